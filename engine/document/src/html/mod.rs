@@ -1,0 +1,7 @@
+//! The HTML Standard's syntax: <https://html.spec.whatwg.org/multipage/syntax.html>
+
+pub(crate) mod encoding;
+mod inner_text;
+pub(crate) mod parser;
+mod serialize;
+mod sink;

@@ -1,0 +1,100 @@
+//! Drives html5ever, pausing at each script as the standard requires.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use html5ever::interface::Tracer;
+use html5ever::{ParseOpts, TokenizerResult};
+
+use super::sink::Sink;
+use crate::{Document, NodeData, NodeId};
+
+/// Parses one page into a document that script may change between steps.
+pub struct Parser(html5ever::Parser<Sink>);
+
+impl Parser {
+    /// A parser that will add the nodes of `html` to `document`.
+    pub fn new(document: Rc<RefCell<Document>>, html: &str) -> Self {
+        let sink = Sink::new(document, NodeId::DOCUMENT);
+        Self::feeding(html5ever::parse_document(sink, ParseOpts::default()), html)
+    }
+
+    fn feeding(parser: html5ever::Parser<Sink>, html: &str) -> Self {
+        parser.input_buffer.push_back(html.into());
+        Self(parser)
+    }
+
+    /// Parses up to the next `</script>` and returns that element, or to the end.
+    pub fn run_to_script(&self) -> Option<NodeId> {
+        loop {
+            match self.0.tokenizer.feed(&self.0.input_buffer) {
+                TokenizerResult::Script(script) => return Some(script),
+                TokenizerResult::EncodingIndicator(_) => {}
+                TokenizerResult::Done => {
+                    self.0.tokenizer.end();
+                    return None;
+                }
+            }
+        }
+    }
+
+    /// The elements that it has made since the last call.
+    pub fn take_new_elements(&self) -> Vec<NodeId> {
+        self.0.tokenizer.sink.sink.new_elements.take()
+    }
+
+    /// The nodes that it still refers to, which must not be freed.
+    pub fn held_nodes(&self) -> Vec<NodeId> {
+        struct Collector(RefCell<Vec<NodeId>>);
+        impl Tracer for Collector {
+            type Handle = NodeId;
+            fn trace_handle(&self, node: &NodeId) {
+                self.0.borrow_mut().push(*node);
+            }
+        }
+        let collector = Collector(RefCell::default());
+        self.0.tokenizer.sink.trace_handles(&collector);
+        collector.0.into_inner()
+    }
+}
+
+/// Parses `html` as if it stood inside the element `context`, and returns a fragment with the
+/// result. Scripts in it never run.
+pub fn parse_fragment(document: &Rc<RefCell<Document>>, context: NodeId, html: &str) -> NodeId {
+    let [holder, fragment] = [(); 2].map(|()| document.borrow_mut().create(NodeData::Fragment));
+    let sink = Sink::new(document.clone(), holder);
+    let parser = html5ever::driver::parse_fragment_for_element(
+        sink,
+        ParseOpts::default(),
+        context,
+        true,
+        None,
+    );
+    let parser = Parser::feeding(parser, html);
+    while parser.run_to_script().is_some() {}
+
+    let mut document = document.borrow_mut();
+    parser
+        .take_new_elements()
+        .into_iter()
+        .for_each(|element| document.mark_already_started(element));
+    // html5ever wraps the result in an `<html>` element.
+    let wrapper = document.children(holder).next().unwrap_or(holder);
+    for child in document.children(wrapper).collect::<Vec<_>>() {
+        document.link(fragment, child, None);
+    }
+    fragment
+}
+
+/// The encodings that `<meta>` elements in `html` name, in order.
+pub(super) fn encoding_labels(html: &str) -> Vec<String> {
+    let Parser(parser) = Parser::new(Rc::default(), html);
+    let mut labels = Vec::new();
+    loop {
+        match parser.tokenizer.feed(&parser.input_buffer) {
+            TokenizerResult::EncodingIndicator(label) => labels.push(label.into()),
+            TokenizerResult::Script(_) => {}
+            TokenizerResult::Done => return labels,
+        }
+    }
+}

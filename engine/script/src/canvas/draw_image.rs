@@ -1,0 +1,109 @@
+//! `drawImage`: <https://html.spec.whatwg.org/#dom-context-2d-drawimage>
+
+use std::rc::Rc;
+
+use boa_engine::{Context, JsResult};
+use browserlab_raster::{DrawOp, ImagePaint, Paint, PixelSize, Shape};
+use kurbo::{Affine, Rect};
+
+use super::context::{This, all_finite};
+use super::{Canvas, element};
+use crate::dom::{Node, State};
+use crate::html::Image;
+use crate::page::page;
+use crate::webidl::{DomError, Rest, type_error};
+
+enum Source {
+    Image(Rc<Image>),
+    Canvas(Rc<Canvas>),
+}
+
+impl Source {
+    /// `None` if the element has nothing to draw yet.
+    fn of(node: &Node) -> JsResult<Option<Self>> {
+        match (page().document().html_tag(node.id), node.state()) {
+            (Some("canvas"), _) if element::size_of(node).area() == 0 => {
+                Err(DomError::InvalidState.with("the canvas to draw has a width or height of 0"))
+            }
+            (_, State::Canvas(canvas)) => Ok(Some(Self::Canvas(canvas))),
+            (_, State::Image(image)) => Ok(image.drawable()?.map(Self::Image)),
+            (Some("canvas" | "img"), State::None) => Ok(None),
+            _ => Err(type_error("drawImage takes an image or a canvas")),
+        }
+    }
+
+    fn size(&self) -> PixelSize {
+        match self {
+            Self::Image(image) => image.size(),
+            Self::Canvas(canvas) => canvas.surface.borrow().size(),
+        }
+    }
+}
+
+pub(super) fn draw_image(
+    _: &mut Context,
+    this: This,
+    node: Node,
+    [x, y]: [f64; 2],
+    Rest(rest): Rest<f64>,
+) -> JsResult<()> {
+    if !matches!(rest.len(), 0 | 2 | 6..) {
+        return Err(type_error(format!(
+            "drawImage needs 3, 5 or 9 arguments, but got {}",
+            rest.len() + 3
+        )));
+    }
+    let Some(source) = Source::of(&node)? else { return Ok(()) };
+    let whole = Rect::from(source.size().bounds());
+    let rect =
+        |x: f64, y: f64, width: f64, height: f64| Rect::new(x, y, x + width, y + height).abs();
+    let (from, to) = match rest[..] {
+        [width, height, to_x, to_y, to_width, to_height, ..] => {
+            (rect(x, y, width, height), rect(to_x, to_y, to_width, to_height))
+        }
+        [width, height] => (whole, rect(x, y, width, height)),
+        _ => (whole, rect(x, y, whole.width(), whole.height())),
+    };
+    if all_finite(&[x, y]) && all_finite(&rest) && this.begin_drawing() {
+        draw(&this, &source, from, to);
+    }
+    Ok(())
+}
+
+fn draw(this: &This, source: &Source, from: Rect, to: Rect) -> Option<()> {
+    let state = this.state.borrow();
+    let placement = Affine::translate(to.origin().to_vec2())
+        * Affine::scale_non_uniform(to.width() / from.width(), to.height() / from.height())
+        * Affine::translate(-from.origin().to_vec2());
+    // What lies outside the image is cut from both rectangles.
+    let visible = from.intersect(source.size().bounds().into());
+    if visible.is_zero_area() || to.is_zero_area() || !placement.is_finite() {
+        return None;
+    }
+    let region = source.size().crop_to(visible)?;
+    let shape = Shape::Rect(placement.transform_rect_bbox(visible), state.transform);
+    let transform =
+        state.transform * placement * Affine::translate(Rect::from(region).origin().to_vec2());
+
+    let image = match source {
+        Source::Image(image) => this.surface.borrow_mut().adopt_image(image)?,
+        Source::Canvas(canvas) => {
+            let pixels = canvas.surface.borrow_mut().snapshot()?;
+            this.surface.borrow_mut().adopt(pixels)?
+        }
+    };
+    let paint = ImagePaint {
+        image,
+        source: region,
+        transform,
+        alpha: state.global_alpha as f32,
+        smooth: state.smoothing,
+    };
+    let mut surface = this.surface.borrow_mut();
+    surface.record(DrawOp { shape, paint: Paint::Image(paint) });
+    if matches!(source, Source::Canvas(_)) {
+        // The source may be drawn on next, so its pixels must be used now.
+        surface.flush();
+    }
+    Some(())
+}

@@ -1,0 +1,78 @@
+//! `<canvas>`: <https://html.spec.whatwg.org/#the-canvas-element>
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use boa_engine::{Context, JsObject, JsResult, JsValue};
+use browserlab_raster::PixelSize;
+
+use super::Canvas;
+use super::context::CanvasRenderingContext2D;
+use super::surface::{Attributes, Surface};
+use crate::dom::{Node, State};
+use crate::html::reflect_dimension;
+use crate::page::page;
+use crate::webidl::{self, Dictionary, Interface, type_error};
+
+const DEFAULT_WIDTH: u32 = 300;
+const DEFAULT_HEIGHT: u32 = 150;
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    Interface::new("HTMLCanvasElement", context)
+        .inherits("HTMLElement")
+        .include(reflect_dimension("width", DEFAULT_WIDTH, |node| size_of(node).width))
+        .include(reflect_dimension("height", DEFAULT_HEIGHT, |node| size_of(node).height))
+        .method("getContext", get_context)
+        .expose()
+}
+
+pub(super) fn size_of(node: &Node) -> PixelSize {
+    PixelSize::new(
+        node.dimension("width").unwrap_or(DEFAULT_WIDTH),
+        node.dimension("height").unwrap_or(DEFAULT_HEIGHT),
+    )
+}
+
+/// Setting either dimension, even to what it was, clears the canvas and resets its context.
+pub(crate) fn size_changed(node: &Node) {
+    if let State::Canvas(canvas) = node.state() {
+        canvas.reset(size_of(node));
+    }
+}
+
+impl Canvas {
+    pub(super) fn reset(&self, size: PixelSize) {
+        self.surface.borrow_mut().reset(size);
+        self.state.take();
+        self.path.take();
+    }
+}
+
+/// Only the first call's options count. Any kind but `2d` gives null.
+fn get_context(
+    context: &mut Context,
+    node: Node,
+    kind: String,
+    options: Option<JsValue>,
+) -> JsResult<Option<JsObject>> {
+    if page().document().html_tag(node.id) != Some("canvas") {
+        return Err(type_error("expected an object of type HTMLCanvasElement"));
+    }
+    if kind != "2d" {
+        return Ok(None);
+    }
+    let options = Dictionary::of(&options.filter(JsValue::is_object).unwrap_or_default())?;
+    let attributes = Attributes {
+        alpha: options.get("alpha", context)?.unwrap_or(true),
+        will_read_frequently: options.get("willReadFrequently", context)?,
+    };
+    let make = || {
+        let surface = RefCell::new(Surface::new(size_of(&node), attributes));
+        let canvas =
+            Rc::new(Canvas { surface, state: RefCell::default(), path: RefCell::default() });
+        node.set_state(State::Canvas(canvas.clone()));
+        let data = CanvasRenderingContext2D { element: node.object(), canvas };
+        Ok(webidl::create("CanvasRenderingContext2D", data, context).upcast())
+    };
+    node.same_object("2d", make).map(Some)
+}

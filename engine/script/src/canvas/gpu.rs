@@ -1,0 +1,211 @@
+//! The renderer's view of the GPU process: textures, and reading them back in strips.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::VecDeque;
+use std::io;
+use std::rc::Rc;
+
+use browserlab_protocol::channel::expect_descriptors;
+use browserlab_protocol::gpu::{Client, Command, READBACK_SLOTS, ReadTimes, SLOT_BYTES, TextureId};
+use browserlab_protocol::message::{Adapter, Finish};
+use browserlab_raster::{DisplayList, PixelRect, PixelSize};
+use browserlab_trace::{self as trace, Category, Phase, Stage, Timestamp};
+
+use crate::memory::External;
+use crate::page::page;
+
+pub(crate) struct Gpu {
+    client: RefCell<Client>,
+    adapter: Adapter,
+    last_id: Cell<u64>,
+    /// A texture may be dropped by a collection in the middle of a read, so deleting it waits.
+    dropped: RefCell<Vec<TextureId>>,
+}
+
+/// Without its GPU process the page has lost its pixels, so it ends. The browser process says why.
+fn or_exit<T>(result: io::Result<T>) -> T {
+    result.unwrap_or_else(|_| page().host.finish(Finish::GpuLost))
+}
+
+impl Gpu {
+    /// The GPU, started if need be, or why it cannot hold `what`, which has `size`.
+    pub(super) fn for_texture(what: &str, size: PixelSize) -> Result<&'static Self, String> {
+        let gpu = page()
+            .canvases
+            .gpu
+            .get_or_init(Self::start)
+            .as_ref()
+            .ok_or("there is no graphics adapter")?;
+        let (PixelSize { width, height }, limit) = (size, gpu.adapter.max_texture_side);
+        if width.max(height) > limit {
+            return Err(format!(
+                "{what} is {width}x{height}, beyond the adapter's texture limit of {limit} px"
+            ));
+        }
+        Ok(gpu)
+    }
+
+    fn start() -> Option<Self> {
+        let _span = trace::span(Category::Canvas, Stage::GpuStart.span_name(), &[]);
+        let (adapter, descriptors) = page().host.start_gpu()?;
+        let adapter = adapter
+            .map_err(|advice| page().warn(format!("canvases stay in software: {advice}")))
+            .ok()?;
+        let client = RefCell::new(or_exit(expect_descriptors(descriptors).and_then(Client::open)));
+        Some(Self { client, adapter, last_id: Cell::new(0), dropped: RefCell::default() })
+    }
+
+    fn new_id(&self) -> u64 {
+        self.last_id.update(|id| id + 1);
+        self.last_id.get()
+    }
+
+    pub(super) fn create_texture(&'static self, size: PixelSize) -> Rc<Texture> {
+        self.delete_dropped_textures();
+        let id = TextureId(self.new_id());
+        or_exit(self.client.borrow_mut().queue(&Command::CreateTexture(id, size)));
+        Rc::new(Texture { gpu: self, id, size, _counted: External::new(size.bytes()) })
+    }
+
+    pub(super) fn delete_dropped_textures(&self) {
+        let mut client = self.client.borrow_mut();
+        or_exit(
+            self.dropped
+                .take()
+                .into_iter()
+                .try_for_each(|id| client.queue(&Command::DeleteTexture(id))),
+        );
+        or_exit(client.flush());
+    }
+}
+
+/// Pixels in the GPU process.
+pub(crate) struct Texture {
+    gpu: &'static Gpu,
+    id: TextureId,
+    size: PixelSize,
+    _counted: External,
+}
+
+impl Drop for Texture {
+    fn drop(&mut self) {
+        self.gpu.dropped.borrow_mut().push(self.id);
+    }
+}
+
+impl Texture {
+    pub(super) fn size(&self) -> PixelSize {
+        self.size
+    }
+
+    /// Has the GPU process play `ops`, and does not wait for it.
+    pub(super) fn draw<'a>(&self, ops: DisplayList, images: impl Iterator<Item = &'a Self>) {
+        let images = images.map(|image| image.id).collect();
+        let mut client = self.gpu.client.borrow_mut();
+        or_exit(
+            client
+                .queue(&Command::Draw { target: self.id, ops, images })
+                .and_then(|()| client.flush()),
+        );
+    }
+
+    /// Replaces `rect`. `fill` writes the pixels of each strip straight into shared memory.
+    pub(super) fn write(&self, rect: PixelRect, fill: impl FnMut(PixelRect, &mut [u8])) {
+        let _span = Stage::Flush.span(rect.size.bytes());
+        or_exit(self.gpu.client.borrow_mut().write_pixels(self.id, rect, fill));
+    }
+
+    /// Starts reading `rect`.
+    pub(super) fn read(&self, rect: PixelRect) -> Strips {
+        let config = page().config();
+        let strip_bytes = (config.readback_strip_kib as usize * 1024).min(SLOT_BYTES);
+        let mut strips = Strips {
+            gpu: self.gpu,
+            client: self.gpu.client.borrow_mut(),
+            texture: self.id,
+            unasked: rect.strips(strip_bytes).enumerate().collect(),
+            asked: VecDeque::new(),
+            depth: if config.readback_overlap { READBACK_SLOTS } else { 1 },
+            unexplained: Vec::new(),
+        };
+        or_exit(strips.client.prepare_for_reads());
+        if config.readback_overlap {
+            strips.ask();
+        }
+        strips
+    }
+}
+
+/// A read in progress. Each strip is numbered, and its number picks its slot of shared memory.
+pub(super) struct Strips {
+    gpu: &'static Gpu,
+    client: RefMut<'static, Client>,
+    texture: TextureId,
+    unasked: VecDeque<(usize, PixelRect)>,
+    asked: VecDeque<(usize, PixelRect)>,
+    /// How many strips may be on their way at once.
+    depth: usize,
+    /// Stretches of this thread's time that went to the GPU process, for a reason not yet known.
+    unexplained: Vec<(Timestamp, Timestamp)>,
+}
+
+impl Strips {
+    /// Waits for the next strip. Its premultiplied pixels stay in shared memory until the next call.
+    pub(super) fn next(&mut self) -> Option<(PixelRect, &[u8])> {
+        self.ask();
+        let (slot, strip) = self.asked.pop_front()?;
+        let blocked_from = Timestamp::now();
+        let times = or_exit(self.client.wait_for_pixels());
+        self.note_blocked(blocked_from);
+        for (from, to) in self.unexplained.drain(..) {
+            explain(from, to, times, strip.size.bytes());
+        }
+        Some((strip, or_exit(self.client.slot(slot, strip.size.bytes()))))
+    }
+
+    /// Asks for as many strips as there are free slots.
+    fn ask(&mut self) {
+        let (started, count) =
+            (Timestamp::now(), (self.depth - self.asked.len()).min(self.unasked.len()));
+        for (slot, rect) in self.unasked.drain(..count) {
+            let flow = self.gpu.new_id();
+            trace::emit(Category::Gpu, "Readback", Phase::FlowStart(flow), started, &[]);
+            or_exit(self.client.queue(&Command::ReadPixels {
+                texture: self.texture,
+                rect,
+                slot,
+                flow,
+            }));
+            self.asked.push_back((slot, rect));
+        }
+        if count > 0 {
+            // Waking the GPU process may hand it this core, so even sending can be a wait.
+            or_exit(self.client.flush());
+            self.note_blocked(started);
+        }
+    }
+
+    fn note_blocked(&mut self, since: Timestamp) {
+        const NO_GAP: std::time::Duration = std::time::Duration::from_micros(1);
+        match self.unexplained.last_mut() {
+            Some((_, end)) if since - *end < NO_GAP => *end = Timestamp::now(),
+            _ => self.unexplained.push((since, Timestamp::now())),
+        }
+    }
+}
+
+/// Splits a stretch in which the renderer was blocked by what the GPU process was doing meanwhile.
+/// Before that woke up and after it had finished, the time went to the messages between the two.
+fn explain(from: Timestamp, to: Timestamp, times: ReadTimes, bytes: usize) {
+    let [awake, mapped, copied] =
+        [times.awake, times.mapped, times.copied].map(|moment| moment.clamp(from, to));
+    let stages = [
+        (Stage::Ipc, from, awake),
+        (Stage::GpuWait, awake, mapped),
+        (Stage::GpuCopy, mapped, copied),
+        (Stage::Ipc, copied, to),
+    ];
+    for (stage, start, end) in stages.into_iter().filter(|(_, start, end)| start < end) {
+        stage.record(start, end, bytes);
+    }
+}

@@ -1,0 +1,75 @@
+//! The 2D canvas: <https://html.spec.whatwg.org/multipage/canvas.html>
+//!
+//! The bindings record operations on a [`Surface`]. Where its pixels live is decided in
+//! `policy.rs`, and how they come back to script is in `readback.rs`.
+
+mod context;
+mod draw_image;
+mod element;
+mod gpu;
+mod image_data;
+mod path;
+mod pixels;
+mod policy;
+mod readback;
+mod state;
+mod surface;
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::{Rc, Weak};
+
+use boa_engine::{Context, JsResult};
+
+pub(crate) use element::size_changed;
+pub(crate) use gpu::Texture;
+pub(crate) use pixels::HeldBitmap;
+
+use self::gpu::Gpu;
+use self::path::Path;
+use self::state::StateStack;
+use self::surface::Surface;
+
+/// A canvas that has a 2D context.
+pub(crate) struct Canvas {
+    surface: RefCell<Surface>,
+    state: RefCell<StateStack>,
+    path: RefCell<Path>,
+}
+
+/// What the canvases of a page share.
+#[derive(Default)]
+pub(crate) struct Canvases {
+    /// Set by the first canvas that wants the GPU. It holds `None` if there is no adapter.
+    gpu: OnceCell<Option<Gpu>>,
+    /// Those that have been drawn on in this task.
+    unflushed: RefCell<Vec<Weak<Canvas>>>,
+}
+
+impl Canvases {
+    /// Plays all recorded drawing, as showing the page would.
+    pub(crate) fn flush_all(&self) {
+        for canvas in self.unflushed.take().iter().filter_map(Weak::upgrade) {
+            canvas.surface.borrow_mut().flush();
+        }
+        if let Some(Some(gpu)) = self.gpu.get() {
+            gpu.delete_dropped_textures();
+        }
+    }
+
+    fn note_drawing(&self, canvas: &Rc<Canvas>) {
+        let mut unflushed = self.unflushed.borrow_mut();
+        // Dropping the dead and the flushed now and then keeps a long task from growing this list.
+        if unflushed.len() == unflushed.capacity() {
+            unflushed.retain(|other| {
+                other.upgrade().is_some_and(|other| other.surface.borrow().has_recording())
+            });
+        }
+        unflushed.push(Rc::downgrade(canvas));
+    }
+}
+
+pub(crate) fn install(context: &mut Context) -> JsResult<()> {
+    element::install(context)?;
+    context::install(context)?;
+    image_data::install(context)
+}

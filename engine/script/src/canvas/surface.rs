@@ -1,0 +1,258 @@
+//! A canvas's pixels, with the drawing that has been recorded but not played.
+
+use std::rc::Rc;
+
+use browserlab_raster::{
+    BYTES_PER_PIXEL, Bitmap, Color, DisplayList, DrawOp, Paint, PixelRect, PixelSize, Shape, play,
+    premultiply,
+};
+use browserlab_trace::{self as trace, Category, Stage};
+use kurbo::Affine;
+
+use super::gpu::Gpu;
+use super::pixels::{HeldBitmap, Pixels};
+use super::policy;
+use super::readback::Request;
+use crate::html::Image;
+use crate::memory;
+use crate::page::page;
+
+/// A recording is played when it grows past either of these, even if nothing needs its pixels.
+const MAX_RECORDED_BYTES: usize = 1 << 20;
+const MAX_RECORDED_IMAGES: usize = 64;
+
+/// The options of `getContext`.
+#[derive(Clone, Copy)]
+pub(super) struct Attributes {
+    pub(super) alpha: bool,
+    pub(super) will_read_frequently: Option<bool>,
+}
+
+#[derive(Default)]
+struct Recording {
+    ops: DisplayList,
+    /// What `ops` draws. They are in the same place as the surface's own pixels.
+    images: Vec<Pixels>,
+    bytes: usize,
+}
+
+pub(super) struct Surface {
+    size: PixelSize,
+    attributes: Attributes,
+    /// Made on first use, when the size has settled.
+    pixels: Option<Pixels>,
+    recording: Recording,
+    gpu_reads: u32,
+    /// Once a canvas has been moved to software it stays there, even through a resize.
+    moved_because: Option<String>,
+}
+
+impl Surface {
+    pub(super) fn new(size: PixelSize, attributes: Attributes) -> Self {
+        Self {
+            size,
+            attributes,
+            pixels: None,
+            recording: Recording::default(),
+            gpu_reads: 0,
+            moved_because: None,
+        }
+    }
+
+    pub(super) fn size(&self) -> PixelSize {
+        self.size
+    }
+
+    pub(super) fn attributes(&self) -> Attributes {
+        self.attributes
+    }
+
+    pub(super) fn has_recording(&self) -> bool {
+        !self.recording.ops.is_empty()
+    }
+
+    pub(super) fn reset(&mut self, size: PixelSize) {
+        (self.size, self.pixels, self.recording) = (size, None, Recording::default());
+    }
+
+    /// Its pixels as of the last flush, or `None` if it is empty or beyond the size limits.
+    pub(super) fn pixels(&mut self) -> Option<&Pixels> {
+        if self.pixels.is_none() && self.size.is_drawable() {
+            self.pixels = Some(self.place());
+            if !self.attributes.alpha {
+                let shape = Shape::Rect(self.size.bounds().into(), Affine::IDENTITY);
+                self.record(DrawOp { shape, paint: Paint::Color(Color::BLACK) });
+            }
+        }
+        self.pixels.as_ref()
+    }
+
+    /// Makes the pixels where the policy wants them, if the GPU can have them there.
+    fn place(&self) -> Pixels {
+        memory::make_room(self.size.bytes());
+        let hint = self.attributes.will_read_frequently;
+        let gpu = match policy::reason_for_software(page().config(), self.size, hint)
+            .or(self.moved_because.clone())
+        {
+            Some(reason) => Err(reason),
+            None => Gpu::for_texture("the canvas", self.size)
+                .inspect_err(|reason| self.trace("CanvasFallback", "software", reason)),
+        };
+        let (pixels, reason) = match gpu {
+            Ok(gpu) => (
+                Pixels::Texture(gpu.create_texture(self.size)),
+                "no policy keeps it in software".into(),
+            ),
+            Err(reason) => (Pixels::Bitmap(HeldBitmap::new(Bitmap::new(self.size))), reason),
+        };
+        self.trace("CanvasCreated", pixels.backend(), &reason);
+        pixels
+    }
+
+    fn trace(&self, name: &str, backend: &str, reason: &str) {
+        let PixelSize { width, height } = self.size;
+        let args = [
+            ("backend", backend.into()),
+            ("reason", reason.into()),
+            ("width", width.into()),
+            ("height", height.into()),
+        ];
+        trace::instant(Category::Canvas, name, &args);
+    }
+
+    /// Counts a `getImageData`, which may be the one that sends a GPU canvas to software.
+    pub(super) fn count_read(&mut self) {
+        if let Some(Pixels::Texture(_)) = self.pixels {
+            self.gpu_reads = self.gpu_reads.saturating_add(1);
+            let hint = self.attributes.will_read_frequently;
+            if let Some(reason) = policy::reason_for_fallback(page().config(), self.gpu_reads, hint)
+            {
+                self.move_to_software(reason);
+            }
+        }
+    }
+
+    fn move_to_software(&mut self, reason: String) {
+        let _span =
+            trace::span(Category::Canvas, "MoveToSoftware", &[("bytes", self.size.bytes().into())]);
+        self.trace("CanvasFallback", "software", &reason);
+        self.pixels = self.snapshot().map(|pixels| Pixels::Bitmap(pixels.to_bitmap()));
+        self.moved_because = Some(reason);
+    }
+
+    pub(super) fn record(&mut self, op: DrawOp) {
+        if self.pixels().is_none() {
+            return;
+        }
+        self.recording.bytes += op.bytes();
+        self.recording.ops.push(op);
+        if self.recording.bytes > MAX_RECORDED_BYTES
+            || self.recording.images.len() >= MAX_RECORDED_IMAGES
+        {
+            self.flush();
+        }
+    }
+
+    /// Makes `image` available to the next operation, and returns its index.
+    pub(super) fn adopt_image(&mut self, image: &Image) -> Option<usize> {
+        let pixels = match self.gpu_for_source(image.size()) {
+            Some(gpu) => {
+                let bitmap = image.bitmap()?;
+                Pixels::Texture(image.texture.get_or_init(|| bitmap.upload(gpu)).clone())
+            }
+            None => Pixels::Bitmap(image.bitmap()?),
+        };
+        self.adopt(pixels)
+    }
+
+    /// Brings `source` to where this surface is, and returns its index for the next operation.
+    pub(super) fn adopt(&mut self, source: Pixels) -> Option<usize> {
+        self.pixels()?;
+        let source = match (self.gpu_for_source(source.size()), source) {
+            (Some(gpu), Pixels::Bitmap(bitmap)) => Pixels::Texture(bitmap.upload(gpu)),
+            (Some(_), texture) => texture,
+            (None, source) => Pixels::Bitmap(source.to_bitmap()),
+        };
+        let images = &mut self.recording.images;
+        images.iter().position(|image| image.is_same(&source)).or_else(|| {
+            images.push(source);
+            Some(images.len() - 1)
+        })
+    }
+
+    /// The GPU, if this surface is on it and can stay there while drawing an image of `size`.
+    fn gpu_for_source(&mut self, size: PixelSize) -> Option<&'static Gpu> {
+        let Pixels::Texture(_) = self.pixels()? else { return None };
+        Gpu::for_texture("an image drawn on it", size)
+            .map_err(|reason| self.move_to_software(reason))
+            .ok()
+    }
+
+    /// Its pixels with all drawing so far.
+    pub(super) fn snapshot(&mut self) -> Option<Pixels> {
+        self.pixels()?;
+        self.flush();
+        self.pixels.clone()
+    }
+
+    pub(super) fn flush(&mut self) {
+        if self.has_recording() {
+            self.flush_for_read();
+        }
+    }
+
+    /// Plays the recording. Unlike `flush`, this shows in the trace even with nothing to play.
+    pub(super) fn flush_for_read(&mut self) {
+        let _span = Stage::Flush.span(self.recording.bytes);
+        if !self.has_recording() {
+            return;
+        }
+        let Recording { ops, images, .. } = std::mem::take(&mut self.recording);
+        match &mut self.pixels {
+            Some(Pixels::Bitmap(target)) => {
+                let held: Vec<_> = images.iter().map(Pixels::to_bitmap).collect();
+                let images: Vec<&Bitmap> = held.iter().map(|held| &***held).collect();
+                // A canvas that is drawn on itself is shared with `held`, and is copied here.
+                play(&ops, &images, &mut **Rc::make_mut(target));
+            }
+            Some(Pixels::Texture(target)) => {
+                let textures = images.iter().filter_map(|image| match image {
+                    Pixels::Texture(texture) => Some(&**texture),
+                    Pixels::Bitmap(_) => None,
+                });
+                target.draw(ops, textures);
+            }
+            None => {}
+        }
+    }
+
+    /// `putImageData`: replaces `request` with straight-alpha `pixels`, whose rows are `stride` apart.
+    pub(super) fn write(&mut self, request: Request, pixels: &[u8], stride: usize) {
+        let Some((rect, backend)) =
+            request.within(self.size).zip(self.pixels().map(Pixels::backend))
+        else {
+            return;
+        };
+        let args = [("backend", backend.into()), ("bytes", rect.size.bytes().into())];
+        let _span = trace::span(Category::Canvas, "PutImageData", &args);
+        self.flush();
+        let opaque = !self.attributes.alpha;
+        let fill = |part: PixelRect, rows: &mut dyn Iterator<Item = &mut [u8]>| {
+            let _span = Stage::Convert.span(part.size.bytes());
+            for (row, from) in rows.zip(pixels[request.offset_of(part, stride)..].chunks(stride)) {
+                row.copy_from_slice(&from[..row.len()]);
+                if opaque {
+                    row.chunks_mut(BYTES_PER_PIXEL).for_each(|pixel| pixel[3] = 255);
+                } else {
+                    premultiply(row);
+                }
+            }
+        };
+        match &mut self.pixels {
+            Some(Pixels::Bitmap(target)) => fill(rect, &mut Rc::make_mut(target).rows_mut(rect)),
+            Some(Pixels::Texture(target)) => target
+                .write(rect, |strip, to| fill(strip, &mut to.chunks_mut(strip.size.row_bytes()))),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The Console Standard: <https://console.spec.whatwg.org/>
+
+use std::collections::HashMap;
+
+use boa_engine::builtins::error::Error;
+use boa_engine::{Context, JsError, JsResult, JsValue};
+use browserlab_protocol::message::{Finish, Output};
+use browserlab_trace::{self as trace, Category, Timestamp};
+
+use crate::page::page;
+use crate::webidl::{Namespace, Rest};
+use crate::{dom, errors};
+
+#[derive(Default)]
+pub(crate) struct Console {
+    timers: HashMap<String, Timestamp>,
+    counts: HashMap<String, u64>,
+}
+
+pub(crate) fn install(context: &mut Context) -> JsResult<()> {
+    let mut console = Namespace::new(context);
+    for name in ["log", "info", "warn", "error", "debug", "dir"] {
+        console = console.function(name, log);
+    }
+    console
+        .function("assert", assert)
+        .function("count", count)
+        .function("time", time)
+        .function("timeLog", time_log)
+        .function("timeEnd", time_end)
+        .function("timeStamp", time_stamp)
+        .expose("console")
+}
+
+fn print(text: String) {
+    let page = page();
+    if let Some(awaited) = &page.navigation.wait_for
+        && text.split('\n').any(|line| line.starts_with(awaited))
+    {
+        page.finish.set(Some(Finish::SawLine));
+    }
+    page.host.output(Output::Console(text));
+}
+
+fn log(context: &mut Context, Rest(values): Rest<JsValue>) -> JsResult<()> {
+    format(&values, context).map(print)
+}
+
+fn assert(context: &mut Context, holds: Option<bool>, Rest(values): Rest<JsValue>) -> JsResult<()> {
+    if holds != Some(true) {
+        let detail =
+            if values.is_empty() { "console.assert".into() } else { format(&values, context)? };
+        print(format!("Assertion failed: {detail}"));
+    }
+    Ok(())
+}
+
+fn or_default(label: Option<String>) -> String {
+    label.unwrap_or_else(|| "default".into())
+}
+
+fn count(_: &mut Context, label: Option<String>) {
+    let label = or_default(label);
+    let count = *page()
+        .console
+        .borrow_mut()
+        .counts
+        .entry(label.clone())
+        .and_modify(|n| *n += 1)
+        .or_insert(1);
+    print(format!("{label}: {count}"));
+}
+
+fn time(_: &mut Context, label: Option<String>) {
+    let (label, timers) = (or_default(label), &mut page().console.borrow_mut().timers);
+    if timers.contains_key(&label) {
+        page().warn(format!("console.time: the timer '{label}' already exists"));
+    }
+    timers.entry(label).or_insert_with(Timestamp::now);
+}
+
+fn time_log(_: &mut Context, label: Option<String>) {
+    print_timer(&or_default(label));
+}
+
+fn time_end(_: &mut Context, label: Option<String>) {
+    let label = or_default(label);
+    if let Some((start, end)) = print_timer(&label) {
+        page().console.borrow_mut().timers.remove(&label);
+        trace::async_span(Category::Console, &label, start, end);
+    }
+}
+
+fn print_timer(label: &str) -> Option<(Timestamp, Timestamp)> {
+    let now = Timestamp::now();
+    let Some(&start) = page().console.borrow().timers.get(label) else {
+        page().warn(format!("console: the timer '{label}' does not exist"));
+        return None;
+    };
+    print(format!("{label}: {} ms", (now - start).as_nanos() as f64 / 1e6));
+    Some((start, now))
+}
+
+fn time_stamp(_: &mut Context, label: Option<String>) {
+    let label = label.unwrap_or_default();
+    trace::instant(Category::Timeline, "TimeStamp", &[("data.message", label.as_str().into())]);
+}
+
+/// <https://console.spec.whatwg.org/#formatter>
+fn format(values: &[JsValue], context: &mut Context) -> JsResult<String> {
+    let mut parts = Vec::new();
+    let mut rest = values.iter();
+    if let [first, _, ..] = values
+        && let Some(template) = first.as_string()
+    {
+        rest.next();
+        parts.push(substitute(&template.to_std_string_lossy(), &mut rest, context)?);
+    }
+    parts.extend(rest.map(|value| describe(value, context)));
+    Ok(parts.join(" "))
+}
+
+fn substitute(
+    template: &str,
+    values: &mut std::slice::Iter<JsValue>,
+    context: &mut Context,
+) -> JsResult<String> {
+    let mut out = String::new();
+    let mut characters = template.chars().peekable();
+    while let Some(character) = characters.next() {
+        let takes_value =
+            |next: &char| character == '%' && values.len() > 0 && "sdifoOc".contains(*next);
+        let Some((specifier, value)) =
+            characters.next_if(takes_value).and_then(|s| Some((s, values.next()?)))
+        else {
+            characters.next_if(|next| character == '%' && *next == '%');
+            out.push(character);
+            continue;
+        };
+        let shown = match specifier {
+            'c' => continue,
+            'd' | 'i' | 'f' if value.is_symbol() => JsValue::nan(),
+            'd' | 'i' if !value.is_bigint() => value.to_number(context)?.trunc().into(),
+            'f' if !value.is_bigint() => value.to_number(context)?.into(),
+            _ => value.clone(),
+        };
+        out.push_str(&describe(&shown, context));
+    }
+    Ok(out)
+}
+
+fn describe(value: &JsValue, context: &mut Context) -> String {
+    let frames = errors::stack_frames(&JsError::from_opaque(value.clone()));
+    let mut text = describe_briefly(value, context);
+    if value.as_object().is_some_and(|object| object.is::<Error>()) {
+        text.extend(frames.iter().map(|frame| format!("\n    at {frame}")));
+    }
+    text
+}
+
+/// A value as the console shows it, but an error without its stack.
+pub(crate) fn describe_briefly(value: &JsValue, context: &mut Context) -> String {
+    let is_text = value.is_string() || value.as_object().is_some_and(|object| object.is::<Error>());
+    if let Some(node) = dom::node_of(value) {
+        dom::describe_node(node)
+    } else if is_text && let Ok(text) = value.to_string(context) {
+        text.to_std_string_lossy()
+    } else {
+        value.display().to_string()
+    }
+}

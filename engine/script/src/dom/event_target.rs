@@ -1,0 +1,360 @@
+//! Listeners, `on*` handlers and dispatch: <https://dom.spec.whatwg.org/#interface-eventtarget>
+
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace, js_string};
+use browserlab_document::{Element, NodeId};
+use browserlab_trace::{self as trace, Category};
+
+use super::event::EventPhase;
+use super::wrapper::Wrapper;
+use super::{Event, node_of, wrap};
+use crate::page::page;
+use crate::webidl::{self, Dictionary, DomError, FromJs, Interface, Native, Nullable, type_error};
+use crate::{event_loop, html};
+
+/// The handlers for the events that this engine fires, and for those that pages commonly dispatch.
+const HANDLERS: &[&str] = &[
+    "onchange",
+    "onclick",
+    "ondblclick",
+    "onerror",
+    "oninput",
+    "onkeydown",
+    "onkeyup",
+    "onload",
+    "onmousedown",
+    "onmousemove",
+    "onmouseup",
+    "onreadystatechange",
+    "onunhandledrejection",
+];
+
+/// A target's listeners, in the order that they were added.
+#[derive(Default, Trace, Finalize, JsData)]
+pub(crate) struct Listeners {
+    list: Vec<Listener>,
+    last_id: u64,
+}
+
+#[derive(Clone, Trace, Finalize)]
+struct Listener {
+    id: u64,
+    kind: String,
+    action: Action,
+    capture: bool,
+    once: bool,
+}
+
+#[derive(Clone, PartialEq, Trace, Finalize)]
+enum Action {
+    /// From `addEventListener`.
+    Listener(JsObject),
+    /// From an `on*` property.
+    Handler(JsObject),
+    /// From an `on*` attribute on some line. It is compiled when first needed.
+    HandlerSource(String, u32),
+}
+
+impl Listeners {
+    fn add(&mut self, kind: &str, action: Action, capture: bool, once: bool) {
+        if !self.list.iter().any(|l| l.kind == kind && l.action == action && l.capture == capture) {
+            self.last_id += 1;
+            self.list.push(Listener { id: self.last_id, kind: kind.into(), action, capture, once });
+        }
+    }
+
+    fn handler_index(&self, kind: &str) -> Option<usize> {
+        self.list.iter().position(|l| l.kind == kind && !matches!(l.action, Action::Listener(_)))
+    }
+
+    /// A handler keeps its place in the order when it is replaced.
+    fn set_handler(&mut self, kind: &str, action: Option<Action>) {
+        match (self.handler_index(kind), action) {
+            (Some(index), Some(action)) => self.list[index].action = action,
+            (Some(index), None) => drop(self.list.remove(index)),
+            (None, Some(action)) => self.add(kind, action, false, false),
+            (None, None) => {}
+        }
+    }
+
+    pub(super) fn add_from_attributes(&mut self, element: &Element) {
+        for (name, source) in element.attributes().filter(|(name, _)| HANDLERS.contains(name)) {
+            if !belongs_to_window(element, name) {
+                self.set_handler(
+                    &name[2..],
+                    Some(Action::HandlerSource(source.into(), element.line)),
+                );
+            }
+        }
+    }
+}
+
+/// `<body onload>` and its like are handlers of the window.
+fn belongs_to_window(element: &Element, handler: &str) -> bool {
+    element.html_tag() == Some("body")
+        && matches!(handler, "onload" | "onerror" | "onunhandledrejection")
+}
+
+/// A node, the window, or a plain `EventTarget`.
+struct Target(JsObject);
+
+impl FromJs for Target {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        let object = if value.is_null_or_undefined() {
+            Some(context.global_object())
+        } else {
+            value.as_object()
+        };
+        object
+            .filter(|object| {
+                object.is::<Wrapper>()
+                    || object.is::<Listeners>()
+                    || *object == context.global_object()
+            })
+            .map(Self)
+            .ok_or_else(|| type_error("expected an object of type EventTarget"))
+    }
+}
+
+impl Target {
+    fn listeners<R>(&self, access: impl FnOnce(&mut Listeners) -> R) -> R {
+        if let Some(mut wrapper) = self.0.downcast_mut::<Wrapper>() {
+            access(&mut wrapper.listeners)
+        } else if let Some(mut listeners) = self.0.downcast_mut::<Listeners>() {
+            access(&mut listeners)
+        } else {
+            access(&mut page().window_listeners.borrow_mut())
+        }
+    }
+
+    /// Where this target's handler called `name` is kept.
+    fn owner_of(self, name: &str, context: &Context) -> Self {
+        let on_body = node_of(&self.0.clone().into()).is_some_and(|id| {
+            page().document().element(id).is_some_and(|element| belongs_to_window(element, name))
+        });
+        if on_body { Self(context.global_object()) } else { self }
+    }
+
+    fn handler(&self, kind: &str, context: &mut Context) -> Option<JsObject> {
+        match &self.listeners(|all| Some(all.list[all.handler_index(kind)?].action.clone()))? {
+            Action::Listener(function) | Action::Handler(function) => Some(function.clone()),
+            Action::HandlerSource(source, line) => {
+                self.listeners(|all| {
+                    all.set_handler(kind, Some(Action::HandlerSource(String::new(), 0)))
+                });
+                let function = html::compile_handler(source, *line, context);
+                self.listeners(|all| all.set_handler(kind, function.clone().map(Action::Handler)));
+                function
+            }
+        }
+    }
+}
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    Interface::new("EventTarget", context)
+        .constructor(|context: &mut Context| {
+            webidl::create("EventTarget", Listeners::default(), context).upcast()
+        })
+        .method("addEventListener", add_event_listener)
+        .method("removeEventListener", remove_event_listener)
+        .method("dispatchEvent", dispatch_event)
+        .expose()
+}
+
+/// The `on*` attributes.
+pub(crate) fn event_handlers(interface: Interface) -> Interface {
+    HANDLERS.iter().fold(interface, |interface, &name| {
+        let get = move |context: &mut Context, target: Target| {
+            target.owner_of(name, context).handler(&name[2..], context)
+        };
+        let set = move |context: &mut Context, target: Target, value: JsValue| {
+            let action = value.as_callable().map(Action::Handler);
+            target.owner_of(name, context).listeners(|all| all.set_handler(&name[2..], action));
+        };
+        interface.attribute(name, get, set)
+    })
+}
+
+/// Makes the handler for an attribute that was just set or removed, if it is an `on*` one.
+pub(crate) fn set_handler_source(node: &super::Node, name: &str, context: &Context) {
+    if HANDLERS.contains(&name) {
+        let line = page().document().element(node.id).map_or(0, |element| element.line);
+        let action = node.attribute(name).map(|source| Action::HandlerSource(source, line));
+        Target(node.object())
+            .owner_of(name, context)
+            .listeners(|all| all.set_handler(&name[2..], action));
+    }
+}
+
+/// Gives the window the handlers that a parsed `<body>` declares.
+pub(crate) fn install_window_handlers(body: &super::Node, context: &Context) {
+    for name in HANDLERS.iter().filter(|name| body.attribute(name).is_some()) {
+        set_handler_source(body, name, context);
+    }
+}
+
+/// Reads `capture` and `once` from a listener's last argument.
+fn options(value: Option<JsValue>, context: &mut Context) -> JsResult<(bool, bool)> {
+    let value = value.unwrap_or_default();
+    let Ok(options) = Dictionary::of(&value) else { return Ok((value.to_boolean(), false)) };
+    Ok((
+        options.get("capture", context)?.unwrap_or(false),
+        options.get("once", context)?.unwrap_or(false),
+    ))
+}
+
+fn add_event_listener(
+    context: &mut Context,
+    target: Target,
+    kind: String,
+    Nullable(callback): Nullable<JsObject>,
+    last: Option<JsValue>,
+) -> JsResult<()> {
+    let (capture, once) = options(last, context)?;
+    if let Some(callback) = callback {
+        target.listeners(|all| all.add(&kind, Action::Listener(callback), capture, once));
+    }
+    Ok(())
+}
+
+fn remove_event_listener(
+    context: &mut Context,
+    target: Target,
+    kind: String,
+    Nullable(callback): Nullable<JsObject>,
+    last: Option<JsValue>,
+) -> JsResult<()> {
+    let (action, (capture, _)) = (callback.map(Action::Listener), options(last, context)?);
+    let is_it =
+        |l: &Listener| l.kind == kind && Some(&l.action) == action.as_ref() && l.capture == capture;
+    target.listeners(|all| all.list.retain(|listener| !is_it(listener)));
+    Ok(())
+}
+
+fn dispatch_event(context: &mut Context, target: Target, event: Native<Event>) -> JsResult<bool> {
+    if event.get().phase != EventPhase::None {
+        return Err(DomError::InvalidState.with("the event is already being dispatched"));
+    }
+    event.get_mut().trusted = false;
+    Ok(dispatch(&target.0, &event, context))
+}
+
+/// Dispatches a new event of the engine's. Returns false if a listener cancelled it.
+pub(crate) fn fire(
+    target: &JsObject,
+    interface: &str,
+    event: Event,
+    context: &mut Context,
+) -> bool {
+    dispatch(target, &Native(webidl::create(interface, event, context)), context)
+}
+
+/// <https://dom.spec.whatwg.org/#concept-event-dispatch>
+fn dispatch(target: &JsObject, event: &Native<Event>, context: &mut Context) -> bool {
+    let (kind, bubbles) = (event.get().kind.clone(), event.get().bubbles);
+    let _span =
+        trace::span(Category::Timeline, "EventDispatch", &[("data.type", kind.as_str().into())]);
+    // The window's `load` is the one event whose target is not where it is dispatched.
+    let is_page_load = kind == "load" && *target == context.global_object() && event.get().trusted;
+    event.get_mut().target =
+        Some(if is_page_load { wrap(NodeId::DOCUMENT, context).object() } else { target.clone() });
+
+    let ancestors = ancestors(target, &kind, context);
+    let down = ancestors.iter().rev().map(|ancestor| (ancestor, EventPhase::Capturing, true));
+    let at_target = [true, false].map(|capture| (target, EventPhase::AtTarget, capture));
+    let up = ancestors
+        .iter()
+        .filter(|_| bubbles)
+        .map(|ancestor| (ancestor, EventPhase::Bubbling, false));
+    for (current, phase, capture) in down.chain(at_target).chain(up) {
+        if event.get().stopped {
+            break;
+        }
+        event.get_mut().phase = phase;
+        event.get_mut().current_target = Some(current.clone());
+        invoke(&Target(current.clone()), event, &kind, capture, context);
+    }
+
+    let mut event = event.get_mut();
+    (event.phase, event.current_target) = (EventPhase::None, None);
+    (event.stopped, event.stopped_immediately) = (false, false);
+    !event.canceled
+}
+
+/// The targets above `target`, nearest first.
+fn ancestors(target: &JsObject, kind: &str, context: &Context) -> Vec<JsObject> {
+    let Some(id) = node_of(&target.clone().into()) else { return Vec::new() };
+    let document = page().document();
+    let window = (document.is_connected(id) && kind != "load").then(|| context.global_object());
+    document.lineage(id).skip(1).map(|id| wrap(id, context).object()).chain(window).collect()
+}
+
+fn invoke(
+    target: &Target,
+    event: &Native<Event>,
+    kind: &str,
+    capture: bool,
+    context: &mut Context,
+) {
+    let wanted = |listener: &&Listener| listener.kind == kind && listener.capture == capture;
+    for listener in target.listeners(|all| Vec::from_iter(all.list.iter().filter(wanted).cloned()))
+    {
+        let still_there = target.listeners(|all| {
+            let index = all.list.iter().position(|other| other.id == listener.id);
+            index
+                .inspect(|&index| {
+                    if listener.once {
+                        all.list.remove(index);
+                    }
+                })
+                .is_some()
+        });
+        if !still_there || event.get().stopped_immediately {
+            continue;
+        }
+        match &listener.action {
+            Action::Listener(callback) => call_listener(callback, target, event, context),
+            _ => call_handler(target, event, kind, context),
+        }
+    }
+}
+
+fn call_listener(
+    callback: &JsObject,
+    target: &Target,
+    event: &Native<Event>,
+    context: &mut Context,
+) {
+    let arguments = [event.object().into()];
+    if callback.is_callable() {
+        event_loop::call(callback, &target.0.clone().into(), &arguments, context);
+        return;
+    }
+    event_loop::enter_script(context, |context| {
+        let method = callback.get(js_string!("handleEvent"), context)?.as_callable();
+        method.ok_or_else(|| type_error("handleEvent is not a function"))?.call(
+            &callback.clone().into(),
+            &arguments,
+            context,
+        )
+    });
+}
+
+/// <https://html.spec.whatwg.org/#the-event-handler-processing-algorithm>
+fn call_handler(target: &Target, event: &Native<Event>, kind: &str, context: &mut Context) {
+    let Some(handler) = target.handler(kind, context) else { return };
+    // `window.onerror` takes five arguments, and cancels by returning true instead of false.
+    let is_script_error = kind == "error"
+        && target.0 == context.global_object()
+        && event.get().detail("lineno").is_some();
+    let arguments = if is_script_error {
+        ["message", "filename", "lineno", "colno", "error"]
+            .map(|name| event.get().detail(name).unwrap_or_default())
+            .into()
+    } else {
+        vec![event.object().into()]
+    };
+    let result = event_loop::call(&handler, &target.0.clone().into(), &arguments, context);
+    if result.and_then(|value| value.as_boolean()) == Some(is_script_error) {
+        event.get_mut().cancel();
+    }
+}

@@ -1,0 +1,189 @@
+//! What several kinds of node share: <https://dom.spec.whatwg.org/#interface-parentnode>
+
+use boa_engine::{Context, JsObject, JsResult, JsValue};
+use browserlab_document::{Document, Element, NodeData, NodeId, Selectors};
+
+use super::node::{insert, reading, replace};
+use super::{Node, collection, node_of};
+use crate::memory;
+use crate::page::page;
+use crate::webidl::{DomError, FromJs, Interface, Rest};
+
+/// The members of a node that can have elements as children.
+pub(super) fn parent_node(interface: Interface) -> Interface {
+    interface
+        .getter("children", children)
+        .getter("childElementCount", reading(|d, id| child_elements(d, id).count()))
+        .getter("firstElementChild", reading(|d, id| d.first_element(d.children(id))))
+        .getter("lastElementChild", reading(|d, id| d.first_element(d.children_reversed(id))))
+        .method("append", append)
+        .method("prepend", prepend)
+        .method("replaceChildren", replace_children)
+        .method("querySelector", |_: &mut Context, root: Node, selectors| {
+            query_selector(root.id, &selectors)
+        })
+        .method("querySelectorAll", query_selector_all)
+}
+
+/// The members of a node that can be a child.
+pub(super) fn child_node(interface: Interface) -> Interface {
+    interface
+        .getter("previousElementSibling", reading(|d, id| d.first_element(d.preceding(id))))
+        .getter("nextElementSibling", reading(|d, id| d.first_element(d.following(id))))
+        .method("before", before)
+        .method("after", after)
+        .method("replaceWith", replace_with)
+        .method("remove", |_: &mut Context, node: Node| page().document_mut().detach(node.id))
+}
+
+/// The searches that a document and an element offer.
+pub(super) fn element_searches(interface: Interface) -> Interface {
+    interface
+        .method("getElementsByTagName", by_tag_name)
+        .method("getElementsByClassName", by_class_name)
+}
+
+impl FromJs for Selectors {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        let text = String::from_js(value, context)?;
+        Self::parse(&text)
+            .ok_or_else(|| DomError::Syntax.with(format!("'{text}' is not a valid selector")))
+    }
+}
+
+pub(crate) fn query_selector(root: NodeId, selectors: &Selectors) -> Option<NodeId> {
+    let document = page().document();
+    selectors.filter(&document, root, document.subtree(root).skip(1)).next()
+}
+
+fn query_selector_all(
+    context: &mut Context,
+    root: Node,
+    selectors: Selectors,
+) -> JsResult<JsObject> {
+    let document = page().document();
+    let found = selectors.filter(&document, root.id, document.subtree(root.id).skip(1)).collect();
+    collection::snapshot(found, context)
+}
+
+fn child_elements(document: &Document, id: NodeId) -> impl Iterator<Item = NodeId> {
+    document.children(id).filter(|&child| document.element(child).is_some())
+}
+
+fn children(context: &mut Context, node: Node) -> JsResult<JsObject> {
+    let id = node.id;
+    node.same_object("children", || {
+        collection::live("HTMLCollection", &node, move |d| child_elements(d, id).collect(), context)
+    })
+}
+
+fn descendants_where(
+    root: &Node,
+    test: impl Fn(&Element) -> bool + 'static,
+    context: &mut Context,
+) -> JsResult<JsObject> {
+    let id = root.id;
+    let query = move |d: &Document| {
+        d.subtree(id).skip(1).filter(|&id| d.element(id).is_some_and(&test)).collect()
+    };
+    collection::live("HTMLCollection", root, query, context)
+}
+
+fn by_tag_name(context: &mut Context, root: Node, name: String) -> JsResult<JsObject> {
+    descendants_where(
+        &root,
+        move |element| name == "*" || element.local_name().eq_ignore_ascii_case(&name),
+        context,
+    )
+}
+
+fn by_class_name(context: &mut Context, root: Node, names: String) -> JsResult<JsObject> {
+    let has_all = move |element: &Element| {
+        let mut wanted = names.split_ascii_whitespace().peekable();
+        wanted.peek().is_some() && wanted.all(|name| element.classes().any(|class| class == name))
+    };
+    descendants_where(&root, has_all, context)
+}
+
+/// `(Node or DOMString)`.
+enum Content {
+    Node(Node),
+    Text(String),
+}
+
+impl FromJs for Content {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        match node_of(value) {
+            Some(_) => Node::from_js(value, context).map(Self::Node),
+            None => String::from_js(value, context).map(Self::Text),
+        }
+    }
+}
+
+impl Rest<Content> {
+    fn contains(&self, id: NodeId) -> bool {
+        self.0.iter().any(|content| matches!(content, Content::Node(node) if node.id == id))
+    }
+
+    /// <https://dom.spec.whatwg.org/#converting-nodes-into-a-node>
+    fn to_node(&self, context: &mut Context) -> JsResult<NodeId> {
+        memory::make_room(0);
+        let node = |content: &Content| match content {
+            Content::Node(node) => node.id,
+            Content::Text(text) => page().document_mut().create(NodeData::Text(text.clone())),
+        };
+        if let [only] = &self.0[..] {
+            return Ok(node(only));
+        }
+        let fragment = page().document_mut().create(NodeData::Fragment);
+        self.0.iter().try_for_each(|content| insert(fragment, node(content), None, context))?;
+        Ok(fragment)
+    }
+}
+
+fn append(context: &mut Context, parent: Node, content: Rest<Content>) -> JsResult<()> {
+    insert(parent.id, content.to_node(context)?, None, context)
+}
+
+fn prepend(context: &mut Context, parent: Node, content: Rest<Content>) -> JsResult<()> {
+    let node = content.to_node(context)?;
+    let first = page().document().children(parent.id).next();
+    insert(parent.id, node, first, context)
+}
+
+fn replace_children(context: &mut Context, parent: Node, content: Rest<Content>) -> JsResult<()> {
+    let node = content.to_node(context)?;
+    if !page().document().lineage(parent.id).any(|ancestor| ancestor == node) {
+        page().document_mut().remove_children(parent.id);
+    }
+    insert(parent.id, node, None, context)
+}
+
+fn parent_of(child: &Node, context: &Context) -> Option<Node> {
+    page().document().parent(child.id).map(|parent| super::wrap(parent, context))
+}
+
+fn before(context: &mut Context, child: Node, content: Rest<Content>) -> JsResult<()> {
+    let Some(parent) = parent_of(&child, context) else { return Ok(()) };
+    let previous = page().document().preceding(child.id).find(|&id| !content.contains(id));
+    let node = content.to_node(context)?;
+    let document = page().document();
+    let next =
+        previous.map_or(document.children(parent.id).next(), |id| document.following(id).next());
+    drop(document);
+    insert(parent.id, node, next, context)
+}
+
+fn after(context: &mut Context, child: Node, content: Rest<Content>) -> JsResult<()> {
+    let Some(parent) = parent_of(&child, context) else { return Ok(()) };
+    let next = page().document().following(child.id).find(|&id| !content.contains(id));
+    insert(parent.id, content.to_node(context)?, next, context)
+}
+
+fn replace_with(context: &mut Context, child: Node, content: Rest<Content>) -> JsResult<()> {
+    match parent_of(&child, context) {
+        Some(_) if content.contains(child.id) => after(context, child, content),
+        Some(parent) => replace(parent.id, content.to_node(context)?, child.id, context),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,185 @@
+//! The objects that stand for nodes in script, and how both are collected.
+//!
+//! Nodes live in the document's arena, where boa cannot see them. A wrapper is made when script
+//! first meets a node, and holds what only script cares about: listeners, a canvas, an image.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
+use boa_gc::{Gc, WeakGc};
+use browserlab_document::{Document, NodeData, NodeId};
+
+use super::Listeners;
+use crate::page::page;
+use crate::webidl::{self, FromJs, ToJs, type_error};
+use crate::{canvas, html};
+
+/// A rough size for a node with its wrapper. It only paces collections.
+const BYTES_PER_NODE: usize = 512;
+
+#[derive(Default)]
+pub(crate) struct Wrappers(HashMap<NodeId, JsObject<Wrapper>>);
+
+#[derive(Trace, Finalize, JsData)]
+pub(crate) struct Wrapper {
+    #[unsafe_ignore_trace]
+    id: NodeId,
+    pub(super) listeners: Listeners,
+    /// Objects that an attribute must return again and again, such as `childNodes`.
+    same_objects: Vec<(String, JsObject)>,
+    #[unsafe_ignore_trace]
+    state: State,
+    /// During a collection, the wrappers of the detached tree that this node is in.
+    group: Option<Gc<Vec<JsObject<Wrapper>>>>,
+}
+
+/// What some elements have beyond their attributes.
+#[derive(Clone)]
+pub(crate) enum State {
+    None,
+    Canvas(Rc<canvas::Canvas>),
+    Image(Rc<html::ImageState>),
+}
+
+/// A node that script holds, and that is therefore safe from collection.
+#[derive(Clone)]
+pub(crate) struct Node {
+    pub(crate) id: NodeId,
+    wrapper: JsObject<Wrapper>,
+}
+
+impl Node {
+    pub(crate) fn object(&self) -> JsObject {
+        self.wrapper.clone().upcast()
+    }
+
+    pub(crate) fn state(&self) -> State {
+        self.wrapper.borrow().data().state.clone()
+    }
+
+    pub(crate) fn set_state(&self, state: State) {
+        self.wrapper.borrow_mut().data_mut().state = state;
+    }
+
+    pub(crate) fn attribute(&self, name: &str) -> Option<String> {
+        page().document().attribute(self.id, name).map(String::from)
+    }
+
+    /// The object that was made for `key` before, or else a new one.
+    pub(crate) fn same_object(
+        &self,
+        key: &str,
+        make: impl FnOnce() -> JsResult<JsObject>,
+    ) -> JsResult<JsObject> {
+        if let Some((_, object)) =
+            self.wrapper.borrow().data().same_objects.iter().find(|(k, _)| k == key)
+        {
+            return Ok(object.clone());
+        }
+        let object = make()?;
+        self.wrapper.borrow_mut().data_mut().same_objects.push((key.into(), object.clone()));
+        Ok(object)
+    }
+}
+
+impl FromJs for Node {
+    fn from_js(value: &JsValue, _: &mut Context) -> JsResult<Self> {
+        let wrapper = value.as_object().and_then(|object| object.downcast::<Wrapper>().ok());
+        let wrapper = wrapper.ok_or_else(|| type_error("expected an object of type Node"))?;
+        let id = wrapper.borrow().data().id;
+        Ok(Self { id, wrapper })
+    }
+}
+
+impl ToJs for Node {
+    fn to_js(self, _: &mut Context) -> JsResult<JsValue> {
+        Ok(self.object().into())
+    }
+}
+
+impl ToJs for NodeId {
+    fn to_js(self, context: &mut Context) -> JsResult<JsValue> {
+        wrap(self, context).to_js(context)
+    }
+}
+
+pub(crate) fn node_of(value: &JsValue) -> Option<NodeId> {
+    Some(value.as_object()?.downcast_ref::<Wrapper>()?.id)
+}
+
+/// The one wrapper of the node `id`.
+pub(crate) fn wrap(id: NodeId, context: &Context) -> Node {
+    if let Some(wrapper) = page().wrappers.borrow().0.get(&id) {
+        return Node { id, wrapper: wrapper.clone() };
+    }
+    let document = page().document();
+    let mut listeners = Listeners::default();
+    if let Some(element) = document.element(id) {
+        listeners.add_from_attributes(element);
+    }
+    let data = Wrapper { id, listeners, same_objects: Vec::new(), state: State::None, group: None };
+    let wrapper = webidl::create(interface_of(&document, id), data, context);
+    page().wrappers.borrow_mut().0.insert(id, wrapper.clone());
+    Node { id, wrapper }
+}
+
+fn interface_of(document: &Document, id: NodeId) -> &'static str {
+    match document.data(id) {
+        NodeData::Document => "Document",
+        NodeData::Fragment => "DocumentFragment",
+        NodeData::Doctype(_) => "DocumentType",
+        NodeData::Text(_) => "Text",
+        NodeData::Comment(_) => "Comment",
+        NodeData::Element(element) => element.html_tag().map_or("Element", html::interface_of),
+    }
+}
+
+pub(crate) fn node_bytes() -> usize {
+    page().document().node_count() * BYTES_PER_NODE
+}
+
+/// Runs boa's collector, and frees the detached trees that script can no longer reach.
+///
+/// From any node script can walk to its whole tree, so the wrappers of a tree live or die
+/// together. For the length of the collection they point at each other and we let go of them.
+pub(crate) fn collect_garbage() {
+    let page = page();
+    let parser_held = page.loading.held_nodes();
+    let groups: Vec<_> = detached_trees(&parser_held).into_iter().map(release_as_group).collect();
+    boa_gc::force_collect();
+
+    let Wrappers(wrappers) = &mut *page.wrappers.borrow_mut();
+    for group in groups.iter().filter_map(WeakGc::upgrade) {
+        for wrapper in group.iter() {
+            wrapper.borrow_mut().data_mut().group = None;
+            wrappers.insert(wrapper.borrow().data().id, wrapper.clone());
+        }
+    }
+    page.document_mut().free_unreachable(wrappers.keys().copied().chain(parser_held));
+}
+
+/// Takes out the wrappers of each tree that neither is the page nor is held by the parser.
+fn detached_trees(parser_held: &[NodeId]) -> Vec<Vec<JsObject<Wrapper>>> {
+    let document = page().document();
+    let kept_roots: HashSet<_> =
+        parser_held.iter().map(|&id| document.root(id)).chain([NodeId::DOCUMENT]).collect();
+    let mut trees: HashMap<NodeId, Vec<_>> = HashMap::new();
+    page().wrappers.borrow_mut().0.retain(|&id, wrapper| {
+        let root = document.root(id);
+        let stays = kept_roots.contains(&root);
+        if !stays {
+            trees.entry(root).or_default().push(wrapper.clone());
+        }
+        stays
+    });
+    trees.into_values().collect()
+}
+
+fn release_as_group(tree: Vec<JsObject<Wrapper>>) -> WeakGc<Vec<JsObject<Wrapper>>> {
+    let group = Gc::new(tree);
+    for wrapper in group.iter() {
+        wrapper.borrow_mut().data_mut().group = Some(group.clone());
+    }
+    WeakGc::new(&group)
+}

@@ -1,0 +1,135 @@
+//! Exceptions that nothing caught: <https://html.spec.whatwg.org/#runtime-script-errors>
+
+use std::cell::{Cell, RefCell};
+
+use boa_engine::builtins::promise::{OperationType, PromiseState};
+use boa_engine::object::builtins::JsPromise;
+use boa_engine::{Context, JsError, JsObject, JsValue};
+use browserlab_protocol::message::Output;
+
+use crate::dom::{self, Event};
+use crate::page::page;
+use crate::{console, webidl};
+
+/// How boa starts each line of a stack.
+const FRAME: &str = "\n    at ";
+const MAX_FRAMES: usize = 12;
+
+#[derive(Default)]
+pub(crate) struct Errors {
+    /// An error in an `error` handler is printed, but fires no further event.
+    in_error_handler: Cell<bool>,
+    rejected: RefCell<Vec<JsObject>>,
+}
+
+impl Errors {
+    pub(crate) fn track_rejection(&self, promise: JsObject, operation: OperationType) {
+        let mut rejected = self.rejected.borrow_mut();
+        match operation {
+            OperationType::Reject => rejected.push(promise),
+            OperationType::Handle => {
+                if let Some(index) = rejected.iter().rposition(|other| *other == promise) {
+                    rejected.remove(index);
+                }
+            }
+        }
+    }
+}
+
+/// An error as the user and the page's handlers see it.
+struct Report {
+    value: JsValue,
+    message: String,
+    /// Innermost first, each as `name (file:line:column)`.
+    frames: Vec<String>,
+}
+
+impl Report {
+    fn new(error: JsError, context: &mut Context) -> Self {
+        let frames = stack_frames(&error);
+        let (value, message) = match error.into_opaque(context) {
+            Ok(value) => (value.clone(), console::describe_briefly(&value, context)),
+            // A limit of the engine, which script cannot catch.
+            Err(error) => {
+                let cause = error.as_engine().map(ToString::to_string).unwrap_or_default();
+                (JsValue::null(), cause)
+            }
+        };
+        Self { value, message, frames }
+    }
+
+    /// The file, line and column of the innermost frame that has them.
+    fn position(&self) -> Option<(&str, u32, u32)> {
+        self.frames.iter().find_map(|frame| {
+            let mut parts = frame.split_once(" (")?.1.strip_suffix(')')?.rsplitn(3, ':');
+            let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+            Some((parts.next()?, line, column))
+        })
+    }
+
+    fn print(&self, prefix: &str) {
+        let place = self.position().map(|(file, line, column)| format!("{file}:{line}:{column}: "));
+        let stack: String = self.frames.iter().map(|frame| format!("{FRAME}{frame}")).collect();
+        let text = format!("{}{prefix} {}{stack}", place.unwrap_or_default(), self.message);
+        page().host.output(Output::Uncaught(text));
+    }
+
+    /// Fires `error` at the window, and prints the report unless a handler cancels that.
+    fn announce(self, context: &mut Context) {
+        let errors = &page().errors;
+        if errors.in_error_handler.replace(true) {
+            return self.print("Uncaught");
+        }
+        let (file, line, column) = self.position().unwrap_or_default();
+        let details = [
+            ("message", webidl::string(&format!("Uncaught {}", self.message))),
+            ("filename", webidl::string(file)),
+            ("lineno", line.into()),
+            ("colno", column.into()),
+            ("error", self.value.clone()),
+        ];
+        let event = Event::new("error").cancelable().with_details(details);
+        let proceed = dom::fire(&context.global_object(), "ErrorEvent", event, context);
+        errors.in_error_handler.set(false);
+        if proceed {
+            self.print("Uncaught");
+        }
+    }
+}
+
+/// boa shows a stack only as text, after the message.
+pub(crate) fn stack_frames(error: &JsError) -> Vec<String> {
+    error.to_string().split(FRAME).skip(1).take(MAX_FRAMES).map(String::from).collect()
+}
+
+pub(crate) fn report_exception(error: JsError, context: &mut Context) {
+    Report::new(error, context).announce(context);
+}
+
+/// Reports a script that could not be parsed. It has no stack, so boa's message gives the place.
+pub(crate) fn report_syntax_error(
+    error: JsError,
+    file: &str,
+    first_line: u32,
+    context: &mut Context,
+) {
+    let mut report = Report::new(error, context);
+    let place = report.message.rsplit_once(" at line ").and_then(|(message, place)| {
+        Some((message.to_owned(), place.split_once(", col ").map(|(l, c)| format!("{l}:{c}"))?))
+    });
+    let (message, place) = place.unwrap_or((report.message, format!("{first_line}:1")));
+    (report.message, report.frames) = (message, vec![format!("<main> ({file}:{place})")]);
+    report.announce(context);
+}
+
+pub(crate) fn report_unhandled_rejections(context: &mut Context) {
+    for promise in page().errors.rejected.take() {
+        let state = JsPromise::from_object(promise.clone()).map(|promise| promise.state());
+        let Ok(PromiseState::Rejected(reason)) = state else { continue };
+        let details = [("promise", promise.into()), ("reason", reason.clone())];
+        let event = Event::new("unhandledrejection").cancelable().with_details(details);
+        if dom::fire(&context.global_object(), "PromiseRejectionEvent", event, context) {
+            Report::new(JsError::from_opaque(reason), context).print("Uncaught (in promise)");
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The event loop: <https://html.spec.whatwg.org/#event-loop-processing-model>
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use boa_engine::{Context, JsObject, JsResult, JsValue};
+use browserlab_protocol::message::{Finish, ToRenderer};
+use browserlab_trace::{self as trace, Category, Timestamp};
+
+use crate::page::page;
+use crate::scheduler::Task;
+use crate::{errors, html};
+
+thread_local!(static SCRIPT_DEPTH: Cell<u32> = const { Cell::new(0) });
+
+/// Runs tasks until the page has nothing left to do, or something ends it.
+pub(crate) fn run(context: &mut Context) -> Finish {
+    let page = page();
+    loop {
+        while receive(Some(Duration::ZERO)) {}
+        if let Some(finish) = page.finish.take() {
+            return finish;
+        }
+        let task = page.scheduler.borrow_mut().next_task(html::run_frame);
+        if let Some(task) = task {
+            run_task(task, context);
+            continue;
+        }
+        let deadline = page.scheduler.borrow().next_deadline();
+        if deadline.is_none() && !page.host.is_fetching() {
+            return Finish::Idle;
+        }
+        receive(deadline.map(|deadline| deadline - Timestamp::now()));
+    }
+}
+
+/// Handles one message from the browser process, if one comes within `patience`.
+fn receive(patience: Option<Duration>) -> bool {
+    let page = page();
+    match page.host.next_message(patience) {
+        Some(ToRenderer::Response(id, response)) => page.host.deliver(id, response),
+        Some(ToRenderer::Stop) => page.finish.set(page.finish.take().or(Some(Finish::Stopped))),
+        Some(ToRenderer::Navigate(_) | ToRenderer::Gpu(_)) => {}
+        None => return false,
+    }
+    true
+}
+
+fn run_task(task: Task, context: &mut Context) {
+    let _span = trace::span(Category::TimelineDetail, "RunTask", &[]);
+    page().scheduler.borrow_mut().timer_nesting = 0;
+    task(context);
+    run_microtasks(context);
+    errors::report_unhandled_rejections(context);
+    page().canvases.flush_all();
+}
+
+/// Runs script on the engine's behalf. What it throws is reported, not passed on, and microtasks
+/// follow unless other script is waiting below it on the stack.
+pub(crate) fn enter_script(
+    context: &mut Context,
+    script: impl FnOnce(&mut Context) -> JsResult<JsValue>,
+) -> Option<JsValue> {
+    SCRIPT_DEPTH.set(SCRIPT_DEPTH.get() + 1);
+    let result = script(context).map_err(|error| errors::report_exception(error, context));
+    SCRIPT_DEPTH.set(SCRIPT_DEPTH.get() - 1);
+    run_microtasks(context);
+    result.ok()
+}
+
+/// Calls a function of the page through [`enter_script`].
+pub(crate) fn call(
+    function: &JsObject,
+    this: &JsValue,
+    arguments: &[JsValue],
+    context: &mut Context,
+) -> Option<JsValue> {
+    let _span = trace::span(Category::Timeline, "FunctionCall", &[]);
+    enter_script(context, |context| function.call(this, arguments, context))
+}
+
+fn run_microtasks(context: &mut Context) {
+    if SCRIPT_DEPTH.get() == 0 {
+        SCRIPT_DEPTH.set(1);
+        if let Err(error) = context.run_jobs() {
+            errors::report_exception(error, context);
+        }
+        SCRIPT_DEPTH.set(0);
+    }
+}

@@ -1,0 +1,142 @@
+//! `HTMLElement`, the simple elements, and the steps that run when an element changes.
+
+use boa_engine::{Context, JsResult};
+use browserlab_document::NodeId;
+
+use super::{image, loading, script};
+use crate::dom::{self, Event, Node, reflect, reflect_flag};
+use crate::page::page;
+use crate::webidl::{Interface, Nullable};
+use crate::{canvas, memory};
+
+pub(crate) fn interface_of(tag: &str) -> &'static str {
+    match tag {
+        "button" => "HTMLButtonElement",
+        "canvas" => "HTMLCanvasElement",
+        "img" => "HTMLImageElement",
+        "input" => "HTMLInputElement",
+        "script" => "HTMLScriptElement",
+        "template" => "HTMLTemplateElement",
+        _ => "HTMLElement",
+    }
+}
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    Interface::new("HTMLElement", context)
+        .inherits("Element")
+        .include(dom::event_handlers)
+        .include(reflect("title", "title"))
+        .include(reflect_flag("hidden"))
+        .attribute(
+            "innerText",
+            |_: &mut Context, node: Node| page().document().inner_text(node.id),
+            set_inner_text,
+        )
+        .method("click", |context: &mut Context, node: Node| click(&node, false, context))
+        .expose()?;
+    // DEVIATION: nobody types here, so a control's value is its attribute.
+    for name in ["HTMLButtonElement", "HTMLInputElement"] {
+        Interface::new(name, context)
+            .inherits("HTMLElement")
+            .include(reflect_flag("disabled"))
+            .include(reflect("name", "name"))
+            .include(reflect("value", "value"))
+            .expose()?;
+    }
+    Interface::new("HTMLTemplateElement", context)
+        .inherits("HTMLElement")
+        .getter("content", |_: &mut Context, node: Node| page().document().contents(node.id))
+        .expose()
+}
+
+fn set_inner_text(context: &mut Context, node: Node, Nullable(text): Nullable<String>) {
+    memory::make_room(0);
+    page().document_mut().set_inner_text(node.id, &text.unwrap_or_default());
+    children_changed(node.id, &[], context);
+}
+
+/// Fires `click`, unless the element is disabled. Returns nothing to script.
+pub(super) fn click(node: &Node, trusted: bool, context: &mut Context) {
+    if !is_disabled(node) {
+        let event = Event::new("click").bubbling().cancelable().trusted(trusted);
+        dom::fire(&node.object(), "MouseEvent", event, context);
+    }
+}
+
+pub(super) fn is_disabled(node: &Node) -> bool {
+    page().document().element(node.id).is_some_and(|element| element.is_disabled())
+}
+
+/// `width` or `height`. `get` reads it, and a value out of range is stored as `default`.
+pub(crate) fn reflect_dimension(
+    name: &'static str,
+    default: u32,
+    get: fn(&Node) -> u32,
+) -> impl FnOnce(Interface) -> Interface {
+    let set = move |context: &mut Context, node: Node, value: u32| {
+        let value = if i32::try_from(value).is_ok() { value } else { default };
+        dom::set_attribute(&node, name, Some(&value.to_string()), context);
+    };
+    move |interface| interface.attribute(name, move |_: &mut Context, node: Node| get(&node), set)
+}
+
+/// `src`, which reads back as a whole URL.
+pub(super) fn reflect_source(interface: Interface) -> Interface {
+    let get = |_: &mut Context, node: Node| {
+        let resolved =
+            node.attribute("src").map(|src| loading::resolve(&src).map_or(src, String::from));
+        resolved.unwrap_or_default()
+    };
+    let set = |context: &mut Context, node: Node, src: String| {
+        dom::set_attribute(&node, "src", Some(&src), context)
+    };
+    interface.attribute("src", get, set)
+}
+
+impl Node {
+    /// <https://html.spec.whatwg.org/#rules-for-parsing-non-negative-integers>
+    pub(crate) fn dimension(&self, name: &str) -> Option<u32> {
+        let text = self.attribute(name)?;
+        let text = text.trim_ascii_start();
+        let digits =
+            text.strip_prefix('+').unwrap_or(text).split(|c: char| !c.is_ascii_digit()).next()?;
+        digits.parse::<i32>().ok().map(i32::cast_unsigned)
+    }
+}
+
+fn has_tag(id: NodeId, tag: &str) -> bool {
+    page().document().html_tag(id) == Some(tag)
+}
+
+/// Runs for each element that comes into being with attributes.
+pub(super) fn element_created(id: NodeId, context: &mut Context) {
+    if has_tag(id, "img") {
+        image::update(&dom::wrap(id, context));
+    } else if has_tag(id, "body") {
+        dom::install_window_handlers(&dom::wrap(id, context), context);
+    }
+}
+
+pub(crate) fn subtree_created(root: NodeId, context: &mut Context) {
+    let images: Vec<_> = page().document().subtree(root).filter(|&id| has_tag(id, "img")).collect();
+    images.into_iter().for_each(|id| element_created(id, context));
+}
+
+pub(crate) fn attribute_changed(node: &Node, name: &str, context: &mut Context) {
+    match name {
+        "src" if has_tag(node.id, "img") => image::update(node),
+        "src" if has_tag(node.id, "script") => script::prepare_inserted(node, context),
+        "width" | "height" => canvas::size_changed(node),
+        _ => {}
+    }
+}
+
+/// Runs after script has changed the children of `parent`, with the nodes that it `inserted`.
+pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId], context: &mut Context) {
+    let document = page().document();
+    let candidates = inserted.iter().flat_map(|&root| document.subtree(root)).chain([parent]);
+    let scripts: Vec<_> =
+        candidates.filter(|&id| has_tag(id, "script")).map(|id| dom::wrap(id, context)).collect();
+    drop(document);
+    scripts.iter().for_each(|script| script::prepare_inserted(script, context));
+}

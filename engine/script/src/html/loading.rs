@@ -1,0 +1,207 @@
+//! From the first request to `load`: <https://html.spec.whatwg.org/#the-end>
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::VecDeque;
+
+use boa_engine::Context;
+use browserlab_document::{Encoding, NodeId, Parser, Selectors, decode_html};
+use browserlab_protocol::message::{Finish, FromRenderer};
+use browserlab_trace::{self as trace, Category, Stage};
+use url::Url;
+
+use super::element;
+use super::script::{self, PendingScript, Timing};
+use crate::dom::{self, Event, Node};
+use crate::host::Fetch;
+use crate::page::page;
+
+#[derive(Default)]
+pub(crate) struct Loading {
+    encoding: OnceCell<&'static Encoding>,
+    parser: RefCell<Option<Parser>>,
+    ready_state: Cell<ReadyState>,
+    /// Scripts that run in order once the parser is done.
+    deferred: RefCell<VecDeque<PendingScript>>,
+    load_delays: Cell<u32>,
+    pub(super) current_script: RefCell<Option<Node>>,
+}
+
+#[derive(Default, Clone, Copy, PartialEq)]
+enum ReadyState {
+    #[default]
+    Loading,
+    Interactive,
+    Complete,
+}
+
+impl Loading {
+    pub(crate) fn encoding(&self) -> &'static Encoding {
+        self.encoding.get_or_init(|| decode_html(b"").1)
+    }
+
+    pub(crate) fn ready_state(&self) -> &'static str {
+        match self.ready_state.get() {
+            ReadyState::Loading => "loading",
+            ReadyState::Interactive => "interactive",
+            ReadyState::Complete => "complete",
+        }
+    }
+
+    pub(crate) fn current_script(&self) -> Option<Node> {
+        self.current_script.borrow().clone()
+    }
+
+    pub(crate) fn held_nodes(&self) -> Vec<NodeId> {
+        self.parser.borrow().as_ref().map(Parser::held_nodes).unwrap_or_default()
+    }
+}
+
+/// The page's `load` event waits until every one of these is dropped.
+pub(super) struct LoadDelay(());
+
+impl LoadDelay {
+    pub(super) fn new() -> Self {
+        page().loading.load_delays.update(|count| count + 1);
+        Self(())
+    }
+}
+
+impl Drop for LoadDelay {
+    fn drop(&mut self) {
+        page().loading.load_delays.update(|count| count - 1);
+        if is_ready_for_load() {
+            page().scheduler.borrow_mut().queue(fire_load);
+        }
+    }
+}
+
+fn is_ready_for_load() -> bool {
+    let loading = &page().loading;
+    loading.load_delays.get() == 0 && loading.ready_state.get() == ReadyState::Interactive
+}
+
+pub(super) fn resolve(reference: &str) -> Result<Url, url::ParseError> {
+    page().navigation.url.join(reference)
+}
+
+/// Requests what an attribute refers to.
+pub(super) fn fetch(reference: &str) -> Fetch {
+    match resolve(reference) {
+        _ if reference.trim_ascii().is_empty() => Fetch::failed("the URL is empty".into()),
+        Ok(url) => page().host.fetch(url),
+        Err(error) => Fetch::failed(error.to_string()),
+    }
+}
+
+/// A reference as messages show it: a file by its path under the root, and anything long cut short.
+pub(super) fn display_name(reference: &str) -> String {
+    const MAX_BYTES: usize = 80;
+    match resolve(reference) {
+        Ok(url) if url.origin() == page().navigation.url.origin() => {
+            percent_encoding::percent_decode_str(&url.path()[1..]).decode_utf8_lossy().into_owned()
+        }
+        _ => reference[..reference.floor_char_boundary(MAX_BYTES)].into(),
+    }
+}
+
+pub(crate) fn start_loading() {
+    let delay = LoadDelay::new();
+    page().host.fetch(page().navigation.url.clone()).then(|response, context| match response {
+        Ok(resource) => {
+            let (html, encoding) = decode_html(&resource.body);
+            page().loading.encoding.get_or_init(|| encoding);
+            page().loading.parser.replace(Some(Parser::new(page().shared_document.clone(), &html)));
+            continue_parsing(delay, context);
+        }
+        Err(reason) => page().finish.set(Some(Finish::BadInput(reason))),
+    });
+}
+
+/// Parses and runs scripts until the end, or until a script must be waited for.
+fn continue_parsing(delay: LoadDelay, context: &mut Context) {
+    while let Some(element) = parse_to_next_script(context) {
+        let Some(script) = script::prepare(&element, context) else { continue };
+        match script.timing() {
+            Timing::Blocking => return script.run_then(|context| continue_parsing(delay, context)),
+            Timing::Deferred => page().loading.deferred.borrow_mut().push_back(script),
+            Timing::Async => script.run_then(|_| {}),
+        }
+    }
+    page().loading.parser.take();
+    set_ready_state(ReadyState::Interactive, context);
+    run_deferred_scripts(delay, context);
+}
+
+fn parse_to_next_script(context: &mut Context) -> Option<Node> {
+    let _span = trace::span(Category::Timeline, Stage::Parse.span_name(), &[]);
+    let parser = page().loading.parser.borrow();
+    let parser = parser.as_ref()?;
+    let script = parser.run_to_script();
+    for id in parser.take_new_elements() {
+        // What a template holds is inert.
+        if page().document().is_connected(id) {
+            element::element_created(id, context);
+        }
+    }
+    script.map(|id| dom::wrap(id, context))
+}
+
+fn run_deferred_scripts(delay: LoadDelay, context: &mut Context) {
+    let next = page().loading.deferred.borrow_mut().pop_front();
+    match next {
+        Some(script) => script.run_then(|context| run_deferred_scripts(delay, context)),
+        None => fire_at_document(Event::new("DOMContentLoaded").bubbling(), context),
+    }
+}
+
+fn set_ready_state(state: ReadyState, context: &mut Context) {
+    page().loading.ready_state.set(state);
+    fire_at_document(Event::new("readystatechange"), context);
+}
+
+fn fire_at_document(event: Event, context: &mut Context) {
+    dom::fire(&dom::wrap(NodeId::DOCUMENT, context).object(), "Event", event, context);
+}
+
+fn fire_load(context: &mut Context) {
+    if !is_ready_for_load() {
+        return;
+    }
+    set_ready_state(ReadyState::Complete, context);
+    dom::fire(&context.global_object(), "Event", Event::new("load"), context);
+    trace::instant(Category::Timeline, "MarkLoad", &[]);
+    page().scheduler.borrow_mut().queue(|context| {
+        if let Some(Err(reason)) =
+            page().navigation.click.as_deref().map(|selector| click(selector, context))
+        {
+            page().finish.set(Some(Finish::BadInput(reason)));
+        }
+        page().host.send(&FromRenderer::Loaded);
+    });
+}
+
+/// Clicks for the user.
+fn click(selector: &str, context: &mut Context) -> Result<(), String> {
+    let selectors = Selectors::parse(selector)
+        .ok_or(format!("cannot click `{selector}`: it is not a valid selector"))?;
+    let Some(target) = dom::query_selector(NodeId::DOCUMENT, &selectors) else {
+        let document = page().document();
+        let ids = document.subtree(NodeId::DOCUMENT).filter_map(|id| document.attribute(id, "id"));
+        let unknown = browserlab_protocol::UnknownName::new(
+            "element",
+            selector,
+            ids.map(|id| format!("#{id}")),
+        );
+        let hint = unknown
+            .nearest()
+            .map(|nearest| format!("; did you mean `{nearest}`?"))
+            .unwrap_or_default();
+        return Err(format!("cannot click `{selector}`: no element matches it{hint}"));
+    };
+    let target = dom::wrap(target, context);
+    if element::is_disabled(&target) {
+        page().warn(format!("`{selector}` is disabled, so the click does nothing"));
+    }
+    element::click(&target, true, context);
+    Ok(())
+}

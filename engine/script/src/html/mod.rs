@@ -1,0 +1,28 @@
+//! The HTML Standard, apart from the canvas: <https://html.spec.whatwg.org/>
+
+mod element;
+mod image;
+mod loading;
+mod location;
+mod script;
+mod timers;
+mod window;
+
+use boa_engine::{Context, JsResult};
+
+pub(crate) use element::{
+    attribute_changed, children_changed, interface_of, reflect_dimension, subtree_created,
+};
+pub(crate) use image::{Image, ImageState};
+pub(crate) use loading::{Loading, start_loading};
+pub(crate) use script::compile_handler;
+pub(crate) use timers::run_frame;
+
+pub(crate) fn install(context: &mut Context) -> JsResult<()> {
+    element::install(context)?;
+    image::install(context)?;
+    script::install(context)?;
+    location::install(context)?;
+    timers::install(context);
+    window::install(context)
+}

@@ -1,0 +1,148 @@
+//! Timers, microtasks and animation frames: <https://html.spec.whatwg.org/#timers>
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use boa_engine::job::PromiseJob;
+use boa_engine::{Context, JsObject, JsResult, JsValue};
+use browserlab_trace::{self as trace, Category, Timestamp};
+
+use super::script;
+use crate::event_loop;
+use crate::page::page;
+use crate::scheduler::Handle;
+use crate::webidl::{Callback, FromJs, Namespace, Rest};
+
+/// Timers that are nested deeper than this wait at least `MIN_NESTED_DELAY`.
+const MAX_UNCLAMPED_NESTING: u32 = 5;
+const MIN_NESTED_DELAY: Duration = Duration::from_millis(4);
+
+pub(super) fn install(context: &mut Context) {
+    let clear = |_: &mut Context, handle: Option<Handle>| {
+        page().scheduler.borrow_mut().clear_timer(handle.unwrap_or(0))
+    };
+    Namespace::global(context)
+        .function("setTimeout", |_: &mut Context, handler, delay, arguments| {
+            set_timer(handler, delay, arguments, false)
+        })
+        .function("setInterval", |_: &mut Context, handler, delay, arguments| {
+            set_timer(handler, delay, arguments, true)
+        })
+        .function("clearTimeout", clear)
+        .function("clearInterval", clear)
+        .function("queueMicrotask", queue_microtask)
+        .function("requestAnimationFrame", request_animation_frame)
+        .function("cancelAnimationFrame", |_: &mut Context, handle: Handle| {
+            page().scheduler.borrow_mut().frame_callbacks.remove(&handle);
+        });
+}
+
+enum Handler {
+    Function(JsObject),
+    Text(String),
+}
+
+impl FromJs for Handler {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        match value.as_callable() {
+            Some(function) => Ok(Self::Function(function)),
+            None => String::from_js(value, context).map(Self::Text),
+        }
+    }
+}
+
+struct Timer {
+    handle: Handle,
+    handler: Handler,
+    arguments: Vec<JsValue>,
+    delay: Duration,
+    repeats: bool,
+}
+
+fn set_timer(
+    handler: Handler,
+    delay: Option<i32>,
+    Rest(arguments): Rest<JsValue>,
+    repeats: bool,
+) -> Handle {
+    let handle = page().scheduler.borrow_mut().new_handle();
+    let delay = Duration::from_millis(delay.unwrap_or(0).max(0) as u64);
+    arm(Rc::new(Timer { handle, handler, arguments, delay, repeats }));
+    handle
+}
+
+fn arm(timer: Rc<Timer>) {
+    let mut scheduler = page().scheduler.borrow_mut();
+    let nesting = scheduler.timer_nesting;
+    let delay = if nesting > MAX_UNCLAMPED_NESTING {
+        timer.delay.max(MIN_NESTED_DELAY)
+    } else {
+        timer.delay
+    };
+    scheduler.set_timer(
+        timer.handle,
+        delay,
+        Box::new(move |context| fire(timer, nesting.saturating_add(1), context)),
+    );
+}
+
+fn fire(timer: Rc<Timer>, nesting: u32, context: &mut Context) {
+    let is_active = || page().scheduler.borrow().is_timer_active(timer.handle);
+    if !is_active() {
+        return;
+    }
+    let _span = trace::span(
+        Category::Timeline,
+        "TimerFire",
+        &[("data.timerId", timer.handle.unsigned_abs().into())],
+    );
+    page().scheduler.borrow_mut().timer_nesting = nesting;
+    match &timer.handler {
+        Handler::Function(function) => {
+            event_loop::call(function, &context.global_object().into(), &timer.arguments, context);
+        }
+        Handler::Text(source) => script::evaluate_text(source, context),
+    }
+    if timer.repeats && is_active() {
+        arm(timer);
+    } else {
+        page().scheduler.borrow_mut().clear_timer(timer.handle);
+    }
+}
+
+fn queue_microtask(context: &mut Context, Callback(callback): Callback) {
+    let job = PromiseJob::new(move |context| {
+        Ok(event_loop::call(&callback, &JsValue::undefined(), &[], context).unwrap_or_default())
+    });
+    context.enqueue_job(job.into());
+}
+
+fn request_animation_frame(_: &mut Context, Callback(callback): Callback) -> Handle {
+    let mut scheduler = page().scheduler.borrow_mut();
+    let handle = scheduler.new_handle();
+    scheduler.frame_callbacks.insert(handle, callback);
+    scheduler.request_frame(page().time_origin);
+    handle
+}
+
+/// Runs the callbacks that were waiting when the frame began.
+pub(crate) fn run_frame(frame_time: Timestamp, context: &mut Context) {
+    let handles: Vec<_> = page().scheduler.borrow().frame_callbacks.keys().copied().collect();
+    for handle in handles {
+        // An earlier callback may have cancelled this one.
+        let Some(callback) = page().scheduler.borrow_mut().frame_callbacks.remove(&handle) else {
+            continue;
+        };
+        let _span = trace::span(
+            Category::Timeline,
+            "FireAnimationFrame",
+            &[("data.id", handle.unsigned_abs().into())],
+        );
+        event_loop::call(
+            &callback,
+            &JsValue::undefined(),
+            &[page().milliseconds_at(frame_time).into()],
+            context,
+        );
+    }
+}

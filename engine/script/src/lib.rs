@@ -1,0 +1,52 @@
+//! The renderer process: one page, its event loop, and the Web APIs that its script sees.
+//!
+//! In: a navigation and resources from the browser process. Out: console lines, trace events and
+//! GPU commands. There is one folder for each specification and one file for each interface.
+//!
+//! Start reading at `event_loop.rs`. To follow `getImageData`, open `canvas/image_data.rs`, then
+//! `canvas/readback.rs`.
+
+mod canvas;
+mod chrome;
+mod console;
+mod dom;
+mod errors;
+mod event_loop;
+mod host;
+mod html;
+mod memory;
+mod page;
+mod performance;
+mod realm;
+mod scheduler;
+mod webidl;
+
+use std::io;
+
+use browserlab_protocol::message::ToRenderer;
+
+use crate::host::Host;
+use crate::page::Page;
+
+/// boa parses and calls by recursion. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 512 << 20;
+
+/// Runs this process as a renderer, until its parent ends it.
+pub fn main() -> io::Result<()> {
+    let main_thread = std::thread::Builder::new().name("renderer".into()).stack_size(STACK_BYTES);
+    main_thread.spawn(run_page)?.join().map_err(|_| io::Error::other("the renderer panicked"))?
+}
+
+fn run_page() -> io::Result<()> {
+    let host = Host::connect()?;
+    browserlab_trace::name_thread("CrRendererMain");
+    let Some(ToRenderer::Navigate(navigation)) = host.next_message(None) else {
+        return Err(io::Error::other("the first message was not a navigation"));
+    };
+    memory::configure(&navigation.config);
+    let page = Page::install(host, *navigation);
+    let mut context = realm::create().map_err(|error| io::Error::other(error.to_string()))?;
+    html::start_loading();
+    let finish = event_loop::run(&mut context);
+    page.exit(finish)
+}

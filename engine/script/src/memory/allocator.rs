@@ -1,0 +1,140 @@
+//! The global allocator: the system's, except that it counts, and that the blocks behind large
+//! `ArrayBuffer`s come from the [pool](super::pool). boa frees those itself, so this is the only
+//! place where they can be caught.
+
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use boa_engine::builtins::array_buffer::AlignedVec;
+
+use super::pool;
+
+/// boa aligns every buffer like this, and next to nothing else in the process does.
+const BUFFER_ALIGN: usize = 64;
+/// The system allocator reuses smaller blocks well enough.
+const MIN_POOLED_BYTES: usize = 32 << 10;
+const PAGE_BYTES: usize = 4096;
+
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
+static BUFFER_BYTES: AtomicUsize = AtomicUsize::new(0);
+thread_local!(static HEAP_BYTES: Cell<isize> = const { Cell::new(0) });
+
+/// The bytes in all `ArrayBuffer`s that have not been freed.
+pub(super) fn buffer_bytes() -> usize {
+    BUFFER_BYTES.load(Relaxed)
+}
+
+/// The bytes that this thread holds in small blocks. On the main thread, that is mostly boa's heap.
+pub(super) fn heap_bytes() -> usize {
+    HEAP_BYTES.get().max(0) as usize
+}
+
+/// See [`super::stale_buffer`].
+pub(super) fn stale_buffer(bytes: usize) -> Option<AlignedVec<u8>> {
+    if bytes < MIN_POOLED_BYTES {
+        return Some(AlignedVec::from_slice(BUFFER_ALIGN, &[0; MIN_POOLED_BYTES][..bytes]));
+    }
+    let block = pool::reuse(bytes).or_else(|| {
+        let block = pool::map(bytes)?;
+        // Touched now, so that the page faults count as allocation and not as conversion.
+        for offset in (0..bytes).step_by(PAGE_BYTES) {
+            // SAFETY: the offset is inside a block that nothing else has yet.
+            unsafe { block.add(offset).write_volatile(0) };
+        }
+        Some(block)
+    })?;
+    BUFFER_BYTES.fetch_add(bytes, Relaxed);
+    // SAFETY: `alloc` would have returned this very block for this layout, so `dealloc` takes it
+    // back. Its bytes are initialised: the system zeroed them when it mapped them.
+    Some(unsafe { AlignedVec::from_raw_parts(block.as_ptr(), BUFFER_ALIGN, bytes, bytes) })
+}
+
+struct Allocator;
+
+fn is_pooled(layout: Layout) -> bool {
+    layout.align() == BUFFER_ALIGN && layout.size() >= MIN_POOLED_BYTES
+}
+
+/// Adds a block to the counts, or with a `sign` of -1 takes it off.
+#[inline]
+fn count(layout: Layout, sign: isize) {
+    let change = sign * layout.size() as isize;
+    if layout.align() == BUFFER_ALIGN {
+        BUFFER_BYTES.fetch_add(change as usize, Relaxed);
+    } else if layout.size() < MIN_POOLED_BYTES {
+        HEAP_BYTES.set(HEAP_BYTES.get().wrapping_add(change));
+    }
+}
+
+#[inline]
+fn counted(block: *mut u8, layout: Layout) -> *mut u8 {
+    if !block.is_null() {
+        count(layout, 1);
+    }
+    block
+}
+
+// SAFETY: a layout alone decides whether a block is the pool's or the system's, so each block goes
+// back where it came from. The pool's blocks are page-aligned and have one owner at a time.
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if is_pooled(layout) {
+            let block = pool::reuse(layout.size()).or_else(|| pool::map(layout.size()));
+            return counted(block.map_or(std::ptr::null_mut(), |block| block.as_ptr()), layout);
+        }
+        // SAFETY: the caller's promises are passed on.
+        counted(unsafe { System.alloc(layout) }, layout)
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        if is_pooled(layout) {
+            return counted(
+                pool::map(layout.size()).map_or(std::ptr::null_mut(), |block| block.as_ptr()),
+                layout,
+            );
+        }
+        // SAFETY: the caller's promises are passed on.
+        counted(unsafe { System.alloc_zeroed(layout) }, layout)
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count(layout, -1);
+        // SAFETY: the caller gives up a block that was allocated with this layout.
+        unsafe {
+            if is_pooled(layout) {
+                pool::release(block, layout.size())
+            } else {
+                System.dealloc(block, layout)
+            }
+        }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller promises that the new size makes a valid layout and that it owns
+        // `block`. A new block does not overlap it, and both hold the bytes that are copied.
+        unsafe {
+            let new_layout = Layout::from_size_align_unchecked(size, layout.align());
+            if is_pooled(layout) || is_pooled(new_layout) {
+                let moved = self.alloc(new_layout);
+                if !moved.is_null() {
+                    moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+                    self.dealloc(block, layout);
+                }
+                return moved;
+            }
+            let moved = counted(System.realloc(block, layout, size), new_layout);
+            if !moved.is_null() {
+                count(layout, -1);
+            }
+            moved
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Keeps memory flat while a page drops large buffers.
+//!
+//! boa's collector counts only its own small objects, so a thousand dead `ImageData` look like
+//! nothing to it. Here we count the bytes behind them and collect when they have piled up. The
+//! allocator then hands the freed blocks straight back out, with their pages still mapped.
+
+mod allocator;
+mod pool;
+
+use std::cell::Cell;
+
+use boa_engine::builtins::array_buffer::AlignedVec;
+use browserlab_protocol::{Buffers, Config};
+use browserlab_trace::Stage;
+
+use crate::dom;
+
+/// Chromium's limit on one `ArrayBuffer`, near enough.
+pub(crate) const MAX_BUFFER_BYTES: usize = i32::MAX as usize;
+
+/// How much may pile up between collections. A small pile stays in the processor's cache, but a
+/// collection takes longer the more objects there are, so the allowance grows with boa's heap.
+const MIN_PILE_BYTES: usize = 8 << 20;
+const MAX_PILE_BYTES: usize = 64 << 20;
+const PILE_PER_HEAP_BYTE: usize = 4;
+
+thread_local! {
+    static EXTERNAL_BYTES: Cell<usize> = const { Cell::new(0) };
+    /// The least that was held at or since the last collection.
+    static BASELINE_BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+pub(crate) fn configure(config: &Config) {
+    pool::set_enabled(config.readback_buffers == Buffers::Pooled);
+}
+
+/// Counts memory that only a collection can free, such as a canvas's pixels, while it lives.
+pub(crate) struct External(usize);
+
+impl External {
+    pub(crate) fn new(bytes: usize) -> Self {
+        EXTERNAL_BYTES.set(EXTERNAL_BYTES.get() + bytes);
+        Self(bytes)
+    }
+}
+
+impl Clone for External {
+    fn clone(&self) -> Self {
+        Self::new(self.0)
+    }
+}
+
+impl Drop for External {
+    fn drop(&mut self) {
+        EXTERNAL_BYTES.set(EXTERNAL_BYTES.get() - self.0);
+    }
+}
+
+fn held_bytes() -> usize {
+    allocator::buffer_bytes() + EXTERNAL_BYTES.get() + dom::node_bytes()
+}
+
+/// Collects if `incoming` more bytes would make the pile too high.
+pub(crate) fn make_room(incoming: usize) {
+    let held = held_bytes();
+    BASELINE_BYTES.set(BASELINE_BYTES.get().min(held));
+    let pile = held - BASELINE_BYTES.get();
+    let allowance =
+        (allocator::heap_bytes() * PILE_PER_HEAP_BYTE).clamp(MIN_PILE_BYTES, MAX_PILE_BYTES);
+    if pile.saturating_add(incoming) > allowance {
+        let _span = Stage::Reclaim.span(pile);
+        dom::collect_garbage();
+        BASELINE_BYTES.set(held_bytes());
+    }
+}
+
+/// A buffer for an `ArrayBuffer` to adopt. It holds stale bytes, which the caller must overwrite.
+/// `None` if there is not that much memory.
+pub(crate) fn stale_buffer(bytes: usize) -> Option<AlignedVec<u8>> {
+    make_room(bytes);
+    let _span = Stage::Allocate.span(bytes);
+    allocator::stale_buffer(bytes)
+}

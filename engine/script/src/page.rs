@@ -1,0 +1,92 @@
+//! Everything that belongs to the page and lives outside boa's heap.
+
+use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
+use std::rc::Rc;
+
+use browserlab_document::Document;
+use browserlab_protocol::Config;
+use browserlab_protocol::message::{Finish, Navigation, Output};
+use browserlab_trace::Timestamp;
+
+use crate::host::Host;
+use crate::scheduler::Scheduler;
+use crate::{canvas, console, dom, errors, html, performance, webidl};
+
+thread_local!(static PAGE: OnceCell<&'static Page> = const { OnceCell::new() });
+
+/// A renderer runs one page for its whole life, so bindings reach it with [`page`].
+///
+/// No binding may call into script, or allocate a buffer, while it borrows one of these cells.
+pub(crate) struct Page {
+    pub(crate) host: Host,
+    pub(crate) navigation: Navigation,
+    pub(crate) time_origin: Timestamp,
+    pub(crate) shared_document: Rc<RefCell<Document>>,
+    /// Set to end the event loop after the current task.
+    pub(crate) finish: Cell<Option<Finish>>,
+    pub(crate) scheduler: RefCell<Scheduler>,
+    pub(crate) loading: html::Loading,
+    pub(crate) prototypes: RefCell<webidl::Prototypes>,
+    pub(crate) wrappers: RefCell<dom::Wrappers>,
+    pub(crate) window_listeners: RefCell<dom::Listeners>,
+    pub(crate) errors: errors::Errors,
+    pub(crate) console: RefCell<console::Console>,
+    pub(crate) timeline: RefCell<performance::Timeline>,
+    pub(crate) canvases: canvas::Canvases,
+}
+
+/// The page of this renderer.
+pub(crate) fn page() -> &'static Page {
+    PAGE.with(|page| *page.get().expect("the page is installed before any script runs"))
+}
+
+impl Page {
+    pub(crate) fn install(host: Host, navigation: Navigation) -> &'static Self {
+        let page = Self {
+            host,
+            navigation,
+            time_origin: Timestamp::now(),
+            shared_document: Rc::default(),
+            finish: Cell::default(),
+            scheduler: RefCell::default(),
+            loading: Default::default(),
+            prototypes: RefCell::default(),
+            wrappers: RefCell::default(),
+            window_listeners: RefCell::default(),
+            errors: Default::default(),
+            console: RefCell::default(),
+            timeline: RefCell::default(),
+            canvases: Default::default(),
+        };
+        PAGE.with(|slot| *slot.get_or_init(|| Box::leak(Box::new(page))))
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        &self.navigation.config
+    }
+
+    pub(crate) fn document(&self) -> Ref<'_, Document> {
+        self.shared_document.borrow()
+    }
+
+    pub(crate) fn document_mut(&self) -> RefMut<'_, Document> {
+        self.shared_document.borrow_mut()
+    }
+
+    /// Milliseconds from the start of the page to `moment`, as script counts time.
+    pub(crate) fn milliseconds_at(&self, moment: Timestamp) -> f64 {
+        (moment - self.time_origin).as_nanos() as f64 / 1e6
+    }
+
+    pub(crate) fn warn(&self, message: String) {
+        self.host.output(Output::Warning(message));
+    }
+
+    /// Sends the last messages and waits for the browser process to end this one.
+    pub(crate) fn exit(&self, finish: Finish) -> ! {
+        if self.navigation.dump_dom {
+            self.host.output(Output::Dump(self.document().dump()));
+        }
+        self.host.finish(finish)
+    }
+}

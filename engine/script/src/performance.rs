@@ -1,0 +1,158 @@
+//! High Resolution Time and User Timing: <https://w3c.github.io/user-timing/>
+
+use std::time::{Duration, SystemTime};
+
+use boa_engine::object::ObjectInitializer;
+use boa_engine::property::Attribute;
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace, js_string};
+use browserlab_trace::{self as trace, Category, Phase, Timestamp};
+
+use crate::page::page;
+use crate::webidl::{self, Dictionary, DomError, FromJs, Interface, Namespace, Native, type_error};
+
+/// The entries that script has made, oldest first.
+#[derive(Default)]
+pub(crate) struct Timeline(Vec<JsObject<Entry>>);
+
+#[derive(Trace, Finalize, JsData)]
+pub(crate) struct Entry {
+    name: String,
+    kind: String,
+    start: f64,
+    duration: f64,
+    detail: JsValue,
+}
+
+pub(crate) fn install(context: &mut Context) -> JsResult<()> {
+    Interface::new("PerformanceEntry", context)
+        .field("name", |entry: &Entry| entry.name.clone())
+        .field("entryType", |entry: &Entry| entry.kind.clone())
+        .field("startTime", |entry: &Entry| entry.start)
+        .field("duration", |entry: &Entry| entry.duration)
+        .field("detail", |entry: &Entry| entry.detail.clone())
+        .method("toJSON", to_json)
+        .expose()?;
+    Interface::new("PerformanceMark", context).inherits("PerformanceEntry").expose()?;
+    Interface::new("PerformanceMeasure", context).inherits("PerformanceEntry").expose()?;
+
+    let started = SystemTime::now() - page().time_origin.elapsed();
+    let since_epoch = started.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    Namespace::new(context)
+        .constant("timeOrigin", since_epoch.as_secs_f64() * 1e3)
+        .function("now", |_: &mut Context| now())
+        .function("mark", mark)
+        .function("measure", measure)
+        .function("getEntries", |_: &mut Context| entries(None, None))
+        .function("getEntriesByType", |_: &mut Context, kind: String| entries(None, Some(kind)))
+        .function("getEntriesByName", |_: &mut Context, name: String, kind| {
+            entries(Some(name), kind)
+        })
+        .function("clearMarks", |_: &mut Context, name| clear(name, "mark"))
+        .function("clearMeasures", |_: &mut Context, name| clear(name, "measure"))
+        .expose("performance")
+}
+
+pub(crate) fn now() -> f64 {
+    page().milliseconds_at(Timestamp::now())
+}
+
+fn moment(milliseconds: f64) -> Timestamp {
+    page().time_origin + Duration::from_nanos((milliseconds * 1e6) as u64)
+}
+
+fn mark(context: &mut Context, name: String, options: Dictionary) -> JsResult<JsObject> {
+    let start = options.get("startTime", context)?.map_or(Ok(now()), check_time)?;
+    let detail = options.get("detail", context)?.unwrap_or(JsValue::null());
+    trace::emit(Category::UserTiming, &name, Phase::Instant, moment(start), &[]);
+    let entry = Entry { name, kind: "mark".into(), start, duration: 0.0, detail };
+    Ok(add("PerformanceMark", entry, context))
+}
+
+fn measure(
+    context: &mut Context,
+    name: String,
+    from: Option<JsValue>,
+    to: Option<String>,
+) -> JsResult<JsObject> {
+    let (mut start, mut end, mut duration) =
+        (None, to.map(|mark| time_of_mark(&mark)).transpose()?, None);
+    let mut detail = JsValue::null();
+    match from {
+        Some(options) if options.is_object() || options.is_null() => {
+            let options = Dictionary::of(&options)?;
+            let mut time =
+                |key| options.get(key, context)?.map(|value| time_of(&value, context)).transpose();
+            (start, end, duration) = (time("start")?, time("end")?.or(end), time("duration")?);
+            detail = options.get("detail", context)?.unwrap_or(detail);
+        }
+        Some(mark) => start = Some(time_of_mark(&String::from_js(&mark, context)?)?),
+        None => {}
+    }
+    let (start, end) = match (start, end, duration) {
+        (start, end, None) => (start.unwrap_or(0.0), end.unwrap_or_else(now)),
+        (Some(start), None, Some(duration)) => (start, start + duration),
+        (None, Some(end), Some(duration)) => (end - duration, end),
+        _ => return Err(type_error("a measure's duration goes with exactly one of start and end")),
+    };
+    trace::async_span(Category::UserTiming, &name, moment(start), moment(end.max(start)));
+    let entry = Entry { name, kind: "measure".into(), start, duration: end - start, detail };
+    Ok(add("PerformanceMeasure", entry, context))
+}
+
+fn time_of(value: &JsValue, context: &mut Context) -> JsResult<f64> {
+    match value.as_number() {
+        Some(time) => check_time(time),
+        None => time_of_mark(&String::from_js(value, context)?),
+    }
+}
+
+fn check_time(time: f64) -> JsResult<f64> {
+    if time >= 0.0 && time.is_finite() {
+        Ok(time)
+    } else {
+        Err(type_error("a time must be finite and not negative"))
+    }
+}
+
+fn time_of_mark(name: &str) -> JsResult<f64> {
+    let timeline = page().timeline.borrow();
+    let latest = timeline.0.iter().rfind(|entry| is(entry, Some(name), Some("mark")));
+    match latest {
+        Some(entry) => Ok(entry.borrow().data().start),
+        None if name == "navigationStart" => Ok(0.0),
+        None => Err(DomError::Syntax.with(format!("the mark '{name}' does not exist"))),
+    }
+}
+
+fn add(interface: &str, entry: Entry, context: &mut Context) -> JsObject {
+    let object = webidl::create(interface, entry, context);
+    page().timeline.borrow_mut().0.push(object.clone());
+    object.upcast()
+}
+
+fn is(entry: &JsObject<Entry>, name: Option<&str>, kind: Option<&str>) -> bool {
+    let entry = entry.borrow();
+    name.is_none_or(|name| entry.data().name == name)
+        && kind.is_none_or(|kind| entry.data().kind == kind)
+}
+
+fn entries(name: Option<String>, kind: Option<String>) -> Vec<JsObject> {
+    let mut found = page().timeline.borrow().0.clone();
+    found.retain(|entry| is(entry, name.as_deref(), kind.as_deref()));
+    found.sort_by(|a, b| a.borrow().data().start.total_cmp(&b.borrow().data().start));
+    found.into_iter().map(JsObject::upcast).collect()
+}
+
+fn clear(name: Option<String>, kind: &str) {
+    page().timeline.borrow_mut().0.retain(|entry| !is(entry, name.as_deref(), Some(kind)));
+}
+
+fn to_json(context: &mut Context, entry: Native<Entry>) -> JsObject {
+    let entry = entry.get();
+    ObjectInitializer::new(context)
+        .property(js_string!("name"), webidl::string(&entry.name), Attribute::all())
+        .property(js_string!("entryType"), webidl::string(&entry.kind), Attribute::all())
+        .property(js_string!("startTime"), entry.start, Attribute::all())
+        .property(js_string!("duration"), entry.duration, Attribute::all())
+        .build()
+}

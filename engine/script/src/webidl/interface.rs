@@ -1,0 +1,281 @@
+//! Builds the constructors, prototypes and namespaces that script sees.
+
+use std::collections::HashMap;
+
+use boa_engine::object::{FunctionObjectBuilder, NativeObject};
+use boa_engine::property::{Attribute, PropertyDescriptor, PropertyKey};
+use boa_engine::{
+    Context, JsObject, JsResult, JsString, JsSymbol, JsValue, NativeFunction, js_string,
+};
+
+use super::function::{Binding, Receiver, invoke, length, native};
+use super::{Native, ToJs, string, type_error};
+use crate::page::page;
+
+/// Each interface's prototype and constructor, by name.
+#[derive(Default)]
+pub(crate) struct Prototypes(HashMap<&'static str, (JsObject, JsObject)>);
+
+pub(crate) fn prototype(interface: &str) -> Option<JsObject> {
+    page().prototypes.borrow().0.get(interface).map(|(prototype, _)| prototype.clone())
+}
+
+/// An instance of `interface` with `data` inside it.
+pub(crate) fn create<T: NativeObject>(interface: &str, data: T, context: &Context) -> JsObject<T> {
+    // With a shared shape, boa's inline caches work across instances.
+    JsObject::new(context.root_shape(), prototype(interface), data)
+}
+
+fn function(name: &str, length: usize, body: NativeFunction, context: &Context) -> JsObject {
+    FunctionObjectBuilder::new(context.realm(), body)
+        .name(JsString::from(name))
+        .length(length)
+        .build()
+        .into()
+}
+
+fn define(
+    object: &JsObject,
+    key: impl Into<PropertyKey>,
+    value: impl Into<JsValue>,
+    attributes: Attribute,
+) {
+    let descriptor = PropertyDescriptor::builder()
+        .value(value)
+        .writable(attributes.writable())
+        .enumerable(attributes.enumerable())
+        .configurable(attributes.configurable());
+    object.insert_property(key, descriptor);
+}
+
+fn expose(name: &str, value: JsObject, context: &mut Context) -> JsResult<()> {
+    context.register_global_property(
+        JsString::from(name),
+        value,
+        Attribute::WRITABLE | Attribute::CONFIGURABLE,
+    )
+}
+
+/// An interface under construction.
+pub(crate) struct Interface<'a> {
+    name: &'static str,
+    context: &'a mut Context,
+    prototype: JsObject,
+    parent_constructor: Option<JsObject>,
+    constructor: (NativeFunction, usize),
+    constants: Vec<(&'static str, u32)>,
+}
+
+impl<'a> Interface<'a> {
+    pub(crate) fn new(name: &'static str, context: &'a mut Context) -> Self {
+        let illegal = NativeFunction::from_fn_ptr(|_, _, _| Err(type_error("Illegal constructor")));
+        let prototype = JsObject::with_object_proto(context.intrinsics());
+        define(&prototype, JsSymbol::to_string_tag(), string(name), Attribute::CONFIGURABLE);
+        Self {
+            name,
+            context,
+            prototype,
+            parent_constructor: None,
+            constructor: (illegal, 0),
+            constants: Vec::new(),
+        }
+    }
+
+    pub(crate) fn inherits(mut self, parent: &str) -> Self {
+        let (prototype, constructor) = page().prototypes.borrow().0[parent].clone();
+        self.prototype.set_prototype(Some(prototype));
+        self.parent_constructor = Some(constructor);
+        self
+    }
+
+    /// Lets script call `new`. `construct` makes the instance.
+    pub(crate) fn constructor<P, B: Binding<P>>(mut self, construct: B) -> Self {
+        let name = self.name;
+        let body = NativeFunction::from_copy_closure(move |new_target, arguments, context| {
+            let Some(class) = new_target.as_constructor() else {
+                return Err(type_error(format!("{name} must be called with `new`")));
+            };
+            let instance = invoke(name, construct, None, arguments, context)?;
+            // A subclass has a prototype of its own.
+            let wanted = class.get(js_string!("prototype"), context)?.as_object();
+            if let Some(instance) =
+                instance.as_object().filter(|o| wanted.is_some() && o.prototype() != wanted)
+            {
+                instance.set_prototype(wanted);
+            }
+            Ok(instance)
+        });
+        self.constructor = (body, length::<P, B>(Receiver::None));
+        self
+    }
+
+    pub(crate) fn constant(mut self, name: &'static str, value: u32) -> Self {
+        self.constants.push((name, value));
+        self
+    }
+
+    pub(crate) fn method<P, B: Binding<P>>(self, name: &'static str, method: B) -> Self {
+        let body = native(name, Receiver::This, method);
+        let method = function(name, length::<P, B>(Receiver::This), body, self.context);
+        define(&self.prototype, JsString::from(name), method, Attribute::all());
+        self
+    }
+
+    pub(crate) fn getter<P>(self, name: &'static str, get: impl Binding<P>) -> Self {
+        self.accessor(name, native(name, Receiver::This, get), None)
+    }
+
+    /// A getter that reads the `T` inside the object.
+    pub(crate) fn field<T: NativeObject, R: ToJs + 'static>(
+        self,
+        name: &'static str,
+        get: fn(&T) -> R,
+    ) -> Self {
+        self.getter(name, move |_: &mut Context, this: Native<T>| get(&this.get()))
+    }
+
+    pub(crate) fn attribute<P, Q>(
+        self,
+        name: &'static str,
+        get: impl Binding<P>,
+        set: impl Binding<Q>,
+    ) -> Self {
+        self.accessor(
+            name,
+            native(name, Receiver::This, get),
+            Some(native(name, Receiver::This, set)),
+        )
+    }
+
+    fn accessor(self, name: &str, get: NativeFunction, set: Option<NativeFunction>) -> Self {
+        let set = set.map(|set| function(&format!("set {name}"), 1, set, self.context));
+        let descriptor = PropertyDescriptor::builder()
+            .get(function(&format!("get {name}"), 0, get, self.context))
+            .set(set.map_or(JsValue::undefined(), JsValue::from))
+            .enumerable(true)
+            .configurable(true);
+        self.prototype.insert_property(JsString::from(name), descriptor);
+        self
+    }
+
+    /// Adds the members that several interfaces share.
+    pub(crate) fn include(self, mixin: impl FnOnce(Self) -> Self) -> Self {
+        mixin(self)
+    }
+
+    /// A method that `for...of` also uses.
+    pub(crate) fn iterator<P, B: Binding<P>>(self, name: &'static str, method: B) -> Self {
+        let iterator = function(name, 0, native(name, Receiver::This, method), self.context);
+        define(
+            &self.prototype,
+            JsSymbol::iterator(),
+            iterator,
+            Attribute::WRITABLE | Attribute::CONFIGURABLE,
+        );
+        self.method(name, method)
+    }
+
+    /// Makes instances iterable as arrays are, by their `length` and indices.
+    pub(crate) fn iterable(self) -> JsResult<Self> {
+        let array = self.context.intrinsics().constructors().array().prototype();
+        let names =
+            ["forEach", "keys", "values", "entries"].map(|name| JsString::from(name).into());
+        for key in names.into_iter().chain([PropertyKey::from(JsSymbol::iterator())]) {
+            let method = array.get(key.clone(), self.context)?;
+            define(&self.prototype, key, method, Attribute::WRITABLE | Attribute::CONFIGURABLE);
+        }
+        Ok(self)
+    }
+
+    /// Exposes a second constructor for `interface`, as `Image` is for `HTMLImageElement`.
+    pub(crate) fn expose_as_factory_of(mut self, interface: &str) -> JsResult<()> {
+        self.prototype = prototype(interface).unwrap_or(self.prototype);
+        let constructor = self.constructor_object();
+        expose(self.name, constructor, self.context)
+    }
+
+    /// Registers the interface and makes it a global.
+    pub(crate) fn expose(self) -> JsResult<()> {
+        expose(self.name, self.build(), self.context)
+    }
+
+    /// Registers the interface and returns its constructor.
+    pub(crate) fn build(&self) -> JsObject {
+        let constructor = self.constructor_object();
+        define(
+            &self.prototype,
+            js_string!("constructor"),
+            constructor.clone(),
+            Attribute::WRITABLE | Attribute::CONFIGURABLE,
+        );
+        if self.parent_constructor.is_some() {
+            constructor.set_prototype(self.parent_constructor.clone());
+        }
+        for &(name, value) in &self.constants {
+            for holder in [&constructor, &self.prototype] {
+                define(holder, JsString::from(name), value, Attribute::ENUMERABLE);
+            }
+        }
+        page()
+            .prototypes
+            .borrow_mut()
+            .0
+            .insert(self.name, (self.prototype.clone(), constructor.clone()));
+        constructor
+    }
+
+    fn constructor_object(&self) -> JsObject {
+        let (body, length) = self.constructor.clone();
+        let builder = FunctionObjectBuilder::new(self.context.realm(), body).constructor(true);
+        let constructor = builder.name(JsString::from(self.name)).length(length).build().into();
+        define(&constructor, js_string!("prototype"), self.prototype.clone(), Attribute::empty());
+        constructor
+    }
+}
+
+/// A single object whose functions ignore `this`, such as `console`.
+pub(crate) struct Namespace<'a> {
+    object: JsObject,
+    context: &'a mut Context,
+}
+
+impl<'a> Namespace<'a> {
+    pub(crate) fn new(context: &'a mut Context) -> Self {
+        Self { object: JsObject::with_object_proto(context.intrinsics()), context }
+    }
+
+    pub(crate) fn global(context: &'a mut Context) -> Self {
+        Self { object: context.global_object(), context }
+    }
+
+    pub(crate) fn function<P, B: Binding<P>>(self, name: &'static str, binding: B) -> Self {
+        let body = native(name, Receiver::None, binding);
+        let function = function(name, length::<P, B>(Receiver::None), body, self.context);
+        define(&self.object, JsString::from(name), function, Attribute::all());
+        self
+    }
+
+    pub(crate) fn constant(self, name: &str, value: impl Into<JsValue>) -> Self {
+        define(
+            &self.object,
+            JsString::from(name),
+            value,
+            Attribute::ENUMERABLE | Attribute::CONFIGURABLE,
+        );
+        self
+    }
+
+    /// A value that a page's own global of the same name may replace.
+    pub(crate) fn replaceable(self, name: &str, value: impl Into<JsValue>) -> Self {
+        define(&self.object, JsString::from(name), value, Attribute::all());
+        self
+    }
+
+    pub(crate) fn build(self) -> JsObject {
+        self.object
+    }
+
+    pub(crate) fn expose(self, name: &str) -> JsResult<()> {
+        expose(name, self.object, self.context)
+    }
+}

@@ -1,0 +1,21 @@
+//! Web IDL: how Rust functions become Web APIs. <https://webidl.spec.whatwg.org/>
+//!
+//! A binding is a plain function. Its first parameter is boa's context, a method's next is `this`,
+//! and the rest are the arguments. Their types say how each is converted, and all of them are
+//! converted before the function runs, so no script can run while it borrows the page's state.
+
+mod convert;
+mod exception;
+mod function;
+mod interface;
+
+use boa_engine::{Context, JsResult};
+
+pub(crate) use convert::{Callback, Dictionary, Enforced, FromJs, Native, Nullable, ToJs, string};
+pub(crate) use exception::{DomError, range_error, type_error};
+pub(crate) use function::Rest;
+pub(crate) use interface::{Interface, Namespace, Prototypes, create, prototype};
+
+pub(crate) fn install(context: &mut Context) -> JsResult<()> {
+    exception::install(context)
+}

@@ -1,0 +1,163 @@
+//! One child process. Nothing here blocks on it, and dropping this kills it.
+
+use std::io::{self, Read};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use browserlab_protocol::SharedMemory;
+use browserlab_protocol::child::{Role, greet_child};
+use browserlab_trace::{Event, Reader, Timestamp};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Failure;
+
+/// The trace ring: about 100,000 events between two drains, and a page for its header.
+const TRACE_BYTES: usize = (8 << 20) + 4096;
+const MAX_LAST_WORDS_BYTES: usize = 4096;
+/// How long a child that has closed its socket may take to exit.
+const EXIT_PATIENCE: Duration = Duration::from_secs(1);
+
+/// A child that takes messages of type `Out`.
+pub(crate) struct Child<Out> {
+    role: Role,
+    process: std::process::Child,
+    outbox: mpsc::Sender<(Out, Vec<OwnedFd>)>,
+    last_words: mpsc::Receiver<String>,
+    ring: SharedMemory,
+    reader: Reader,
+}
+
+/// Resident bytes, now and at most.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Memory {
+    pub(crate) now: u64,
+    pub(crate) peak: u64,
+}
+
+impl<Out: Serialize + Send + 'static> Child<Out> {
+    /// Starts the child. Its messages go to `inbox` through `label`, and `None` says that it is gone.
+    pub(crate) fn spawn<In: DeserializeOwned + 'static, Labelled: Send + 'static>(
+        executable: &Path,
+        role: Role,
+        inbox: mpsc::SyncSender<Labelled>,
+        label: fn(Option<In>) -> Labelled,
+    ) -> io::Result<Self> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let ring = SharedMemory::new(TRACE_BYTES)?;
+        let (sender, mut receiver) = greet_child::<Out, In>(ours, &ring)?;
+        // In a group of its own, Ctrl-C reaches only us, and we end it once we have its trace.
+        let mut process = Command::new(executable)
+            .arg(role.flag())
+            .env("RUST_BACKTRACE", "0")
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .process_group(0)
+            .spawn()?;
+
+        let (outbox, outgoing) = mpsc::channel::<(Out, Vec<OwnedFd>)>();
+        thread::spawn(move || {
+            outgoing.iter().try_for_each(|(message, descriptors)| {
+                sender.send_with(&message, &Vec::from_iter(descriptors.iter().map(AsFd::as_fd)))
+            })
+        });
+        thread::spawn(move || {
+            while let Ok(message) = receiver.receive() {
+                inbox.send(label(Some(message))).ok()?;
+            }
+            inbox.send(label(None)).ok()
+        });
+        let ((to_last_words, last_words), stderr) = (mpsc::channel(), process.stderr.take());
+        thread::spawn(move || to_last_words.send(stderr.map(read_tail).unwrap_or_default()));
+
+        let reader = Reader::new(process.id());
+        Ok(Self { role, process, outbox, last_words, ring, reader })
+    }
+
+    /// If the child is gone, the inbox says so.
+    pub(crate) fn send(&self, message: Out, descriptors: Vec<OwnedFd>) {
+        let _ = self.outbox.send((message, descriptors));
+    }
+}
+
+impl<Out> Child<Out> {
+    pub(crate) fn pid(&self) -> u32 {
+        self.process.id()
+    }
+
+    pub(crate) fn drain_trace(&mut self, visit: impl FnMut(Event)) {
+        self.reader.drain(self.ring.words(), visit);
+    }
+
+    /// Kills the child, hands over the rest of its trace, and returns how many events it lost.
+    pub(crate) fn end(mut self, mut visit: impl FnMut(Event)) -> u64 {
+        let at = Timestamp::now();
+        self.kill();
+        self.drain_trace(&mut visit);
+        self.reader.finish(at, visit);
+        Reader::dropped(self.ring.words())
+    }
+
+    fn kill(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+
+    /// `None` on a system without Linux's `/proc`, or once the child is dead.
+    pub(crate) fn memory(&self) -> Option<Memory> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).ok()?;
+        let bytes = |key: &str| {
+            let kibibytes =
+                status.split_once(key)?.1.split_whitespace().next()?.parse::<u64>().ok()?;
+            Some(kibibytes * 1024)
+        };
+        Some(Memory { now: bytes("VmRSS:")?, peak: bytes("VmHWM:")? })
+    }
+
+    /// Says how a child that stopped talking died.
+    pub(crate) fn post_mortem(&mut self) -> Failure {
+        let deadline = Instant::now() + EXIT_PATIENCE;
+        let status = loop {
+            match self.process.try_wait() {
+                Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
+                status => break status.ok().flatten(),
+            }
+        };
+        self.kill();
+        let mut how = match status {
+            Some(status) if status.signal() == Some(rustix::process::Signal::KILL.as_raw()) => {
+                "was killed (SIGKILL), by someone else or by the system for lack of memory".into()
+            }
+            Some(status) => format!("crashed ({status})"),
+            None => "stopped answering".to_owned(),
+        };
+        let last_words = self.last_words.recv_timeout(EXIT_PATIENCE).unwrap_or_default();
+        // Graphics drivers chatter as they start, which explains nothing about a signal from outside.
+        if !last_words.trim().is_empty() && !how.starts_with("was killed") {
+            how = format!("{how}: {}", last_words.trim());
+        }
+        Failure::Crashed { role: self.role, how }
+    }
+}
+
+impl<Out> Drop for Child<Out> {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn read_tail(mut stream: impl Read) -> String {
+    let (mut tail, mut chunk) = (Vec::new(), [0; 1024]);
+    while let Ok(length @ 1..) = stream.read(&mut chunk) {
+        tail.extend(&chunk[..length]);
+        tail.drain(..tail.len().saturating_sub(MAX_LAST_WORDS_BYTES));
+    }
+    String::from_utf8_lossy(&tail).into_owned()
+}

@@ -1,0 +1,16 @@
+//! The browser process: starts and watches the children, loads resources, and records.
+//!
+//! In: a [`Page`] and [`Options`]. Out: a stream of [`Update`]s, folded into a [`Recording`].
+//! The command line and the tests all drive a [`Session`]. Start reading at `run.rs`.
+
+mod child;
+mod outcome;
+mod page;
+mod recording;
+mod run;
+mod session;
+
+pub use outcome::{End, Failure};
+pub use page::{Page, PageError};
+pub use recording::{Reads, Recording, Update};
+pub use session::{Options, Session};

@@ -1,0 +1,158 @@
+//! A page and the files around it, served as one origin.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use browserlab_protocol::UnknownName;
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+/// The address that local pages have. Nothing listens there: requests for it never leave the process.
+const ORIGIN: &str = "http://page.localhost/";
+/// A resource crosses to the renderer in one message.
+const MAX_RESOURCE_BYTES: u64 = 512 << 20;
+
+/// Why a page cannot be opened.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PageError {
+    /// A file or folder is missing or unreadable.
+    #[error("{0}")]
+    Unreadable(String),
+    /// The page is not under the root.
+    #[error("{} is outside the root {}", .page.display(), .root.display())]
+    OutsideRoot {
+        /// The page.
+        page: PathBuf,
+        /// The root.
+        root: PathBuf,
+    },
+    /// It is a URL.
+    #[error("{0} is a URL, and only local pages are supported; save the page and give its file")]
+    Remote(String),
+}
+
+impl PageError {
+    /// Explains a failure to read `path`, and suggests a file beside it with a similar name.
+    pub fn unreadable(path: &Path, error: &io::Error) -> Self {
+        let folder =
+            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+        let siblings = fs::read_dir(folder).into_iter().flatten().flatten();
+        let names = siblings.map(|entry| entry.file_name().to_string_lossy().into_owned());
+        let unknown = UnknownName::new(
+            "file",
+            &path.file_name().unwrap_or_default().to_string_lossy(),
+            names,
+        );
+        let cause = match (error.kind(), unknown.nearest()) {
+            (io::ErrorKind::NotFound, Some(nearest)) => {
+                format!("no such file; did you mean `{}`?", path.with_file_name(nearest).display())
+            }
+            (io::ErrorKind::NotFound, None) => "no such file".into(),
+            _ => error.to_string(),
+        };
+        Self::Unreadable(format!("cannot read {}: {cause}", path.display()))
+    }
+}
+
+/// A page to run, with everything that it may load: the files under its root, and any that were
+/// added from memory. It can reach nothing else.
+#[derive(Debug, Clone)]
+pub struct Page {
+    url: Url,
+    root: Option<PathBuf>,
+    files: HashMap<String, Arc<[u8]>>,
+}
+
+impl Page {
+    /// The page in `file`, served from `root`, or else from its own folder.
+    pub fn open(file: &Path, root: Option<&Path>) -> Result<Self, PageError> {
+        let text = file.to_string_lossy();
+        if text.starts_with("http://") || text.starts_with("https://") {
+            return Err(PageError::Remote(text.into()));
+        }
+        let real =
+            |path: &Path| path.canonicalize().map_err(|error| PageError::unreadable(path, &error));
+        let page = real(file)?;
+        check_file(&page).map_err(|error| PageError::unreadable(file, &error))?;
+        let root = real(root.or(page.parent()).unwrap_or(&page))?;
+        match page.strip_prefix(&root) {
+            Ok(relative) if root.is_dir() => {
+                let url = url_of(relative.iter().map(|part| part.to_string_lossy()));
+                Ok(Self { url, root: Some(root), files: HashMap::new() })
+            }
+            _ => Err(PageError::OutsideRoot { page: file.into(), root }),
+        }
+    }
+
+    /// A page that exists only in memory, under `name`.
+    pub fn from_memory(name: &str, html: impl Into<Arc<[u8]>>) -> Self {
+        Self { url: url_of([name]), root: None, files: HashMap::new() }.with_file(name, html)
+    }
+
+    /// Adds a file at `path` under the root, in place of any there.
+    pub fn with_file(mut self, path: &str, content: impl Into<Arc<[u8]>>) -> Self {
+        self.files.insert(path.into(), content.into());
+        self
+    }
+
+    /// Sets the query of the page's URL.
+    pub fn with_query<'a>(mut self, pairs: impl IntoIterator<Item = (&'a str, String)>) -> Self {
+        self.url.query_pairs_mut().clear().extend_pairs(pairs);
+        self
+    }
+
+    /// The page's address.
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    /// The content at `url`, or why the page cannot have it.
+    pub fn load(&self, url: &Url) -> Result<Vec<u8>, String> {
+        if url.scheme() == "data" {
+            let data =
+                data_url::DataUrl::process(url.as_str()).map_err(|error| error.to_string())?;
+            return data.decode_to_vec().map(|(body, _)| body).map_err(|error| error.to_string());
+        }
+        if url.origin() != self.url.origin() {
+            return Err("a local page reaches no network and no file outside its root".into());
+        }
+        let path = percent_decode_str(url.path().trim_start_matches('/')).decode_utf8_lossy();
+        if let Some(content) = self.files.get(&*path) {
+            return Ok(content.to_vec());
+        }
+        let root = self.root.as_ref().ok_or("no such file")?;
+        let file = root
+            .join(&*path)
+            .canonicalize()
+            .map_err(|_| format!("no such file under {}", root.display()))?;
+        if !file.starts_with(root) {
+            return Err(format!("it leads outside the root {}", root.display()));
+        }
+        check_file(&file).and_then(|()| fs::read(&file)).map_err(|error| error.to_string())
+    }
+}
+
+fn url_of(segments: impl IntoIterator<Item = impl AsRef<str>>) -> Url {
+    let mut url = Url::parse(ORIGIN).expect("the origin is a valid URL");
+    url.path_segments_mut().expect("an http URL has a path").pop().extend(segments);
+    url
+}
+
+/// Refuses what would block or flood a read: pipes, devices and enormous files.
+fn check_file(path: &Path) -> io::Result<()> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        Err(io::Error::other(if metadata.is_dir() {
+            "it is a folder"
+        } else {
+            "it is not an ordinary file"
+        }))
+    } else if metadata.len() > MAX_RESOURCE_BYTES {
+        Err(io::Error::other(format!("it is over the limit of {} MiB", MAX_RESOURCE_BYTES >> 20)))
+    } else {
+        fs::File::open(path).map(drop)
+    }
+}

@@ -1,0 +1,147 @@
+//! What a run leaves behind.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use browserlab_protocol::message::{Adapter, Output};
+use browserlab_trace::{Event, Phase, Stage, write_chrome_json};
+
+use crate::{End, Failure};
+
+/// About 300 MB of events. Later ones still count in the totals.
+const MAX_KEPT_EVENTS: usize = 2_000_000;
+const MAX_DISTINCT_REASONS: usize = 16;
+
+/// Something that just happened.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Update {
+    /// Text for the user.
+    Output(Output),
+    /// A trace event of any process.
+    Trace(Event),
+    /// The GPU process has started on this adapter.
+    Adapter(Adapter),
+}
+
+/// The `getImageData` calls that one back end answered.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reads {
+    /// How many.
+    pub calls: u64,
+    /// The bytes that they returned.
+    pub bytes: u64,
+    /// The time that they took.
+    pub time: Duration,
+}
+
+/// The updates of one run, folded together.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Recording {
+    /// How it ended.
+    pub outcome: Result<End, Failure>,
+    /// From starting the renderer to the end.
+    pub wall_time: Duration,
+    /// Where the time of the renderer's main thread went.
+    pub stages: BTreeMap<Stage, Duration>,
+    /// Its readbacks, by the name of their back end.
+    pub reads: BTreeMap<String, Reads>,
+    /// How many canvases moved to software, by reason.
+    pub fallbacks: BTreeMap<String, u64>,
+    /// How many exceptions nothing caught.
+    pub uncaught: u64,
+    /// The first of them.
+    pub first_uncaught: Option<String>,
+    /// The adapter, if the page needed one.
+    pub adapter: Option<Adapter>,
+    /// The sum of the peak resident bytes of the page's processes, where the system tells.
+    pub peak_memory: Option<u64>,
+    /// Events that a child could not record because its buffer was full. The totals lack them.
+    pub lost_events: u64,
+    events: Option<Vec<Event>>,
+    unkept_events: u64,
+}
+
+impl Recording {
+    pub(crate) fn new(keep_trace: bool) -> Self {
+        Self {
+            outcome: Ok(End::Idle),
+            wall_time: Duration::ZERO,
+            stages: BTreeMap::new(),
+            reads: BTreeMap::new(),
+            fallbacks: BTreeMap::new(),
+            uncaught: 0,
+            first_uncaught: None,
+            adapter: None,
+            peak_memory: None,
+            lost_events: 0,
+            events: keep_trace.then(Vec::new),
+            unkept_events: 0,
+        }
+    }
+
+    /// The trace, if it was kept. A span comes after its children.
+    pub fn events(&self) -> &[Event] {
+        self.events.as_deref().unwrap_or_default()
+    }
+
+    /// How many events are missing from the trace.
+    pub fn dropped_events(&self) -> u64 {
+        self.lost_events + self.unkept_events
+    }
+
+    /// Writes the trace as Chrome's JSON.
+    pub fn write_trace(&self, out: impl Write) -> io::Result<()> {
+        write_chrome_json(out, self.events(), self.dropped_events())
+    }
+
+    pub(crate) fn apply(&mut self, update: Update) {
+        match update {
+            Update::Output(Output::Uncaught(text)) => {
+                self.uncaught += 1;
+                self.first_uncaught.get_or_insert(text);
+            }
+            Update::Output(_) => {}
+            Update::Adapter(adapter) => self.adapter = Some(adapter),
+            Update::Trace(event) => {
+                self.add_to_totals(&event);
+                match &mut self.events {
+                    // An unfinished span says where a page hung, so it is kept in any case.
+                    Some(events)
+                        if events.len() < MAX_KEPT_EVENTS || event.arg("unfinished").is_some() =>
+                    {
+                        events.push(event)
+                    }
+                    Some(_) => self.unkept_events += 1,
+                    None => {}
+                }
+            }
+        }
+    }
+
+    fn add_to_totals(&mut self, event: &Event) {
+        if let Some((stage, time)) = Stage::of(event) {
+            *self.stages.entry(stage).or_default() += time;
+        }
+        match (&*event.name, event.phase, event.text("backend"), event.text("reason")) {
+            ("GetImageData", Phase::Span { duration, .. }, Some(backend), _) => {
+                let reads = self.reads.entry(backend.into()).or_default();
+                reads.calls += 1;
+                reads.bytes += event.arg("bytes").and_then(|bytes| bytes.as_u64()).unwrap_or(0);
+                reads.time += duration;
+            }
+            ("CanvasFallback", _, _, Some(reason)) => {
+                let is_listed = self.fallbacks.len() < MAX_DISTINCT_REASONS
+                    || self.fallbacks.contains_key(reason);
+                *self
+                    .fallbacks
+                    .entry(if is_listed { reason } else { "other reasons" }.into())
+                    .or_default() += 1;
+            }
+            _ => {}
+        }
+    }
+}

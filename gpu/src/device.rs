@@ -1,0 +1,119 @@
+//! The adapter, and the few operations on it that everything else is made of.
+
+use std::io;
+use std::time::Duration;
+
+use browserlab_protocol::message::{Adapter, NoAdapter};
+use browserlab_raster::{PixelRect, PixelSize};
+use browserlab_trace::{self as trace, Category};
+
+pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+/// vello addresses pixels with 16 bits, and pads to its tiles.
+const MAX_TEXTURE_SIDE: u32 = 32_768;
+
+pub(crate) struct Gpu {
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// Opens the most powerful adapter. `WGPU_BACKEND` and `WGPU_POWER_PREF` narrow the choice.
+    pub(crate) fn open() -> Result<(Self, Adapter), NoAdapter> {
+        let _span = trace::span(Category::Gpu, "OpenAdapter", &[]);
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        let instance = wgpu::Instance::new(descriptor.with_env());
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|_| NoAdapter { cause: "no driver answered".into() })?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| NoAdapter { cause: error.to_string() })?;
+
+        let info = adapter.get_info();
+        let described = Adapter {
+            name: info.name,
+            software: info.device_type == wgpu::DeviceType::Cpu,
+            api: info.backend.to_string(),
+            max_texture_side: adapter.limits().max_texture_dimension_2d.min(MAX_TEXTURE_SIDE),
+        };
+        Ok((Self { device, queue }, described))
+    }
+
+    /// A transparent texture that can be drawn into, sampled and copied.
+    pub(crate) fn create_texture(&self, size: PixelSize) -> wgpu::Texture {
+        use wgpu::TextureUsages as Usage;
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: extent(size),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: FORMAT,
+            usage: Usage::RENDER_ATTACHMENT
+                | Usage::TEXTURE_BINDING
+                | Usage::COPY_SRC
+                | Usage::COPY_DST,
+            view_formats: &[],
+        })
+    }
+
+    /// A new texture with the pixels that `rect` of `texture` has now.
+    pub(crate) fn snapshot(&self, texture: &wgpu::Texture, rect: PixelRect) -> wgpu::Texture {
+        let copy = self.create_texture(rect.size);
+        self.submit(|encoder| {
+            encoder.copy_texture_to_texture(at(texture, rect), copy.as_image_copy(), copy.size());
+        });
+        copy
+    }
+
+    /// Submits whatever `record` encodes, without waiting for it.
+    pub(crate) fn submit<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> T {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let result = record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+        result
+    }
+
+    /// Blocks until the GPU has done everything that was submitted.
+    pub(crate) fn wait(&self) -> io::Result<()> {
+        // GL cannot wait without bound. The browser process's timeout covers a GPU that hangs.
+        let timeout = Some(Duration::from_secs(1));
+        loop {
+            match self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout }) {
+                Err(wgpu::PollError::Timeout) => {}
+                done => return done.map(drop).map_err(io::Error::other),
+            }
+        }
+    }
+}
+
+pub(crate) fn size_of(texture: &wgpu::Texture) -> PixelSize {
+    PixelSize::new(texture.width(), texture.height())
+}
+
+pub(crate) fn extent(size: PixelSize) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: size.width, height: size.height, depth_or_array_layers: 1 }
+}
+
+/// The top left of `rect` in `texture`, as the start of a copy.
+pub(crate) fn at(texture: &wgpu::Texture, rect: PixelRect) -> wgpu::TexelCopyTextureInfo<'_> {
+    let origin = wgpu::Origin3d { x: rect.x, y: rect.y, z: 0 };
+    wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() }
+}
+
+pub(crate) fn rows_of(bytes: usize) -> wgpu::TexelCopyBufferLayout {
+    wgpu::TexelCopyBufferLayout {
+        offset: 0,
+        bytes_per_row: Some(bytes as u32),
+        rows_per_image: None,
+    }
+}

@@ -1,0 +1,112 @@
+//! Carries out one renderer's commands, in order.
+
+use std::collections::HashMap;
+use std::io;
+use std::ops::Range;
+
+use browserlab_protocol::gpu::{Command, Service, TextureId};
+use browserlab_raster::{DrawOp, PixelRect};
+use browserlab_trace::{self as trace, Category, Phase, Timestamp};
+
+use crate::device::{self, Gpu};
+use crate::painter::Painter;
+use crate::readback::Readback;
+
+/// Work that is queued on the GPU holds staging memory, so only this much may pile up.
+const MAX_UNFINISHED_SUBMISSIONS: u32 = 4;
+
+pub(crate) struct Executor {
+    gpu: Gpu,
+    service: Service,
+    textures: HashMap<TextureId, wgpu::Texture>,
+    /// Made on first use, because compiling its shaders is slow.
+    painter: Option<Painter>,
+    readback: Readback,
+    unfinished_submissions: u32,
+}
+
+impl Executor {
+    pub(crate) fn new(gpu: Gpu, service: Service) -> Self {
+        let (textures, readback) = Default::default();
+        Self { gpu, service, textures, painter: None, readback, unfinished_submissions: 0 }
+    }
+
+    pub(crate) fn run(mut self) -> io::Result<()> {
+        loop {
+            match self.service.next_command()? {
+                Command::CreateTexture(id, size) => {
+                    self.textures.insert(id, self.gpu.create_texture(size));
+                }
+                Command::DeleteTexture(id) => drop(self.textures.remove(&id)),
+                Command::WritePixels(id, rect, range) => self.write_pixels(id, rect, range)?,
+                Command::Draw { target, ops, images } => self.draw(target, &ops, &images)?,
+                Command::ReadPixels { texture, rect, slot, flow } => {
+                    self.read_pixels(texture, rect, slot, flow)?;
+                }
+            }
+        }
+    }
+
+    fn texture(&self, id: TextureId) -> io::Result<wgpu::Texture> {
+        self.textures.get(&id).cloned().ok_or_else(|| io::Error::other(format!("no such {id:?}")))
+    }
+
+    fn write_pixels(
+        &mut self,
+        id: TextureId,
+        rect: PixelRect,
+        range: Range<usize>,
+    ) -> io::Result<()> {
+        let _span = trace::span(Category::Gpu, "WritePixels", &[("bytes", range.len().into())]);
+        self.gpu.queue.write_texture(
+            device::at(&self.texture(id)?, rect),
+            self.service.upload(range)?,
+            device::rows_of(rect.size.row_bytes()),
+            device::extent(rect.size),
+        );
+        self.gpu.queue.submit([]);
+        self.throttle()
+    }
+
+    fn draw(&mut self, target: TextureId, ops: &[DrawOp], images: &[TextureId]) -> io::Result<()> {
+        let _span = trace::span(Category::Gpu, "Draw", &[("operations", ops.len().into())]);
+        let mut sources = Vec::new();
+        for &id in images {
+            let texture = self.texture(id)?;
+            // A texture cannot be sampled while it is drawn into.
+            let whole = device::size_of(&texture).bounds();
+            sources.push(if id == target { self.gpu.snapshot(&texture, whole) } else { texture });
+        }
+        let target = self.texture(target)?;
+        let painter = self.painter.get_or_insert_with(|| Painter::new(&self.gpu));
+        painter.play(&self.gpu, ops, &sources, &target)?;
+        self.throttle()
+    }
+
+    fn read_pixels(
+        &mut self,
+        id: TextureId,
+        rect: PixelRect,
+        slot: usize,
+        flow: u64,
+    ) -> io::Result<()> {
+        let bytes = rect.size.bytes();
+        let span = trace::span(Category::Gpu, "ReadPixels", &[("bytes", bytes.into())]);
+        trace::emit(Category::Gpu, "Readback", Phase::FlowEnd(flow), Timestamp::now(), &[]);
+        let texture = self.texture(id)?;
+        let mapped =
+            self.readback.read(&self.gpu, &texture, rect, self.service.slot_mut(slot, bytes)?)?;
+        self.unfinished_submissions = 0;
+        drop(span);
+        self.service.send_pixels(mapped, Timestamp::now())
+    }
+
+    fn throttle(&mut self) -> io::Result<()> {
+        self.unfinished_submissions += 1;
+        if self.unfinished_submissions >= MAX_UNFINISHED_SUBMISSIONS {
+            self.unfinished_submissions = 0;
+            self.gpu.wait()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! The GPU process. It owns wgpu, and does what a renderer's command buffer says.
+//!
+//! In: commands and pixels in shared memory. Out: pixels in shared memory.
+//! Start reading at `executor.rs`, then `readback.rs`.
+
+mod device;
+mod executor;
+mod painter;
+mod readback;
+
+use std::io;
+use std::io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
+use std::sync::mpsc;
+
+use browserlab_protocol::gpu::Service;
+use browserlab_protocol::message::{FromGpu, ToGpu};
+use browserlab_protocol::{channel, child};
+use browserlab_trace as trace;
+
+use crate::device::Gpu;
+use crate::executor::Executor;
+
+/// Runs this process as the GPU process, until its parent ends it.
+pub fn main() -> io::Result<()> {
+    let (links, next_link) = mpsc::channel();
+    let parent = child::join_parent::<FromGpu, _>(move |ToGpu::Serve, descriptors| {
+        drop(links.send(descriptors));
+    })?;
+    trace::name_thread("CrGpuMain");
+
+    let opened = Gpu::open();
+    parent.send(&opened.as_ref().map(|(_, adapter)| adapter.clone()).map_err(Clone::clone))?;
+    // The parent ends this process when it has no more use for it.
+    let Ok(descriptors) = next_link.recv() else { return Ok(()) };
+    let (gpu, _) = opened.map_err(io::Error::other)?;
+    let service = Service::open(channel::expect_descriptors(descriptors)?)?;
+    match Executor::new(gpu, service).run() {
+        // The renderer is gone. Leaving too would make it look as if this process had failed first.
+        Err(error) if matches!(error.kind(), UnexpectedEof | BrokenPipe | ConnectionReset) => {
+            loop {
+                std::thread::park();
+            }
+        }
+        failure => failure,
+    }
+}

@@ -1,0 +1,79 @@
+//! How a child process is started and joins its parent.
+//!
+//! The browser process runs its own executable with a [`Role`]'s flag. Standard input is the
+//! child's end of a socket, and the first message on it carries the ring that it traces into.
+
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::SharedMemory;
+use crate::channel::{self, Receiver, Sender};
+
+/// The part that a child plays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Runs one page.
+    Renderer,
+    /// Owns the GPU.
+    Gpu,
+}
+
+impl Role {
+    /// The argument that selects it, named as in Chrome so that `ps` tells the roles apart.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Renderer => "--type=renderer",
+            Self::Gpu => "--type=gpu-process",
+        }
+    }
+
+    /// The role of this process, if it is a child.
+    pub fn of_this_process() -> Option<Self> {
+        let argument = std::env::args_os().nth(1)?;
+        [Self::Renderer, Self::Gpu].into_iter().find(|role| argument == role.flag())
+    }
+}
+
+impl std::fmt::Display for Role {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Renderer => "renderer",
+            Self::Gpu => "GPU process",
+        })
+    }
+}
+
+/// Joins the parent and starts tracing. From then on a thread passes each message to `deliver`,
+/// and ends the process as soon as the parent is gone, even if every other thread hangs.
+pub fn join_parent<Out: Serialize, In: DeserializeOwned + 'static>(
+    mut deliver: impl FnMut(In, Vec<OwnedFd>) + Send + 'static,
+) -> io::Result<Sender<Out>> {
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (_, mut greeting) = channel::split::<(), ()>(socket.try_clone()?)?;
+    let [ring] = channel::expect_descriptors(greeting.receive_with()?.1)?;
+    browserlab_trace::start(Box::leak(Box::new(SharedMemory::open(ring)?)).words());
+
+    let (sender, mut receiver): (_, Receiver<In>) = channel::split(socket)?;
+    std::thread::Builder::new().name("parent".into()).spawn(move || {
+        while let Ok((message, descriptors)) = receiver.receive_with() {
+            deliver(message, descriptors);
+        }
+        // Not `exit`: a graphics driver's exit handlers would wait for its busy threads.
+        let _ =
+            rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
+    })?;
+    Ok(sender)
+}
+
+/// The parent's half of [`join_parent`]: hands over the trace ring and opens the channel.
+pub fn greet_child<Out, In>(
+    socket: UnixStream,
+    ring: &SharedMemory,
+) -> io::Result<(Sender<Out>, Receiver<In>)> {
+    channel::split::<(), ()>(socket.try_clone()?)?.0.send_with(&(), &[ring.as_fd()])?;
+    channel::split(socket)
+}

@@ -1,0 +1,108 @@
+//! The settings and the presets.
+
+use std::str::FromStr;
+
+use crate::UnknownName;
+use crate::setting::{SettingValue, choices, settings};
+
+settings! {
+    /// Draw with tiny-skia in the renderer, or with wgpu in the GPU process.
+    "render.path" => render_path: RenderPath = RenderPath::Software,
+    /// On the hardware path, whether a 2D canvas may live on the GPU at all.
+    "canvas.accelerate" => canvas_accelerate: bool = true,
+    /// A canvas with fewer pixels than this stays in software.
+    "canvas.min_accelerated_pixels" => canvas_min_accelerated_pixels: u32 = 0,
+    /// A GPU canvas moves to software after this many reads (0: never).
+    "canvas.readbacks_before_fallback" => canvas_readbacks_before_fallback: u32 = 2,
+    /// Obey willReadFrequently: true is always software, false never falls back.
+    "canvas.honor_will_read_frequently" => canvas_honor_will_read_frequently: bool = true,
+    /// Un-premultiply with vector instructions, or one channel at a time on one thread.
+    "readback.convert" => readback_convert: Convert = Convert::Simd,
+    /// Reuse the memory of dropped ImageData, or map new pages for every read.
+    "readback.buffers" => readback_buffers: Buffers = Buffers::Pooled,
+    /// Share a large SIMD conversion among all cores.
+    "readback.threads" => readback_threads: bool = true,
+    /// Allocate and convert while the GPU process fetches the next strip, instead of taking turns.
+    "readback.overlap" => readback_overlap: bool = true,
+    /// A GPU read is cut into strips of at most this many KiB (one row to 16384).
+    "readback.strip_kib" => readback_strip_kib: u32 = 4096,
+    /// A page is stopped when its processes hold more than this many MiB (0: no cap).
+    "limits.memory_mib" => limits_memory_mib: u32 = 4096,
+}
+
+choices! {
+    /// Where drawing happens.
+    RenderPath {
+        /// On the CPU, in the renderer.
+        Software = "software",
+        /// On the GPU, in the GPU process.
+        Hardware = "hardware",
+    }
+}
+
+choices! {
+    /// How pixels are un-premultiplied.
+    Convert {
+        /// With the widest vectors that the processor has.
+        Simd = "simd",
+        /// One channel at a time.
+        Scalar = "scalar",
+    }
+}
+
+choices! {
+    /// Where the memory of a large buffer comes from.
+    Buffers {
+        /// From a buffer that was dropped earlier, if there is one.
+        Pooled = "pooled",
+        /// From the operating system.
+        Fresh = "fresh",
+    }
+}
+
+choices! {
+    /// A named set of settings.
+    Preset {
+        /// Today's Chrome's policies and our fastest code.
+        Default = "default",
+        /// Today's Chrome's policies and cost structure.
+        ChromeCurrent = "chrome-current",
+        /// The policies and cost structure of Chrome in 2014.
+        Chrome2014 = "chrome-2014",
+    }
+}
+
+impl Preset {
+    /// Every preset.
+    pub const ALL: &[Self] = &[Self::Default, Self::ChromeCurrent, Self::Chrome2014];
+
+    /// Its settings.
+    pub fn config(self) -> Config {
+        let chrome = Config {
+            readback_buffers: Buffers::Fresh,
+            readback_threads: false,
+            readback_overlap: false,
+            ..Config::default()
+        };
+        match self {
+            Self::Default => Config::default(),
+            Self::ChromeCurrent => chrome,
+            Self::Chrome2014 => Config {
+                canvas_min_accelerated_pixels: 257 * 256,
+                canvas_readbacks_before_fallback: 0,
+                canvas_honor_will_read_frequently: false,
+                readback_convert: Convert::Scalar,
+                ..chrome
+            },
+        }
+    }
+}
+
+impl FromStr for Preset {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        Self::parse(&name.trim().to_ascii_lowercase())
+            .ok_or_else(|| UnknownName::new("preset", name, Self::CHOICES))
+    }
+}

@@ -1,0 +1,112 @@
+//! The renderer's end of the command buffer.
+
+use std::io;
+use std::ops::Range;
+
+use browserlab_raster::PixelRect;
+
+use super::{
+    Command, Doorbell, LinkEnd, ReadTimes, Reply, TextureId, UPLOAD_BYTES, outside_region,
+    slot_range,
+};
+use crate::SharedMemory;
+use crate::channel::{self, Receiver, Sender};
+
+/// The most that one command or one strip of an upload takes of the space at a time.
+const CHUNK_BYTES: usize = UPLOAD_BYTES / 4;
+
+/// Writes commands and reads pixels. An error means that the GPU process is gone.
+pub struct Client {
+    doorbell: Sender<Doorbell>,
+    replies: Receiver<Reply>,
+    memory: SharedMemory,
+    /// Encoded commands that are not in shared memory yet.
+    queued: Vec<u8>,
+    /// How much of the space for commands the service may still be reading.
+    used: usize,
+}
+
+impl Client {
+    /// Opens the renderer's end of a link.
+    pub fn open([socket, memory]: LinkEnd) -> io::Result<Self> {
+        let (doorbell, replies) = channel::split(socket.into())?;
+        let memory = SharedMemory::open(memory)?;
+        Ok(Self { doorbell, replies, memory, queued: Vec::new(), used: 0 })
+    }
+
+    /// Adds a command to those that the next [`flush`](Self::flush) sends.
+    pub fn queue(&mut self, command: &Command) -> io::Result<()> {
+        postcard::to_io(command, &mut self.queued).map(drop).map_err(io::Error::other)
+    }
+
+    /// Puts the queued commands in shared memory and wakes the GPU process.
+    pub fn flush(&mut self) -> io::Result<()> {
+        for chunk in std::mem::take(&mut self.queued).chunks(CHUNK_BYTES) {
+            self.make_room(chunk.len())?;
+            let (range, space) = self.take(chunk.len())?;
+            space.copy_from_slice(chunk);
+            self.doorbell.send(&Doorbell::Commands(range))?;
+        }
+        Ok(())
+    }
+
+    /// Replaces `rect` of `texture`, strip by strip. `fill` writes the pixels of one strip.
+    pub fn write_pixels(
+        &mut self,
+        texture: TextureId,
+        rect: PixelRect,
+        mut fill: impl FnMut(PixelRect, &mut [u8]),
+    ) -> io::Result<()> {
+        // Pixels must not be overwritten before their command is sent, so room for both is
+        // found at once, with nothing else queued.
+        const COMMAND_BYTES: usize = 128;
+        self.flush()?;
+        for strip in rect.strips(CHUNK_BYTES) {
+            self.make_room(strip.size.bytes() + COMMAND_BYTES)?;
+            let (range, space) = self.take(strip.size.bytes())?;
+            fill(strip, space);
+            self.queue(&Command::WritePixels(texture, strip, range))?;
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    /// Waits until the GPU process has taken everything, if the space for commands is nearly used
+    /// up. Call it before a series of reads, whose replies leave no way to wait for room.
+    pub fn prepare_for_reads(&mut self) -> io::Result<()> {
+        self.flush()?;
+        self.make_room(CHUNK_BYTES)
+    }
+
+    /// Waits for the oldest unanswered [`Command::ReadPixels`].
+    pub fn wait_for_pixels(&mut self) -> io::Result<ReadTimes> {
+        match self.replies.receive()? {
+            Reply::Pixels(times) => Ok(times),
+            Reply::Drained => Err(io::Error::other("the GPU process replied out of turn")),
+        }
+    }
+
+    /// The first `bytes` of a readback slot.
+    pub fn slot(&self, slot: usize, bytes: usize) -> io::Result<&[u8]> {
+        self.memory.bytes(slot_range(slot, bytes)).ok_or_else(outside_region)
+    }
+
+    fn make_room(&mut self, bytes: usize) -> io::Result<()> {
+        if self.used + bytes > UPLOAD_BYTES { self.wait_until_drained() } else { Ok(()) }
+    }
+
+    fn wait_until_drained(&mut self) -> io::Result<()> {
+        self.doorbell.send(&Doorbell::Drain)?;
+        if self.replies.receive()? != Reply::Drained {
+            return Err(io::Error::other("the GPU process replied out of turn"));
+        }
+        self.used = 0;
+        Ok(())
+    }
+
+    fn take(&mut self, bytes: usize) -> io::Result<(Range<usize>, &mut [u8])> {
+        let range = self.used..self.used + bytes;
+        self.used = range.end;
+        Ok((range.clone(), self.memory.bytes_mut(range).ok_or_else(outside_region)?))
+    }
+}

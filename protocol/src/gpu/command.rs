@@ -1,0 +1,61 @@
+use std::ops::Range;
+
+use browserlab_raster::{DisplayList, PixelRect, PixelSize};
+use browserlab_trace::Timestamp;
+use serde::{Deserialize, Serialize};
+
+/// Names a texture. The client picks it, so making a texture needs no round trip.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TextureId(pub u64);
+
+/// Something for the GPU process to do. All pixels are premultiplied, in rows without padding.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Command {
+    /// Make a transparent texture.
+    CreateTexture(TextureId, PixelSize),
+    /// Free a texture.
+    DeleteTexture(TextureId),
+    /// Replace a rectangle of a texture with these bytes of shared memory.
+    WritePixels(TextureId, PixelRect, Range<usize>),
+    /// Play a display list.
+    Draw {
+        /// What to draw into.
+        target: TextureId,
+        /// What to draw.
+        ops: DisplayList,
+        /// The images that `ops` refers to by index.
+        images: Vec<TextureId>,
+    },
+    /// Copy a rectangle to a readback slot, and reply with [`Reply::Pixels`].
+    ReadPixels {
+        /// What to read.
+        texture: TextureId,
+        /// Which part of it.
+        rect: PixelRect,
+        /// Where to put it.
+        slot: usize,
+        /// The id of the arrow in the trace from the caller to this read.
+        flow: u64,
+    },
+}
+
+/// The GPU process's answer. Replies come in the order of their commands.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// A readback slot is full.
+    Pixels(ReadTimes),
+    /// The space for commands is free again.
+    Drained,
+}
+
+/// When the GPU process reached each step of a read, so that the blocked renderer can tell
+/// what it was waiting for.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct ReadTimes {
+    /// When it last woke up. Since then it has been busy with this read or the commands before it.
+    pub awake: Timestamp,
+    /// When the GPU had finished and the pixels were mapped.
+    pub mapped: Timestamp,
+    /// When they were in shared memory.
+    pub copied: Timestamp,
+}

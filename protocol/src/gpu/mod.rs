@@ -1,0 +1,61 @@
+//! The command buffer between a renderer and the GPU process.
+//!
+//! Commands and pixels go through one region of shared memory. A socket is only the doorbell:
+//! it says which bytes are ready, and carries the short replies.
+//!
+//! ```text
+//! | commands and uploaded pixels, in order | readback slot 0 | readback slot 1 |
+//! ```
+
+mod client;
+mod command;
+mod service;
+
+use std::io;
+use std::ops::Range;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use serde::{Deserialize, Serialize};
+
+pub use client::Client;
+pub use command::{Command, ReadTimes, Reply, TextureId};
+pub use service::Service;
+
+use crate::SharedMemory;
+
+/// The space for commands and uploads. When it is used up, the client waits for the service.
+const UPLOAD_BYTES: usize = 8 << 20;
+/// With two slots, the GPU process fills one while the renderer converts the other.
+pub const READBACK_SLOTS: usize = 2;
+/// The size of a slot, and so of the largest strip.
+pub const SLOT_BYTES: usize = 16 << 20;
+
+/// The descriptors that one end of a link is opened from: a socket and the shared memory.
+pub type LinkEnd = [OwnedFd; 2];
+
+/// Makes the two ends of a link.
+pub fn link() -> io::Result<(LinkEnd, LinkEnd)> {
+    let memory = SharedMemory::new(UPLOAD_BYTES + READBACK_SLOTS * SLOT_BYTES)?;
+    let end =
+        |socket: UnixStream| io::Result::Ok([socket.into(), memory.as_fd().try_clone_to_owned()?]);
+    let (first, second) = UnixStream::pair()?;
+    Ok((end(first)?, end(second)?))
+}
+
+fn slot_range(slot: usize, bytes: usize) -> Range<usize> {
+    let start = UPLOAD_BYTES + slot % READBACK_SLOTS * SLOT_BYTES;
+    start..start + bytes.min(SLOT_BYTES)
+}
+
+fn outside_region() -> io::Error {
+    io::Error::other("a range lies outside the shared memory")
+}
+
+#[derive(Serialize, Deserialize)]
+enum Doorbell {
+    /// These bytes continue the stream of commands. The last command may be cut short.
+    Commands(Range<usize>),
+    /// Reply with [`Reply::Drained`] once everything so far has been taken out of shared memory.
+    Drain,
+}

@@ -1,0 +1,24 @@
+//! What the three processes say to each other, and what carries it.
+//!
+//! - [`Config`]: every engine policy.
+//! - [`message`]: between the browser process and its children, over a [`channel`].
+//! - [`gpu`]: the renderer's commands to the GPU process, through [`SharedMemory`].
+//!
+//! Start reading at `message.rs`.
+
+#[cfg(not(unix))]
+compile_error!("browserlab needs Unix sockets and shared memory. On Windows, build it in WSL.");
+
+pub mod channel;
+pub mod child;
+mod config;
+pub mod gpu;
+pub mod message;
+mod setting;
+mod shared_memory;
+mod suggest;
+
+pub use config::{Buffers, Config, Convert, Preset, RenderPath};
+pub use setting::{Setting, SettingError};
+pub use shared_memory::SharedMemory;
+pub use suggest::UnknownName;

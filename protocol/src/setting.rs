@@ -1,0 +1,140 @@
+//! The machinery that makes each field of [`Config`] a named, typed, documented setting.
+
+use std::fmt::Display;
+
+use crate::{Config, UnknownName};
+
+/// One field of [`Config`], as flags and experiment files see it.
+pub struct Setting {
+    /// Its name, such as `render.path`.
+    pub key: &'static str,
+    pub(crate) help: &'static str,
+    pub(crate) choices: &'static [&'static str],
+    pub(crate) get: fn(&Config) -> String,
+    pub(crate) set: fn(&mut Config, &str) -> Option<()>,
+}
+
+impl Setting {
+    /// One line on what it does.
+    pub fn help(&self) -> &'static str {
+        self.help.trim()
+    }
+
+    /// The values that it takes. There are none to list for a whole number.
+    pub fn choices(&self) -> &'static [&'static str] {
+        self.choices
+    }
+
+    /// Its value in `config`.
+    pub fn value_in(&self, config: &Config) -> String {
+        (self.get)(config)
+    }
+}
+
+/// Why a setting could not be changed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SettingError {
+    /// No setting has that key, or it has no such value.
+    #[error(transparent)]
+    Unknown(#[from] UnknownName),
+    /// The setting takes a number.
+    #[error("`{key}` takes a whole number from 0 to {}, not `{value}`", u32::MAX)]
+    NotANumber {
+        /// The setting.
+        key: &'static str,
+        /// What was given.
+        value: String,
+    },
+}
+
+impl Config {
+    /// Changes the setting called `key`.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), SettingError> {
+        let (key, value) = (key.trim(), value.trim());
+        let Some(setting) = Self::SETTINGS.iter().find(|setting| setting.key == key) else {
+            return Err(
+                UnknownName::new("setting", key, Self::SETTINGS.iter().map(|s| s.key)).into()
+            );
+        };
+        (setting.set)(self, &value.to_ascii_lowercase()).ok_or_else(|| match setting.choices {
+            [] => SettingError::NotANumber { key: setting.key, value: value.into() },
+            choices => UnknownName::new(&format!("{key} value"), value, choices).into(),
+        })
+    }
+}
+
+/// A type that a setting can have.
+pub(crate) trait SettingValue: Display + Sized {
+    const CHOICES: &'static [&'static str];
+    fn parse(text: &str) -> Option<Self>;
+}
+
+impl SettingValue for bool {
+    const CHOICES: &'static [&'static str] = &["true", "false"];
+    fn parse(text: &str) -> Option<Self> {
+        text.parse().ok()
+    }
+}
+
+impl SettingValue for u32 {
+    const CHOICES: &'static [&'static str] = &[];
+    fn parse(text: &str) -> Option<Self> {
+        text.parse().ok()
+    }
+}
+
+/// Declares an enum whose variants have names.
+macro_rules! choices {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$variant_doc])* #[serde(rename = $text)] $variant,)*
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.pad(match self { $(Self::$variant => $text,)* })
+            }
+        }
+
+        impl $crate::setting::SettingValue for $name {
+            const CHOICES: &'static [&'static str] = &[$($text),*];
+            fn parse(text: &str) -> Option<Self> {
+                match text { $($text => Some(Self::$variant),)* _ => None }
+            }
+        }
+    };
+}
+
+/// Declares [`Config`], its defaults and its table of settings from one list.
+macro_rules! settings {
+    ($(#[doc = $help:literal] $key:literal => $field:ident: $type:ty = $default:expr,)*) => {
+        /// Every engine policy. The default has today's Chrome's policies and our fastest code.
+        #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
+        pub struct Config {
+            $(#[doc = $help] #[serde(rename = $key)] pub $field: $type,)*
+        }
+
+        impl Default for Config {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+
+        impl Config {
+            /// Every setting.
+            pub const SETTINGS: &[$crate::Setting] = &[$($crate::Setting {
+                key: $key,
+                help: $help,
+                choices: <$type as SettingValue>::CHOICES,
+                get: |config| config.$field.to_string(),
+                set: |config, text| SettingValue::parse(text).map(|value| config.$field = value),
+            },)*];
+        }
+    };
+}
+
+pub(crate) use {choices, settings};

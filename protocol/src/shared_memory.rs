@@ -1,0 +1,78 @@
+//! Memory that two processes map.
+//!
+//! It has no name in any file system, so nothing is left behind however the processes end.
+
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::atomic::AtomicU64;
+
+use memmap2::MmapRaw;
+
+/// A zero-filled region that another process can map through its descriptor.
+///
+/// A region is used either as [`words`](Self::words), which both sides may touch at once, or as
+/// bytes, where a message hands each range from one side to the other.
+pub struct SharedMemory {
+    file: File,
+    map: MmapRaw,
+}
+
+impl SharedMemory {
+    /// A new region. Its pages cost nothing until they are touched.
+    pub fn new(bytes: usize) -> io::Result<Self> {
+        let file = anonymous_file()?;
+        file.set_len(bytes as u64)?;
+        Self::open(file.into())
+    }
+
+    /// Maps a region that another process made.
+    pub fn open(descriptor: OwnedFd) -> io::Result<Self> {
+        let file = File::from(descriptor);
+        Ok(Self { map: MmapRaw::map_raw(&file)?, file })
+    }
+
+    /// The whole region as atomic words.
+    pub fn words(&self) -> &[AtomicU64] {
+        // SAFETY: the mapping is page-aligned and lives as long as `self`, and atomics may be
+        // written by anyone at any time.
+        unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), self.map.len() / 8) }
+    }
+
+    /// Bytes that the other side has handed over, or `None` if they lie outside the region.
+    pub(crate) fn bytes(&self, range: Range<usize>) -> Option<&[u8]> {
+        (range.start <= range.end && range.end <= self.map.len()).then(|| {
+            // SAFETY: the range is inside the mapping, and the other side leaves it alone until
+            // a message hands it back.
+            unsafe { std::slice::from_raw_parts(self.map.as_ptr().add(range.start), range.len()) }
+        })
+    }
+
+    /// Bytes to fill before handing them over, or `None` if they lie outside the region.
+    pub(crate) fn bytes_mut(&mut self, range: Range<usize>) -> Option<&mut [u8]> {
+        let length = self.bytes(range.clone())?.len();
+        // SAFETY: as in `bytes`, and `&mut self` keeps out every other use in this process.
+        Some(unsafe {
+            std::slice::from_raw_parts_mut(self.map.as_mut_ptr().add(range.start), length)
+        })
+    }
+}
+
+impl AsFd for SharedMemory {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn anonymous_file() -> io::Result<File> {
+    Ok(rustix::fs::memfd_create("browserlab", rustix::fs::MemfdFlags::CLOEXEC)?.into())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn anonymous_file() -> io::Result<File> {
+    tempfile::tempfile()
+}

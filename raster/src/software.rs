@@ -1,0 +1,115 @@
+//! The software back end: plays a display list into a bitmap with tiny-skia.
+
+use std::borrow::Cow;
+
+use kurbo::{Affine, BezPath, PathEl};
+use rayon::prelude::*;
+use tiny_skia as skia;
+
+use crate::{Bitmap, DrawOp, FillRule, ImagePaint, Outline, Paint, PixelRect, PixelSize};
+
+/// An image that covers more than this is drawn in bands of this size, on all cores.
+const BAND_BYTES: usize = 1 << 20;
+
+/// Plays `ops` into `target`. An [`ImagePaint`] refers to one of `images`.
+pub fn play(ops: &[DrawOp], images: &[&Bitmap], target: &mut Bitmap) {
+    for op in ops {
+        let Some(outline) = op.shape.outline(target.size()) else { continue };
+        let mut paint = skia::Paint::default();
+        match &op.paint {
+            Paint::Image(image) => {
+                draw_image(&outline, image, images[image.image], target);
+                continue;
+            }
+            Paint::Clear => paint.blend_mode = skia::BlendMode::Clear,
+            Paint::Color(color) => {
+                let [red, green, blue] = color.rgb;
+                let mut skia_color = skia::Color::from_rgba8(red, green, blue, 255);
+                skia_color.apply_opacity(color.alpha);
+                paint.set_color(skia_color);
+                // The faster 16-bit pipeline divides by 256, not 255, which darkens each blend.
+                paint.force_hq_pipeline = color.alpha < 1.0;
+            }
+        }
+        fill(&outline, &paint, target.size().bounds(), target.bytes_mut());
+    }
+}
+
+fn draw_image(outline: &Outline, image: &ImagePaint, bitmap: &Bitmap, target: &mut Bitmap) {
+    let size = target.size();
+    let Some(touched) = size.crop_to(outline.bounds()) else { return };
+    let (pixels, source) = (crop(bitmap, image.source), image.source.size);
+    let Some(pixmap) = skia::PixmapRef::from_bytes(&pixels, source.width, source.height) else {
+        return;
+    };
+    let quality =
+        if image.smooth { skia::FilterQuality::Bilinear } else { skia::FilterQuality::Nearest };
+    let draw_band = |(band, bytes): (PixelRect, &mut [u8])| {
+        let [a, b, c, d, e, f] = (into_band(band) * image.transform).as_coeffs().map(|v| v as f32);
+        let transform = skia::Transform::from_row(a, b, c, d, e, f);
+        let shader =
+            skia::Pattern::new(pixmap, skia::SpreadMode::Pad, quality, image.alpha, transform);
+        fill(outline, &skia::Paint { shader, ..Default::default() }, band, bytes);
+    };
+
+    let rows =
+        PixelRect { x: 0, y: touched.y, size: PixelSize::new(size.width, touched.size.height) };
+    let bytes = &mut target.bytes_mut()[rows.byte_offset(size.row_bytes())..][..rows.size.bytes()];
+    if touched.size.bytes() <= BAND_BYTES {
+        draw_band((rows, bytes));
+    } else {
+        let bands: Vec<_> = rows.strips(BAND_BYTES).collect();
+        let chunks = bytes.par_chunks_mut(bands[0].size.bytes());
+        bands.into_par_iter().zip(chunks).for_each(draw_band);
+    }
+}
+
+/// The pixels of `rect` alone, so that filtering cannot reach the pixels around it.
+fn crop(bitmap: &Bitmap, rect: PixelRect) -> Cow<'_, [u8]> {
+    let bytes = bitmap.bytes_from(rect);
+    if rect.size.width == bitmap.size().width {
+        return Cow::Borrowed(&bytes[..rect.size.bytes()]);
+    }
+    let rows = bytes.chunks(bitmap.size().row_bytes()).take(rect.size.height as usize);
+    Cow::Owned(rows.map(|row| &row[..rect.size.row_bytes()]).collect::<Vec<_>>().concat())
+}
+
+fn into_band(band: PixelRect) -> Affine {
+    Affine::translate((0.0, -f64::from(band.y)))
+}
+
+/// Fills the part of `outline` that falls in `band`, whose pixels are `bytes`.
+fn fill(outline: &Outline, paint: &skia::Paint, band: PixelRect, bytes: &mut [u8]) -> Option<()> {
+    let mut pixmap = skia::PixmapMut::from_bytes(bytes, band.size.width, band.size.height)?;
+    let identity = skia::Transform::identity();
+    match outline {
+        Outline::Rect(rect) => {
+            let rect = into_band(band).transform_rect_bbox(rect.intersect(band.into()));
+            let [x0, y0, x1, y1] = [rect.x0, rect.y0, rect.x1, rect.y1].map(|v| v as f32);
+            pixmap.fill_rect(skia::Rect::from_ltrb(x0, y0, x1, y1)?, paint, identity, None);
+        }
+        Outline::Path(path, rule) => {
+            let rule = match rule {
+                FillRule::NonZero => skia::FillRule::Winding,
+                FillRule::EvenOdd => skia::FillRule::EvenOdd,
+            };
+            pixmap.fill_path(&to_skia(path, into_band(band))?, paint, rule, identity, None);
+        }
+    }
+    Some(())
+}
+
+fn to_skia(path: &BezPath, transform: Affine) -> Option<skia::Path> {
+    let mut builder = skia::PathBuilder::new();
+    for element in path {
+        match transform * element {
+            PathEl::MoveTo(a) => builder.move_to(a.x as f32, a.y as f32),
+            PathEl::LineTo(a) => builder.line_to(a.x as f32, a.y as f32),
+            PathEl::QuadTo(a, b) => builder.quad_to(a.x as f32, a.y as f32, b.x as f32, b.y as f32),
+            PathEl::CurveTo(a, b, c) => builder
+                .cubic_to(a.x as f32, a.y as f32, b.x as f32, b.y as f32, c.x as f32, c.y as f32),
+            PathEl::ClosePath => builder.close(),
+        }
+    }
+    builder.finish()
+}

@@ -1,0 +1,5 @@
+//! Conversion, drawing and codecs.
+
+mod codec;
+mod convert;
+mod draw;

@@ -1,0 +1,87 @@
+//! Verdicts. A claim allows a range for a ratio, and the ratio's interval lies inside it, outside
+//! it, or across its edge.
+
+use crate::experiment::spec::{self, Ratio, Spec};
+use crate::results::{Claim, Outcome, Row, Verdict};
+use crate::stats::{self, Estimate, Term};
+
+pub(super) fn judge(claim: &spec::Claim, spec: &Spec, outcome: &Outcome) -> Claim {
+    let divisor = claim
+        .divided_by
+        .as_ref()
+        .map_or(Some(Vec::new()), |ratio| terms(ratio, -1.0, spec, outcome));
+    let measured = terms(&claim.ratio, 1.0, spec, outcome)
+        .zip(divisor)
+        .and_then(|(ratio, divisor)| stats::product([ratio, divisor].concat()));
+    let expected = [claim.at_least, claim.at_most];
+    Claim {
+        text: claim.text.clone(),
+        source: claim.source.clone(),
+        verdict: verdict(measured, expected),
+        measured,
+        expected,
+    }
+}
+
+fn verdict(measured: Option<Estimate>, [at_least, at_most]: [Option<f64>; 2]) -> Verdict {
+    let (least, most) = (at_least.unwrap_or(f64::NEG_INFINITY), at_most.unwrap_or(f64::INFINITY));
+    match measured.map(|estimate| estimate.ci95) {
+        Some([low, high]) if low >= least && high <= most => Verdict::Reproduced,
+        Some([low, high]) if high < least || low > most => Verdict::Contradicted,
+        _ => Verdict::Inconclusive,
+    }
+}
+
+/// The factors of `ratio` to the power of `sign`, or `None` unless all of its points were measured.
+fn terms(ratio: &Ratio, sign: f64, spec: &Spec, outcome: &Outcome) -> Option<Vec<Term>> {
+    let mut points = spec::points(&spec.params);
+    points.retain(|point| {
+        ratio.within.iter().all(|(name, [low, high])| {
+            point[name].as_f64().is_some_and(|value| (*low..=*high).contains(&value))
+        })
+    });
+    points.first()?;
+    let (weight, mut terms) = (sign / points.len() as f64, Vec::new());
+    for point in &points {
+        let to = outcome.row(point, &ratio.to, &outcome.metric)?.samples.clone();
+        let of = numerator(ratio, outcome.row(point, &ratio.of, &outcome.metric)?, outcome)?;
+        if ratio.of == ratio.to {
+            // A part and its whole come from the same process, so they are resampled together.
+            terms.push((weight, of.iter().zip(to).map(|(part, whole)| part / whole).collect()));
+        } else {
+            terms.extend([(weight, of), (-weight, to)]);
+        }
+    }
+    Some(terms)
+}
+
+fn numerator(ratio: &Ratio, row: &Row, outcome: &Outcome) -> Option<Vec<f64>> {
+    if ratio.stages.is_empty() {
+        return Some(row.samples.clone());
+    }
+    let chosen = outcome
+        .stages(row)
+        .into_iter()
+        .filter(|(stage, _)| ratio.stages.iter().any(|key| key == stage.key()));
+    chosen
+        .map(|(_, row)| row.samples.clone())
+        .reduce(|sum, samples| sum.iter().zip(samples).map(|(a, b)| a + b).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_verdict_follows_the_interval_and_not_the_estimate() {
+        let judge = |low, high| {
+            verdict(Some(Estimate { value: 2.0, ci95: [low, high] }), [Some(1.5), Some(3.0)])
+        };
+        assert_eq!(judge(1.6, 2.9), Verdict::Reproduced);
+        assert_eq!(judge(1.4, 2.5), Verdict::Inconclusive);
+        assert_eq!(judge(1.0, 4.0), Verdict::Inconclusive);
+        assert_eq!(judge(1.0, 1.4), Verdict::Contradicted);
+        assert_eq!(judge(3.1, 4.0), Verdict::Contradicted);
+        assert_eq!(verdict(None, [Some(1.0), None]), Verdict::Inconclusive);
+    }
+}

@@ -1,0 +1,205 @@
+//! A few plain sentences on what the rows say. Each rests on an interval.
+
+use browserlab_trace::Stage;
+
+use crate::Machine;
+use crate::results::{CONTROL, Outcome, Row, VariantInfo, Verdict, stage_metric};
+use crate::stats::{self, Estimate};
+use crate::text::{self, interval, number, percent};
+
+/// A stage is named only if it is at least this share of what is being explained.
+const NOTABLE_SHARE: f64 = 0.1;
+
+pub(super) fn of_experiment(outcome: &Outcome, machine: &Machine) -> Vec<String> {
+    let ours = Vec::from_iter(
+        outcome
+            .variants
+            .iter()
+            .filter(|variant| variant.settings.is_some() && variant.name != CONTROL),
+    );
+    let mut findings = Vec::new();
+    if outcome.axis.is_some() {
+        findings.extend(ours.iter().take(2).filter_map(|variant| switch(outcome, variant)));
+        findings
+            .extend(ours.get(1).into_iter().flat_map(|variant| ends_of_sweep(outcome, variant)));
+    } else {
+        let first_rows = Vec::from_iter(
+            ours.iter().filter_map(|variant| outcome.measured(&variant.name).next()),
+        );
+        findings.extend(first_rows.get(1).and_then(|row| against_baseline(outcome, row)));
+        findings.extend(first_rows.first().and_then(|row| makeup(outcome, row)));
+        findings.extend(first_rows.iter().find_map(|row| fell_back(row)));
+        findings.extend(
+            first_rows
+                .get(2..)
+                .and_then(<[_]>::last)
+                .and_then(|row| against_baseline(outcome, row)),
+        );
+    }
+    findings.extend(
+        ours.iter().rev().take(2).rev().filter_map(|variant| against_chromium(outcome, variant)),
+    );
+    findings.extend(verdicts(outcome));
+    findings.extend(software_adapter(outcome, machine));
+    findings
+}
+
+pub(super) fn of_comparison(outcome: &Outcome, machine: &Machine) -> Vec<String> {
+    let rows = outcome.headlines().filter(|row| row.variant != CONTROL);
+    let mut findings =
+        Vec::from_iter(rows.clone().filter_map(|row| against_baseline(outcome, row)));
+    findings.extend(rows.filter_map(fell_back).take(1));
+    findings.extend(software_adapter(outcome, machine));
+    findings
+}
+
+fn name_of(row: &Row) -> String {
+    format!("`{}`", row.variant)
+}
+
+fn amount(row: &Row) -> String {
+    format!("{} {}", number(row.median), row.unit)
+}
+
+fn times(ratio: Estimate) -> String {
+    format!("{} times (95% interval {})", number(ratio.value), interval(ratio.ci95))
+}
+
+fn against_baseline(outcome: &Outcome, row: &Row) -> Option<String> {
+    let baseline =
+        outcome.row(&row.params, outcome.variant(&row.variant)?.baseline.as_ref()?, &row.metric)?;
+    let ratio = outcome.ratio(row, Some(&baseline.variant))?;
+    let several_points = outcome.measured(&row.variant).nth(1).is_some();
+    let place =
+        if several_points { format!("At {}, ", text::point(&row.params)) } else { String::new() };
+    let sentence = if ratio.contains(1.0) {
+        format!(
+            "{} ({}) cannot be told apart from {} ({}): the ratio is between {} and {}.",
+            name_of(row),
+            amount(row),
+            name_of(baseline),
+            amount(baseline),
+            number(ratio.ci95[0]),
+            number(ratio.ci95[1])
+        )
+    } else {
+        format!(
+            "{} takes {}, {} the {} of {}.",
+            name_of(row),
+            amount(row),
+            times(ratio),
+            amount(baseline),
+            name_of(baseline)
+        )
+    };
+    Some(format!("{place}{sentence}{}", moved_stages(outcome, row, baseline).unwrap_or_default()))
+}
+
+/// The stages that clearly differ, largest first.
+fn moved_stages(outcome: &Outcome, row: &Row, baseline: &Row) -> Option<String> {
+    let change = |(stage, own): (Stage, &Row)| {
+        let other = outcome.row(&baseline.params, &baseline.variant, &stage_metric(stage))?;
+        let difference = stats::difference(&own.samples, &other.samples);
+        (!difference.contains(0.0)).then_some((stage, difference.value))
+    };
+    let mut changes = Vec::from_iter(outcome.stages(row).into_iter().filter_map(change));
+    changes.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    let floor = (changes.first()?.1.abs() * NOTABLE_SHARE).max(baseline.median * 0.01);
+    let named = changes.iter().take(4).filter(|(_, change)| change.abs() >= floor);
+    let named = text::list(named.map(|(stage, change)| {
+        format!(
+            "{} ({}{} ms)",
+            stage.label(),
+            if *change > 0.0 { "+" } else { "" },
+            number(*change)
+        )
+    }));
+    (!named.is_empty()).then(|| format!(" What differs: {named}."))
+}
+
+fn makeup(outcome: &Outcome, row: &Row) -> Option<String> {
+    let mut stages = outcome.stages(row);
+    stages.sort_by(|a, b| b.1.median.total_cmp(&a.1.median));
+    let whole: f64 = stages.iter().map(|(_, row)| row.median).sum();
+    let notable = stages.iter().filter(|(_, row)| row.median > whole * NOTABLE_SHARE);
+    let named = text::list(
+        notable.map(|(stage, row)| format!("{} ({})", stage.label(), percent(row.median / whole))),
+    );
+    (!named.is_empty()).then(|| format!("The {} of {} goes to {named}.", amount(row), name_of(row)))
+}
+
+fn fell_back(row: &Row) -> Option<String> {
+    let reason = row.reason.as_ref()?;
+    Some(format!(
+        "{} is on the hardware path, but its canvas ended up in software because {reason}.",
+        name_of(row)
+    ))
+}
+
+/// Where in a sweep a variant's canvas moves to the GPU.
+fn switch(outcome: &Outcome, variant: &VariantInfo) -> Option<String> {
+    let rows = outcome.measured(&variant.name);
+    let (below, above) =
+        rows.clone().zip(rows.skip(1)).find(|(a, b)| !a.is_accelerated() && b.is_accelerated())?;
+    let (from, to) = (text::point(&below.params), text::point(&above.params));
+    Some(format!(
+        "{} moves to the GPU between {from} and {to}. Below that, {}.",
+        name_of(below),
+        below.reason.as_ref()?
+    ))
+}
+
+/// The first point that differs in kind from the baseline, and the last.
+fn ends_of_sweep(outcome: &Outcome, variant: &VariantInfo) -> Vec<String> {
+    let mut rows = outcome.measured(&variant.name);
+    let last = rows.next_back();
+    let first = rows.clone().find(|row| row.is_accelerated()).or(rows.next());
+    first.into_iter().chain(last).filter_map(|row| against_baseline(outcome, row)).collect()
+}
+
+fn against_chromium(outcome: &Outcome, variant: &VariantInfo) -> Option<String> {
+    let peer = variant.peer.as_deref()?;
+    let mut ratios = Vec::from_iter(
+        outcome.measured(&variant.name).filter_map(|row| outcome.ratio(row, Some(peer))),
+    );
+    ratios.sort_by(|a, b| a.value.total_cmp(&b.value));
+    let share = match ratios[..] {
+        [] => return None,
+        [only] => times(only),
+        [least, .., most] => format!(
+            "{} to {} times, depending on the point,",
+            number(least.value),
+            number(most.value)
+        ),
+    };
+    Some(format!("`{}` takes {share} as long as `{peer}`.", variant.name))
+}
+
+fn verdicts(outcome: &Outcome) -> Option<String> {
+    outcome.claims.first()?;
+    let counted = [Verdict::Reproduced, Verdict::Contradicted, Verdict::Inconclusive]
+        .into_iter()
+        .filter_map(|verdict| {
+            let count = outcome.claims.iter().filter(|claim| claim.verdict == verdict).count();
+            (count > 0).then(|| format!("{count} {}", verdict.name()))
+        });
+    Some(format!("Of the claims tested: {}.", text::list(counted)))
+}
+
+fn software_adapter(outcome: &Outcome, machine: &Machine) -> Option<String> {
+    let adapter = machine.adapter.as_ref().filter(|adapter| adapter.software)?;
+    outcome
+        .variants
+        .iter()
+        .flat_map(|variant| outcome.measured(&variant.name))
+        .find(|row| row.backend.as_deref().is_some_and(|b| b != "software"))?;
+    let models = if outcome.models.is_empty() {
+        ""
+    } else {
+        " The modelled figures show two real GPUs of 2014."
+    };
+    Some(format!(
+        "The GPU here is a software adapter, {}: its pixels cross two processes but no bus, so a real GPU will differ.{models}",
+        adapter.name
+    ))
+}

@@ -1,0 +1,158 @@
+//! One launch of Chromium, driven over a pair of pipes with the DevTools protocol.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, PipeWriter, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use browserlab_session::Session;
+use command_fds::{CommandFdExt, FdMapping};
+use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const FLAGS: &[&str] = &[
+    "--headless",
+    "--remote-debugging-pipe",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    // A headless tab counts as hidden, and would otherwise be slowed on purpose.
+    "--disable-background-timer-throttling",
+    "--disable-renderer-backgrounding",
+];
+
+/// Dropping it kills every process of the browser and removes its profile.
+pub(super) struct Process<'a> {
+    session: &'a Session,
+    deadline: Instant,
+    child: Child,
+    commands: PipeWriter,
+    messages: mpsc::Receiver<Value>,
+    events: VecDeque<Value>,
+    last_id: u64,
+    /// The tab that commands go to, once there is one.
+    pub(super) tab: Option<String>,
+    profile: TempDir,
+}
+
+impl<'a> Process<'a> {
+    pub(super) fn launch(
+        executable: &Path,
+        flags: &[&str],
+        session: &'a Session,
+        timeout: Duration,
+    ) -> io::Result<Self> {
+        let profile = TempDir::with_prefix("browserlab-")?;
+        let ((their_input, commands), (replies, their_output)) = (io::pipe()?, io::pipe()?);
+        let pipes = vec![
+            FdMapping { parent_fd: their_input.into(), child_fd: 3 },
+            FdMapping { parent_fd: their_output.into(), child_fd: 4 },
+        ];
+        let child = Command::new(executable)
+            .args(FLAGS.iter().chain(flags))
+            // Chromium refuses to start as root with its sandbox on.
+            .args(geteuid().is_root().then_some("--no-sandbox"))
+            .arg(format!("--user-data-dir={}", profile.path().display()))
+            .env("TMPDIR", profile.path())
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(std::fs::File::create(profile.path().join("stderr"))?)
+            .process_group(0)
+            .fd_mappings(pipes)
+            .map_err(io::Error::other)?
+            .spawn()?;
+
+        let (to_messages, messages) = mpsc::channel();
+        std::thread::spawn(move || {
+            let frames = BufReader::new(replies).split(0).map_while(Result::ok);
+            frames
+                .filter_map(|frame| serde_json::from_slice(&frame).ok())
+                .try_for_each(|message| to_messages.send(message))
+        });
+        let deadline = Instant::now() + timeout;
+        Ok(Self {
+            session,
+            deadline,
+            child,
+            commands,
+            messages,
+            events: VecDeque::new(),
+            last_id: 0,
+            tab: None,
+            profile,
+        })
+    }
+
+    /// Sends a command and waits for its result. Events that come first are kept.
+    pub(super) fn call(&mut self, method: &str, params: Value) -> io::Result<Value> {
+        self.last_id += 1;
+        let mut command = json!({ "id": self.last_id, "method": method, "params": params });
+        if let Some(tab) = &self.tab {
+            command["sessionId"] = tab.as_str().into();
+        }
+        self.commands.write_all(format!("{command}\0").as_bytes()).map_err(|_| self.exited())?;
+        loop {
+            let mut message = self.next_message()?;
+            match (message["id"] == self.last_id, message["error"]["message"].as_str()) {
+                (true, Some(error)) => {
+                    return Err(io::Error::other(format!("{method} failed: {error}")));
+                }
+                (true, None) => return Ok(message["result"].take()),
+                (false, _) => self.events.push_back(message),
+            }
+        }
+    }
+
+    /// Waits for an event, and returns its name and parameters.
+    pub(super) fn next_event(&mut self) -> io::Result<(String, Value)> {
+        let mut event = self.events.pop_front().map_or_else(|| self.next_message(), Ok)?;
+        Ok((event["method"].as_str().unwrap_or_default().into(), event["params"].take()))
+    }
+
+    fn next_message(&mut self) -> io::Result<Value> {
+        loop {
+            if self.session.is_interrupted() {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            if Instant::now() > self.deadline {
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+            match self.messages.recv_timeout(Duration::from_millis(50)) {
+                Ok(message) => return Ok(message),
+                Err(RecvTimeoutError::Disconnected) => return Err(self.exited()),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+    }
+
+    fn exited(&self) -> io::Error {
+        let log = std::fs::read_to_string(self.profile.path().join("stderr")).unwrap_or_default();
+        io::Error::other(format!(
+            "it exited early: {}",
+            log.lines().last().unwrap_or("it gave no reason")
+        ))
+    }
+}
+
+impl Drop for Process<'_> {
+    fn drop(&mut self) {
+        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        let _ = self.child.wait();
+        // Its helpers die a moment later, and may write into the profile while it is removed.
+        for _ in 0..20 {
+            if std::fs::remove_dir_all(self.profile.path()).is_ok() {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}

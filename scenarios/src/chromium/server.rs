@@ -1,0 +1,60 @@
+//! Serves a page to another browser, on loopback only.
+
+use std::io;
+use std::sync::Arc;
+
+use browserlab_session::Page;
+use tiny_http::{Header, Response};
+
+/// Serves until it is dropped.
+pub(super) struct Server {
+    http: Arc<tiny_http::Server>,
+    /// The page's address on this server.
+    pub(super) url: String,
+}
+
+impl Server {
+    pub(super) fn start(page: &Page) -> io::Result<Self> {
+        let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").map_err(io::Error::other)?);
+        let host = http.server_addr().to_string();
+        let url = format!("http://{host}{}", &page.url()[url::Position::BeforePath..]);
+        let (requests, page) = (http.clone(), page.clone());
+        std::thread::spawn(move || {
+            for request in requests.incoming_requests() {
+                // A request under another name comes from a site that has pointed that name here.
+                let is_for_us = request
+                    .headers()
+                    .iter()
+                    .any(|header| header.field.equiv("Host") && header.value == *host);
+                let url = page.url().join(request.url()).ok().filter(|_| is_for_us);
+                let _ = match url.and_then(|url| Some((page.load(&url).ok()?, url))) {
+                    Some((body, url)) => request.respond(with_headers(
+                        Response::from_data(body),
+                        url.path() == page.url().path(),
+                    )),
+                    None => request.respond(Response::empty(404)),
+                };
+            }
+        });
+        Ok(Self { http, url })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.http.unblock();
+    }
+}
+
+/// Only an isolated page gets a `performance.now()` that is finer than 0.1 ms. The type of
+/// anything but the page is left for the browser to sniff.
+fn with_headers<R: io::Read>(response: Response<R>, is_page: bool) -> Response<R> {
+    let isolation = [
+        ("Cross-Origin-Opener-Policy", "same-origin"),
+        ("Cross-Origin-Embedder-Policy", "require-corp"),
+    ];
+    let headers = isolation.into_iter().chain(is_page.then_some(("Content-Type", "text/html")));
+    headers
+        .filter_map(|(name, value)| Header::from_bytes(name, value).ok())
+        .fold(response, Response::with_header)
+}

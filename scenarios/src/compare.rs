@@ -1,0 +1,88 @@
+//! What one setting costs on any page.
+
+use browserlab_session::{End, Options, Page, Session};
+
+use crate::measure::{self, milliseconds};
+use crate::plan::{Engine, Point, Variant};
+use crate::results::Params;
+use crate::{Error, Progress, Results, analysis};
+
+/// A page, and the values of one setting to run it under.
+pub struct Comparison {
+    name: String,
+    page: Page,
+    options: Options,
+    variants: Vec<Variant>,
+}
+
+impl Comparison {
+    /// `vary` is `KEY=A,B[,...]`. `name` is what to call the page.
+    pub fn new(name: &str, page: Page, options: Options, vary: &str) -> Result<Self, Error> {
+        let malformed = || {
+            Error::bad_input(format!(
+                "--vary takes a setting and two or more different values, such as readback.convert=simd,scalar, not `{vary}`"
+            ))
+        };
+        let (key, values) = vary.split_once('=').ok_or_else(malformed)?;
+        let mut variants: Vec<Variant> = Vec::new();
+        for value in values.split(',') {
+            let mut config = options.config.clone();
+            config.set(key, value).map_err(Error::bad_input)?;
+            if variants.iter().any(|variant| variant.info.settings.as_ref() == Some(&config)) {
+                return Err(malformed());
+            }
+            let baseline = variants.first().map(|first| first.info.name.clone());
+            variants.push(Variant::ours(
+                &format!("{}={}", key.trim(), value.trim()),
+                "",
+                config,
+                baseline,
+            ));
+        }
+        if variants.len() < 2 {
+            return Err(malformed());
+        }
+        variants.push(variants[0].control());
+        Ok(Self { name: name.into(), page, options, variants })
+    }
+
+    /// Runs the page in `processes` fresh processes for each value, and adds the outcome to
+    /// `results`. After an error, `results` still holds the rows that were finished.
+    pub fn run(
+        &self,
+        session: &Session,
+        processes: u32,
+        results: &mut Results,
+        mut report: impl FnMut(Progress),
+    ) -> Result<(), Error> {
+        report(Progress::Planned(self.variants.len() as u64 * u64::from(processes + 1)));
+        let mut measure = |_: &Params, variant: &Variant| {
+            report(Progress::Starting(&variant.info.name));
+            self.measure(session, variant)
+        };
+        // One round that is thrown away fills the caches of the disk and the shader compiler.
+        Point::new(Params::new(), self.variants.clone()).run(1, &mut measure)?;
+        let mut point = Point::new(Params::new(), self.variants.clone());
+        let ran = point.run(processes, measure);
+        results.experiments.push(analysis::of_comparison(&self.name, point, &results.machine));
+        results.complete = ran.is_ok();
+        ran
+    }
+
+    fn measure(&self, session: &Session, variant: &Variant) -> Result<measure::Measurement, Error> {
+        let mut options = self.options.clone();
+        if let Engine::Ours(config) = &variant.engine {
+            options.config = config.clone();
+        }
+        let (recording, mut measurement) =
+            measure::record(session, &self.page, &options, &variant.info.name, |_| {})?;
+        if recording.outcome == Ok(End::StillBusy) {
+            let warning = "The page was still busy when --duration ended, so a faster setting may simply have done more work. Use --wait-for to compare equal work.";
+            measurement.warnings.insert(warning.into());
+        }
+        measurement.stages =
+            recording.stages.iter().map(|(&stage, &time)| (stage, milliseconds(time))).collect();
+        measurement.value = measurement.stages.values().sum();
+        Ok(measurement)
+    }
+}

@@ -1,0 +1,210 @@
+//! Finds what is wrong with an experiment before anything is run.
+
+use browserlab_protocol::UnknownName;
+use browserlab_trace::Stage;
+use serde_json::Value;
+
+use super::spec::{self, Claim, FORMAT, Protocol, Spec, Variant};
+use crate::results::{CONTROL, PEAK_MEMORY, Params, product_of};
+use crate::stats::MIN_PROCESSES;
+use crate::{Overrides, text};
+
+/// The query parameters that carry the protocol to the page.
+const RESERVED_PARAMS: [&str; 3] = ["runs", "calls", "run_ms"];
+const MAX_POINTS: usize = 1000;
+const MAX_PROCESSES: u32 = 1000;
+
+type Checked<T = ()> = Result<T, String>;
+
+pub(super) fn parse(text: &str) -> Checked<Spec> {
+    // The version comes first: a newer file is not a misspelt one.
+    match toml::from_str::<toml::Table>(text).map_err(explain)?.get("format") {
+        Some(format) if format.as_integer() != Some(FORMAT) => {
+            return Err(format!(
+                "its format is {format}, and this browserlab reads format {FORMAT}"
+            ));
+        }
+        _ => {}
+    }
+    let spec: Spec = toml::from_str(text).map_err(explain)?;
+    check(&spec).map(|()| spec)
+}
+
+/// serde lists the names that it expected. This picks the nearest.
+fn explain(error: toml::de::Error) -> String {
+    let mut quoted = error.message().split('`').skip(1).step_by(2);
+    let unknown = quoted
+        .next()
+        .filter(|_| error.message().starts_with("unknown"))
+        .map(|name| UnknownName::new("", name, quoted));
+    let hint = unknown
+        .as_ref()
+        .and_then(UnknownName::nearest)
+        .map(|nearest| format!("\ndid you mean `{nearest}`?"));
+    format!("{}{}", error.to_string().trim_end(), hint.unwrap_or_default())
+}
+
+fn require(holds: bool, complaint: impl ToString) -> Checked {
+    if holds { Ok(()) } else { Err(complaint.to_string()) }
+}
+
+fn require_known<'a>(
+    kind: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Checked {
+    require(known.clone().any(|known| known == name), UnknownName::new(kind, name, known))
+}
+
+fn check(spec: &Spec) -> Checked {
+    [spec.protocol].iter().chain(&spec.full_protocol).try_for_each(check_protocol)?;
+    require(
+        spec.picture.is_none_or(|size| size.is_drawable()),
+        "`picture` must be from 1x1 to 16384x16384",
+    )?;
+    require(
+        spec.metric != PEAK_MEMORY && !spec.metric.starts_with("stage."),
+        format!("the metric `{}` is one of the lab's own", spec.metric),
+    )?;
+    require(!spec.variants.is_empty(), "`variants` is empty")?;
+    for (index, variant) in spec.variants.iter().enumerate() {
+        let is_repeat = spec.variants[..index].iter().any(|earlier| earlier.name == variant.name);
+        require(!is_repeat, format!("two variants are named `{}`", variant.name))?;
+        check_variant(spec, variant)
+            .map_err(|cause| format!("variant `{}`: {cause}", variant.name))?;
+    }
+    check_grid(spec, &spec.params)?;
+    for extra in &spec.extra {
+        check_grid(spec, &extra.params)?;
+        extra.variants.iter().try_for_each(|name| require_variant(spec, name))?;
+    }
+    for claim in &spec.claims {
+        check_claim(spec, claim).map_err(|cause| format!("claim \"{}\": {cause}", claim.text))?;
+    }
+    for model in &spec.models {
+        let figures = [model.pixels, model.read_ms, model.call_ms, model.check_ms];
+        let is_sound = figures.iter().all(|figure| figure.is_finite() && *figure > 0.0)
+            && model.call_ms >= model.read_ms;
+        require(
+            is_sound,
+            format!(
+                "model `{}`: its figures must be positive, with call_ms at least read_ms",
+                model.name
+            ),
+        )?;
+        require(!spec.area.is_empty(), "a model needs `area`")?;
+    }
+    require(
+        spec.published.iter().all(|figure| figure.value.is_finite()),
+        "a published `value` must be a finite number",
+    )
+}
+
+fn check_protocol(protocol: &Protocol) -> Checked {
+    let processes = MIN_PROCESSES as u32..=MAX_PROCESSES;
+    require(
+        processes.contains(&protocol.processes),
+        format!(
+            "`processes` must be from {MIN_PROCESSES} to {MAX_PROCESSES}: fewer give no interval"
+        ),
+    )?;
+    require(
+        protocol.runs > 0 && protocol.calls > 0 && protocol.timeout_s > 0,
+        "`runs`, `calls` and `timeout_s` must be at least 1",
+    )
+}
+
+fn require_variant(spec: &Spec, name: &str) -> Checked {
+    require_known("variant", name, spec.variants.iter().map(|variant| variant.name.as_str()))
+}
+
+fn check_variant(spec: &Spec, variant: &Variant) -> Checked {
+    let name = &variant.name;
+    require(
+        !name.trim().is_empty() && name != CONTROL && !name.starts_with("chromium-"),
+        "this name is empty or one of the lab's own",
+    )?;
+    variant.baseline.iter().try_for_each(|baseline| require_variant(spec, baseline))?;
+    variant
+        .params
+        .iter()
+        .try_for_each(|(name, value)| check_param(name, std::slice::from_ref(value)))?;
+    variant.overrides().map(drop)
+}
+
+fn check_param(name: &str, values: &[Value]) -> Checked {
+    require(
+        !RESERVED_PARAMS.contains(&name),
+        format!("`{name}` belongs in `protocol`, not among the parameters"),
+    )?;
+    let is_simple = |value: &Value| value.is_number() || value.is_string() || value.is_boolean();
+    require(
+        !values.is_empty() && values.iter().all(is_simple),
+        format!("the parameter `{name}` needs numbers, texts or booleans"),
+    )?;
+    let has_repeat = (1..values.len()).any(|index| values[..index].contains(&values[index]));
+    require(!has_repeat, format!("the parameter `{name}` lists a value twice"))
+}
+
+fn check_grid(spec: &Spec, grid: &Params) -> Checked {
+    let count = grid
+        .values()
+        .fold(1, |count: usize, values| count.saturating_mul(spec::values_of(values).len()));
+    require(
+        count <= MAX_POINTS,
+        format!("the parameters give {count} points, and the limit is {MAX_POINTS}"),
+    )?;
+    grid.iter().try_for_each(|(name, values)| check_param(name, spec::values_of(values)))?;
+    spec.area.iter().try_for_each(|name| {
+        require_known("parameter in `area`", name, grid.keys().map(String::as_str))
+    })?;
+    let has_areas = spec.area.is_empty()
+        || spec::points(grid)
+            .iter()
+            .all(|point| product_of(&spec.area, point).is_some_and(|area| area > 0.0));
+    require(has_areas, "the parameters in `area` must be positive numbers")
+}
+
+fn check_claim(spec: &Spec, claim: &Claim) -> Checked {
+    require(claim.at_least.or(claim.at_most).is_some(), "it needs `at_least`, `at_most` or both")?;
+    require(
+        claim.at_least.unwrap_or(0.0) <= claim.at_most.unwrap_or(f64::INFINITY),
+        "`at_least` must not exceed `at_most`",
+    )?;
+    for ratio in [&claim.ratio].into_iter().chain(&claim.divided_by) {
+        require_variant(spec, &ratio.of).and(require_variant(spec, &ratio.to))?;
+        ratio.stages.iter().try_for_each(|key| {
+            require_known("stage", key, Stage::ALL.iter().map(|stage| stage.key()))
+        })?;
+        ratio.within.keys().try_for_each(|name| {
+            require_known("parameter", name, spec.params.keys().map(String::as_str))
+        })?;
+    }
+    Ok(())
+}
+
+impl Variant {
+    pub(crate) fn overrides(&self) -> Checked<Overrides> {
+        let mut settings =
+            Vec::from_iter(self.path.clone().map(|path| ("render.path".to_owned(), path)));
+        flatten("", &self.set, &mut settings);
+        let preset = self
+            .preset
+            .as_deref()
+            .map(str::parse)
+            .transpose()
+            .map_err(|error: UnknownName| error.to_string())?;
+        Overrides::new(preset, settings.iter().map(|(key, value)| (&**key, &**value)))
+            .map_err(|error| error.to_string())
+    }
+}
+
+/// TOML reads `readback.convert = "simd"` as a table in a table, unless the key is quoted.
+fn flatten(prefix: &str, table: &Params, settings: &mut Vec<(String, String)>) {
+    for (key, value) in table {
+        match value {
+            Value::Object(inner) => flatten(&format!("{prefix}{key}."), inner, settings),
+            value => settings.push((format!("{prefix}{key}"), text::plain(value))),
+        }
+    }
+}

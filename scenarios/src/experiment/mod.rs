@@ -1,0 +1,99 @@
+//! Finding and loading experiments.
+
+mod check;
+pub(crate) mod spec;
+
+use std::path::Path;
+
+use browserlab_protocol::UnknownName;
+use browserlab_session::{Page, PageError};
+
+use self::spec::Spec;
+use crate::Error;
+
+macro_rules! built_in {
+    ($id:literal) => {
+        (
+            include_str!(concat!("../../experiments/", $id, ".toml")),
+            include_str!(concat!("../../experiments/", $id, ".html")),
+        )
+    };
+}
+
+/// Each one's TOML and page.
+const BUILT_IN: &[(&str, &str)] = &[built_in!("getimagedata"), built_in!("canvas-size")];
+const HELPER: &str = include_str!("../../experiments/browserlab.js");
+
+/// A page, with the points and variants to run it at and the claims to test.
+#[derive(Debug, Clone)]
+pub struct Experiment {
+    id: String,
+    pub(crate) spec: Spec,
+    pub(crate) page: Page,
+}
+
+impl Experiment {
+    /// The experiments that are embedded in the binary.
+    pub fn built_in() -> Vec<Self> {
+        let load = |&(toml, html): &(&str, &str)| {
+            let spec = check::parse(toml).expect("the tests load every built-in experiment");
+            Self::new("", Page::from_memory(&spec.page, html.as_bytes()), spec)
+        };
+        BUILT_IN.iter().map(load).collect()
+    }
+
+    /// The built-in experiment with this name, or else the one in this file.
+    pub fn find(name_or_file: &Path) -> Result<Self, Error> {
+        let (name, built_in) = (name_or_file.to_string_lossy(), Self::built_in());
+        if let Some(experiment) =
+            built_in.iter().find(|experiment| experiment.id.eq_ignore_ascii_case(&name))
+        {
+            Ok(experiment.clone())
+        } else if name_or_file.is_file() || name.contains(['.', '/']) {
+            Self::open(name_or_file)
+        } else {
+            Err(Error::bad_input(UnknownName::new(
+                "experiment",
+                &name,
+                built_in.iter().map(Self::id),
+            )))
+        }
+    }
+
+    fn open(file: &Path) -> Result<Self, Error> {
+        let bytes = std::fs::read(file)
+            .map_err(|error| Error::bad_input(PageError::unreadable(file, &error)))?;
+        let complain = |cause: String| Error::bad_input(format!("{}: {cause}", file.display()));
+        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html")) {
+            return Err(complain(
+                "this is a page; give an experiment's TOML file, or use `run` or `compare`".into(),
+            ));
+        }
+        // A byte order mark wins. Without one, what is not UTF-8 was saved by an old Windows editor.
+        let encoding = if str::from_utf8(&bytes).is_ok() {
+            encoding_rs::UTF_8
+        } else {
+            encoding_rs::WINDOWS_1252
+        };
+        let text = encoding.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+        let spec = check::parse(&text).map_err(complain)?;
+        let page = Page::open(&file.with_file_name("").join(&spec.page), None)
+            .map_err(|error| complain(error.to_string()))?;
+        Ok(Self::new(&file.file_stem().unwrap_or_default().to_string_lossy(), page, spec))
+    }
+
+    fn new(default_id: &str, page: Page, spec: Spec) -> Self {
+        let id = spec.id.as_deref().unwrap_or(default_id).into();
+        Self { id, spec, page: page.with_file("browserlab.js", HELPER.as_bytes()) }
+    }
+
+    /// Its name in commands and results.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// One line on what it measures.
+    pub fn title(&self) -> &str {
+        self.spec.title.as_deref().unwrap_or(&self.id)
+    }
+}

@@ -1,0 +1,184 @@
+//! The fields of an experiment's TOML file. `docs/experiments.md` describes each.
+
+use std::collections::BTreeMap;
+
+use browserlab_raster::PixelSize;
+use serde::Deserialize;
+
+use crate::results::Params;
+
+/// The newest version of the format, and the one that a file without `format` is in.
+pub(super) const FORMAT: i64 = 1;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Spec {
+    #[serde(default, rename = "format")]
+    _format: i64,
+    pub(crate) id: Option<String>,
+    pub(crate) title: Option<String>,
+    #[serde(default)]
+    pub(crate) description: String,
+    pub(crate) page: String,
+    pub(crate) click: Option<String>,
+    #[serde(default = "default_metric")]
+    pub(crate) metric: String,
+    #[serde(default = "default_unit")]
+    pub(crate) unit: String,
+    /// The parameters whose product is the canvas's area in pixels.
+    #[serde(default)]
+    pub(crate) area: Vec<String>,
+    pub(crate) picture: Option<PixelSize>,
+    #[serde(default)]
+    pub(crate) protocol: Protocol,
+    pub(crate) full_protocol: Option<Protocol>,
+    /// A list of values for each parameter. Every combination is a point.
+    #[serde(default)]
+    pub(crate) params: Params,
+    #[serde(default)]
+    pub(crate) extra: Vec<Extra>,
+    #[serde(default = "both_paths")]
+    pub(crate) variants: Vec<Variant>,
+    #[serde(default)]
+    pub(crate) claims: Vec<Claim>,
+    #[serde(default)]
+    pub(crate) published: Vec<Published>,
+    #[serde(default)]
+    pub(crate) models: Vec<Model>,
+}
+
+fn default_metric() -> String {
+    "time".into()
+}
+
+fn default_unit() -> String {
+    "ms".into()
+}
+
+fn both_paths() -> Vec<Variant> {
+    let on =
+        |path: &str| Variant { name: path.into(), path: Some(path.into()), ..Variant::default() };
+    vec![on("software"), on("hardware")]
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Protocol {
+    pub(crate) processes: u32,
+    pub(crate) runs: u32,
+    pub(crate) calls: u32,
+    /// A run makes fewer than `calls` calls if they would take longer than this. 0: never.
+    pub(crate) run_ms: u32,
+    pub(crate) timeout_s: u32,
+}
+
+impl Default for Protocol {
+    fn default() -> Self {
+        Self { processes: 5, runs: 5, calls: 1000, run_ms: 40, timeout_s: 120 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum When {
+    #[default]
+    Always,
+    Full,
+    Vs,
+}
+
+/// More points, for some of the variants.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Extra {
+    #[serde(default)]
+    pub(crate) when: When,
+    pub(crate) variants: Vec<String>,
+    pub(crate) params: Params,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Variant {
+    pub(crate) name: String,
+    #[serde(default)]
+    pub(crate) description: String,
+    pub(crate) preset: Option<String>,
+    pub(crate) path: Option<String>,
+    #[serde(default)]
+    pub(crate) set: Params,
+    #[serde(default)]
+    pub(crate) params: Params,
+    pub(crate) baseline: Option<String>,
+    #[serde(default)]
+    pub(crate) when: When,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Claim {
+    pub(crate) text: String,
+    #[serde(default)]
+    pub(crate) source: String,
+    pub(crate) ratio: Ratio,
+    pub(crate) divided_by: Option<Ratio>,
+    pub(crate) at_least: Option<f64>,
+    pub(crate) at_most: Option<f64>,
+}
+
+/// One variant's figure over another's, as a geometric mean over points.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Ratio {
+    pub(crate) of: String,
+    /// Take only these stages of `of`.
+    #[serde(default)]
+    pub(crate) stages: Vec<String>,
+    pub(crate) to: String,
+    /// Take only the points whose parameters lie in these ranges.
+    #[serde(default)]
+    pub(crate) within: BTreeMap<String, [f64; 2]>,
+}
+
+/// A figure from a source, for the first point unless `params` says otherwise.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Published {
+    pub(crate) name: String,
+    pub(crate) backend: Option<String>,
+    pub(crate) params: Option<Params>,
+    pub(crate) value: f64,
+    pub(crate) source: String,
+}
+
+/// A published trace of one accelerated read of `pixels`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Model {
+    pub(crate) name: String,
+    pub(crate) source: String,
+    pub(crate) pixels: f64,
+    /// The part of the call that moved the pixels.
+    pub(crate) read_ms: f64,
+    pub(crate) call_ms: f64,
+    /// A published mean of many calls, to check the model against.
+    pub(crate) check_ms: f64,
+}
+
+/// A lone value stands for a list of one.
+pub(crate) fn values_of(values: &serde_json::Value) -> &[serde_json::Value] {
+    values.as_array().map_or(std::slice::from_ref(values), Vec::as_slice)
+}
+
+/// Every combination of the values in `grid`, with the last parameter changing fastest.
+pub(crate) fn points(grid: &Params) -> Vec<Params> {
+    grid.iter().fold(vec![Params::new()], |points, (name, values)| {
+        let extend = |point: &Params, value: &serde_json::Value| {
+            point.clone().into_iter().chain([(name.clone(), value.clone())]).collect()
+        };
+        points
+            .iter()
+            .flat_map(|point| values_of(values).iter().map(move |value| extend(point, value)))
+            .collect()
+    })
+}

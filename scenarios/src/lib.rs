@@ -1,0 +1,34 @@
+//! Experiments as data files, their runner, statistics and reports.
+//!
+//! In: an [`Experiment`] (a TOML file and an ordinary page), or a page and a setting to vary.
+//! Out: [`Results`], as a table for the terminal and as files.
+//!
+//! Start reading at `bench.rs`. `stats.rs` says where the intervals come from.
+
+mod analysis;
+mod bench;
+mod chromium;
+mod compare;
+mod error;
+mod experiment;
+mod machine;
+mod measure;
+mod output;
+mod overrides;
+mod picture;
+mod plan;
+mod results;
+mod stats;
+mod text;
+
+pub use bench::{Bench, Progress};
+pub use chromium::Chromium;
+pub use compare::Comparison;
+pub use error::Error;
+pub use experiment::Experiment;
+pub use machine::Machine;
+pub use output::{AtomicFile, default_folder, table};
+pub use overrides::Overrides;
+pub use picture::Picture;
+pub use results::Results;
+pub use text::{number, printable};

@@ -1,0 +1,159 @@
+//! One fresh process of our own engine, boiled down to one measurement.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use browserlab_protocol::message::Output;
+use browserlab_session::{Failure, Options, Page, Recording, Session, Update};
+use browserlab_trace::{Event, Stage, Timestamp};
+
+use crate::{Error, stats};
+
+/// The console line that ends an experiment's page.
+pub(crate) const DONE: &str = "DONE";
+const SAMPLE: &str = "SAMPLE ";
+
+/// What one process contributes.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Measurement {
+    pub(crate) value: f64,
+    /// In milliseconds.
+    pub(crate) stages: BTreeMap<Stage, f64>,
+    /// The back ends that answered its reads.
+    pub(crate) backends: BTreeSet<String>,
+    /// Why its last canvas was where it was.
+    pub(crate) reason: Option<String>,
+    pub(crate) peak_memory: Option<u64>,
+    pub(crate) warnings: BTreeSet<String>,
+}
+
+pub(crate) fn milliseconds(duration: Duration) -> f64 {
+    duration.as_secs_f64() * 1e3
+}
+
+/// The median of the figures in a page's `SAMPLE` lines.
+pub(crate) fn median_sample(console: &[String], what: &str) -> Result<f64, Error> {
+    let parse = |text: &str| {
+        let value =
+            text.trim().parse::<f64>().ok().filter(|value| value.is_finite() && *value >= 0.0);
+        value.ok_or_else(|| {
+            Error::Measurement(format!(
+                "{what}: `{SAMPLE}{text}` does not hold a number of 0 or more"
+            ))
+        })
+    };
+    let samples: Vec<f64> = console
+        .iter()
+        .filter_map(|line| line.strip_prefix(SAMPLE))
+        .map(parse)
+        .collect::<Result<_, _>>()?;
+    if samples.is_empty() {
+        return Err(Error::Measurement(format!(
+            "{what}: the page logged no `{SAMPLE}<number>` line before `{DONE}`"
+        )));
+    }
+    Ok(stats::median(&samples))
+}
+
+/// Runs `page`, which must neither throw nor be cut short. The measurement has no value yet.
+pub(crate) fn record(
+    session: &Session,
+    page: &Page,
+    options: &Options,
+    what: &str,
+    mut observe: impl FnMut(&Update),
+) -> Result<(Recording, Measurement), Error> {
+    const MAX_WARNINGS: usize = 5;
+    let mut measurement = Measurement::default();
+    let recording = session.run(page, options, |update| {
+        match update {
+            Update::Output(Output::Warning(text)) if measurement.warnings.len() < MAX_WARNINGS => {
+                measurement.warnings.insert(format!("The engine warned: {text}."));
+            }
+            Update::Trace(event) if matches!(&*event.name, "CanvasCreated" | "CanvasFallback") => {
+                measurement.reason = event.text("reason").map(String::from);
+            }
+            _ => {}
+        }
+        observe(update);
+    })?;
+    match (&recording.outcome, &recording.first_uncaught) {
+        (Err(failure @ Failure::Interrupted), _) | (Err(failure), None) => {
+            return Err(Error::Page { what: what.into(), failure: failure.clone() });
+        }
+        (_, Some(exception)) => return Err(Error::Measurement(format!("{what}: {exception}"))),
+        (Ok(_), None) => {}
+    }
+    if recording.lost_events > 0 {
+        measurement.warnings.insert("A trace buffer overflowed, so some time is counted under script and not under its own stage.".into());
+    }
+    measurement.backends = recording.reads.keys().cloned().collect();
+    measurement.peak_memory = recording.peak_memory;
+    Ok((recording, measurement))
+}
+
+/// Runs an experiment's page. Its value is the median of its timed runs, and its stages are those
+/// of the run in the middle, so they add up.
+pub(crate) fn experiment(
+    session: &Session,
+    page: &Page,
+    options: &Options,
+    what: &str,
+) -> Result<Measurement, Error> {
+    let (mut console, mut runs) = (Vec::new(), TimedRuns::default());
+    let (_, mut measurement) = record(session, page, options, what, |update| match update {
+        Update::Output(Output::Console(line)) if line.starts_with(SAMPLE) => {
+            console.push(line.clone())
+        }
+        Update::Trace(event) => runs.add(event),
+        _ => {}
+    })?;
+    measurement.value = median_sample(&console, what)?;
+    runs.finished.sort_by(|a, b| a.values().sum::<f64>().total_cmp(&b.values().sum()));
+    if !runs.finished.is_empty() {
+        measurement.stages = runs.finished.swap_remove(runs.finished.len() / 2);
+        measurement.backends = runs.backends;
+    }
+    Ok(measurement)
+}
+
+/// Adds up the spans between the time stamps that a page puts around each timed run.
+#[derive(Default)]
+struct TimedRuns {
+    open: Option<(Timestamp, BTreeMap<Stage, Duration>)>,
+    /// Milliseconds per call.
+    finished: Vec<BTreeMap<Stage, f64>>,
+    backends: BTreeSet<String>,
+}
+
+impl TimedRuns {
+    fn add(&mut self, event: &Event) {
+        let stamp =
+            event.text("data.message").filter(|_| &*event.name == "TimeStamp").unwrap_or_default();
+        if stamp == "run-start" {
+            self.open = Some((event.start, BTreeMap::new()));
+        } else if let Some(Ok(calls @ 1..)) = stamp.strip_prefix("run-end ").map(str::parse::<u32>)
+            && let Some((start, mut stages)) = self.open.take()
+        {
+            // The spans of script are still open, so its share is what the others leave.
+            stages.remove(&Stage::Script);
+            stages
+                .insert(Stage::Script, (event.start - start).saturating_sub(stages.values().sum()));
+            self.finished.push(
+                stages
+                    .into_iter()
+                    .map(|(stage, time)| (stage, milliseconds(time) / f64::from(calls)))
+                    .collect(),
+            );
+        } else if let Some((_, stages)) = &mut self.open
+            && let Some((stage, time)) = Stage::of(event)
+        {
+            *stages.entry(stage).or_default() += time;
+            if let Some(backend) = event.text("backend").filter(|backend| {
+                &*event.name == "GetImageData" && !self.backends.contains(*backend)
+            }) {
+                self.backends.insert(backend.into());
+            }
+        }
+    }
+}

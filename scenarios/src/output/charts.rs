@@ -1,0 +1,147 @@
+//! Which charts an experiment gets, and what goes in them.
+
+use maud::Markup;
+
+use super::bar_chart::{Bar, BarChart};
+use super::line_chart::{Dot, LineChart, Series};
+use super::svg::{MUTED, series_color};
+use super::tables::{distinct, featured_rows, point_label};
+use crate::Machine;
+use crate::results::{Axis, CONTROL, Kind, Outcome, Row, product_of};
+use crate::stats::Estimate;
+use crate::text::{self, number, with_interval};
+
+pub(super) struct Chart {
+    /// The end of its file's name.
+    pub(super) name: &'static str,
+    pub(super) svg: Markup,
+}
+
+pub(super) fn of(outcome: &Outcome, machine: &Machine) -> Vec<Chart> {
+    let subtitle = match machine.adapter.as_ref() {
+        Some(adapter) => format!("Measured on {} with {adapter}.", machine.cpu),
+        None => format!("Measured on {} with no graphics adapter.", machine.cpu),
+    };
+    let mut charts = Vec::new();
+    if let Some(axis) = &outcome.axis {
+        for (name, chart) in [
+            ("time", time(outcome, axis, &subtitle)),
+            ("relative", relative(outcome, axis, &subtitle)),
+        ] {
+            charts.extend((!chart.series.is_empty()).then(|| Chart { name, svg: chart.render() }));
+        }
+    }
+    let stages = stages(outcome, subtitle);
+    charts
+        .extend((!stages.bars.is_empty()).then(|| Chart { name: "stages", svg: stages.render() }));
+    charts
+}
+
+/// One series for each variant of which `value` gives anything. A variant keeps its colour.
+fn series(outcome: &Outcome, axis: &Axis, value: impl Fn(&Row) -> Option<Estimate>) -> Vec<Series> {
+    let mut variants = distinct(outcome.headlines(), |row| (&row.variant, row.kind));
+    variants.sort_by_key(|(variant, _)| *variant == CONTROL);
+    let one = |(index, (variant, kind)): (usize, (&String, Kind))| {
+        let rows = outcome.headlines().filter(|row| (&row.variant, row.kind) == (variant, kind));
+        let dot = |row: &Row| {
+            let y = value(row)?;
+            let figure = if kind == Kind::Measured { with_interval(y) } else { number(y.value) };
+            let tooltip =
+                format!("{variant}, {}: {figure}, {}", text::point(&row.params), row.kind_label());
+            Some(Dot { x: product_of(&axis.factors, &row.params)?, y, tooltip })
+        };
+        let mut dots = Vec::from_iter(rows.clone().filter_map(dot));
+        dots.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let label = format!("{variant} ({})", rows.clone().next()?.kind_label());
+        (!dots.is_empty()).then(|| Series {
+            label,
+            kind,
+            color: if variant == CONTROL { MUTED } else { series_color(index) },
+            dots,
+        })
+    };
+    variants.into_iter().enumerate().filter_map(one).collect()
+}
+
+fn line_chart(
+    axis: &Axis,
+    subtitle: &str,
+    title: String,
+    y_label: String,
+    series: Vec<Series>,
+) -> LineChart {
+    let marker = axis.threshold.map(|pixels| (pixels, format!("accelerated from {pixels} pixels")));
+    LineChart {
+        title,
+        subtitle: format!("{subtitle} Whiskers: 95% intervals."),
+        x_label: axis.label.clone(),
+        y_label,
+        series,
+        marker,
+        level: None,
+    }
+}
+
+fn time(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {
+    let series = series(outcome, axis, |row| {
+        (row.variant != CONTROL).then_some(Estimate { value: row.median, ci95: row.ci95 })
+    });
+    line_chart(
+        axis,
+        subtitle,
+        format!("{} against {}", outcome.metric, axis.label),
+        outcome.unit.clone(),
+        series,
+    )
+}
+
+fn relative(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {
+    let first = outcome.variants.first().map_or("", |variant| &variant.name);
+    let to_first = |row: &Row| {
+        let baseline = outcome
+            .row(&row.params, first, &row.metric)
+            .filter(|_| row.kind == Kind::Measured && row.variant != first)?;
+        crate::stats::ratio(&row.samples, &baseline.samples)
+    };
+    let chart = line_chart(
+        axis,
+        subtitle,
+        format!("{} relative to {first}", outcome.metric),
+        format!("ratio to {first}"),
+        series(outcome, axis, to_first),
+    );
+    LineChart { level: Some(1.0), ..chart }
+}
+
+/// A sweep spans orders of magnitude, so its bars show shares. Other experiments' show time.
+fn stages(outcome: &Outcome, subtitle: String) -> BarChart {
+    let as_shares = outcome.axis.is_some();
+    let bar = |row: &Row| {
+        let stages = Vec::from_iter(
+            outcome
+                .stages(row)
+                .into_iter()
+                .map(|(stage, row)| (stage, row.median))
+                .filter(|(_, time)| *time > 0.0),
+        );
+        let backend =
+            row.backend.as_deref().filter(|_| row.kind != Kind::Measured).unwrap_or_default();
+        let parts = [&point_label(outcome, row), &row.variant, backend];
+        Bar {
+            label: Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(", "),
+            kind: row.kind,
+            total: if as_shares { 100.0 } else { row.median },
+            ci95: (row.kind == Kind::Measured && !as_shares).then_some(row.ci95),
+            stages,
+            note: format!("{} {}", number(row.median), row.unit),
+        }
+    };
+    let mut bars = Vec::from_iter(featured_rows(outcome).into_iter().map(bar));
+    bars.retain(|bar| !as_shares || !bar.stages.is_empty());
+    let axis_label = if as_shares {
+        "share of the call (%)".into()
+    } else {
+        format!("{} ({}); whiskers are 95% intervals", outcome.metric, outcome.unit)
+    };
+    BarChart { title: "Where the time goes".into(), subtitle, axis_label, bars }
+}

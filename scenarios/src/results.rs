@@ -1,0 +1,292 @@
+//! What `results.json` holds. The terminal table and the report are drawn from this alone.
+
+use browserlab_protocol::Config;
+use browserlab_trace::Stage;
+use serde::Serialize;
+
+use crate::Machine;
+use crate::stats::{self, Estimate};
+
+/// The version of `results.json`.
+const FORMAT: u32 = 1;
+/// The variant that repeats the first one, to show how much two identical things differ.
+pub(crate) const CONTROL: &str = "control";
+pub(crate) const PEAK_MEMORY: &str = "peakMemory";
+
+/// One point of an experiment: a value for each parameter.
+pub(crate) type Params = serde_json::Map<String, serde_json::Value>;
+
+/// Everything that one `bench` or `compare` found.
+#[derive(Debug, Clone, Serialize)]
+pub struct Results {
+    format: u32,
+    pub(crate) version: &'static str,
+    pub(crate) created: String,
+    /// False if the run was interrupted or failed. The rows that are here were finished.
+    pub(crate) complete: bool,
+    pub(crate) machine: Machine,
+    pub(crate) experiments: Vec<Outcome>,
+}
+
+impl Results {
+    /// Results with no experiment in them yet.
+    pub fn new(machine: Machine) -> Self {
+        let created = humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string();
+        Self {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION"),
+            created,
+            complete: false,
+            machine,
+            experiments: Vec::new(),
+        }
+    }
+
+    /// Whether there is any row.
+    pub fn is_empty(&self) -> bool {
+        self.experiments.iter().all(|outcome| outcome.rows.is_empty())
+    }
+}
+
+/// The results of one experiment.
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Outcome {
+    pub(crate) id: String,
+    pub(crate) title: String,
+    pub(crate) description: String,
+    /// How it was measured, in words.
+    pub(crate) method: String,
+    /// The metric of the headline rows. Stages and memory have rows of their own.
+    pub(crate) metric: String,
+    pub(crate) unit: String,
+    pub(crate) axis: Option<Axis>,
+    pub(crate) variants: Vec<VariantInfo>,
+    pub(crate) rows: Vec<Row>,
+    pub(crate) ratios: Vec<Contrast>,
+    pub(crate) differences: Vec<Contrast>,
+    pub(crate) claims: Vec<Claim>,
+    pub(crate) models: Vec<Model>,
+    pub(crate) findings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Outcome {
+    pub(crate) fn row(&self, params: &Params, variant: &str, metric: &str) -> Option<&Row> {
+        self.rows.iter().find(|row| {
+            row.kind == Kind::Measured
+                && row.variant == variant
+                && row.metric == metric
+                && row.params == *params
+        })
+    }
+
+    /// The rows of the experiment's own metric.
+    pub(crate) fn headlines(&self) -> impl Iterator<Item = &Row> + Clone {
+        self.rows.iter().filter(|row| row.metric == self.metric)
+    }
+
+    pub(crate) fn measured<'a>(
+        &'a self,
+        variant: &'a str,
+    ) -> impl DoubleEndedIterator<Item = &'a Row> + Clone {
+        self.rows.iter().filter(move |row| {
+            row.metric == self.metric && row.kind == Kind::Measured && row.variant == variant
+        })
+    }
+
+    /// The stages of a headline row.
+    pub(crate) fn stages(&self, row: &Row) -> Vec<(Stage, &Row)> {
+        let find = |&stage: &Stage| {
+            Some((stage, self.row(&row.params, &row.variant, &stage_metric(stage))?))
+        };
+        Stage::ALL.iter().filter(|_| row.kind == Kind::Measured).filter_map(find).collect()
+    }
+
+    /// The ratio of a headline row to the variant `to` at the same point.
+    pub(crate) fn ratio(&self, row: &Row, to: Option<&str>) -> Option<Estimate> {
+        let is_it = |ratio: &&Contrast| {
+            ratio.of == row.variant && Some(&*ratio.to) == to && ratio.params == row.params
+        };
+        self.ratios.iter().find(is_it).map(|ratio| ratio.estimate)
+    }
+
+    pub(crate) fn variant(&self, name: &str) -> Option<&VariantInfo> {
+        self.variants.iter().find(|variant| variant.name == name)
+    }
+}
+
+pub(crate) fn stage_metric(stage: Stage) -> String {
+    format!("stage.{}", stage.key())
+}
+
+/// What a sweep's points are plotted against: the product of some parameters.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Axis {
+    pub(crate) label: String,
+    pub(crate) factors: Vec<String>,
+    /// The area from which canvases are accelerated.
+    pub(crate) threshold: Option<f64>,
+}
+
+pub(crate) fn product_of(factors: &[String], params: &Params) -> Option<f64> {
+    factors.first()?;
+    factors.iter().map(|name| params.get(name)?.as_f64()).product()
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct VariantInfo {
+    pub(crate) name: String,
+    pub(crate) description: String,
+    /// The variant that its ratio is to.
+    pub(crate) baseline: Option<String>,
+    /// The variant that runs the same page in Chromium.
+    pub(crate) peer: Option<String>,
+    /// Null for another browser.
+    pub(crate) settings: Option<Config>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Measured,
+    Modelled,
+    Published,
+}
+
+impl Kind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Measured => "measured",
+            Self::Modelled => "modelled",
+            Self::Published => "published",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Row {
+    pub(crate) params: Params,
+    pub(crate) variant: String,
+    /// Where the canvas really was. Null if the page read none.
+    pub(crate) backend: Option<String>,
+    pub(crate) metric: String,
+    pub(crate) unit: String,
+    pub(crate) kind: Kind,
+    pub(crate) median: f64,
+    /// For a figure that was not sampled, both ends are the figure itself.
+    pub(crate) ci95: [f64; 2],
+    /// One for each process.
+    pub(crate) samples: Vec<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) extrapolated: Option<bool>,
+    /// Why a canvas on the hardware path was in software.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) reason: Option<String>,
+}
+
+impl Row {
+    pub(crate) fn measured(
+        params: &Params,
+        variant: &str,
+        metric: &str,
+        unit: &str,
+        samples: Vec<f64>,
+    ) -> Self {
+        let Estimate { value, ci95 } = stats::of_median(&samples);
+        Self {
+            params: params.clone(),
+            variant: variant.into(),
+            backend: None,
+            metric: metric.into(),
+            unit: unit.into(),
+            kind: Kind::Measured,
+            median: value,
+            ci95,
+            samples,
+            source: None,
+            extrapolated: None,
+            reason: None,
+        }
+    }
+
+    pub(crate) fn is_accelerated(&self) -> bool {
+        self.backend.as_deref() == Some("accelerated")
+    }
+
+    /// Its kind, and whether it reaches beyond what its model was fitted to.
+    pub(crate) fn kind_label(&self) -> &'static str {
+        if self.extrapolated == Some(true) { "modelled, extrapolated" } else { self.kind.name() }
+    }
+}
+
+/// A ratio or a difference between two variants at one point.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Contrast {
+    pub(crate) params: Params,
+    pub(crate) of: String,
+    pub(crate) to: String,
+    pub(crate) metric: String,
+    pub(crate) kind: Kind,
+    #[serde(flatten)]
+    pub(crate) estimate: Estimate,
+}
+
+impl Contrast {
+    pub(crate) fn between(of: &Row, to: &Row, estimate: Estimate) -> Self {
+        let (params, metric) = (of.params.clone(), of.metric.clone());
+        Self {
+            params,
+            of: of.variant.clone(),
+            to: to.variant.clone(),
+            metric,
+            kind: Kind::Measured,
+            estimate,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Verdict {
+    Reproduced,
+    Contradicted,
+    Inconclusive,
+}
+
+impl Verdict {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Reproduced => "reproduced",
+            Self::Contradicted => "contradicted",
+            Self::Inconclusive => "inconclusive",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Claim {
+    pub(crate) text: String,
+    pub(crate) source: String,
+    pub(crate) verdict: Verdict,
+    /// The ratio that the verdict rests on. Null if its rows were not measured.
+    pub(crate) measured: Option<Estimate>,
+    /// The range that the claim allows. Null is unbounded.
+    pub(crate) expected: [Option<f64>; 2],
+}
+
+/// A GPU that is not here, as a fixed cost plus bytes over a bandwidth.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Model {
+    pub(crate) name: String,
+    pub(crate) source: String,
+    pub(crate) fixed_ms: f64,
+    pub(crate) bytes_per_ms: f64,
+    /// The size that it was fitted at.
+    pub(crate) pixels: f64,
+    /// The published mean at that size, which the fit did not use.
+    pub(crate) published_ms: f64,
+    /// How far the model is from that, as a share of it.
+    pub(crate) error: f64,
+}

@@ -1,0 +1,170 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use browserlab_protocol::Preset;
+use browserlab_scenarios::Overrides;
+use browserlab_session::{Options, Page};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::exit::Error;
+
+/// A small, real browser engine built to be measured.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Start with `browserlab bench`: it tells you what canvas readback costs on this machine, and why."
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run experiments; with none named, the two readback ones
+    Bench(BenchArguments),
+    /// Load one page, headless, and print its console
+    Run(RunArguments),
+    /// Measure what one setting costs on a page
+    Compare(CompareArguments),
+    /// List the experiments, settings and presets
+    List,
+    /// Check the adapter, codecs, timer resolution and machine noise
+    Doctor,
+}
+
+#[derive(Args)]
+pub(crate) struct BenchArguments {
+    /// Built-in experiments by name (see `list`), or your own files
+    #[arg(value_name = "EXPERIMENT|FILE.toml")]
+    pub(crate) experiments: Vec<PathBuf>,
+    /// Where to write the results [default: results/DATE-TIME]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+    /// Follow the published protocol, which takes hours
+    #[arg(long)]
+    pub(crate) full: bool,
+    /// Run every built-in experiment
+    #[arg(long)]
+    pub(crate) all: bool,
+    /// Run the same pages in an installed browser too
+    #[arg(long, value_name = "BROWSER")]
+    pub(crate) vs: Option<Peer>,
+    /// Draw this JPEG or PNG instead of the generated picture
+    #[arg(long, value_name = "FILE")]
+    pub(crate) image: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) settings: SettingArguments,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Peer {
+    /// Chromium or Chrome, from BROWSERLAB_CHROMIUM or the PATH
+    #[value(alias = "chrome")]
+    Chromium,
+}
+
+#[derive(Args)]
+pub(crate) struct RunArguments {
+    #[command(flatten)]
+    pub(crate) page: PageArguments,
+    /// Write a trace in Chrome's format, even if the page fails
+    #[arg(long, value_name = "F.json")]
+    pub(crate) trace: Option<PathBuf>,
+    /// Print a stage of the pipeline at the end
+    #[arg(long, value_name = "STAGE")]
+    pub(crate) dump: Option<Dump>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Dump {
+    Dom,
+}
+
+#[derive(Args)]
+pub(crate) struct CompareArguments {
+    #[command(flatten)]
+    pub(crate) page: PageArguments,
+    /// The setting and its values; each is compared with the first
+    #[arg(long, value_name = "KEY=A,B[,...]")]
+    pub(crate) vary: String,
+    /// Fresh processes for each value
+    #[arg(long, value_name = "N", default_value_t = 7, value_parser = clap::value_parser!(u32).range(3..=1000))]
+    pub(crate) processes: u32,
+    /// Where to write the results [default: results/DATE-TIME]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct PageArguments {
+    /// An HTML file
+    pub(crate) page: PathBuf,
+    /// The folder that the page is served from, and cannot leave [default: its own]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// Click this element after `load`
+    #[arg(long, value_name = "SELECTOR")]
+    click: Option<String>,
+    /// End at the first console line that starts with this
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    wait_for: Option<String>,
+    /// End this many seconds after `load` if the page is still busy [default: 5]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    duration: Option<Duration>,
+    /// Kill the page after this many seconds [default: 60, or 10 more than --duration]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    settings: SettingArguments,
+}
+
+impl PageArguments {
+    pub(crate) fn open(&self) -> Result<(Page, Options), Error> {
+        let mut options = Options::default();
+        options.config = self.settings.overrides()?.config();
+        options.click.clone_from(&self.click);
+        options.wait_for.clone_from(&self.wait_for);
+        options.duration = self.duration.unwrap_or(options.duration);
+        options.timeout =
+            self.timeout.unwrap_or(options.timeout.max(options.duration + Duration::from_secs(10)));
+        Ok((Page::open(&self.page, self.root.as_deref()).map_err(Error::bad_input)?, options))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Engine settings")]
+pub(crate) struct SettingArguments {
+    /// Start from a preset: default, chrome-current or chrome-2014
+    #[arg(long, value_name = "NAME")]
+    preset: Option<Preset>,
+    /// Short for --set render.path=...
+    #[arg(long, value_name = "software|hardware")]
+    path: Option<String>,
+    /// Change one setting (see `list`); may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl SettingArguments {
+    pub(crate) fn overrides(&self) -> Result<Overrides, Error> {
+        let mut settings = Vec::from_iter(self.path.as_deref().map(|path| ("render.path", path)));
+        for assignment in &self.set {
+            let pair = assignment.split_once('=');
+            settings.push(pair.ok_or_else(|| {
+                Error::bad_input(format!("--set takes KEY=VALUE, not `{assignment}`"))
+            })?);
+        }
+        Overrides::new(self.preset, settings).map_err(Error::bad_input)
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    const MAX_SECONDS: f64 = 1e7;
+    match text.trim().parse() {
+        Ok(seconds @ 0.0..=MAX_SECONDS) => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err(format!("expected a number of seconds from 0 to {MAX_SECONDS}, such as 2.5")),
+    }
+}

@@ -1,0 +1,29 @@
+//! One file for each command.
+
+mod doctor;
+mod list;
+mod measure;
+mod run;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+pub(crate) use doctor::doctor;
+pub(crate) use list::list;
+pub(crate) use measure::{bench, compare};
+pub(crate) use run::run;
+
+/// Writes a line to standard output. A reader that has left, such as `head`, is no error.
+fn say(line: impl Display) -> io::Result<()> {
+    match writeln!(io::stdout(), "{line}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(io::Error::other(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error, if that is possible.
+fn remark(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", browserlab_scenarios::printable(&line.to_string()));
+}

@@ -1,0 +1,61 @@
+//! Chrome's Trace Event Format, which DevTools and Perfetto open.
+
+use std::io::{self, Write};
+
+use serde_json::{Map, json};
+
+use crate::{Event, Phase, Value};
+
+/// The version of our additions to Chrome's format: event names, arguments and `metadata`.
+const FORMAT: u32 = 1;
+
+/// Writes `events` in order of time. `dropped` is how many more did not fit in a buffer.
+pub fn write_chrome_json(mut out: impl Write, events: &[Event], dropped: u64) -> io::Result<()> {
+    // Reversed before a stable sort, so that a parent precedes a child that starts with it.
+    let mut ordered: Vec<&Event> = events.iter().rev().collect();
+    ordered.sort_by_key(|event| event.start);
+
+    out.write_all(b"{\"traceEvents\":[")?;
+    for (index, event) in ordered.into_iter().enumerate() {
+        out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
+        serde_json::to_writer(&mut out, &to_json(event))?;
+    }
+    let metadata = json!({ "source": "browserlab", "format": FORMAT, "droppedEvents": dropped });
+    writeln!(out, "\n],\"metadata\":{metadata}}}")
+}
+
+fn to_json(event: &Event) -> Value {
+    let mut object = match event.phase {
+        Phase::Span { duration, .. } => {
+            json!({ "ph": "X", "dur": duration.as_nanos() as f64 / 1e3 })
+        }
+        Phase::Instant => json!({ "ph": "I", "s": "t" }),
+        Phase::FlowStart(id) => json!({ "ph": "s", "id": id }),
+        Phase::FlowEnd(id) => json!({ "ph": "f", "id": id, "bp": "e" }),
+        Phase::AsyncBegin(id) => json!({ "ph": "b", "id2": { "local": format!("{id:#x}") } }),
+        Phase::AsyncEnd(id) => json!({ "ph": "e", "id2": { "local": format!("{id:#x}") } }),
+        Phase::Metadata => json!({ "ph": "M" }),
+    };
+    object["name"] = (*event.name).into();
+    object["cat"] = event.category.chrome_name().into();
+    object["ts"] = event.start.as_micros().into();
+    object["pid"] = event.pid.into();
+    object["tid"] = event.tid.into();
+    let mut args = Map::new();
+    for (key, value) in &event.args {
+        insert_nested(&mut args, key, value);
+    }
+    object["args"] = args.into();
+    object
+}
+
+fn insert_nested(object: &mut Map<String, Value>, key: &str, value: &Value) {
+    match key.split_once('.') {
+        None => drop(object.insert(key.into(), value.clone())),
+        Some((outer, rest)) => {
+            if let Value::Object(inner) = object.entry(outer).or_insert_with(|| json!({})) {
+                insert_nested(inner, rest, value);
+            }
+        }
+    }
+}

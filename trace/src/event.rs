@@ -1,0 +1,112 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Arg, Timestamp};
+
+/// The group that an event is filed under. DevTools finds its events by category and name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Category {
+    /// Loading and scripting, as DevTools' timeline shows them.
+    Timeline,
+    /// What DevTools records only on request: tasks and image decodes.
+    TimelineDetail,
+    /// `console.time`.
+    Console,
+    /// `performance.mark` and `performance.measure`.
+    UserTiming,
+    /// Canvas work in the renderer.
+    Canvas,
+    /// Work in the GPU process.
+    Gpu,
+    /// Names of processes and threads.
+    Metadata,
+}
+
+impl Category {
+    pub(crate) fn chrome_name(self) -> &'static str {
+        match self {
+            Self::Timeline => "devtools.timeline",
+            Self::TimelineDetail => "disabled-by-default-devtools.timeline",
+            Self::Console => "blink.console",
+            Self::UserTiming => "blink.user_timing",
+            Self::Canvas => "canvas",
+            Self::Gpu => "gpu",
+            Self::Metadata => "__metadata",
+        }
+    }
+}
+
+/// The shape of an event in time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Phase {
+    /// A stretch of work on one thread.
+    Span {
+        /// From start to end.
+        duration: Duration,
+        /// The part of `duration` that no child span covers.
+        self_time: Duration,
+    },
+    /// A single moment.
+    Instant,
+    /// The tail of an arrow, in the enclosing span.
+    FlowStart(u64),
+    /// The head of the arrow with the same id.
+    FlowEnd(u64),
+    /// The start of a stretch that need not nest with others.
+    AsyncBegin(u64),
+    /// The end of the stretch with the same id.
+    AsyncEnd(u64),
+    /// A fact about a process or thread.
+    Metadata,
+}
+
+/// The value of an event's argument.
+pub type Value = serde_json::Value;
+
+/// One thing that happened.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// What happened.
+    pub name: Arc<str>,
+    /// The group that it is filed under.
+    pub category: Category,
+    /// Its shape in time.
+    pub phase: Phase,
+    /// When it began.
+    pub start: Timestamp,
+    /// The process that it happened in.
+    pub pid: u32,
+    /// The thread, numbered within that process from 1.
+    pub tid: u32,
+    /// Its details. A dot in a key nests: `data.url` is saved as `{"data": {"url": ...}}`.
+    pub args: Vec<(Arc<str>, Value)>,
+}
+
+impl Event {
+    /// An event that happens now, on the first thread of process `pid`.
+    pub fn now(
+        pid: u32,
+        category: Category,
+        name: &str,
+        phase: Phase,
+        args: &[(&str, Arg)],
+    ) -> Self {
+        let args = args.iter().map(|&(key, arg)| (key.into(), arg.into())).collect();
+        Self { name: name.into(), category, phase, start: Timestamp::now(), pid, tid: 1, args }
+    }
+
+    /// The argument called `key`.
+    pub fn arg(&self, key: &str) -> Option<&Value> {
+        self.args.iter().find(|(name, _)| &**name == key).map(|(_, value)| value)
+    }
+
+    /// The argument called `key`, if it is text.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.arg(key)?.as_str()
+    }
+}

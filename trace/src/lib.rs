@@ -1,0 +1,24 @@
+//! Spans, instants and flows on one clock that every process shares.
+//!
+//! Code calls [`span`] and its siblings, which write small records into a ring of shared memory.
+//! The browser process turns them into [`Event`]s with a [`Reader`], so what a child recorded
+//! survives the child, and [`write_chrome_json`] saves them for DevTools or Perfetto.
+//!
+//! Start reading at `writer.rs`.
+
+mod chrome_json;
+mod clock;
+mod event;
+mod reader;
+mod record;
+mod ring;
+mod stage;
+mod writer;
+
+pub use chrome_json::write_chrome_json;
+pub use clock::Timestamp;
+pub use event::{Category, Event, Phase, Value};
+pub use reader::Reader;
+pub use record::Arg;
+pub use stage::Stage;
+pub use writer::{Span, async_span, complete, emit, instant, name_thread, span, start};
