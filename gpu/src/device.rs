@@ -1,6 +1,7 @@
 //! The adapter, and the few operations on it that everything else is made of.
 
 use std::io;
+use std::path::Path;
 use std::time::Duration;
 
 use browserlab_protocol::message::{Adapter, NoAdapter};
@@ -20,16 +21,8 @@ impl Gpu {
     /// Opens the most powerful adapter. `WGPU_BACKEND` and `WGPU_POWER_PREF` narrow the choice.
     pub(crate) fn open() -> Result<(Self, Adapter), NoAdapter> {
         let _span = trace::span(Category::Gpu, "OpenAdapter", &[]);
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.flags = wgpu::InstanceFlags::empty();
-        let instance = wgpu::Instance::new(descriptor.with_env());
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env()
-                .unwrap_or(wgpu::PowerPreference::HighPerformance),
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|_| NoAdapter { cause: "no driver answered".into() })?;
+        let adapter =
+            find_adapter().ok_or_else(|| NoAdapter { cause: "no driver answered".into() })?;
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
@@ -94,6 +87,29 @@ impl Gpu {
             }
         }
     }
+}
+
+/// Loading a GL driver takes time and memory, so it is tried only if it could do better.
+fn find_adapter() -> Option<wgpu::Adapter> {
+    let is_real = |adapter: &wgpu::Adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu;
+    let has_gpu =
+        ["/dev/dri", "/dev/dxg", "/dev/nvidiactl"].iter().any(|node| Path::new(node).exists());
+    match request_adapter(wgpu::Backends::PRIMARY) {
+        Some(adapter) if is_real(&adapter) || !has_gpu => Some(adapter),
+        Some(software) => {
+            Some(request_adapter(wgpu::Backends::GL).filter(is_real).unwrap_or(software))
+        }
+        None => request_adapter(wgpu::Backends::GL),
+    }
+}
+
+fn request_adapter(backends: wgpu::Backends) -> Option<wgpu::Adapter> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    (descriptor.backends, descriptor.flags) = (backends, wgpu::InstanceFlags::empty());
+    let power_preference =
+        wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+    let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+    pollster::block_on(wgpu::Instance::new(descriptor.with_env()).request_adapter(&options)).ok()
 }
 
 pub(crate) fn size_of(texture: &wgpu::Texture) -> PixelSize {

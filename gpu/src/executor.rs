@@ -8,6 +8,7 @@ use browserlab_protocol::gpu::{Command, Service, TextureId};
 use browserlab_raster::{DrawOp, PixelRect};
 use browserlab_trace::{self as trace, Category, Phase, Timestamp};
 
+use crate::blit::{self, Blitter};
 use crate::device::{self, Gpu};
 use crate::painter::Painter;
 use crate::readback::Readback;
@@ -19,8 +20,9 @@ pub(crate) struct Executor {
     gpu: Gpu,
     service: Service,
     textures: HashMap<TextureId, wgpu::Texture>,
-    /// Made on first use, because compiling its shaders is slow.
+    /// These two are made on first use, because compiling their shaders is slow.
     painter: Option<Painter>,
+    blitter: Option<Blitter>,
     readback: Readback,
     unfinished_submissions: u32,
 }
@@ -28,7 +30,15 @@ pub(crate) struct Executor {
 impl Executor {
     pub(crate) fn new(gpu: Gpu, service: Service) -> Self {
         let (textures, readback) = Default::default();
-        Self { gpu, service, textures, painter: None, readback, unfinished_submissions: 0 }
+        Self {
+            gpu,
+            service,
+            textures,
+            painter: None,
+            blitter: None,
+            readback,
+            unfinished_submissions: 0,
+        }
     }
 
     pub(crate) fn run(mut self) -> io::Result<()> {
@@ -78,8 +88,20 @@ impl Executor {
             sources.push(if id == target { self.gpu.snapshot(&texture, whole) } else { texture });
         }
         let target = self.texture(target)?;
-        let painter = self.painter.get_or_insert_with(|| Painter::new(&self.gpu));
-        painter.play(&self.gpu, ops, &sources, &target)?;
+        let (gpu, size) = (&self.gpu, device::size_of(&target));
+        for run in ops.chunk_by(|a, b| blit::suits(a, size).or(blit::suits(b, size)).is_none()) {
+            if let Some((paint, area)) = blit::suits(&run[0], size) {
+                let image =
+                    sources.get(paint.image).ok_or_else(|| io::Error::other("no such image"))?;
+                self.blitter
+                    .get_or_insert_with(|| Blitter::new(gpu))
+                    .draw(gpu, paint, image, area, &target);
+            } else {
+                self.painter
+                    .get_or_insert_with(|| Painter::new(gpu))
+                    .play(gpu, run, &sources, &target)?;
+            }
+        }
         self.throttle()
     }
 

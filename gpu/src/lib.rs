@@ -3,6 +3,7 @@
 //! In: commands and pixels in shared memory. Out: pixels in shared memory.
 //! Start reading at `executor.rs`, then `readback.rs`.
 
+mod blit;
 mod device;
 mod executor;
 mod painter;

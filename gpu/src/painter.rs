@@ -45,12 +45,10 @@ impl Painter {
         for pass in ops.chunk_by(|_, next| next.paint != Paint::Clear) {
             let mut cleared = None;
             if pass[0].paint == Paint::Clear {
-                match pass[0].shape.outline(size) {
-                    Some(Outline::Rect(rect)) if rect == rect.round() => {
-                        cleared = size.crop_to(rect)
-                    }
-                    Some(outline) => self.erase(gpu, &outline, target)?,
-                    None => {}
+                let outline = pass[0].shape.outline(size);
+                cleared = outline.as_ref().and_then(|outline| outline.whole_pixels(size));
+                if let (Some(outline), None) = (outline, cleared) {
+                    self.erase(gpu, &outline, target)?;
                 }
             }
             self.begin(size);

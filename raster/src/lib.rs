@@ -10,6 +10,7 @@ mod convert;
 mod display_list;
 mod geometry;
 mod outline;
+mod scale;
 mod software;
 
 pub use bitmap::Bitmap;

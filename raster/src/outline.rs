@@ -5,7 +5,7 @@
 
 use kurbo::{Affine, BezPath, ParamCurve, PathEl, PathSeg, Point, Rect, Shape as _, StrokeOpts};
 
-use crate::{FillRule, PixelSize, Shape};
+use crate::{FillRule, PixelRect, PixelSize, Shape};
 
 /// How far a curve may stray when it is approximated, in device pixels.
 const TOLERANCE: f64 = 0.05;
@@ -26,6 +26,17 @@ pub enum Outline {
 }
 
 impl Outline {
+    /// The pixels that it covers on a surface of `size`, if it covers each of them completely.
+    pub fn whole_pixels(&self, size: PixelSize) -> Option<PixelRect> {
+        let Self::Rect(rect) = self else { return None };
+        // Scaling down and up again may leave an edge a rounding error away from its pixel.
+        let is_whole = |edge: f64| (edge - edge.round()).abs() < 1e-6;
+        [rect.x0, rect.y0, rect.x1, rect.y1]
+            .into_iter()
+            .all(is_whole)
+            .then(|| size.crop_to(rect.round()))?
+    }
+
     /// The smallest rectangle around it.
     pub fn bounds(&self) -> Rect {
         match self {

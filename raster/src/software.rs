@@ -6,6 +6,7 @@ use kurbo::{Affine, BezPath, PathEl};
 use rayon::prelude::*;
 use tiny_skia as skia;
 
+use crate::scale::Scaler;
 use crate::{Bitmap, DrawOp, FillRule, ImagePaint, Outline, Paint, PixelRect, PixelSize};
 
 /// An image that covers more than this is drawn in bands of this size, on all cores.
@@ -35,23 +36,40 @@ pub fn play(ops: &[DrawOp], images: &[&Bitmap], target: &mut Bitmap) {
     }
 }
 
-fn draw_image(outline: &Outline, image: &ImagePaint, bitmap: &Bitmap, target: &mut Bitmap) {
+fn draw_image(
+    outline: &Outline,
+    image: &ImagePaint,
+    bitmap: &Bitmap,
+    target: &mut Bitmap,
+) -> Option<()> {
     let size = target.size();
-    let Some(touched) = size.crop_to(outline.bounds()) else { return };
+    if let Some(area) = outline.whole_pixels(size)
+        && let Some(scaler) = Scaler::new(image, bitmap, area)
+    {
+        in_bands(area, target, |(band, bytes)| scaler.draw(band, bytes));
+        return Some(());
+    }
     let (pixels, source) = (crop(bitmap, image.source), image.source.size);
-    let Some(pixmap) = skia::PixmapRef::from_bytes(&pixels, source.width, source.height) else {
-        return;
-    };
+    let pixmap = skia::PixmapRef::from_bytes(&pixels, source.width, source.height)?;
     let quality =
         if image.smooth { skia::FilterQuality::Bilinear } else { skia::FilterQuality::Nearest };
-    let draw_band = |(band, bytes): (PixelRect, &mut [u8])| {
+    in_bands(size.crop_to(outline.bounds())?, target, |(band, bytes)| {
         let [a, b, c, d, e, f] = (into_band(band) * image.transform).as_coeffs().map(|v| v as f32);
         let transform = skia::Transform::from_row(a, b, c, d, e, f);
         let shader =
             skia::Pattern::new(pixmap, skia::SpreadMode::Pad, quality, image.alpha, transform);
         fill(outline, &skia::Paint { shader, ..Default::default() }, band, bytes);
-    };
+    });
+    Some(())
+}
 
+/// Calls `draw_band` for runs of whole rows of `target` that together hold `touched`.
+fn in_bands(
+    touched: PixelRect,
+    target: &mut Bitmap,
+    draw_band: impl Fn((PixelRect, &mut [u8])) + Send + Sync,
+) {
+    let size = target.size();
     let rows =
         PixelRect { x: 0, y: touched.y, size: PixelSize::new(size.width, touched.size.height) };
     let bytes = &mut target.bytes_mut()[rows.byte_offset(size.row_bytes())..][..rows.size.bytes()];

@@ -1,12 +1,12 @@
 //! Runs experiments: point by point, with a fresh process for every measurement.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use browserlab_session::{Options, Page, Session};
 
 use crate::experiment::spec::Protocol;
 use crate::measure::{self, DONE, Measurement};
-use crate::plan::{Engine, Plan, Variant};
+use crate::plan::{Engine, Plan, Point, Variant};
 use crate::results::Params;
 use crate::{Chromium, Error, Experiment, Machine, Overrides, Picture, Results, analysis, text};
 
@@ -14,9 +14,9 @@ use crate::{Chromium, Error, Experiment, Machine, Overrides, Picture, Results, a
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Progress<'a> {
-    /// It will start this many processes in all.
+    /// It will start this many processes, and more where they are cheap.
     Planned(u64),
-    /// It is starting the next process, for this.
+    /// It is starting the next of those, for this.
     Starting(&'a str),
     /// More rows are finished.
     Checkpoint(&'a Results),
@@ -76,12 +76,7 @@ impl Bench {
         let runner = Runner { bench: self, session, experiment, page, protocol };
 
         for index in 0..plan.points.len() {
-            let ran = plan.points[index].run(protocol.processes, |params, variant| {
-                let what =
-                    format!("{} {} {}", experiment.id(), variant.info.name, text::point(params));
-                report(Progress::Starting(what.trim_end()));
-                runner.measure(params, variant, what.trim_end(), &mut results.machine)
-            });
+            let ran = runner.run_point(&mut plan.points[index], &mut results.machine, report);
             results.experiments.truncate(slot);
             results.experiments.push(analysis::of_experiment(
                 experiment,
@@ -105,6 +100,36 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
+    /// How many rounds run depends on the clock alone, never on what they measured.
+    fn run_point(
+        &self,
+        point: &mut Point,
+        machine: &mut Machine,
+        report: &mut impl FnMut(Progress),
+    ) -> Result<(), Error> {
+        let (started, budget) =
+            (Instant::now(), Duration::from_millis(self.protocol.point_ms.into()));
+        for round in 0.. {
+            let is_planned = round < self.protocol.processes;
+            if !is_planned && started.elapsed() / round * (round + 1) > budget {
+                break;
+            }
+            point.run(1, |params, variant| {
+                let what = format!(
+                    "{} {} {}",
+                    self.experiment.id(),
+                    variant.info.name,
+                    text::point(params)
+                );
+                if is_planned {
+                    report(Progress::Starting(what.trim_end()));
+                }
+                self.measure(params, variant, what.trim_end(), machine)
+            })?;
+        }
+        Ok(())
+    }
+
     fn measure(
         &self,
         params: &Params,

@@ -25,6 +25,11 @@ impl Estimate {
         (self.ci95[0]..=self.ci95[1]).contains(&value)
     }
 
+    /// The middle of an even number of logarithms is not quite the logarithm of the middle.
+    fn centred_on(self, value: f64) -> Self {
+        Self { value, ci95: self.ci95.map(|bound| bound / self.value * value) }
+    }
+
     /// For a ratio: how far the interval reaches above it, as a share of it.
     pub(crate) fn reach(self) -> f64 {
         self.ci95[1] / self.value - 1.0
@@ -44,10 +49,14 @@ fn median_in_place(values: &mut [f64]) -> f64 {
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
-/// The median of a time or a size, whose interval never goes below zero.
+/// The median of a time or a size. Those vary by a factor more than by an amount, so the interval
+/// is found among their logarithms where it can be. It never goes below zero.
 pub(crate) fn of_median(samples: &[f64]) -> Estimate {
-    let Estimate { value, ci95: [low, high] } = weighted_sum(&[(1.0, samples.to_vec())]);
-    Estimate { value, ci95: [low.max(0.0), high] }
+    let terms = vec![(1.0, samples.to_vec())];
+    let Estimate { value, ci95: [low, high] } = weighted_sum(&terms);
+    product(terms).map_or(Estimate { value, ci95: [low.max(0.0), high] }, |estimate| {
+        estimate.centred_on(value)
+    })
 }
 
 /// The median of `of` minus that of `to`.
@@ -58,9 +67,7 @@ pub(crate) fn difference(of: &[f64], to: &[f64]) -> Estimate {
 /// The median of `of` over that of `to`, unless a sample is not positive.
 pub(crate) fn ratio(of: &[f64], to: &[f64]) -> Option<Estimate> {
     let estimate = product(vec![(1.0, of.to_vec()), (-1.0, to.to_vec())])?;
-    // The middle of an even number of logarithms is not quite the logarithm of the middle.
-    let value = median(of) / median(to);
-    Some(Estimate { value, ci95: estimate.ci95.map(|bound| bound / estimate.value * value) })
+    Some(estimate.centred_on(median(of) / median(to)))
 }
 
 /// The product of the terms' medians, each to the power of its weight.

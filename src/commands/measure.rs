@@ -57,8 +57,7 @@ fn measure(
     AtomicFile::create(&folder.join("results.json")).map_err(Error::bad_input)?;
     let mut results = Results::new(Machine::detect(session));
 
-    let style =
-        ProgressStyle::with_template("{elapsed:>3} [{bar:30}] {pos}/{len} processes  {wide_msg}");
+    let style = ProgressStyle::with_template("{elapsed:>3} [{bar:30}] {percent:>3}%  {wide_msg}");
     let bar = ProgressBar::no_length()
         .with_style(style.map_err(std::io::Error::other)?.progress_chars("=> "));
     let worked = work(&mut results, &mut |progress| match progress {
@@ -69,7 +68,10 @@ fn measure(
         }
         Progress::Checkpoint(results) => {
             if bar.is_hidden() {
-                remark(format_args!("{}/{} processes", bar.position(), bar.length().unwrap_or(0)));
+                remark(format_args!(
+                    "{:>3}% done",
+                    bar.position() * 100 / bar.length().unwrap_or(1).max(1)
+                ));
             }
             // Even a kill then leaves the finished rows. A failure is reported by the last save.
             let _ = results.save(&folder);

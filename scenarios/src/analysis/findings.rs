@@ -27,6 +27,7 @@ pub(super) fn of_experiment(outcome: &Outcome, machine: &Machine) -> Vec<String>
             ours.iter().filter_map(|variant| outcome.measured(&variant.name).next()),
         );
         findings.extend(first_rows.get(1).and_then(|row| against_baseline(outcome, row)));
+        findings.extend(first_rows.iter().find_map(|row| why_accelerated_costs(outcome, row)));
         findings.extend(first_rows.first().and_then(|row| makeup(outcome, row)));
         findings.extend(first_rows.iter().find_map(|row| fell_back(row)));
         findings.extend(
@@ -100,7 +101,9 @@ fn moved_stages(outcome: &Outcome, row: &Row, baseline: &Row) -> Option<String> 
     let change = |(stage, own): (Stage, &Row)| {
         let other = outcome.row(&baseline.params, &baseline.variant, &stage_metric(stage))?;
         let difference = stats::difference(&own.samples, &other.samples);
-        (!difference.contains(0.0)).then_some((stage, difference.value))
+        // A stage that only one side has is a difference, however much it varies.
+        let is_one_sided = (own.median == 0.0) != (other.median == 0.0);
+        (is_one_sided || !difference.contains(0.0)).then_some((stage, difference.value))
     };
     let mut changes = Vec::from_iter(outcome.stages(row).into_iter().filter_map(change));
     changes.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
@@ -115,6 +118,23 @@ fn moved_stages(outcome: &Outcome, row: &Row, baseline: &Row) -> Option<String> 
         )
     }));
     (!named.is_empty()).then(|| format!(" What differs: {named}."))
+}
+
+fn why_accelerated_costs(outcome: &Outcome, row: &Row) -> Option<String> {
+    let stages = outcome.stages(row);
+    let time = |wanted: Stage| {
+        stages
+            .iter()
+            .find(|(stage, row)| *stage == wanted && row.median > 0.0)
+            .map(|(_, row)| amount(row))
+    };
+    Some(format!(
+        "A software canvas is already in the page's memory. To read an accelerated one, the page must message the GPU process and be \
+         woken by it ({}), wait until the GPU has copied the texture to a buffer ({}), and have that buffer copied to shared memory ({}).",
+        time(Stage::Ipc)?,
+        time(Stage::GpuWait)?,
+        time(Stage::GpuCopy)?
+    ))
 }
 
 fn makeup(outcome: &Outcome, row: &Row) -> Option<String> {
@@ -143,7 +163,7 @@ fn switch(outcome: &Outcome, variant: &VariantInfo) -> Option<String> {
         rows.clone().zip(rows.skip(1)).find(|(a, b)| !a.is_accelerated() && b.is_accelerated())?;
     let (from, to) = (text::point(&below.params), text::point(&above.params));
     Some(format!(
-        "{} moves to the GPU between {from} and {to}. Below that, {}.",
+        "{} moves to the GPU between {from} and {to}. Below that the canvas is in software because {}.",
         name_of(below),
         below.reason.as_ref()?
     ))

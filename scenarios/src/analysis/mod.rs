@@ -83,7 +83,7 @@ fn method(
         .map(|picture| format!(" The picture was {}.", picture.description))
         .unwrap_or_default();
     format!(
-        "Each variant ran in {processes} fresh processes at each point, interleaved in random order. A process warms up, \
+        "Each variant ran in at least {processes} fresh processes at each point, interleaved in random order. A process warms up, \
          then reports the median of {runs} runs of {length}.{picture}"
     )
 }
@@ -196,7 +196,10 @@ fn noise_warning(outcome: &Outcome) -> Option<String> {
     let symptom = if misses * 4 > controls.len() {
         "the control found a difference between two identical variants".into()
     } else if reach > MAX_CONTROL_REACH {
-        format!("two identical variants could be told apart only beyond {}", text::percent(reach))
+        format!(
+            "by the control, a difference under {} at one point cannot be seen",
+            text::percent(reach)
+        )
     } else {
         return None;
     };
@@ -231,9 +234,7 @@ mod tests {
     #[test]
     fn the_control_warns_of_spread_and_of_false_differences() {
         assert_eq!(warnings_for([1.0, 1.01, 0.99], [1.0, 1.02, 0.99]), [""; 0]);
-        assert!(
-            warnings_for([1.0, 1.5, 0.7], [1.0, 1.4, 0.6])[0].contains("told apart only beyond")
-        );
+        assert!(warnings_for([1.0, 1.5, 0.7], [1.0, 1.4, 0.6])[0].contains("cannot be seen"));
         assert!(
             warnings_for([1.0, 1.01, 0.99], [1.3, 1.31, 1.29])[0].contains("found a difference")
         );

@@ -65,6 +65,8 @@ fn both_paths() -> Vec<Variant> {
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct Protocol {
     pub(crate) processes: u32,
+    /// Cheap points get more rounds of processes, as long as they fit in this time.
+    pub(crate) point_ms: u32,
     pub(crate) runs: u32,
     pub(crate) calls: u32,
     /// A run makes fewer than `calls` calls if they would take longer than this. 0: never.
@@ -74,7 +76,7 @@ pub(crate) struct Protocol {
 
 impl Default for Protocol {
     fn default() -> Self {
-        Self { processes: 5, runs: 5, calls: 1000, run_ms: 40, timeout_s: 120 }
+        Self { processes: 5, point_ms: 0, runs: 5, calls: 1000, run_ms: 40, timeout_s: 120 }
     }
 }
 

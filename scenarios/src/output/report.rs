@@ -48,7 +48,7 @@ fn section(outcome: &Outcome, charts: &[Chart]) -> Markup {
     html! {
         section {
             h2 { (outcome.title) }
-            p.lead { (outcome.description) }
+            p.lead { (prose(&outcome.description)) }
             @for warning in &outcome.warnings { p.warning { (prose(warning)) } }
             h3 { "Findings" }
             ul { @for finding in &outcome.findings { li { (prose(finding)) } } }

@@ -50,7 +50,7 @@ fn paragraph(f: &mut fmt::Formatter, lead: &str, text: &str) -> fmt::Result {
 
 fn figures(f: &mut fmt::Formatter, outcome: &Outcome) -> fmt::Result {
     writeln!(f, "\n== {}: {} ==", printable(&outcome.id), printable(&outcome.title))?;
-    paragraph(f, "", &outcome.method)?;
+    paragraph(f, "", format!("{} {}", outcome.description, outcome.method).trim())?;
     for table in tables::of(outcome) {
         writeln!(f, "\n{}\n{}", printable(&table.caption), render(&table))?;
     }

@@ -94,10 +94,10 @@ impl Document {
                     }
                 }
                 (_, Some("br")) if entering => text.push("\n"),
-                (_, Some("td" | "th")) if !entering => {
-                    if self.first_element(self.following(node)).is_some() {
-                        text.push("\t");
-                    }
+                (_, Some("td" | "th"))
+                    if !entering && self.first_element(self.following(node)).is_some() =>
+                {
+                    text.push("\t")
                 }
                 (_, Some("p")) => text.owed_breaks = 2,
                 (_, Some(tag)) if BLOCKS.contains(&tag) => {

@@ -156,10 +156,7 @@ impl Surface {
     /// Makes `image` available to the next operation, and returns its index.
     pub(super) fn adopt_image(&mut self, image: &Image) -> Option<usize> {
         let pixels = match self.gpu_for_source(image.size()) {
-            Some(gpu) => {
-                let bitmap = image.bitmap()?;
-                Pixels::Texture(image.texture.get_or_init(|| bitmap.upload(gpu)).clone())
-            }
+            Some(gpu) => Pixels::Texture(image.texture(|bitmap| bitmap.upload(gpu))?),
             None => Pixels::Bitmap(image.bitmap()?),
         };
         self.adopt(pixels)
@@ -213,7 +210,8 @@ impl Surface {
                 let held: Vec<_> = images.iter().map(Pixels::to_bitmap).collect();
                 let images: Vec<&Bitmap> = held.iter().map(|held| &***held).collect();
                 // A canvas that is drawn on itself is shared with `held`, and is copied here.
-                play(&ops, &images, &mut **Rc::make_mut(target));
+                let target: &mut HeldBitmap = Rc::make_mut(target);
+                play(&ops, &images, target);
             }
             Some(Pixels::Texture(target)) => {
                 let textures = images.iter().filter_map(|image| match image {

@@ -34,8 +34,9 @@ pub(crate) struct Image {
     file: Vec<u8>,
     _counted: External,
     header: ImageHeader,
-    decoded: OnceCell<Option<Rc<HeldBitmap>>>,
-    pub(crate) texture: OnceCell<Rc<Texture>>,
+    decoded: RefCell<Option<Rc<HeldBitmap>>>,
+    is_damaged: Cell<bool>,
+    texture: OnceCell<Rc<Texture>>,
 }
 
 impl Image {
@@ -45,21 +46,39 @@ impl Image {
 
     /// Its pixels, unless the file turns out to be damaged.
     pub(crate) fn bitmap(&self) -> Option<Rc<HeldBitmap>> {
-        let decode = || {
-            memory::make_room(self.size().bytes());
-            let args = [
-                ("imageType", self.header.media_type.into()),
-                ("bytes", self.file.len().into()),
-                ("pixels", self.size().area().into()),
-            ];
-            let _span = trace::span(Category::TimelineDetail, Stage::Decode.span_name(), &args);
-            let bitmap = decode_image(&self.file);
-            bitmap
-                .map(HeldBitmap::new)
-                .map_err(|error| page().warn(format!("cannot decode {}: {error}", self.name)))
-                .ok()
-        };
-        self.decoded.get_or_init(decode).clone()
+        if self.decoded.borrow().is_none() {
+            self.decoded.replace(self.decode());
+        }
+        self.decoded.borrow().clone()
+    }
+
+    /// Its pixels on the GPU. A second copy is kept only if a software canvas has needed one.
+    pub(crate) fn texture(
+        &self,
+        upload: impl FnOnce(&HeldBitmap) -> Rc<Texture>,
+    ) -> Option<Rc<Texture>> {
+        if self.texture.get().is_none() {
+            let bitmap = self.decoded.borrow().clone().or_else(|| self.decode())?;
+            self.texture.get_or_init(|| upload(&bitmap));
+        }
+        self.texture.get().cloned()
+    }
+
+    fn decode(&self) -> Option<Rc<HeldBitmap>> {
+        if self.is_damaged.get() {
+            return None;
+        }
+        memory::make_room(self.size().bytes());
+        let args = [
+            ("imageType", self.header.media_type.into()),
+            ("bytes", self.file.len().into()),
+            ("pixels", self.size().area().into()),
+        ];
+        let _span = trace::span(Category::TimelineDetail, Stage::Decode.span_name(), &args);
+        let bitmap = decode_image(&self.file)
+            .inspect_err(|error| page().warn(format!("cannot decode {}: {error}", self.name)));
+        self.is_damaged.set(bitmap.is_err());
+        bitmap.ok().map(HeldBitmap::new)
     }
 }
 
@@ -150,7 +169,8 @@ fn open(name: String, file: Vec<u8>) -> Result<Image, String> {
         _counted: External::new(file.len()),
         file,
         header,
-        decoded: OnceCell::new(),
+        decoded: RefCell::default(),
+        is_damaged: Cell::new(false),
         texture: OnceCell::new(),
     })
 }

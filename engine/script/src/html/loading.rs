@@ -150,7 +150,10 @@ fn run_deferred_scripts(delay: LoadDelay, context: &mut Context) {
     let next = page().loading.deferred.borrow_mut().pop_front();
     match next {
         Some(script) => script.run_then(|context| run_deferred_scripts(delay, context)),
-        None => fire_at_document(Event::new("DOMContentLoaded").bubbling(), context),
+        None => {
+            fire_at_document(Event::new("DOMContentLoaded").bubbling(), context);
+            drop(delay);
+        }
     }
 }
 

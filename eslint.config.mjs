@@ -1,0 +1,20 @@
+import js from "@eslint/js";
+import html from "eslint-plugin-html";
+import globals from "globals";
+
+const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
+
+export default [
+  { ignores: ["target/", "results/"] },
+  js.configs.recommended,
+  {
+    files: ["**/*.js", "**/*.html"],
+    plugins: { html },
+    languageOptions: { sourceType: "script", globals: globals.browser },
+  },
+  { files: ["scenarios/experiments/*.html"], languageOptions: { globals: readonly("browserlab") } },
+  {
+    files: ["tests/pages/*.html"],
+    languageOptions: { globals: readonly("check", "thrown", "suite", "context2d", "pixel", "nextTask") },
+  },
+];

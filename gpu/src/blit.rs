@@ -1,0 +1,118 @@
+//! Draws a large image onto whole pixels with one triangle.
+//!
+//! vello samples images in its general shader, four loads to a pixel. That is fine for sprites,
+//! but on a software adapter a whole photograph takes ten times longer that way.
+
+use browserlab_raster::{DrawOp, ImagePaint, Paint, PixelRect, PixelSize};
+use vello_common::kurbo::{Affine, Rect};
+use wgpu::util::DeviceExt;
+
+use crate::device::{self, Gpu};
+
+/// A smaller image is not worth a render pass of its own.
+const MIN_PIXELS: u64 = 256 * 256;
+
+/// The image and the area of `op`, if this module should draw it on a surface of `size`.
+pub(crate) fn suits(op: &DrawOp, size: PixelSize) -> Option<(&ImagePaint, PixelRect)> {
+    let Paint::Image(image) = &op.paint else { return None };
+    let area = op.shape.outline(size)?.whole_pixels(size)?;
+    (area.size.area() >= MIN_PIXELS).then_some((image, area))
+}
+
+pub(crate) struct Blitter {
+    pipeline: wgpu::RenderPipeline,
+}
+
+impl Blitter {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("blit.wgsl"));
+        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let targets = &[Some(wgpu::ColorTargetState { blend, ..device::FORMAT.into() })];
+        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some("blit"),
+            layout: None,
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets,
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        });
+        Self { pipeline }
+    }
+
+    pub(crate) fn draw(
+        &self,
+        gpu: &Gpu,
+        paint: &ImagePaint,
+        image: &wgpu::Texture,
+        area: PixelRect,
+        target: &wgpu::Texture,
+    ) {
+        let bindings = self.bind(gpu, paint, image);
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &target.create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+        };
+        gpu.submit(|encoder| {
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(attachment)],
+                ..Default::default()
+            });
+            pass.set_pipeline(&self.pipeline);
+            pass.set_bind_group(0, &bindings, &[]);
+            pass.set_scissor_rect(area.x, area.y, area.size.width, area.size.height);
+            pass.draw(0..3, 0..1);
+        });
+    }
+
+    fn bind(&self, gpu: &Gpu, paint: &ImagePaint, image: &wgpu::Texture) -> wgpu::BindGroup {
+        let source = Rect::from(paint.source);
+        let [a, b, c, d, e, f] =
+            (Affine::translate(source.origin().to_vec2()) * paint.transform.inverse()).as_coeffs();
+        let Rect { x0, y0, x1, y1 } = source.inflate(-0.5, -0.5);
+        let placement = [a, c, e, paint.alpha.into(), b, d, f, 0.0, x0, y0, x1, y1]
+            .map(|value| (value as f32).to_ne_bytes());
+        let uniforms = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents: placement.as_flattened(),
+            usage: wgpu::BufferUsages::UNIFORM,
+        });
+        let filter =
+            if paint.smooth { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: filter,
+            min_filter: filter,
+            ..Default::default()
+        });
+        let view = image.create_view(&Default::default());
+        let resources = [
+            uniforms.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&view),
+            wgpu::BindingResource::Sampler(&sampler),
+        ];
+        let entries = &Vec::from_iter(
+            (0..)
+                .zip(resources)
+                .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }),
+        );
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.pipeline.get_bind_group_layout(0),
+            entries,
+        })
+    }
+}

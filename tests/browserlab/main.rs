@@ -1,0 +1,10 @@
+//! The whole program, as a user or a script meets it.
+
+mod backends;
+mod bench;
+mod cli;
+mod layering;
+mod pages;
+mod processes;
+mod readback;
+mod support;

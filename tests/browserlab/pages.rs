@@ -1,0 +1,104 @@
+//! What script sees.
+
+use browserlab_raster::{PixelSize, encode_jpeg};
+use browserlab_session::Page;
+
+use crate::support::{Folder, PATHS, repository, run_page, run_script};
+
+fn console_of(file: &str, path: &str) -> Vec<String> {
+    run_page(&Page::open(&repository(file), None).unwrap(), &[("render.path", path)]).console
+}
+
+#[test]
+fn the_dom_behaves_as_in_chromium() {
+    assert_eq!(console_of("tests/pages/dom.html", "software").last().unwrap(), "DONE");
+}
+
+#[test]
+fn events_and_timers_behave_as_in_chromium() {
+    assert_eq!(console_of("tests/pages/events.html", "software").last().unwrap(), "DONE");
+}
+
+#[test]
+fn the_canvas_behaves_as_in_chromium_on_both_paths() {
+    for path in PATHS {
+        assert_eq!(console_of("tests/pages/canvas.html", path).last().unwrap(), "DONE");
+    }
+}
+
+#[test]
+fn reported_faults_of_other_engines_are_absent_on_both_paths() {
+    for case in [
+        "will-read-frequently",
+        "premultiplied-round-trip",
+        "getimagedata-rects",
+        "imagedata-churn",
+    ] {
+        let expected =
+            std::fs::read_to_string(repository(&format!("tests/cases/{case}.expected"))).unwrap();
+        for path in PATHS {
+            assert_eq!(console_of(&format!("tests/cases/{case}.html"), path), [expected.trim()]);
+        }
+    }
+}
+
+#[test]
+fn a_benchmark_page_of_2014_runs_unedited() {
+    let page = "<html><body><canvas id=canvas></canvas><button id=run-test>go</button><img src=photo.jpg><script>
+        var context = document.querySelector('#canvas').getContext('2d'), image = new Image(), runs = 0;
+        if (!chrome.benchmarking) document.querySelector('#run-test').disabled = 'disabled';
+        image.onload = function () { context.drawImage(image, 0, 0, 300, 150); };
+        image.src = 'photo.jpg';
+        function run() {
+            var timer = new chrome.Interval(), idle = timer.microseconds();
+            timer.start();
+            var red = context.getImageData(0, 0, canvas.width, canvas.height).data[0];
+            timer.stop();
+            console.log(idle, timer.microseconds() === timer.microseconds(), timer.microseconds() > 0, red);
+            if (++runs < 2) setTimeout(run.bind(this), 10);
+        }
+        document.querySelector('#run-test').onclick = run;</script>";
+    let folder = Folder::with(&[("old.html", page)]);
+    folder.write("photo.jpg", encode_jpeg(&[128; 256], PixelSize::new(8, 8), 100).unwrap());
+    let finished =
+        folder.run("run old.html --click #run-test").expect(0, "getImageData, software: 2 x");
+    assert_eq!(finished.stdout, "0 true true 128\n".repeat(2));
+}
+
+#[test]
+fn what_is_not_implemented_is_absent() {
+    let script = "const g = context2d(1, 1);
+        console.log(['fillText', 'clip', 'globalCompositeOperation'].some((name) => name in g),
+            'style' in document.body, typeof fetch, typeof console.table, g.canvas.getContext('webgl'))";
+    assert_eq!(run_script(script, &[]).console, ["false false undefined undefined null"]);
+}
+
+#[test]
+fn the_console_formats_and_traces() {
+    let script = "console.log('%s is %d%% %cdone', 'it', 99.9, 'color: red', 1, document.body);
+        console.time('t'); console.timeEnd('t'); console.timeStamp('here'); performance.mark('my mark');";
+    let ran = run_script(script, &[]);
+    assert_eq!(ran.console[0], "it is 99% done 1 body");
+    assert!(ran.console[1].starts_with("t: ") && ran.console[1].ends_with(" ms"));
+    assert_eq!((ran.events("t").len(), ran.events("my mark").len()), (2, 1));
+    assert_eq!(ran.texts("TimeStamp", "data.message"), ["here"]);
+}
+
+#[test]
+fn a_collection_spares_every_node_that_script_can_reach() {
+    let script = "const leaf = (() => {
+            const root = document.createElement('div');
+            root.innerHTML = '<i></i><canvas></canvas>';
+            root.note = 'kept';
+            root.addEventListener('ping', () => console.log('heard'));
+            root.lastChild.getContext('2d').fillRect(0, 0, 1, 1);
+            return root.firstChild;
+        })();
+        document.body.appendChild(document.createElement('p')).note = 'attached';
+        for (let i = 0; i < 60000; i++) document.createElement('div').append('garbage');
+        leaf.dispatchEvent(new Event('ping', { bubbles: true }));
+        console.log(leaf.parentNode.note, document.querySelector('p').note, pixel(leaf.nextSibling.getContext('2d'), 0, 0));";
+    let ran = run_script(script, &[]);
+    assert!(!ran.events("Reclaim").is_empty());
+    assert_eq!(ran.console, ["heard", "kept attached 0,0,0,255"]);
+}

@@ -1,0 +1,52 @@
+//! The checks that need an installed Chromium: `cargo test --workspace --test chromium`.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+/// Runs an experiment with `--vs chromium`, and returns the rows of its own metric.
+fn rows_with_chromium(page: &str, rest_of_toml: &str) -> Vec<Value> {
+    let folder = tempfile::tempdir().unwrap();
+    let page = Path::new(env!("CARGO_MANIFEST_DIR")).join(page);
+    let toml = format!(
+        "page = {page:?}\nprotocol = {{ processes = 3, runs = 1, calls = 3 }}\n{rest_of_toml}"
+    );
+    std::fs::write(folder.path().join("e.toml"), toml).unwrap();
+    let mut bench = Command::new(env!("CARGO_BIN_EXE_browserlab"));
+    let output = bench
+        .args(["bench", "e.toml", "--vs", "chromium", "--out", "."])
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let results: Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("results.json")).unwrap())
+            .unwrap();
+    let rows = results["experiments"][0]["rows"].as_array().unwrap();
+    rows.iter().filter(|row| row["metric"] == "time").cloned().collect()
+}
+
+#[test]
+fn the_test_pages_expect_what_chromium_does() {
+    for page in ["dom", "events", "canvas"] {
+        let rows =
+            rows_with_chromium(&format!("tests/pages/{page}.html"), "[[variants]]\nname = 'ours'");
+        assert_eq!(rows[1]["variant"], "chromium-software");
+        assert_eq!(rows[1]["median"], rows[0]["median"], "both made the same number of checks");
+    }
+}
+
+#[test]
+fn chromium_is_called_accelerated_only_where_it_is() {
+    let toml = "picture = { width = 64, height = 64 }
+        params = { width = 300, height = 300 }
+        variants = [{ name = 'a' }, { name = 'b', path = 'hardware' }, { name = 'unhinted', path = 'hardware', params = { hint = 'unset' } }]";
+    let rows = rows_with_chromium("scenarios/experiments/getimagedata.html", toml);
+    let backend =
+        |variant: &str| &rows.iter().find(|row| row["variant"] == variant).unwrap()["backend"];
+    assert_eq!(
+        ["chromium-software", "chromium-hardware", "chromium-unhinted"].map(backend),
+        ["software", "accelerated", "software"]
+    );
+}

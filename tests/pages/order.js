@@ -1,0 +1,1 @@
+window.order.push(document.currentScript.src.split("?")[1]);
