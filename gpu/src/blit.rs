@@ -4,7 +4,7 @@
 //! but on a software adapter a whole photograph takes ten times longer that way.
 
 use browserlab_raster::{DrawOp, ImagePaint, Paint, PixelRect, PixelSize};
-use vello_common::kurbo::{Affine, Rect};
+use vello_common::kurbo::Affine;
 use wgpu::util::DeviceExt;
 
 use crate::device::{self, Gpu};
@@ -80,12 +80,11 @@ impl Blitter {
     }
 
     fn bind(&self, gpu: &Gpu, paint: &ImagePaint, image: &wgpu::Texture) -> wgpu::BindGroup {
-        let source = Rect::from(paint.source);
-        let [a, b, c, d, e, f] =
-            (Affine::translate(source.origin().to_vec2()) * paint.transform.inverse()).as_coeffs();
-        let Rect { x0, y0, x1, y1 } = source.inflate(-0.5, -0.5);
-        let placement = [a, c, e, paint.alpha.into(), b, d, f, 0.0, x0, y0, x1, y1]
-            .map(|value| (value as f32).to_ne_bytes());
+        let to_unit =
+            Affine::scale_non_uniform(image.width().into(), image.height().into()).inverse();
+        let [a, b, c, d, e, f] = (to_unit * paint.transform.inverse()).as_coeffs();
+        let placement =
+            [a, c, e, paint.alpha.into(), b, d, f, 0.0].map(|value| (value as f32).to_ne_bytes());
         let uniforms = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
             contents: placement.as_flattened(),

@@ -1,11 +1,9 @@
 // Fills the scissor rectangle with an image, through the GPU's own sampler.
 
 struct Placement {
-    // The rows of the matrix from target pixels to image pixels. The first ends with the opacity.
+    // The rows of the matrix from target pixels to texture coordinates. The first ends with the opacity.
     to_x: vec4f,
     to_y: vec4f,
-    // The centres of the first and last pixels that may be sampled.
-    bounds: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> placement: Placement;
@@ -22,6 +20,5 @@ fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let here = vec3f(position.xy, 1.0);
     let there = vec2f(dot(placement.to_x.xyz, here), dot(placement.to_y.xyz, here));
-    let inside = clamp(there, placement.bounds.xy, placement.bounds.zw);
-    return textureSampleLevel(image, filtering, inside / vec2f(textureDimensions(image)), 0.0) * placement.to_x.w;
+    return textureSampleLevel(image, filtering, there, 0.0) * placement.to_x.w;
 }

@@ -52,7 +52,7 @@ impl Painter {
                 }
             }
             self.begin(size);
-            pass.iter().for_each(|op| self.add(op, size));
+            pass.iter().for_each(|op| self.add(op, images, size));
             let rects = Vec::from_iter(cleared.map(to_u16));
             let init = match cleared {
                 Some(_) => TargetInit::Clear(ClearSettings::Rects {
@@ -69,11 +69,14 @@ impl Painter {
     /// Clears a shape with soft edges: redraws the pixels under it in a layer, with a hole.
     fn erase(&mut self, gpu: &Gpu, outline: &Outline, target: &wgpu::Texture) -> io::Result<()> {
         let Some(area) = device::size_of(target).crop_to(outline.bounds()) else { return Ok(()) };
-        let (source, transform) = (area.size.bounds(), Affine::IDENTITY);
+
         self.begin(area.size);
         self.scene.push_layer(None, None, None, None, None);
-        self.set_image(&ImagePaint { image: 0, source, transform, alpha: 1.0, smooth: false });
-        self.scene.fill_rect(&source.into());
+        self.set_image(
+            &ImagePaint { image: 0, transform: Affine::IDENTITY, alpha: 1.0, smooth: false },
+            area.size,
+        );
+        self.scene.fill_rect(&area.size.bounds().into());
         self.scene.push_blend_layer(BlendMode::new(Mix::Normal, Compose::DestOut));
         self.scene.set_transform(Affine::translate(-Rect::from(area).origin().to_vec2()));
         self.scene.set_paint(Color::BLACK);
@@ -97,10 +100,10 @@ impl Painter {
         self.scene.reset_and_resize(size.width as u16, size.height as u16);
     }
 
-    fn add(&mut self, op: &DrawOp, size: PixelSize) {
+    fn add(&mut self, op: &DrawOp, images: &[wgpu::Texture], size: PixelSize) {
         match &op.paint {
             Paint::Clear => return,
-            Paint::Image(image) => self.set_image(image),
+            Paint::Image(image) => self.set_image(image, device::size_of(&images[image.image])),
             Paint::Color(color) => {
                 let [red, green, blue] = color.rgb;
                 self.scene.set_paint(Color::from_rgb8(red, green, blue).with_alpha(color.alpha));
@@ -111,10 +114,10 @@ impl Painter {
         }
     }
 
-    fn set_image(&mut self, paint: &ImagePaint) {
+    fn set_image(&mut self, paint: &ImagePaint, size: PixelSize) {
         let image = ImageSource::external_texture(
             TextureId(paint.image as u64),
-            to_u16(paint.source),
+            to_u16(size.bounds()),
             true,
         );
         let quality = if paint.smooth { ImageQuality::Medium } else { ImageQuality::Low };

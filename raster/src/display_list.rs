@@ -4,8 +4,6 @@
 use kurbo::{Affine, BezPath, Rect, Stroke};
 use serde::{Deserialize, Serialize};
 
-use crate::PixelRect;
-
 /// Operations in painting order.
 pub type DisplayList = Vec<DrawOp>;
 
@@ -74,14 +72,12 @@ impl Color {
     pub const BLACK: Self = Self { rgb: [0; 3], alpha: 1.0 };
 }
 
-/// Part of an image, placed on a surface.
+/// An image, placed on a surface.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ImagePaint {
     /// An index into the images that are played with the list: bitmaps or textures.
     pub image: usize,
-    /// The pixels that may be sampled. Its edge pixels repeat outwards.
-    pub source: PixelRect,
-    /// From pixels relative to the top left of `source`, to device pixels.
+    /// From the image's pixels to device pixels. Its edge pixels repeat outwards.
     pub transform: Affine,
     /// From 0 to 1.
     pub alpha: f32,

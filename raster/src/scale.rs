@@ -45,7 +45,7 @@ impl<'a> Scaler<'a> {
     /// `None` if `image` is rotated or skewed.
     pub(crate) fn new(image: &'a ImagePaint, bitmap: &'a Bitmap, area: PixelRect) -> Option<Self> {
         let [scale, 0.0, 0.0, _, offset, _] = image.transform.as_coeffs() else { return None };
-        let tap = |x| Tap::new(x, (scale, offset), image.source.size.width, image.smooth);
+        let tap = |x| Tap::new(x, (scale, offset), bitmap.size().width, image.smooth);
         Some(Self {
             image,
             bitmap,
@@ -62,8 +62,7 @@ impl<'a> Scaler<'a> {
         let mut scaled = [(); 2].map(|()| (usize::MAX, vec![0; length]));
         let mut row = vec![0; length];
         for (y, target) in (band.y..).zip(bytes.chunks_mut(band.size.row_bytes())) {
-            let tap =
-                Tap::new(y, (scale, offset), self.image.source.size.height, self.image.smooth);
+            let tap = Tap::new(y, (scale, offset), self.bitmap.size().height, self.image.smooth);
             for source_row in [tap.first, tap.second] {
                 let (held, pixels) = &mut scaled[source_row % 2];
                 if std::mem::replace(held, source_row) != source_row {
@@ -84,8 +83,7 @@ impl<'a> Scaler<'a> {
     }
 
     fn scale_across(&self, source_row: usize, out: &mut [u8]) {
-        let bytes = &self.bitmap.bytes_from(self.image.source)
-            [source_row * self.bitmap.size().row_bytes()..];
+        let bytes = &self.bitmap.bytes()[source_row * self.bitmap.size().row_bytes()..];
         let source = bytes.as_chunks::<BYTES_PER_PIXEL>().0;
         for (out, tap) in out.as_chunks_mut::<BYTES_PER_PIXEL>().0.iter_mut().zip(&self.columns) {
             let (first, second) = (source[tap.first], source[tap.second]);

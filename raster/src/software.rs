@@ -1,7 +1,5 @@
 //! The software back end: plays a display list into a bitmap with tiny-skia.
 
-use std::borrow::Cow;
-
 use kurbo::{Affine, BezPath, PathEl};
 use rayon::prelude::*;
 use tiny_skia as skia;
@@ -49,8 +47,8 @@ fn draw_image(
         in_bands(area, target, |(band, bytes)| scaler.draw(band, bytes));
         return Some(());
     }
-    let (pixels, source) = (crop(bitmap, image.source), image.source.size);
-    let pixmap = skia::PixmapRef::from_bytes(&pixels, source.width, source.height)?;
+    let PixelSize { width, height } = bitmap.size();
+    let pixmap = skia::PixmapRef::from_bytes(bitmap.bytes(), width, height)?;
     let quality =
         if image.smooth { skia::FilterQuality::Bilinear } else { skia::FilterQuality::Nearest };
     in_bands(size.crop_to(outline.bounds())?, target, |(band, bytes)| {
@@ -80,16 +78,6 @@ fn in_bands(
         let chunks = bytes.par_chunks_mut(bands[0].size.bytes());
         bands.into_par_iter().zip(chunks).for_each(draw_band);
     }
-}
-
-/// The pixels of `rect` alone, so that filtering cannot reach the pixels around it.
-fn crop(bitmap: &Bitmap, rect: PixelRect) -> Cow<'_, [u8]> {
-    let bytes = bitmap.bytes_from(rect);
-    if rect.size.width == bitmap.size().width {
-        return Cow::Borrowed(&bytes[..rect.size.bytes()]);
-    }
-    let rows = bytes.chunks(bitmap.size().row_bytes()).take(rect.size.height as usize);
-    Cow::Owned(rows.map(|row| &row[..rect.size.row_bytes()]).collect::<Vec<_>>().concat())
 }
 
 fn into_band(band: PixelRect) -> Affine {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// Unlike [`std::time::Instant`] it can be sent to another process and compared there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Timestamp(#[serde(with = "postcard::fixint::le")] u64);
+pub struct Timestamp(pub(crate) u64);
 
 impl Timestamp {
     /// The present moment.

@@ -1,12 +1,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Arg, Timestamp};
 
 /// The group that an event is filed under. DevTools finds its events by category and name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Category {
     /// Loading and scripting, as DevTools' timeline shows them.
@@ -26,6 +24,16 @@ pub enum Category {
 }
 
 impl Category {
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Timeline,
+        Self::TimelineDetail,
+        Self::Console,
+        Self::UserTiming,
+        Self::Canvas,
+        Self::Gpu,
+        Self::Metadata,
+    ];
+
     pub(crate) fn chrome_name(self) -> &'static str {
         match self {
             Self::Timeline => "devtools.timeline",
@@ -40,7 +48,7 @@ impl Category {
 }
 
 /// The shape of an event in time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Phase {
     /// A stretch of work on one thread.

@@ -6,6 +6,7 @@
 //!
 //! Start reading at `writer.rs`.
 
+mod arg;
 mod chrome_json;
 mod clock;
 mod event;
@@ -15,10 +16,10 @@ mod ring;
 mod stage;
 mod writer;
 
+pub use arg::Arg;
 pub use chrome_json::write_chrome_json;
 pub use clock::Timestamp;
 pub use event::{Category, Event, Phase, Value};
 pub use reader::Reader;
-pub use record::Arg;
 pub use stage::Stage;
 pub use writer::{Span, async_span, complete, emit, instant, name_thread, span, start};

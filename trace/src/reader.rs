@@ -5,11 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-use crate::record::{Head, Record};
+use crate::record::{Kind, decode};
 use crate::ring::Ring;
-use crate::{Arg, Event, Phase, Timestamp};
-
-type Args<'a> = Vec<(&'a str, Arg<'a>)>;
+use crate::{Event, Phase, Timestamp};
 
 /// Pages invent names (`performance.mark`), so only this many are shared between events.
 const MAX_SHARED_NAMES: usize = 4096;
@@ -36,8 +34,9 @@ impl Reader {
 
     /// Hands over the events that are new in `ring`.
     pub fn drain(&mut self, ring: &[AtomicU64], mut visit: impl FnMut(Event)) {
-        Ring::over(ring).drain(|bytes| {
-            if let Some(event) = postcard::from_bytes(bytes).ok().and_then(|r| self.accept(r)) {
+        Ring::over(ring).drain(|words| {
+            let record = decode(words, self.pid, |name| self.share(name));
+            if let Some(event) = record.and_then(|(kind, event)| self.accept(kind, event)) {
                 visit(event);
             }
         });
@@ -58,20 +57,19 @@ impl Reader {
         }
     }
 
-    fn accept(&mut self, record: Record<Args>) -> Option<Event> {
-        match record {
-            Record::Begin(head) => {
-                let event = self.event(head, Phase::Instant);
+    fn accept(&mut self, kind: Kind, event: Event) -> Option<Event> {
+        match kind {
+            Kind::Begin => {
                 let open = self.open_by_thread.entry(event.tid).or_default();
                 open.push(OpenSpan { event, time_in_children: Duration::ZERO });
                 None
             }
-            Record::End { tid, at } => self.end_span(tid, at),
-            Record::Whole(head, phase) => {
+            Kind::End => self.end_span(event.tid, event.start),
+            Kind::Whole(phase) => {
                 if let Phase::Span { duration, .. } = phase {
-                    self.charge_parent(head.tid, duration);
+                    self.charge_parent(event.tid, duration);
                 }
-                Some(self.event(head, phase))
+                Some(event)
             }
         }
     }
@@ -89,12 +87,6 @@ impl Reader {
         if let Some(parent) = self.open_by_thread.get_mut(&tid).and_then(|open| open.last_mut()) {
             parent.time_in_children = parent.time_in_children.saturating_add(duration);
         }
-    }
-
-    fn event(&mut self, head: Head<Args>, phase: Phase) -> Event {
-        let Head { tid, at, category, name, args } = head;
-        let args = args.into_iter().map(|(key, arg)| (self.share(key), arg.into())).collect();
-        Event { name: self.share(name), category, phase, start: at, pid: self.pid, tid, args }
     }
 
     fn share(&mut self, name: &str) -> Arc<str> {

@@ -1,4 +1,4 @@
-//! A bounded queue of byte strings for one writer and one reader, which may be in two processes.
+//! A bounded queue of records for one writer and one reader, which may be in two processes.
 //!
 //! It is made of atomic words, so it needs no `unsafe`, and a writer that dies halfway through a
 //! record has simply not published it.
@@ -37,25 +37,25 @@ impl<'a> Ring<'a> {
         &self.data[position as usize & (self.data.len() - 1)]
     }
 
-    /// Appends `record` if `reserve` words stay free after it, and counts a drop otherwise.
+    /// Appends the words that `encode` gives if `reserve` words stay free after them, and counts a
+    /// drop otherwise.
     #[inline]
-    pub(crate) fn push(self, record: &[[u8; 8]], reserve: u64) -> bool {
+    pub(crate) fn push(self, reserve: u64, encode: impl FnOnce(&mut Cursor)) -> bool {
         let start = self.header[WRITTEN].load(Relaxed);
-        let end = start + 1 + record.len() as u64;
-        if end + reserve > self.header[READ].load(Acquire) + self.capacity() {
+        let limit = self.header[READ].load(Acquire) + self.capacity() - reserve;
+        let mut cursor = Cursor { ring: self, position: start + 1, limit };
+        encode(&mut cursor);
+        if cursor.position > limit {
             self.header[DROPPED].fetch_add(1, Relaxed);
             return false;
         }
-        self.word(start).store(record.len() as u64, Relaxed);
-        for (position, bytes) in (start + 1..).zip(record) {
-            self.word(position).store(u64::from_le_bytes(*bytes), Relaxed);
-        }
-        self.header[WRITTEN].store(end, Release);
+        self.word(start).store(cursor.position - start - 1, Relaxed);
+        self.header[WRITTEN].store(cursor.position, Release);
         true
     }
 
     /// Hands over every record that was published before this call, oldest first.
-    pub(crate) fn drain(self, mut visit: impl FnMut(&[u8])) {
+    pub(crate) fn drain(self, mut visit: impl FnMut(&[[u8; 8]])) {
         let mut position = self.header[READ].load(Relaxed);
         // The writer is another process and may be broken, so its numbers are bounded here.
         let end = self.header[WRITTEN].load(Acquire).min(position + self.capacity());
@@ -64,12 +64,29 @@ impl<'a> Ring<'a> {
             let length = self.word(position).load(Relaxed).min(end - position - 1);
             record.clear();
             for offset in 1..=length {
-                record.extend(self.word(position + offset).load(Relaxed).to_le_bytes());
+                record.push(self.word(position + offset).load(Relaxed).to_le_bytes());
             }
             position += 1 + length;
             visit(&record);
         }
         self.header[READ].store(position, Release);
+    }
+}
+
+/// The end of a record that is being written.
+pub(crate) struct Cursor<'a> {
+    ring: Ring<'a>,
+    position: u64,
+    limit: u64,
+}
+
+impl Cursor<'_> {
+    #[inline]
+    pub(crate) fn put(&mut self, word: u64) {
+        if self.position < self.limit {
+            self.ring.word(self.position).store(word, Relaxed);
+        }
+        self.position += 1;
     }
 }
 
@@ -86,10 +103,10 @@ mod tests {
         let words = words(8);
         let ring = Ring::over(&words);
         for round in 0..20 {
-            assert!(ring.push(&[[round; 8], [round + 1; 8]], 0));
+            assert!(ring.push(0, |cursor| (round..round + 2).for_each(|word| cursor.put(word))));
             let mut seen = Vec::new();
             ring.drain(|record| seen.push(record.to_vec()));
-            assert_eq!(seen, [[[round; 8], [round + 1; 8]].concat()]);
+            assert_eq!(seen, [[round, round + 1].map(u64::to_le_bytes)]);
         }
     }
 
@@ -97,8 +114,8 @@ mod tests {
     fn a_full_ring_counts_drops_and_keeps_its_reserve() {
         let words = words(8);
         let ring = Ring::over(&words);
-        let accepted = (0..5).filter(|_| ring.push(&[[1; 8]], 2)).count();
+        let accepted = (0..5).filter(|_| ring.push(2, |cursor| cursor.put(1))).count();
         assert_eq!((accepted, ring.dropped()), (3, 2));
-        assert!(ring.push(&[[2; 8]], 0));
+        assert!(ring.push(0, |cursor| cursor.put(2)));
     }
 }

@@ -5,29 +5,20 @@ use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::record::{Head, Record, clip};
+use crate::record::{Kind, Record};
 use crate::ring::Ring;
 use crate::{Arg, Category, Phase, Timestamp};
 
 type Args<'a> = &'a [(&'a str, Arg<'a>)];
 
-/// Room for a record with several arguments of the longest text.
-const SCRATCH_WORDS: usize = 1024;
-
-struct Writer {
-    ring: Ring<'static>,
-    scratch: Box<[[u8; 8]]>,
-}
-
-static WRITER: OnceLock<Mutex<Writer>> = OnceLock::new();
+/// The lock makes the threads of this process one writer.
+static RING: OnceLock<Mutex<Ring<'static>>> = OnceLock::new();
 
 /// Switches tracing on for the rest of this process's life.
 ///
 /// `ring` starts zeroed, and a [`Reader`](crate::Reader) drains it. Later calls change nothing.
 pub fn start(ring: &'static [AtomicU64]) {
-    WRITER.get_or_init(|| {
-        Mutex::new(Writer { ring: Ring::over(ring), scratch: vec![[0; 8]; SCRATCH_WORDS].into() })
-    });
+    RING.get_or_init(|| Mutex::new(Ring::over(ring)));
 }
 
 /// A stretch of work that ends when this is dropped.
@@ -42,7 +33,7 @@ impl Drop for Span {
     #[inline]
     fn drop(&mut self) {
         if self.recorded {
-            write(&Record::End { tid: thread_id(), at: Timestamp::now() });
+            write(Kind::End, Category::Metadata, "", Timestamp::now(), &[]);
         }
     }
 }
@@ -50,7 +41,7 @@ impl Drop for Span {
 /// Begins a span.
 #[inline]
 pub fn span(category: Category, name: &str, args: Args) -> Span {
-    let recorded = is_on() && write(&Record::Begin(head(category, name, Timestamp::now(), args)));
+    let recorded = is_on() && write(Kind::Begin, category, name, Timestamp::now(), args);
     Span { recorded, not_send: PhantomData }
 }
 
@@ -83,33 +74,22 @@ pub fn name_thread(name: &str) {
 #[inline]
 pub fn emit(category: Category, name: &str, phase: Phase, at: Timestamp, args: Args) {
     if is_on() {
-        write(&Record::Whole(head(category, name, at, args), phase));
+        write(Kind::Whole(phase), category, name, at, args);
     }
 }
 
 #[inline]
 fn is_on() -> bool {
-    WRITER.get().is_some()
+    RING.get().is_some()
 }
 
-#[inline]
-fn head<'a>(
-    category: Category,
-    name: &'a str,
-    at: Timestamp,
-    args: Args<'a>,
-) -> Head<'a, Args<'a>> {
-    Head { tid: thread_id(), at, category, name: clip(name), args }
-}
-
-fn write(record: &Record<Args>) -> bool {
-    let Some(writer) = WRITER.get() else { return false };
-    let Writer { ring, scratch } = &mut *writer.lock().unwrap_or_else(PoisonError::into_inner);
-    let Ok(bytes) = postcard::to_slice(record, scratch.as_flattened_mut()) else { return false };
-    let words = bytes.len().div_ceil(8);
+fn write(kind: Kind, category: Category, name: &str, at: Timestamp, args: Args) -> bool {
+    let Some(ring) = RING.get() else { return false };
+    let record = Record { kind, tid: thread_id(), at, category, name, args };
+    let ring = ring.lock().unwrap_or_else(PoisonError::into_inner);
     // Only ends may use the last of the ring, so a span that began is never left open by a drop.
-    let reserve = if matches!(record, Record::End { .. }) { 0 } else { ring.capacity() / 16 };
-    ring.push(&scratch[..words], reserve)
+    let reserve = if kind == Kind::End { 0 } else { ring.capacity() / 16 };
+    ring.push(reserve, |cursor| record.encode(&mut |word| cursor.put(word)))
 }
 
 #[inline]

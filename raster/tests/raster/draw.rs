@@ -55,7 +55,7 @@ fn an_image_drawn_in_bands_has_no_seams() {
         pixel.copy_from_slice(&[index as u8, (index / 700) as u8, 0, 255]);
     }
     let transform = Affine::IDENTITY;
-    let paint = ImagePaint { image: 0, source: size.bounds(), transform, alpha: 1.0, smooth: true };
+    let paint = ImagePaint { image: 0, transform, alpha: 1.0, smooth: true };
     let op =
         DrawOp { shape: Shape::Rect(size.bounds().into(), transform), paint: Paint::Image(paint) };
     let mut target = Bitmap::new(size);

@@ -80,10 +80,9 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect) -> Option<()> {
     if visible.is_zero_area() || to.is_zero_area() || !placement.is_finite() {
         return None;
     }
-    let region = source.size().crop_to(visible)?;
+
     let shape = Shape::Rect(placement.transform_rect_bbox(visible), state.transform);
-    let transform =
-        state.transform * placement * Affine::translate(Rect::from(region).origin().to_vec2());
+    let transform = state.transform * placement;
 
     let image = match source {
         Source::Image(image) => this.surface.borrow_mut().adopt_image(image)?,
@@ -92,13 +91,8 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect) -> Option<()> {
             this.surface.borrow_mut().adopt(pixels)?
         }
     };
-    let paint = ImagePaint {
-        image,
-        source: region,
-        transform,
-        alpha: state.global_alpha as f32,
-        smooth: state.smoothing,
-    };
+    let paint =
+        ImagePaint { image, transform, alpha: state.global_alpha as f32, smooth: state.smoothing };
     let mut surface = this.surface.borrow_mut();
     surface.record(DrawOp { shape, paint: Paint::Image(paint) });
     if matches!(source, Source::Canvas(_)) {
