@@ -8,7 +8,9 @@ use browserlab_raster::{DrawOp, FillRule, ImagePaint, Outline, Paint, PixelRect,
 use browserlab_trace::{self as trace, Category};
 use vello_common::kurbo::{Affine, Rect};
 use vello_common::paint::{Image, ImageSource};
-use vello_common::peniko::{BlendMode, Color, Compose, Fill, ImageQuality, ImageSampler, Mix};
+use vello_common::peniko::{
+    BlendMode, Color, Compose, Extend, Fill, ImageQuality, ImageSampler, Mix,
+};
 use vello_gpu::{
     ClearSettings, RectU16, RenderSettings, RenderSize, RenderTargetConfig, Renderer, Resources,
     Scene, SizeU16, TargetInit, TextureBindings, TextureId,
@@ -121,7 +123,11 @@ impl Painter {
             true,
         );
         let quality = if paint.smooth { ImageQuality::Medium } else { ImageQuality::Low };
-        let sampler = ImageSampler { quality, alpha: paint.alpha, ..Default::default() };
+        // vello's padding stops half a pixel short, which smears the last row and column. Within
+        // the half pixel that filtering reaches, reflecting is the same as padding.
+        let extend = if paint.smooth { Extend::Reflect } else { Extend::Pad };
+        let sampler =
+            ImageSampler { quality, alpha: paint.alpha, x_extend: extend, y_extend: extend };
         self.scene.set_paint(Image { image, sampler });
         self.scene.set_paint_transform(paint.transform);
     }

@@ -1,11 +1,13 @@
 //! Turns one process's records back into events.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-use crate::record::{Kind, decode};
+use rustc_hash::FxHashSet;
+
+use crate::record::{Record, decode};
 use crate::ring::Ring;
 use crate::{Event, Phase, Timestamp};
 
@@ -23,20 +25,20 @@ struct OpenSpan {
 pub struct Reader {
     pid: u32,
     open_by_thread: BTreeMap<u32, Vec<OpenSpan>>,
-    names: HashSet<Arc<str>>,
+    names: FxHashSet<Arc<str>>,
 }
 
 impl Reader {
     /// A reader for the process `pid`.
     pub fn new(pid: u32) -> Self {
-        Self { pid, open_by_thread: BTreeMap::new(), names: HashSet::new() }
+        Self { pid, open_by_thread: BTreeMap::new(), names: FxHashSet::default() }
     }
 
     /// Hands over the events that are new in `ring`.
     pub fn drain(&mut self, ring: &[AtomicU64], mut visit: impl FnMut(Event)) {
         Ring::over(ring).drain(|words| {
             let record = decode(words, self.pid, |name| self.share(name));
-            if let Some(event) = record.and_then(|(kind, event)| self.accept(kind, event)) {
+            if let Some(event) = record.and_then(|record| self.accept(record)) {
                 visit(event);
             }
         });
@@ -57,15 +59,15 @@ impl Reader {
         }
     }
 
-    fn accept(&mut self, kind: Kind, event: Event) -> Option<Event> {
-        match kind {
-            Kind::Begin => {
+    fn accept(&mut self, record: Record<Event>) -> Option<Event> {
+        match record {
+            Record::Begin(event) => {
                 let open = self.open_by_thread.entry(event.tid).or_default();
                 open.push(OpenSpan { event, time_in_children: Duration::ZERO });
                 None
             }
-            Kind::End => self.end_span(event.tid, event.start),
-            Kind::Whole(phase) => {
+            Record::End { tid, at } => self.end_span(tid, at),
+            Record::Whole(event, phase) => {
                 if let Phase::Span { duration, .. } = phase {
                     self.charge_parent(event.tid, duration);
                 }

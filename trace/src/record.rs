@@ -11,16 +11,14 @@ use crate::{Arg, Category, Event, Phase, Timestamp, Value};
 const MAX_TEXT_BYTES: usize = 1024;
 
 /// A span is written as two records, so that a hang or a crash shows what was running.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Kind {
-    Begin,
-    End,
-    Whole(Phase),
+pub(crate) enum Record<T> {
+    Begin(T),
+    End { tid: u32, at: Timestamp },
+    Whole(T, Phase),
 }
 
 /// An event that borrows its text.
-pub(crate) struct Record<'a> {
-    pub(crate) kind: Kind,
+pub(crate) struct Head<'a> {
     pub(crate) tid: u32,
     pub(crate) at: Timestamp,
     pub(crate) category: Category,
@@ -28,25 +26,21 @@ pub(crate) struct Record<'a> {
     pub(crate) args: &'a [(&'a str, Arg<'a>)],
 }
 
-impl Record<'_> {
-    #[inline]
+impl Record<Head<'_>> {
+    #[inline(always)]
     pub(crate) fn encode(&self, put: &mut impl FnMut(u64)) {
-        let (tag, payload) = match self.kind {
-            Kind::Begin => (0, 0),
-            Kind::End => (1, 0),
-            Kind::Whole(Phase::Span { duration, .. }) => (2, duration.as_nanos() as u64),
-            Kind::Whole(Phase::Instant) => (3, 0),
-            Kind::Whole(Phase::FlowStart(id)) => (4, id),
-            Kind::Whole(Phase::FlowEnd(id)) => (5, id),
-            Kind::Whole(Phase::AsyncBegin(id)) => (6, id),
-            Kind::Whole(Phase::AsyncEnd(id)) => (7, id),
-            Kind::Whole(Phase::Metadata) => (8, 0),
+        let (head, (tag, payload)) = match self {
+            Self::End { tid, at } => {
+                return [u64::from(*tid) << 32, at.0].into_iter().for_each(put);
+            }
+            Self::Begin(head) => (head, (1, 0)),
+            Self::Whole(head, phase) => (head, encode_phase(*phase)),
         };
-        put(tag | (self.category as u64) << 8 | u64::from(self.tid) << 32);
-        put(self.at.0);
+        put(tag | (head.category as u64) << 8 | u64::from(head.tid) << 32);
+        put(head.at.0);
         put(payload);
-        encode_text(self.name, put);
-        for &(key, arg) in self.args {
+        encode_text(head.name, put);
+        for &(key, arg) in head.args {
             encode_text(key, put);
             match arg {
                 Arg::Count(count) => [0, count].into_iter().for_each(&mut *put),
@@ -61,6 +55,19 @@ impl Record<'_> {
 }
 
 #[inline]
+fn encode_phase(phase: Phase) -> (u64, u64) {
+    match phase {
+        Phase::Span { duration, .. } => (2, duration.as_nanos() as u64),
+        Phase::Instant => (3, 0),
+        Phase::FlowStart(id) => (4, id),
+        Phase::FlowEnd(id) => (5, id),
+        Phase::AsyncBegin(id) => (6, id),
+        Phase::AsyncEnd(id) => (7, id),
+        Phase::Metadata => (8, 0),
+    }
+}
+
+#[inline(always)]
 fn encode_text(text: &str, put: &mut impl FnMut(u64)) {
     let bytes = &text.as_bytes()[..text.floor_char_boundary(MAX_TEXT_BYTES)];
     let (words, rest) = bytes.as_chunks();
@@ -74,22 +81,23 @@ pub(crate) fn decode(
     mut words: &[[u8; 8]],
     pid: u32,
     mut share: impl FnMut(&str) -> std::sync::Arc<str>,
-) -> Option<(Kind, Event)> {
+) -> Option<Record<Event>> {
     let words = &mut words;
-    let (head, start, payload) =
-        (take_word(words)?, Timestamp(take_word(words)?), take_word(words)?);
+    let (head, start) = (take_word(words)?, Timestamp(take_word(words)?));
+    let (tag, tid) = (head as u8, (head >> 32) as u32);
+    if tag == 0 {
+        return Some(Record::End { tid, at: start });
+    }
+    let payload = take_word(words)?;
     let duration = Duration::from_nanos(payload);
-    let kind = match head as u8 {
-        0 => Kind::Begin,
-        1 => Kind::End,
-        2 => Kind::Whole(Phase::Span { duration, self_time: duration }),
-        3 => Kind::Whole(Phase::Instant),
-        4 => Kind::Whole(Phase::FlowStart(payload)),
-        5 => Kind::Whole(Phase::FlowEnd(payload)),
-        6 => Kind::Whole(Phase::AsyncBegin(payload)),
-        7 => Kind::Whole(Phase::AsyncEnd(payload)),
-        8 => Kind::Whole(Phase::Metadata),
-        _ => return None,
+    let phase = match tag {
+        1 | 2 => Phase::Span { duration, self_time: duration },
+        3 => Phase::Instant,
+        4 => Phase::FlowStart(payload),
+        5 => Phase::FlowEnd(payload),
+        6 => Phase::AsyncBegin(payload),
+        7 => Phase::AsyncEnd(payload),
+        _ => Phase::Metadata,
     };
     let category =
         Category::ALL.into_iter().find(|&category| category as u8 == (head >> 8) as u8)?;
@@ -103,8 +111,8 @@ pub(crate) fn decode(
         };
         args.push((key, value));
     }
-    let phase = if let Kind::Whole(phase) = kind { phase } else { Phase::Instant };
-    Some((kind, Event { name, category, phase, start, pid, tid: (head >> 32) as u32, args }))
+    let event = Event { name, category, phase, start, pid, tid, args };
+    Some(if tag == 1 { Record::Begin(event) } else { Record::Whole(event, phase) })
 }
 
 fn take_word(words: &mut &[[u8; 8]]) -> Option<u64> {

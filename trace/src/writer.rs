@@ -2,23 +2,26 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
-use crate::record::{Kind, Record};
+use crate::record::{Head, Record};
 use crate::ring::Ring;
 use crate::{Arg, Category, Phase, Timestamp};
 
 type Args<'a> = &'a [(&'a str, Arg<'a>)];
 
-/// The lock makes the threads of this process one writer.
-static RING: OnceLock<Mutex<Ring<'static>>> = OnceLock::new();
+static RING: OnceLock<Ring<'static>> = OnceLock::new();
+/// Makes the threads of this process one writer. It is held for a few stores, and a `Mutex` would
+/// cost a second atomic exchange for each record.
+static WRITING: AtomicBool = AtomicBool::new(false);
 
 /// Switches tracing on for the rest of this process's life.
 ///
 /// `ring` starts zeroed, and a [`Reader`](crate::Reader) drains it. Later calls change nothing.
 pub fn start(ring: &'static [AtomicU64]) {
-    RING.get_or_init(|| Mutex::new(Ring::over(ring)));
+    RING.get_or_init(|| Ring::over(ring));
 }
 
 /// A stretch of work that ends when this is dropped.
@@ -33,7 +36,7 @@ impl Drop for Span {
     #[inline]
     fn drop(&mut self) {
         if self.recorded {
-            write(Kind::End, Category::Metadata, "", Timestamp::now(), &[]);
+            write(&Record::End { tid: thread_id(), at: Timestamp::now() });
         }
     }
 }
@@ -41,7 +44,14 @@ impl Drop for Span {
 /// Begins a span.
 #[inline]
 pub fn span(category: Category, name: &str, args: Args) -> Span {
-    let recorded = is_on() && write(Kind::Begin, category, name, Timestamp::now(), args);
+    let recorded = is_on()
+        && write(&Record::Begin(Head {
+            tid: thread_id(),
+            at: Timestamp::now(),
+            category,
+            name,
+            args,
+        }));
     Span { recorded, not_send: PhantomData }
 }
 
@@ -74,7 +84,7 @@ pub fn name_thread(name: &str) {
 #[inline]
 pub fn emit(category: Category, name: &str, phase: Phase, at: Timestamp, args: Args) {
     if is_on() {
-        write(Kind::Whole(phase), category, name, at, args);
+        write(&Record::Whole(Head { tid: thread_id(), at, category, name, args }, phase));
     }
 }
 
@@ -83,13 +93,17 @@ fn is_on() -> bool {
     RING.get().is_some()
 }
 
-fn write(kind: Kind, category: Category, name: &str, at: Timestamp, args: Args) -> bool {
+#[inline(always)]
+fn write(record: &Record<Head>) -> bool {
     let Some(ring) = RING.get() else { return false };
-    let record = Record { kind, tid: thread_id(), at, category, name, args };
-    let ring = ring.lock().unwrap_or_else(PoisonError::into_inner);
     // Only ends may use the last of the ring, so a span that began is never left open by a drop.
-    let reserve = if kind == Kind::End { 0 } else { ring.capacity() / 16 };
-    ring.push(reserve, |cursor| record.encode(&mut |word| cursor.put(word)))
+    let reserve = if matches!(record, Record::End { .. }) { 0 } else { ring.capacity() / 16 };
+    while WRITING.swap(true, Acquire) {
+        std::thread::yield_now();
+    }
+    let was_written = ring.push(reserve, |cursor| record.encode(&mut |word| cursor.put(word)));
+    WRITING.store(false, Release);
+    was_written
 }
 
 #[inline]

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 
 use crate::Failure;
 
-/// The trace ring: about 60,000 spans between two drains, and a page for its header.
+/// The trace ring: about 80,000 spans between two drains, and a page for its header.
 const TRACE_BYTES: usize = (8 << 20) + 4096;
 const MAX_LAST_WORDS_BYTES: usize = 4096;
 /// How long a child that has closed its socket may take to exit.

@@ -126,14 +126,16 @@ impl Recording {
         if let Some((stage, time)) = Stage::of(event) {
             *self.stages.entry(stage).or_default() += time;
         }
-        match (&*event.name, event.phase, event.text("backend"), event.text("reason")) {
-            ("GetImageData", Phase::Span { duration, .. }, Some(backend), _) => {
+        match (&*event.name, event.phase) {
+            ("GetImageData", Phase::Span { duration, .. })
+                if let Some(backend) = event.text("backend") =>
+            {
                 let reads = self.reads.entry(backend.into()).or_default();
                 reads.calls += 1;
                 reads.bytes += event.arg("bytes").and_then(|bytes| bytes.as_u64()).unwrap_or(0);
                 reads.time += duration;
             }
-            ("CanvasFallback", _, _, Some(reason)) => {
+            ("CanvasFallback", _) if let Some(reason) = event.text("reason") => {
                 let is_listed = self.fallbacks.len() < MAX_DISTINCT_REASONS
                     || self.fallbacks.contains_key(reason);
                 *self

@@ -132,7 +132,8 @@ impl<'a> Run<'a> {
     }
 
     fn watch(&mut self) -> ControlFlow<Result<End, Failure>, std::convert::Infallible> {
-        let mut next_tick = Instant::now() + TICK;
+        // Even a page that is over within one tick must notice an interruption.
+        let mut next_tick = Instant::now();
         loop {
             match self.inbox.1.recv_timeout(next_tick.saturating_duration_since(Instant::now())) {
                 Ok(Incoming::Renderer(Some(message))) => self.on_renderer(message)?,

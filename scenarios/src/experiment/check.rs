@@ -18,14 +18,12 @@ type Checked<T = ()> = Result<T, String>;
 
 pub(super) fn parse(text: &str) -> Checked<Spec> {
     // The version comes first: a newer file is not a misspelt one.
-    match toml::from_str::<toml::Table>(text).map_err(explain)?.get("format") {
-        Some(format) if format.as_integer() != Some(FORMAT) => {
-            return Err(format!(
-                "its format is {format}, and this browserlab reads format {FORMAT}"
-            ));
-        }
-        _ => {}
-    }
+    let table: toml::Table = toml::from_str(text).map_err(explain)?;
+    let format = table.get("format").and_then(toml::Value::as_integer).unwrap_or(FORMAT);
+    require(
+        format == FORMAT,
+        format!("its format is {format}, and this browserlab reads format {FORMAT}"),
+    )?;
     let spec: Spec = toml::from_str(text).map_err(explain)?;
     check(&spec).map(|()| spec)
 }
