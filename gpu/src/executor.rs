@@ -53,6 +53,10 @@ impl Executor {
                 Command::ReadPixels { texture, rect, slot, flow } => {
                     self.read_pixels(texture, rect, slot, flow)?;
                 }
+                Command::Finish => {
+                    self.wait()?;
+                    self.service.send_finished()?;
+                }
             }
         }
     }
@@ -125,10 +129,12 @@ impl Executor {
 
     fn throttle(&mut self) -> io::Result<()> {
         self.unfinished_submissions += 1;
-        if self.unfinished_submissions >= MAX_UNFINISHED_SUBMISSIONS {
-            self.unfinished_submissions = 0;
-            self.gpu.wait()?;
-        }
-        Ok(())
+        if self.unfinished_submissions < MAX_UNFINISHED_SUBMISSIONS { Ok(()) } else { self.wait() }
+    }
+
+    fn wait(&mut self) -> io::Result<()> {
+        let _span = trace::span(Category::Gpu, "WaitForGpu", &[]);
+        self.unfinished_submissions = 0;
+        self.gpu.wait()
     }
 }

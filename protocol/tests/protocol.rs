@@ -45,6 +45,14 @@ fn presets_hold_their_documented_values() {
     assert_eq!(values("readback.buffers"), ["pooled", "fresh", "fresh"]);
 }
 
+/// The next command that is not a wait for room.
+fn next_command(service: &mut Service) -> std::io::Result<Command> {
+    match service.next_command()? {
+        Command::Finish => service.send_finished().and_then(|()| next_command(service)),
+        command => Ok(command),
+    }
+}
+
 #[test]
 fn commands_and_uploads_larger_than_the_buffer_arrive_whole_and_in_order() {
     let (renderer_end, gpu_end) = gpu::link().unwrap();
@@ -63,9 +71,9 @@ fn commands_and_uploads_larger_than_the_buffer_arrive_whole_and_in_order() {
     });
 
     let mut service = Service::open(gpu_end).unwrap();
-    assert!(service.next_command().unwrap() == long_command());
+    assert!(next_command(&mut service).unwrap() == long_command());
     let mut rows = 0;
-    while let Ok(Command::WritePixels(_, strip, range)) = service.next_command() {
+    while let Ok(Command::WritePixels(_, strip, range)) = next_command(&mut service) {
         assert_eq!(strip.y, rows);
         assert!(service.upload(range).unwrap() == vec![strip.y as u8; strip.size.bytes()]);
         rows += strip.size.height;

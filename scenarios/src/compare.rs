@@ -1,5 +1,6 @@
 //! What one setting costs on any page.
 
+use browserlab_protocol::RenderPath;
 use browserlab_session::{End, Options, Page, Session};
 
 use crate::measure::{self, milliseconds};
@@ -10,6 +11,7 @@ use crate::{Error, Progress, Results, analysis};
 /// A page, and the values of one setting to run it under.
 pub struct Comparison {
     name: String,
+    key: String,
     page: Page,
     options: Options,
     variants: Vec<Variant>,
@@ -43,7 +45,7 @@ impl Comparison {
             return Err(malformed());
         }
         variants.push(variants[0].control());
-        Ok(Self { name: name.into(), page, options, variants })
+        Ok(Self { name: name.into(), key: key.trim().into(), page, options, variants })
     }
 
     /// Runs the page in `processes` fresh processes for each value, and adds the outcome to
@@ -64,9 +66,29 @@ impl Comparison {
         Point::new(Params::new(), self.variants.clone()).run(1, &mut measure)?;
         let mut point = Point::new(Params::new(), self.variants.clone());
         let ran = point.run(processes, measure);
-        results.experiments.push(analysis::of_comparison(&self.name, point, &results.machine));
+        let warning = self.why_pointless(&point);
+        let mut outcome = analysis::of_comparison(&self.name, point, &results.machine);
+        outcome.warnings.extend(warning);
+        results.experiments.push(outcome);
         results.complete = ran.is_ok();
         ran
+    }
+
+    /// Without this, a setting that never came into play would seem to cost nothing.
+    fn why_pointless(&self, point: &Point) -> Option<String> {
+        let mut measurements = point.cells.iter().flat_map(|cell| &cell.processes);
+        let needs_gpu = self.key.starts_with("canvas.")
+            || matches!(&*self.key, "readback.overlap" | "readback.strip_kib");
+        let cause = if needs_gpu && self.options.config.render_path == RenderPath::Software {
+            "acts only on the hardware path: add --path hardware"
+        } else if self.key.starts_with("readback.")
+            && measurements.all(|measurement| measurement.backends.is_empty())
+        {
+            "acts on getImageData, which this page never called"
+        } else {
+            return None;
+        };
+        Some(format!("`{}` {cause}.", self.key))
     }
 
     fn measure(&self, session: &Session, variant: &Variant) -> Result<measure::Measurement, Error> {

@@ -21,7 +21,7 @@ pub(crate) struct Measurement {
     pub(crate) stages: BTreeMap<Stage, f64>,
     /// The back ends that answered its reads.
     pub(crate) backends: BTreeSet<String>,
-    /// Why its last canvas was where it was.
+    /// Why its last canvas was in software, if it was.
     pub(crate) reason: Option<String>,
     pub(crate) peak_memory: Option<u64>,
     pub(crate) warnings: BTreeSet<String>,
@@ -71,7 +71,9 @@ pub(crate) fn record(
                 measurement.warnings.insert(format!("The engine warned: {text}."));
             }
             Update::Trace(event) if matches!(&*event.name, "CanvasCreated" | "CanvasFallback") => {
-                measurement.reason = event.text("reason").map(String::from);
+                let is_in_software = event.text("backend") == Some("software");
+                measurement.reason =
+                    event.text("reason").filter(|_| is_in_software).map(String::from);
             }
             _ => {}
         }

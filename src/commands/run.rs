@@ -85,7 +85,7 @@ fn summarise(recording: &Recording) {
             number(reads.bytes as f64 / 1e6),
         );
         remark(format_args!(
-            "getImageData, {backend}: {} x {each} ms, {megabytes} MB",
+            "getImageData, {backend}: {} x {each} ms, {megabytes} MB in all",
             reads.calls
         ));
     }

@@ -265,3 +265,18 @@ fn compare_reports_the_difference_in_each_stage() {
         0.0
     );
 }
+
+#[test]
+fn compare_says_only_what_happened() {
+    adapter();
+    let page =
+        "<script>document.createElement('canvas').getContext('2d').fillRect(0, 0, 9, 9)</script>";
+    let folder = Folder::with(&[("p.html", page)]);
+    let said = |vary| {
+        folder.run(&format!("compare p.html --vary {vary} --processes 3 --out out")).expect(0, "");
+        folder.read("out/results.json")
+    };
+    assert!(!said("render.path=software,hardware").contains("ended up in software"));
+    assert!(said("canvas.accelerate=true,false").contains("add --path hardware"));
+    assert!(said("readback.convert=simd,scalar").contains("never called"));
+}

@@ -170,3 +170,16 @@ fn memory_stays_flat_whatever_is_dropped() {
         }
     }
 }
+
+#[test]
+fn a_page_neither_outruns_the_gpu_nor_ends_before_it() {
+    let script = "const g = context2d(200, 200);
+        (function frame(n) { g.fillRect(n, 0, 99, 99); if (n < 6) setTimeout(frame, 0, n + 1); })(1)";
+    let ran = run_script(script, &[HARDWARE]);
+    let (flushes, draws) = (ran.events("Flush"), ran.events("Draw"));
+    assert_eq!((flushes.len(), draws.len()), (6, 6));
+    assert!(draws.iter().all(|draw| draw.arg("unfinished").is_none()));
+    assert!(
+        draws.iter().zip(&flushes[1..]).all(|(draw, next_flush)| end(draw) <= next_flush.start)
+    );
+}

@@ -48,5 +48,7 @@ fn run_page() -> io::Result<()> {
     let mut context = realm::create().map_err(|error| io::Error::other(error.to_string()))?;
     html::start_loading();
     let finish = event_loop::run(&mut context);
+    page.canvases.wait_for_gpu();
+    canvas::warn_of_missing_state(&mut context);
     page.exit(finish)
 }

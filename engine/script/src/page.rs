@@ -1,6 +1,7 @@
 //! Everything that belongs to the page and lives outside boa's heap.
 
 use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use browserlab_document::Document;
@@ -33,6 +34,7 @@ pub(crate) struct Page {
     pub(crate) console: RefCell<console::Console>,
     pub(crate) timeline: RefCell<performance::Timeline>,
     pub(crate) canvases: canvas::Canvases,
+    warned: RefCell<HashSet<String>>,
 }
 
 /// The page of this renderer.
@@ -57,6 +59,7 @@ impl Page {
             console: RefCell::default(),
             timeline: RefCell::default(),
             canvases: Default::default(),
+            warned: RefCell::default(),
         };
         PAGE.with(|slot| *slot.get_or_init(|| Box::leak(Box::new(page))))
     }
@@ -78,8 +81,15 @@ impl Page {
         (moment - self.time_origin).as_nanos() as f64 / 1e6
     }
 
+    /// Says each thing once, and stops after many.
     pub(crate) fn warn(&self, message: String) {
-        self.host.output(Output::Warning(message));
+        const MAX_WARNINGS: usize = 100;
+        let mut warned = self.warned.borrow_mut();
+        if warned.len() < MAX_WARNINGS && warned.insert(message.clone()) {
+            let suffix =
+                if warned.len() == MAX_WARNINGS { " (further warnings are not shown)" } else { "" };
+            self.host.output(Output::Warning(message + suffix));
+        }
     }
 
     /// Sends the last messages and waits for the browser process to end this one.

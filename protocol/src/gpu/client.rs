@@ -4,6 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use browserlab_raster::PixelRect;
+use browserlab_trace::Stage;
 
 use super::{
     Command, Doorbell, LinkEnd, ReadTimes, Reply, TextureId, UPLOAD_BYTES, outside_region,
@@ -71,6 +72,12 @@ impl Client {
         Ok(())
     }
 
+    /// Sends what is queued, and waits until the GPU has done all of it.
+    pub fn finish(&mut self) -> io::Result<()> {
+        self.flush()?;
+        self.wait_until_finished()
+    }
+
     /// Waits until the GPU process has taken everything, if the space for commands is nearly used
     /// up. Call it before a series of reads, whose replies leave no way to wait for room.
     pub fn prepare_for_reads(&mut self) -> io::Result<()> {
@@ -82,7 +89,7 @@ impl Client {
     pub fn wait_for_pixels(&mut self) -> io::Result<ReadTimes> {
         match self.replies.receive()? {
             Reply::Pixels(times) => Ok(times),
-            Reply::Drained => Err(io::Error::other("the GPU process replied out of turn")),
+            Reply::Finished => Err(io::Error::other("the GPU process replied out of turn")),
         }
     }
 
@@ -92,12 +99,13 @@ impl Client {
     }
 
     fn make_room(&mut self, bytes: usize) -> io::Result<()> {
-        if self.used + bytes > UPLOAD_BYTES { self.wait_until_drained() } else { Ok(()) }
+        if self.used + bytes > UPLOAD_BYTES { self.wait_until_finished() } else { Ok(()) }
     }
 
-    fn wait_until_drained(&mut self) -> io::Result<()> {
-        self.doorbell.send(&Doorbell::Drain)?;
-        if self.replies.receive()? != Reply::Drained {
+    fn wait_until_finished(&mut self) -> io::Result<()> {
+        let _span = Stage::GpuWait.span(self.used);
+        self.doorbell.send(&Doorbell::Finish)?;
+        if self.replies.receive()? != Reply::Finished {
             return Err(io::Error::other("the GPU process replied out of turn"));
         }
         self.used = 0;

@@ -37,6 +37,8 @@ pub enum Command {
         /// The id of the arrow in the trace from the caller to this read.
         flow: u64,
     },
+    /// Wait until the GPU has done all earlier commands, and reply with [`Reply::Finished`].
+    Finish,
 }
 
 /// The GPU process's answer. Replies come in the order of their commands.
@@ -44,8 +46,8 @@ pub enum Command {
 pub enum Reply {
     /// A readback slot is full.
     Pixels(ReadTimes),
-    /// The space for commands is free again.
-    Drained,
+    /// The GPU is idle, and the space for commands is free again.
+    Finished,
 }
 
 /// When the GPU process reached each step of a read, so that the blocked renderer can tell

@@ -56,6 +56,6 @@ fn outside_region() -> io::Error {
 enum Doorbell {
     /// These bytes continue the stream of commands. The last command may be cut short.
     Commands(Range<usize>),
-    /// Reply with [`Reply::Drained`] once everything so far has been taken out of shared memory.
-    Drain,
+    /// A [`Command::Finish`]. It comes this way because it must work when the space is used up.
+    Finish,
 }

@@ -43,26 +43,33 @@ impl Service {
                     self.decoded = self.stream.len() - rest.len();
                     return Ok(command);
                 }
-                Err(postcard::Error::DeserializeUnexpectedEnd) => self.answer_doorbell()?,
+                Err(postcard::Error::DeserializeUnexpectedEnd) => match self.wait_for_doorbell()? {
+                    Doorbell::Commands(range) => self.take_commands(range)?,
+                    Doorbell::Finish => return Ok(Command::Finish),
+                },
                 Err(error) => return Err(io::Error::other(error)),
             }
         }
     }
 
-    fn answer_doorbell(&mut self) -> io::Result<()> {
+    fn wait_for_doorbell(&mut self) -> io::Result<Doorbell> {
         let was_idle = !self.doorbell.is_ready()?;
         let doorbell = self.doorbell.receive()?;
         if was_idle {
             self.awake = Timestamp::now();
         }
-        match doorbell {
-            Doorbell::Commands(range) => {
-                self.stream.drain(..std::mem::take(&mut self.decoded));
-                self.stream.extend_from_slice(self.memory.bytes(range).ok_or_else(outside_region)?);
-                Ok(())
-            }
-            Doorbell::Drain => self.replies.send(&Reply::Drained),
-        }
+        Ok(doorbell)
+    }
+
+    fn take_commands(&mut self, range: Range<usize>) -> io::Result<()> {
+        self.stream.drain(..std::mem::take(&mut self.decoded));
+        self.stream.extend_from_slice(self.memory.bytes(range).ok_or_else(outside_region)?);
+        Ok(())
+    }
+
+    /// Answers a [`Command::Finish`].
+    pub fn send_finished(&mut self) -> io::Result<()> {
+        self.replies.send(&Reply::Finished)
     }
 
     /// The pixels of a [`Command::WritePixels`].

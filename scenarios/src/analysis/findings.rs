@@ -40,6 +40,11 @@ pub(super) fn of_experiment(outcome: &Outcome, machine: &Machine) -> Vec<String>
     findings.extend(
         ours.iter().rev().take(2).rev().filter_map(|variant| against_chromium(outcome, variant)),
     );
+    if findings.is_empty() {
+        findings.extend(outcome.headlines().next().map(|row| {
+            format!("{} takes {} (95% interval {}).", name_of(row), amount(row), interval(row.ci95))
+        }));
+    }
     findings.extend(verdicts(outcome));
     findings.extend(software_adapter(outcome, machine));
     findings
@@ -130,7 +135,7 @@ fn why_accelerated_costs(outcome: &Outcome, row: &Row) -> Option<String> {
     };
     Some(format!(
         "A software canvas is already in the page's memory. To read an accelerated one, the page must message the GPU process and be \
-         woken by it ({}), wait until the GPU has copied the texture to a buffer ({}), and have that buffer copied to shared memory ({}).",
+         woken by it ({}), wait until the GPU has finished any drawing and copied the texture to a buffer ({}), and have that buffer copied to shared memory ({}).",
         time(Stage::Ipc)?,
         time(Stage::GpuWait)?,
         time(Stage::GpuCopy)?
@@ -208,11 +213,7 @@ fn verdicts(outcome: &Outcome) -> Option<String> {
 
 fn software_adapter(outcome: &Outcome, machine: &Machine) -> Option<String> {
     let adapter = machine.adapter.as_ref().filter(|adapter| adapter.software)?;
-    outcome
-        .variants
-        .iter()
-        .flat_map(|variant| outcome.measured(&variant.name))
-        .find(|row| row.backend.as_deref().is_some_and(|b| b != "software"))?;
+    outcome.rows.iter().find(|row| row.metric == stage_metric(Stage::GpuWait))?;
     let models = if outcome.models.is_empty() {
         ""
     } else {

@@ -37,7 +37,7 @@ pub(crate) fn of_experiment(
         id: experiment.id().into(),
         title: experiment.title().into(),
         description: spec.description.clone(),
-        method: method(plan.protocol, picture),
+        method: method(plan, picture),
         metric: spec.metric.clone(),
         unit: spec.unit.clone(),
         axis: axis(spec, threshold.filter(|pixels| *pixels > 0)),
@@ -70,21 +70,26 @@ pub(crate) fn of_comparison(page_name: &str, point: Point, machine: &Machine) ->
     outcome
 }
 
-fn method(
-    Protocol { processes, runs, calls, run_ms, .. }: Protocol,
-    picture: Option<&Picture>,
-) -> String {
-    let length = if run_ms == 0 {
-        format!("{calls} calls")
-    } else {
-        format!("up to {calls} calls or about {run_ms} ms")
+fn method(plan: &Plan, picture: Option<&Picture>) -> String {
+    let Protocol { processes, runs, calls, run_ms, .. } = plan.protocol;
+    // A page that does not mark its runs may not be following the protocol at all.
+    let mut measurements =
+        plan.points.iter().flat_map(|point| &point.cells).flat_map(|cell| &cell.processes);
+    let contribution = match (
+        measurements.any(|measurement| !measurement.stages.is_empty()),
+        run_ms,
+    ) {
+        (false, _) => "reports the median of the samples that its page logged".into(),
+        (true, 0) => format!("warms up, then reports the median of {runs} runs of {calls} calls"),
+        (true, _) => format!(
+            "warms up, then reports the median of {runs} runs of up to {calls} calls or about {run_ms} ms"
+        ),
     };
     let picture = picture
         .map(|picture| format!(" The picture was {}.", picture.description))
         .unwrap_or_default();
     format!(
-        "Each variant ran in at least {processes} fresh processes at each point, interleaved in random order. A process warms up, \
-         then reports the median of {runs} runs of {length}.{picture}"
+        "Each variant ran in at least {processes} fresh processes at each point, interleaved in random order. A process {contribution}.{picture}"
     )
 }
 

@@ -115,7 +115,12 @@ impl selectors::Element for View<'_> {
     ) -> bool {
         match class {
             PseudoClass::Link => self.is_link(),
-            PseudoClass::Checked => self.element.attribute("checked").is_some(),
+            PseudoClass::Interactive => false,
+            PseudoClass::Checked => match self.element.html_tag() {
+                Some("input") => self.element.attribute("checked").is_some(),
+                Some("option") => self.element.attribute("selected").is_some(),
+                _ => false,
+            },
             PseudoClass::Disabled => self.element.is_disabled(),
             PseudoClass::Enabled => self.element.is_form_control() && !self.element.is_disabled(),
         }

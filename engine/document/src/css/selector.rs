@@ -99,6 +99,8 @@ pub(super) enum PseudoClass {
     Checked,
     Disabled,
     Enabled,
+    /// A state that only a user could bring about.
+    Interactive,
 }
 
 const PSEUDO_CLASSES: &[(&str, PseudoClass)] = &[
@@ -107,6 +109,10 @@ const PSEUDO_CLASSES: &[(&str, PseudoClass)] = &[
     ("checked", PseudoClass::Checked),
     ("disabled", PseudoClass::Disabled),
     ("enabled", PseudoClass::Enabled),
+    ("active", PseudoClass::Interactive),
+    ("focus", PseudoClass::Interactive),
+    ("hover", PseudoClass::Interactive),
+    ("visited", PseudoClass::Interactive),
 ];
 
 impl parser::NonTSPseudoClass for PseudoClass {

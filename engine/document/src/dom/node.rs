@@ -97,7 +97,7 @@ impl Element {
     }
 
     pub(crate) fn is_form_control(&self) -> bool {
-        matches!(self.html_tag(), Some("button" | "input" | "select" | "textarea"))
+        matches!(self.html_tag(), Some("button" | "input" | "option" | "select" | "textarea"))
     }
 
     pub(crate) fn set_attribute(&mut self, name: &str, value: Option<&str>) {

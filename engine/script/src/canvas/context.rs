@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsString, JsValue, Trace};
 use browserlab_raster::{Color, DrawOp, FillRule, Paint, Shape};
 use kurbo::{Affine, BezPath, Rect};
 
 use super::path::Path;
 use super::state::State;
 use super::{Canvas, draw_image, image_data, path, state};
+use crate::dom;
 use crate::page::page;
-use crate::webidl::{FromJs, Interface, Namespace, Native, type_error};
+use crate::webidl::{Dictionary, FromJs, Interface, Namespace, Native, type_error};
 
 #[derive(Trace, Finalize, JsData)]
 pub(super) struct CanvasRenderingContext2D {
@@ -45,6 +46,40 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .method("putImageData", image_data::put_image_data)
         .method("createImageData", image_data::create_image_data)
         .expose()
+}
+
+/// Assigning to an absent attribute only makes a plain property, and the picture comes out wrong
+/// with no error. This looks for such properties on the contexts that are still alive.
+pub(crate) fn warn_of_missing_state(context: &mut Context) {
+    const MISSING: [&str; 6] = [
+        "filter",
+        "globalCompositeOperation",
+        "imageSmoothingQuality",
+        "lineDashOffset",
+        "shadowBlur",
+        "shadowColor",
+    ];
+    for object in dom::same_objects("2d") {
+        for name in MISSING {
+            if object.has_own_property(JsString::from(name), context).unwrap_or(false) {
+                page().warn(format!(
+                    "the 2D canvas has no `{name}` here, so setting it changed nothing"
+                ));
+            }
+        }
+    }
+}
+
+/// Warns if `options` ask for pixels that are not 8-bit sRGB.
+pub(super) fn check_pixel_format(options: &Dictionary, context: &mut Context) -> JsResult<()> {
+    for (key, only) in
+        [("colorSpace", "srgb"), ("colorType", "unorm8"), ("pixelFormat", "rgba-unorm8")]
+    {
+        if let Some(wanted) = options.get::<String>(key, context)?.filter(|wanted| wanted != only) {
+            page().warn(format!("{key} `{wanted}` is not supported, so the pixels are `{only}`"));
+        }
+    }
+    Ok(())
 }
 
 /// The standard has most methods do nothing when given an infinity or NaN.
@@ -100,9 +135,17 @@ fn stroke_rect(_: &mut Context, this: This, values: [f64; 4]) {
     this.draw(|state| stroke_of(outline.segments().clone(), state));
 }
 
+/// As in Skia, a line thinner than a pixel is drawn one pixel wide and that much fainter. It could
+/// otherwise fall between a rasteriser's samples and vanish.
 fn stroke_of(path: BezPath, state: &State) -> DrawOp {
-    let shape = Shape::Stroke(path, Box::new(state.pen.clone()), state.transform);
-    DrawOp { shape, paint: with_global_alpha(state.stroke, state) }
+    let (mut pen, mut color) = (Box::new(state.pen.clone()), state.stroke);
+    let coverage = (pen.width * state.transform.spectral_norm()).min(1.0);
+    pen.width /= coverage;
+    color.alpha *= coverage as f32;
+    DrawOp {
+        shape: Shape::Stroke(path, pen, state.transform),
+        paint: with_global_alpha(color, state),
+    }
 }
 
 fn fill(_: &mut Context, this: This, rule: Option<String>) -> JsResult<()> {

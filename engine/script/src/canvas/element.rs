@@ -7,7 +7,7 @@ use boa_engine::{Context, JsObject, JsResult, JsValue};
 use browserlab_raster::PixelSize;
 
 use super::Canvas;
-use super::context::CanvasRenderingContext2D;
+use super::context::{CanvasRenderingContext2D, check_pixel_format};
 use super::surface::{Attributes, Surface};
 use crate::dom::{Node, State};
 use crate::html::reflect_dimension;
@@ -62,6 +62,7 @@ fn get_context(
         return Ok(None);
     }
     let options = Dictionary::of(&options.filter(JsValue::is_object).unwrap_or_default())?;
+    check_pixel_format(&options, context)?;
     let attributes = Attributes {
         alpha: options.get("alpha", context)?.unwrap_or(true),
         will_read_frequently: options.get("willReadFrequently", context)?,

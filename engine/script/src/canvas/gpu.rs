@@ -18,6 +18,8 @@ pub(crate) struct Gpu {
     client: RefCell<Client>,
     adapter: Adapter,
     last_id: Cell<u64>,
+    /// Whether drawing has been sent that is not known to be done.
+    is_busy: Cell<bool>,
     /// A texture may be dropped by a collection in the middle of a read, so deleting it waits.
     dropped: RefCell<Vec<TextureId>>,
 }
@@ -52,7 +54,13 @@ impl Gpu {
             .map_err(|advice| page().warn(format!("canvases stay in software: {advice}")))
             .ok()?;
         let client = RefCell::new(or_exit(expect_descriptors(descriptors).and_then(Client::open)));
-        Some(Self { client, adapter, last_id: Cell::new(0), dropped: RefCell::default() })
+        Some(Self {
+            client,
+            adapter,
+            last_id: Cell::new(0),
+            is_busy: Cell::new(false),
+            dropped: RefCell::default(),
+        })
     }
 
     fn new_id(&self) -> u64 {
@@ -65,6 +73,13 @@ impl Gpu {
         let id = TextureId(self.new_id());
         or_exit(self.client.borrow_mut().queue(&Command::CreateTexture(id, size)));
         Rc::new(Texture { gpu: self, id, size, _counted: External::new(size.bytes()) })
+    }
+
+    /// Waits until the drawing that was sent is done.
+    pub(super) fn finish(&self) {
+        if self.is_busy.take() {
+            or_exit(self.client.borrow_mut().finish());
+        }
     }
 
     pub(super) fn delete_dropped_textures(&self) {
@@ -100,6 +115,7 @@ impl Texture {
 
     /// Has the GPU process play `ops`, and does not wait for it.
     pub(super) fn draw<'a>(&self, ops: DisplayList, images: impl Iterator<Item = &'a Self>) {
+        self.gpu.is_busy.set(true);
         let images = images.map(|image| image.id).collect();
         let mut client = self.gpu.client.borrow_mut();
         or_exit(
@@ -112,6 +128,7 @@ impl Texture {
     /// Replaces `rect`. `fill` writes the pixels of each strip straight into shared memory.
     pub(super) fn write(&self, rect: PixelRect, fill: impl FnMut(PixelRect, &mut [u8])) {
         let _span = Stage::Flush.span(rect.size.bytes());
+        self.gpu.is_busy.set(true);
         or_exit(self.gpu.client.borrow_mut().write_pixels(self.id, rect, fill));
     }
 
@@ -128,6 +145,8 @@ impl Texture {
             depth: if config.readback_overlap { READBACK_SLOTS } else { 1 },
             unexplained: Vec::new(),
         };
+        // A read waits for everything before it.
+        self.gpu.is_busy.set(false);
         or_exit(strips.client.prepare_for_reads());
         if config.readback_overlap {
             strips.ask();

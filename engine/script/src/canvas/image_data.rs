@@ -6,11 +6,11 @@ use boa_engine::object::builtins::{JsArrayBuffer, JsUint8ClampedArray};
 use boa_engine::{Context, Finalize, JsData, JsError, JsObject, JsResult, JsValue, Trace};
 use browserlab_raster::{BYTES_PER_PIXEL, PixelSize};
 
-use super::context::This;
+use super::context::{This, check_pixel_format};
 use super::readback::{self, Request};
 use crate::memory;
 use crate::webidl::{
-    self, DomError, Enforced, FromJs, Interface, Native, Rest, range_error, type_error,
+    self, Dictionary, DomError, Enforced, FromJs, Interface, Native, Rest, range_error, type_error,
 };
 
 #[derive(Trace, Finalize, JsData)]
@@ -37,7 +37,9 @@ pub(super) fn get_image_data(
     context: &mut Context,
     this: This,
     rect: [Enforced; 4],
+    options: Dictionary,
 ) -> JsResult<JsObject> {
+    check_pixel_format(&options, context)?;
     let [x, y, width, height] = rect.map(|value| i64::from(value.0));
     let size = checked_size(width, height)?;
     // A negative size reaches left or up from the given corner.
@@ -87,7 +89,9 @@ pub(super) fn create_image_data(
     _: This,
     first: JsValue,
     height: Option<Enforced>,
+    options: Dictionary,
 ) -> JsResult<JsObject> {
+    check_pixel_format(&options, context)?;
     let size = match height {
         Some(height) => {
             checked_size(Enforced::from_js(&first, context)?.0.into(), height.0.into())?

@@ -20,6 +20,7 @@ use std::rc::{Rc, Weak};
 
 use boa_engine::{Context, JsResult};
 
+pub(crate) use context::warn_of_missing_state;
 pub(crate) use element::size_changed;
 pub(crate) use gpu::Texture;
 pub(crate) use pixels::HeldBitmap;
@@ -48,12 +49,23 @@ pub(crate) struct Canvases {
 impl Canvases {
     /// Plays all recorded drawing, as showing the page would.
     pub(crate) fn flush_all(&self) {
-        for canvas in self.unflushed.take().iter().filter_map(Weak::upgrade) {
+        let unflushed = self.unflushed.take();
+        if !unflushed.is_empty() {
+            // The page may be one task ahead of the GPU. Any further, and a slow GPU would look fast.
+            self.wait_for_gpu();
+        }
+        for canvas in unflushed.iter().filter_map(Weak::upgrade) {
             canvas.surface.borrow_mut().flush();
         }
-        if let Some(Some(gpu)) = self.gpu.get() {
-            gpu.delete_dropped_textures();
-        }
+        self.started_gpu().inspect(|gpu| gpu.delete_dropped_textures());
+    }
+
+    pub(crate) fn wait_for_gpu(&self) {
+        self.started_gpu().inspect(|gpu| gpu.finish());
+    }
+
+    fn started_gpu(&self) -> Option<&Gpu> {
+        self.gpu.get()?.as_ref()
     }
 
     fn note_drawing(&self, canvas: &Rc<Canvas>) {

@@ -8,6 +8,7 @@ use browserlab_raster::Color;
 use kurbo::{Affine, Cap, Join, Stroke};
 
 use super::context::{This, all_finite};
+use crate::page::page;
 use crate::webidl::{Dictionary, FromJs, Interface, Rest, ToJs, type_error};
 
 const CAPS: [(&str, Cap); 3] =
@@ -87,18 +88,8 @@ pub(super) fn members(interface: Interface) -> Interface {
         .method("resetTransform", |_: &mut Context, this: This| {
             this.state.borrow_mut().transform = Affine::IDENTITY
         })
-        .include(property(
-            "fillStyle",
-            |s| &mut s.fill,
-            serialize_color,
-            |text: String| parse_color(&text),
-        ))
-        .include(property(
-            "strokeStyle",
-            |s| &mut s.stroke,
-            serialize_color,
-            |text: String| parse_color(&text),
-        ))
+        .include(property("fillStyle", |s| &mut s.fill, serialize_color, color_of))
+        .include(property("strokeStyle", |s| &mut s.stroke, serialize_color, color_of))
         .include(property(
             "globalAlpha",
             |s| &mut s.global_alpha,
@@ -135,6 +126,15 @@ fn property<T: Copy + 'static, In: FromJs + 'static, Out: ToJs + 'static>(
         }
     };
     move |interface| interface.attribute(name, get, set)
+}
+
+fn color_of(text: String) -> Option<Color> {
+    parse_color(&text).or_else(|| {
+        page().warn(format!(
+            "`{text:.60}` was ignored: a colour is a name, #hex, rgb(), hsl() or hwb()"
+        ));
+        None
+    })
 }
 
 fn name_in<T: PartialEq>(table: [(&'static str, T); 3], value: T) -> Option<&'static str> {

@@ -1,13 +1,13 @@
 //! `Element`: <https://dom.spec.whatwg.org/#interface-element>
 
-use boa_engine::{Context, JsResult, JsValue};
+use boa_engine::{Context, JsResult};
 use browserlab_document::{Document, NodeId, Selectors, parse_fragment};
 
 use super::node::{insert, node_name, reading, replace};
 use super::parent_node::{child_node, element_searches, parent_node};
 use super::{Node, set_handler_source};
 use crate::page::page;
-use crate::webidl::{DomError, FromJs, Interface};
+use crate::webidl::{DomError, Interface, TextOrNull};
 use crate::{html, memory};
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
@@ -122,48 +122,33 @@ fn nearest_match(node: &Node, selectors: &Selectors, levels: usize) -> Option<No
     selectors.filter(&document, node.id, document.lineage(node.id).take(levels)).next()
 }
 
-/// HTML from script, where null means none.
-struct Markup(String);
-
-impl FromJs for Markup {
-    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
-        if value.is_null() {
-            Ok(Self(String::new()))
-        } else {
-            String::from_js(value, context).map(Self)
-        }
+/// A fragment with the nodes that `html` makes inside `parent`.
+fn parse(TextOrNull(html): TextOrNull, parent: NodeId, context: &mut Context) -> NodeId {
+    memory::make_room(html.len());
+    let fragment = parse_fragment(&page().shared_document, parent, &html);
+    if page().document().html_tag(parent) != Some("template") {
+        html::subtree_created(fragment, context);
     }
+    fragment
 }
 
-impl Markup {
-    /// A fragment with the nodes that this makes inside `parent`.
-    fn parse(&self, parent: NodeId, context: &mut Context) -> NodeId {
-        memory::make_room(self.0.len());
-        let fragment = parse_fragment(&page().shared_document, parent, &self.0);
-        if page().document().html_tag(parent) != Some("template") {
-            html::subtree_created(fragment, context);
-        }
-        fragment
-    }
-}
-
-fn set_inner_html(context: &mut Context, node: Node, markup: Markup) -> JsResult<()> {
-    let fragment = markup.parse(node.id, context);
+fn set_inner_html(context: &mut Context, node: Node, markup: TextOrNull) -> JsResult<()> {
+    let fragment = parse(markup, node.id, context);
     let holder = page().document().contents(node.id);
     page().document_mut().remove_children(holder);
     insert(holder, fragment, None, context)
 }
 
-fn set_outer_html(context: &mut Context, node: Node, markup: Markup) -> JsResult<()> {
+fn set_outer_html(context: &mut Context, node: Node, markup: TextOrNull) -> JsResult<()> {
     let Some(parent) = page().document().parent(node.id) else { return Ok(()) };
-    replace(parent, markup.parse(parent, context), node.id, context)
+    replace(parent, parse(markup, parent, context), node.id, context)
 }
 
 fn insert_adjacent_html(
     context: &mut Context,
     node: Node,
     position: String,
-    markup: Markup,
+    markup: TextOrNull,
 ) -> JsResult<()> {
     let document = page().document();
     let (parent, before) = match position.to_ascii_lowercase().as_str() {
@@ -179,5 +164,5 @@ fn insert_adjacent_html(
     drop(document);
     let parent =
         parent.ok_or_else(|| DomError::HierarchyRequest.with("the element has no parent"))?;
-    insert(parent, markup.parse(parent, context), before, context)
+    insert(parent, parse(markup, parent, context), before, context)
 }

@@ -27,6 +27,7 @@ pub(crate) struct Event {
     #[unsafe_ignore_trace]
     pub(super) phase: EventPhase,
     pub(super) canceled: bool,
+    pub(super) in_passive_listener: bool,
     pub(super) stopped: bool,
     pub(super) stopped_immediately: bool,
 }
@@ -44,6 +45,7 @@ impl Event {
             current_target: None,
             phase: EventPhase::None,
             canceled: false,
+            in_passive_listener: false,
             stopped: false,
             stopped_immediately: false,
         }
@@ -77,7 +79,7 @@ impl Event {
     }
 
     pub(super) fn cancel(&mut self) {
-        self.canceled |= self.cancelable;
+        self.canceled |= self.cancelable && !self.in_passive_listener;
     }
 }
 

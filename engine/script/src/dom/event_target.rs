@@ -40,8 +40,32 @@ struct Listener {
     id: u64,
     kind: String,
     action: Action,
+    #[unsafe_ignore_trace]
+    options: Options,
+}
+
+/// The last argument of `addEventListener`.
+#[derive(Clone, Copy, Default)]
+struct Options {
     capture: bool,
     once: bool,
+    passive: bool,
+}
+
+impl FromJs for Options {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        let Ok(options) = Dictionary::of(value) else {
+            return Ok(Self { capture: value.to_boolean(), ..Self::default() });
+        };
+        let mut flag = |name| options.get(name, context).map(|flag| flag.unwrap_or(false));
+        Ok(Self { capture: flag("capture")?, once: flag("once")?, passive: flag("passive")? })
+    }
+}
+
+impl Listener {
+    fn is(&self, kind: &str, action: &Action, options: Options) -> bool {
+        self.kind == kind && self.action == *action && self.options.capture == options.capture
+    }
 }
 
 #[derive(Clone, PartialEq, Trace, Finalize)]
@@ -55,10 +79,10 @@ enum Action {
 }
 
 impl Listeners {
-    fn add(&mut self, kind: &str, action: Action, capture: bool, once: bool) {
-        if !self.list.iter().any(|l| l.kind == kind && l.action == action && l.capture == capture) {
+    fn add(&mut self, kind: &str, action: Action, options: Options) {
+        if !self.list.iter().any(|listener| listener.is(kind, &action, options)) {
             self.last_id += 1;
-            self.list.push(Listener { id: self.last_id, kind: kind.into(), action, capture, once });
+            self.list.push(Listener { id: self.last_id, kind: kind.into(), action, options });
         }
     }
 
@@ -71,7 +95,7 @@ impl Listeners {
         match (self.handler_index(kind), action) {
             (Some(index), Some(action)) => self.list[index].action = action,
             (Some(index), None) => drop(self.list.remove(index)),
-            (None, Some(action)) => self.add(kind, action, false, false),
+            (None, Some(action)) => self.add(kind, action, Options::default()),
             (None, None) => {}
         }
     }
@@ -192,42 +216,30 @@ pub(crate) fn install_window_handlers(body: &super::Node, context: &Context) {
     }
 }
 
-/// Reads `capture` and `once` from a listener's last argument.
-fn options(value: Option<JsValue>, context: &mut Context) -> JsResult<(bool, bool)> {
-    let value = value.unwrap_or_default();
-    let Ok(options) = Dictionary::of(&value) else { return Ok((value.to_boolean(), false)) };
-    Ok((
-        options.get("capture", context)?.unwrap_or(false),
-        options.get("once", context)?.unwrap_or(false),
-    ))
-}
-
 fn add_event_listener(
-    context: &mut Context,
+    _: &mut Context,
     target: Target,
     kind: String,
-    Nullable(callback): Nullable<JsObject>,
-    last: Option<JsValue>,
-) -> JsResult<()> {
-    let (capture, once) = options(last, context)?;
-    if let Some(callback) = callback {
-        target.listeners(|all| all.add(&kind, Action::Listener(callback), capture, once));
+    callback: Nullable<JsObject>,
+    options: Option<Options>,
+) {
+    if let Some(action) = callback.0.map(Action::Listener) {
+        target.listeners(|all| all.add(&kind, action, options.unwrap_or_default()));
     }
-    Ok(())
 }
 
 fn remove_event_listener(
-    context: &mut Context,
+    _: &mut Context,
     target: Target,
     kind: String,
-    Nullable(callback): Nullable<JsObject>,
-    last: Option<JsValue>,
-) -> JsResult<()> {
-    let (action, (capture, _)) = (callback.map(Action::Listener), options(last, context)?);
-    let is_it =
-        |l: &Listener| l.kind == kind && Some(&l.action) == action.as_ref() && l.capture == capture;
-    target.listeners(|all| all.list.retain(|listener| !is_it(listener)));
-    Ok(())
+    callback: Nullable<JsObject>,
+    options: Option<Options>,
+) {
+    if let Some(action) = callback.0.map(Action::Listener) {
+        target.listeners(|all| {
+            all.list.retain(|l| !l.is(&kind, &action, options.unwrap_or_default()))
+        });
+    }
 }
 
 fn dispatch_event(context: &mut Context, target: Target, event: Native<Event>) -> JsResult<bool> {
@@ -295,26 +307,27 @@ fn invoke(
     capture: bool,
     context: &mut Context,
 ) {
-    let wanted = |listener: &&Listener| listener.kind == kind && listener.capture == capture;
+    let wanted =
+        |listener: &&Listener| listener.kind == kind && listener.options.capture == capture;
     for listener in target.listeners(|all| Vec::from_iter(all.list.iter().filter(wanted).cloned()))
     {
-        let still_there = target.listeners(|all| {
-            let index = all.list.iter().position(|other| other.id == listener.id);
-            index
-                .inspect(|&index| {
-                    if listener.once {
-                        all.list.remove(index);
-                    }
-                })
-                .is_some()
-        });
-        if !still_there || event.get().stopped_immediately {
-            continue;
+        if event.get().stopped_immediately {
+            return;
         }
+        // An earlier listener may have removed this one.
+        let Some(index) = target.listeners(|all| all.list.iter().position(|l| l.id == listener.id))
+        else {
+            continue;
+        };
+        if listener.options.once {
+            target.listeners(|all| all.list.remove(index));
+        }
+        event.get_mut().in_passive_listener = listener.options.passive;
         match &listener.action {
             Action::Listener(callback) => call_listener(callback, target, event, context),
             _ => call_handler(target, event, kind, context),
         }
+        event.get_mut().in_passive_listener = false;
     }
 }
 

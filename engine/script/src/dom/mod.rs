@@ -17,8 +17,11 @@ pub(crate) use event::Event;
 pub(crate) use event_target::{
     Listeners, event_handlers, fire, install_window_handlers, set_handler_source,
 };
+pub(crate) use node::set_text_content;
 pub(crate) use parent_node::query_selector;
-pub(crate) use wrapper::{Node, State, Wrappers, collect_garbage, node_bytes, node_of, wrap};
+pub(crate) use wrapper::{
+    Node, State, Wrappers, collect_garbage, node_bytes, node_of, same_objects, wrap,
+};
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     event::install(context)?;

@@ -124,7 +124,7 @@ fn text_content(document: &Document, id: NodeId) -> Option<String> {
     has_text_content(document, id).then(|| document.text_content(id))
 }
 
-pub(super) fn set_text_content(
+pub(crate) fn set_text_content(
     context: &mut Context,
     node: Node,
     Nullable(text): Nullable<String>,

@@ -34,6 +34,12 @@ pub(crate) struct Wrapper {
     group: Option<Gc<Vec<JsObject<Wrapper>>>>,
 }
 
+impl Wrapper {
+    fn same_object(&self, key: &str) -> Option<JsObject> {
+        self.same_objects.iter().find(|(known, _)| known == key).map(|(_, object)| object.clone())
+    }
+}
+
 /// What some elements have beyond their attributes.
 #[derive(Clone)]
 pub(crate) enum State {
@@ -72,10 +78,8 @@ impl Node {
         key: &str,
         make: impl FnOnce() -> JsResult<JsObject>,
     ) -> JsResult<JsObject> {
-        if let Some((_, object)) =
-            self.wrapper.borrow().data().same_objects.iter().find(|(k, _)| k == key)
-        {
-            return Ok(object.clone());
+        if let Some(object) = self.wrapper.borrow().data().same_object(key) {
+            return Ok(object);
         }
         let object = make()?;
         self.wrapper.borrow_mut().data_mut().same_objects.push((key.into(), object.clone()));
@@ -133,6 +137,17 @@ fn interface_of(document: &Document, id: NodeId) -> &'static str {
         NodeData::Comment(_) => "Comment",
         NodeData::Element(element) => element.html_tag().map_or("Element", html::interface_of),
     }
+}
+
+/// What every live node has made for `key` with [`Node::same_object`].
+pub(crate) fn same_objects(key: &str) -> Vec<JsObject> {
+    page()
+        .wrappers
+        .borrow()
+        .0
+        .values()
+        .filter_map(|wrapper| wrapper.borrow().data().same_object(key))
+        .collect()
 }
 
 pub(crate) fn node_bytes() -> usize {

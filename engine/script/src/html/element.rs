@@ -6,7 +6,7 @@ use browserlab_document::NodeId;
 use super::{image, loading, script};
 use crate::dom::{self, Event, Node, reflect, reflect_flag};
 use crate::page::page;
-use crate::webidl::{Interface, Nullable};
+use crate::webidl::{Interface, TextOrNull};
 use crate::{canvas, memory};
 
 pub(crate) fn interface_of(tag: &str) -> &'static str {
@@ -32,7 +32,9 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
             |_: &mut Context, node: Node| page().document().inner_text(node.id),
             set_inner_text,
         )
-        .method("click", |context: &mut Context, node: Node| click(&node, false, context))
+        .method("click", |context: &mut Context, node: Node| {
+            fire_mouse_event(&node, "click", false, context)
+        })
         .expose()?;
     // DEVIATION: nobody types here, so a control's value is its attribute.
     for name in ["HTMLButtonElement", "HTMLInputElement"] {
@@ -49,16 +51,16 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .expose()
 }
 
-fn set_inner_text(context: &mut Context, node: Node, Nullable(text): Nullable<String>) {
+fn set_inner_text(context: &mut Context, node: Node, TextOrNull(text): TextOrNull) {
     memory::make_room(0);
-    page().document_mut().set_inner_text(node.id, &text.unwrap_or_default());
+    page().document_mut().set_inner_text(node.id, &text);
     children_changed(node.id, &[], context);
 }
 
-/// Fires `click`, unless the element is disabled. Returns nothing to script.
-pub(super) fn click(node: &Node, trusted: bool, context: &mut Context) {
+/// A disabled element gets none.
+pub(super) fn fire_mouse_event(node: &Node, kind: &str, trusted: bool, context: &mut Context) {
     if !is_disabled(node) {
-        let event = Event::new("click").bubbling().cancelable().trusted(trusted);
+        let event = Event::new(kind).bubbling().cancelable().trusted(trusted);
         dom::fire(&node.object(), "MouseEvent", event, context);
     }
 }

@@ -97,12 +97,8 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .inherits("HTMLElement")
         .include(reflect_source)
         .include(reflect("alt", "alt"))
-        .include(reflect_dimension("width", 0, |node| {
-            node.dimension("width").unwrap_or(natural_size(node).width)
-        }))
-        .include(reflect_dimension("height", 0, |node| {
-            node.dimension("height").unwrap_or(natural_size(node).height)
-        }))
+        .include(reflect_dimension("width", 0, |node| shown_size(node).width))
+        .include(reflect_dimension("height", 0, |node| shown_size(node).height))
         .getter("naturalWidth", |_: &mut Context, node: Node| natural_size(&node).width)
         .getter("naturalHeight", |_: &mut Context, node: Node| natural_size(&node).height)
         .getter("complete", |_: &mut Context, node: Node| !state(&node).pending.get())
@@ -127,6 +123,22 @@ fn state(node: &Node) -> Rc<ImageState> {
 
 fn natural_size(node: &Node) -> PixelSize {
     state(node).current.borrow().as_ref().map_or(PixelSize::new(0, 0), |image| image.size())
+}
+
+/// On the page, a lone `width` or `height` scales the other side with it.
+fn shown_size(node: &Node) -> PixelSize {
+    let natural = natural_size(node);
+    let is_shown = natural.area() > 0 && page().document().is_connected(node.id);
+    let side = |name, length: u32, other_name, other_length: u32| {
+        let scaled = |other: u32| {
+            (f64::from(length) * f64::from(other) / f64::from(other_length)).round() as u32
+        };
+        node.dimension(name)
+            .or(node.dimension(other_name).filter(|_| is_shown).map(scaled))
+            .unwrap_or(length)
+    };
+    let PixelSize { width, height } = natural;
+    PixelSize::new(side("width", width, "height", height), side("height", height, "width", width))
 }
 
 /// Starts loading whatever `src` now says.

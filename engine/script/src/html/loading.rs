@@ -81,7 +81,13 @@ fn is_ready_for_load() -> bool {
 }
 
 pub(super) fn resolve(reference: &str) -> Result<Url, url::ParseError> {
-    page().navigation.url.join(reference)
+    let (url, document) = (&page().navigation.url, page().document());
+    let mut in_head =
+        document.find_tag("head").into_iter().flat_map(|head| document.children(head));
+    let base = in_head.find_map(|id| {
+        document.attribute(id, "href").filter(|_| document.html_tag(id) == Some("base"))
+    });
+    base.and_then(|base| url.join(base).ok()).as_ref().unwrap_or(url).join(reference)
 }
 
 /// Requests what an attribute refers to.
@@ -205,6 +211,8 @@ fn click(selector: &str, context: &mut Context) -> Result<(), String> {
     if element::is_disabled(&target) {
         page().warn(format!("`{selector}` is disabled, so the click does nothing"));
     }
-    element::click(&target, true, context);
+    for kind in ["mousedown", "mouseup", "click"] {
+        element::fire_mouse_event(&target, kind, true, context);
+    }
     Ok(())
 }

@@ -29,6 +29,11 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .inherits("HTMLElement")
         .include(reflect_source)
         .include(reflect("type", "type"))
+        .attribute(
+            "text",
+            |_: &mut Context, node: Node| page().document().text_content(node.id),
+            dom::set_text_content,
+        )
         .include(reflect_flag("async"))
         .include(reflect_flag("defer"))
         .expose()

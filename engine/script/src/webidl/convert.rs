@@ -39,6 +39,7 @@ from_js! {
     String => |value, context| Ok(value.to_string(context)?.to_std_string_lossy());
     JsObject => |value, _| value.as_object().ok_or_else(|| type_error("expected an object"));
     Callback => |value, _| value.as_callable().map(Self).ok_or_else(|| type_error("expected a function"));
+    TextOrNull => |value, context| Ok(Self(if value.is_null() { String::new() } else { String::from_js(value, context)? }));
     Enforced => |value, context| match value.to_number(context)?.trunc() {
         number if number == f64::from(number as i32) => Ok(Self(number as i32)),
         _ => Err(type_error("expected a finite number within the range of a 32-bit integer")),
@@ -47,6 +48,9 @@ from_js! {
 
 /// A function of the page.
 pub(crate) struct Callback(pub(crate) JsObject);
+
+/// `[LegacyNullToEmptyString] DOMString`.
+pub(crate) struct TextOrNull(pub(crate) String);
 
 /// `[EnforceRange] long`.
 #[derive(Clone, Copy, Default)]

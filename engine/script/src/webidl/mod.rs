@@ -11,7 +11,9 @@ mod interface;
 
 use boa_engine::{Context, JsResult};
 
-pub(crate) use convert::{Callback, Dictionary, Enforced, FromJs, Native, Nullable, ToJs, string};
+pub(crate) use convert::{
+    Callback, Dictionary, Enforced, FromJs, Native, Nullable, TextOrNull, ToJs, string,
+};
 pub(crate) use exception::{DomError, range_error, type_error};
 pub(crate) use function::Rest;
 pub(crate) use interface::{Interface, Namespace, Prototypes, create, prototype};
