@@ -140,9 +140,11 @@ fn divide_by_alpha(from: &[Pixel], to: &mut [Pixel]) {
         let scale = NUMERATOR / alpha.max(1) as f32;
         let divide = |shift: u32| {
             let colour = ((packed >> shift) & 0xff).min(alpha);
-            ((colour as f32 * scale + ROUND).to_bits() & 0xff) << shift
+            (colour as f32 * scale + ROUND).to_bits() << shift
         };
-        *to = (divide(0) | divide(8) | divide(16) | (alpha as u32) << 24).to_le_bytes();
+        // The exponent of `ROUND` is shifted out of green and blue, and cancelled in red.
+        let red_and_alpha = divide(0) ^ ROUND.to_bits() ^ (packed as u32 & 0xff00_0000);
+        *to = (red_and_alpha | divide(8) | divide(16)).to_le_bytes();
     }
 }
 

@@ -72,7 +72,15 @@ pub(super) fn point_label(outcome: &Outcome, row: &Row) -> String {
     match (outcome.rows.iter().any(|other| other.params != row.params), row.params.len()) {
         (false, _) => String::new(),
         (true, 1) => text::point(&row.params),
-        (true, _) => Vec::from_iter(row.params.values().map(text::plain)).join(" "),
+        (true, _) => Vec::from_iter(row.params.values().map(text::plain)).join(", "),
+    }
+}
+
+/// The heading over [`point_label`]s.
+fn point_heading(outcome: &Outcome) -> String {
+    match outcome.rows.first().map(|row| &row.params).filter(|params| params.len() > 1) {
+        Some(params) => Vec::from_iter(params.keys().map(String::as_str)).join(", "),
+        None => "point".into(),
     }
 }
 
@@ -114,7 +122,7 @@ fn headlines(outcome: &Outcome) -> Option<Table> {
         ]
     };
     let header = strings([
-        "point",
+        &point_heading(outcome),
         "variant",
         "canvas",
         "kind",
@@ -224,7 +232,7 @@ fn stages(outcome: &Outcome) -> Option<Table> {
         .concat()
     };
     let header = [
-        strings(["point", "variant"]),
+        strings([&point_heading(outcome), "variant"]),
         stages.iter().map(|stage| stage.label().into()).collect(),
         strings(["peak MB"]),
     ]
