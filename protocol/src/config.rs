@@ -26,6 +26,10 @@ settings! {
     "readback.overlap" => readback_overlap: bool = true,
     /// A GPU read is cut into strips of at most this many KiB (one row to 16384).
     "readback.strip_kib" => readback_strip_kib: u32 = 4096,
+    /// Delay each load as this kind of link would.
+    "network.profile" => network_profile: NetworkProfile = NetworkProfile::None,
+    /// With a virtual clock, timers, frames, Date and Math.random are the same in every run.
+    "clock" => clock: ClockKind = ClockKind::Real,
     /// A page is stopped when its processes hold more than this many MiB (0: no cap).
     "limits.memory_mib" => limits_memory_mib: u32 = 4096,
 }
@@ -57,6 +61,30 @@ choices! {
         Pooled = "pooled",
         /// From the operating system.
         Fresh = "fresh",
+    }
+}
+
+choices! {
+    /// The link that a page's resources come over.
+    NetworkProfile {
+        /// No delay.
+        None = "none",
+        /// 2 ms and 30 Mbit/s.
+        Wifi = "wifi",
+        /// 100 ms and 750 kbit/s.
+        ThreeG = "3g",
+        /// 300 ms and 200 kbit/s.
+        Edge = "edge",
+    }
+}
+
+choices! {
+    /// The time that a page sees.
+    ClockKind {
+        /// The system's.
+        Real = "real",
+        /// One that moves only as the page runs, and skips every wait.
+        Virtual = "virtual",
     }
 }
 

@@ -1,6 +1,7 @@
 //! Messages between the browser process and its children.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -17,8 +18,6 @@ pub enum ToRenderer {
     /// The answer to [`FromRenderer::NeedGpu`]. An adapter comes with the two descriptors of a
     /// [`gpu::link`](crate::gpu::link).
     Gpu(Result<Adapter, NoAdapter>),
-    /// Finish after the current task.
-    Stop,
 }
 
 /// From a renderer to the browser process.
@@ -30,8 +29,7 @@ pub enum FromRenderer {
     NeedGpu,
     /// Something for the user to read.
     Output(Output),
-    /// `load` has fired, and the click that was asked for is done.
-    Loaded,
+
     /// The last message.
     Finished(Finish),
 }
@@ -57,6 +55,8 @@ pub struct Navigation {
     pub click: Option<String>,
     /// Finish after the task that logs a line that starts with this.
     pub wait_for: Option<String>,
+    /// Without `wait_for`, finish this long after `load` even if the page is still busy.
+    pub duration: Duration,
     /// Send the DOM as text when finishing.
     pub dump_dom: bool,
 }
@@ -93,8 +93,8 @@ pub enum Finish {
     Idle,
     /// The awaited line was logged.
     SawLine,
-    /// The browser process asked.
-    Stopped,
+    /// Its duration is over.
+    StillBusy,
     /// The page or the click's selector is unusable, for this reason.
     BadInput(String),
     /// The GPU process stopped answering.

@@ -4,7 +4,7 @@ use browserlab_protocol::RenderPath;
 use browserlab_session::{End, Options, Page, Session};
 
 use crate::measure::{self, milliseconds};
-use crate::plan::{Engine, Point, Variant};
+use crate::plan::{Engine, Point, Variant, require_real_clock};
 use crate::results::Params;
 use crate::{Error, Progress, Results, analysis};
 
@@ -30,6 +30,7 @@ impl Comparison {
         for value in values.split(',') {
             let mut config = options.config.clone();
             config.set(key, value).map_err(Error::bad_input)?;
+            require_real_clock(&config)?;
             if variants.iter().any(|variant| variant.info.settings.as_ref() == Some(&config)) {
                 return Err(malformed());
             }
@@ -104,6 +105,7 @@ impl Comparison {
         }
         measurement.stages =
             recording.stages.iter().map(|(&stage, &time)| (stage, milliseconds(time))).collect();
+        measurement.wall_ms = Some(milliseconds(recording.wall_time));
         measurement.value = measurement.stages.values().sum();
         Ok(measurement)
     }

@@ -24,6 +24,8 @@ pub(crate) struct Measurement {
     /// Why its last canvas was in software, if it was.
     pub(crate) reason: Option<String>,
     pub(crate) peak_memory: Option<u64>,
+    /// From start to end, idle time included. Only `compare` reports it.
+    pub(crate) wall_ms: Option<f64>,
     pub(crate) warnings: BTreeSet<String>,
 }
 

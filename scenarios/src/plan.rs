@@ -1,6 +1,6 @@
 //! What an experiment will run: which variants, at which points.
 
-use browserlab_protocol::{Config, RenderPath};
+use browserlab_protocol::{ClockKind, Config, RenderPath};
 
 use crate::experiment::spec::{self, Protocol, When};
 use crate::measure::Measurement;
@@ -146,6 +146,7 @@ impl Plan {
                     .or(Some(spec.variants[0].name.clone()))
                     .filter(|name| *name != variant.name);
                 let config = own.then(&bench.overrides).config();
+                require_real_clock(&config)?;
                 variants.push(Variant {
                     params: variant.params.clone(),
                     ..Variant::ours(&variant.name, &variant.description, config, baseline)
@@ -207,6 +208,15 @@ impl Plan {
     pub(crate) fn process_count(&self) -> u64 {
         self.points.iter().map(|point| point.cells.len() as u64).sum::<u64>()
             * u64::from(self.protocol.processes)
+    }
+}
+
+pub(crate) fn require_real_clock(config: &Config) -> Result<(), Error> {
+    match config.clock {
+        ClockKind::Real => Ok(()),
+        ClockKind::Virtual => {
+            Err(Error::bad_input("nothing can be measured under clock=virtual; it is for `run`"))
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::stats::{self, Estimate};
 const FORMAT: u32 = 1;
 /// The variant that repeats the first one, to show how much two identical things differ.
 pub(crate) const CONTROL: &str = "control";
+pub(crate) const WALL_TIME: &str = "wallTime";
 pub(crate) const PEAK_MEMORY: &str = "peakMemory";
 
 /// One point of an experiment: a value for each parameter.

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
+use browserlab_protocol::ClockKind;
 use browserlab_protocol::message::Output;
 use browserlab_scenarios::{AtomicFile, number, printable};
 use browserlab_session::{End, Failure, Recording, Session, Update};
@@ -28,7 +29,9 @@ pub(crate) fn run(session: &Session, arguments: RunArguments) -> Result<(), Erro
         _ => {}
     })?;
 
-    if !matches!(recording.outcome, Err(Failure::BadInput(_))) {
+    if options.config.clock == ClockKind::Virtual {
+        remark("\nThe clock was virtual, so nothing was timed.");
+    } else if !matches!(recording.outcome, Err(Failure::BadInput(_))) {
         summarise(&recording);
     }
     if recording.outcome == Ok(End::StillBusy) {

@@ -3,6 +3,7 @@
 mod backends;
 mod bench;
 mod cli;
+mod clock;
 mod layering;
 mod pages;
 mod processes;

@@ -1,19 +1,21 @@
 //! The Console Standard: <https://console.spec.whatwg.org/>
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use boa_engine::builtins::error::Error;
 use boa_engine::{Context, JsError, JsResult, JsValue};
 use browserlab_protocol::message::{Finish, Output};
-use browserlab_trace::{self as trace, Category, Timestamp};
+use browserlab_trace::{self as trace, Category};
 
+use crate::clock::milliseconds;
 use crate::page::page;
 use crate::webidl::{Namespace, Rest};
 use crate::{dom, errors};
 
 #[derive(Default)]
 pub(crate) struct Console {
-    timers: HashMap<String, Timestamp>,
+    timers: HashMap<String, Duration>,
     counts: HashMap<String, u64>,
 }
 
@@ -76,7 +78,7 @@ fn time(_: &mut Context, label: Option<String>) {
     if timers.contains_key(&label) {
         page().warn(format!("console.time: the timer '{label}' already exists"));
     }
-    timers.entry(label).or_insert_with(Timestamp::now);
+    timers.entry(label).or_insert_with(|| page().clock.read());
 }
 
 fn time_log(_: &mut Context, label: Option<String>) {
@@ -87,17 +89,22 @@ fn time_end(_: &mut Context, label: Option<String>) {
     let label = or_default(label);
     if let Some((start, end)) = print_timer(&label) {
         page().console.borrow_mut().timers.remove(&label);
-        trace::async_span(Category::Console, &label, start, end);
+        trace::async_span(
+            Category::Console,
+            &label,
+            page().clock.in_trace(start),
+            page().clock.in_trace(end),
+        );
     }
 }
 
-fn print_timer(label: &str) -> Option<(Timestamp, Timestamp)> {
-    let now = Timestamp::now();
+fn print_timer(label: &str) -> Option<(Duration, Duration)> {
+    let now = page().clock.read();
     let Some(&start) = page().console.borrow().timers.get(label) else {
         page().warn(format!("console: the timer '{label}' does not exist"));
         return None;
     };
-    print(format!("{label}: {} ms", (now - start).as_nanos() as f64 / 1e6));
+    print(format!("{label}: {} ms", milliseconds(now - start)));
     Some((start, now))
 }
 

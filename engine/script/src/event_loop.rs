@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use boa_engine::{Context, JsObject, JsResult, JsValue};
 use browserlab_protocol::message::{Finish, ToRenderer};
-use browserlab_trace::{self as trace, Category, Timestamp};
+use browserlab_trace::{self as trace, Category};
 
 use crate::page::page;
 use crate::scheduler::Task;
@@ -21,16 +21,25 @@ pub(crate) fn run(context: &mut Context) -> Finish {
         if let Some(finish) = page.finish.take() {
             return finish;
         }
-        let task = page.scheduler.borrow_mut().next_task(html::run_frame);
-        if let Some(task) = task {
-            run_task(task, context);
-            continue;
+        // Under a virtual clock a load takes no time, so it cannot race with anything.
+        while page.clock.is_virtual() && page.host.is_fetching() {
+            receive(None);
         }
+        let now = page.clock.now();
+        let task = page.scheduler.borrow_mut().next_task(now, html::run_frame);
         let deadline = page.scheduler.borrow().next_deadline();
-        if deadline.is_none() && !page.host.is_fetching() {
+        if task.is_none() && deadline.is_none() && !page.host.is_fetching() {
             return Finish::Idle;
         }
-        receive(deadline.map(|deadline| deadline - Timestamp::now()));
+        if page.stop_at.get().is_some_and(|stop_at| now >= stop_at) {
+            return Finish::StillBusy;
+        }
+        if let Some(task) = task {
+            run_task(task, context);
+        } else {
+            let wake_at = deadline.into_iter().chain(page.stop_at.get()).min();
+            receive(wake_at.map(|time| page.clock.wait_for(time)));
+        }
     }
 }
 
@@ -39,7 +48,6 @@ fn receive(patience: Option<Duration>) -> bool {
     let page = page();
     match page.host.next_message(patience) {
         Some(ToRenderer::Response(id, response)) => page.host.deliver(id, response),
-        Some(ToRenderer::Stop) => page.finish.set(page.finish.take().or(Some(Finish::Stopped))),
         Some(ToRenderer::Navigate(_) | ToRenderer::Gpu(_)) => {}
         None => return false,
     }
@@ -49,6 +57,7 @@ fn receive(patience: Option<Duration>) -> bool {
 fn run_task(task: Task, context: &mut Context) {
     let _span = trace::span(Category::TimelineDetail, "RunTask", &[]);
     page().scheduler.borrow_mut().timer_nesting = 0;
+    page().clock.step();
     task(context);
     run_microtasks(context);
     errors::report_unhandled_rejections(context);

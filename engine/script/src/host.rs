@@ -52,7 +52,7 @@ impl Host {
     }
 
     /// A failure means that the parent is gone, and then this process is about to end too.
-    pub(crate) fn send(&self, message: &FromRenderer) {
+    fn send(&self, message: &FromRenderer) {
         let _ = self.parent.send(message);
     }
 

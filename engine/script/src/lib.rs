@@ -8,6 +8,7 @@
 
 mod canvas;
 mod chrome;
+mod clock;
 mod console;
 mod dom;
 mod errors;

@@ -3,12 +3,13 @@
 use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
 use std::collections::HashSet;
 use std::rc::Rc;
+use std::time::Duration;
 
 use browserlab_document::Document;
 use browserlab_protocol::Config;
 use browserlab_protocol::message::{Finish, Navigation, Output};
-use browserlab_trace::Timestamp;
 
+use crate::clock::Clock;
 use crate::host::Host;
 use crate::scheduler::Scheduler;
 use crate::{canvas, console, dom, errors, html, performance, webidl};
@@ -21,7 +22,9 @@ thread_local!(static PAGE: OnceCell<&'static Page> = const { OnceCell::new() });
 pub(crate) struct Page {
     pub(crate) host: Host,
     pub(crate) navigation: Navigation,
-    pub(crate) time_origin: Timestamp,
+    pub(crate) clock: Clock,
+    /// When to finish even if the page is still busy. It is set after `load`.
+    pub(crate) stop_at: Cell<Option<Duration>>,
     pub(crate) shared_document: Rc<RefCell<Document>>,
     /// Set to end the event loop after the current task.
     pub(crate) finish: Cell<Option<Finish>>,
@@ -46,8 +49,9 @@ impl Page {
     pub(crate) fn install(host: Host, navigation: Navigation) -> &'static Self {
         let page = Self {
             host,
+            clock: Clock::start(navigation.config.clock),
             navigation,
-            time_origin: Timestamp::now(),
+            stop_at: Cell::default(),
             shared_document: Rc::default(),
             finish: Cell::default(),
             scheduler: RefCell::default(),
@@ -74,11 +78,6 @@ impl Page {
 
     pub(crate) fn document_mut(&self) -> RefMut<'_, Document> {
         self.shared_document.borrow_mut()
-    }
-
-    /// Milliseconds from the start of the page to `moment`, as script counts time.
-    pub(crate) fn milliseconds_at(&self, moment: Timestamp) -> f64 {
-        (moment - self.time_origin).as_nanos() as f64 / 1e6
     }
 
     /// Says each thing once, and stops after many.

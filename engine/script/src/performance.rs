@@ -1,12 +1,13 @@
 //! High Resolution Time and User Timing: <https://w3c.github.io/user-timing/>
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use boa_engine::object::ObjectInitializer;
 use boa_engine::property::Attribute;
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace, js_string};
 use browserlab_trace::{self as trace, Category, Phase, Timestamp};
 
+use crate::clock;
 use crate::page::page;
 use crate::webidl::{self, Dictionary, DomError, FromJs, Interface, Namespace, Native, type_error};
 
@@ -35,10 +36,8 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("PerformanceMark", context).inherits("PerformanceEntry").expose()?;
     Interface::new("PerformanceMeasure", context).inherits("PerformanceEntry").expose()?;
 
-    let started = SystemTime::now() - page().time_origin.elapsed();
-    let since_epoch = started.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
     Namespace::new(context)
-        .constant("timeOrigin", since_epoch.as_secs_f64() * 1e3)
+        .constant("timeOrigin", clock::milliseconds(page().clock.start_date))
         .function("now", |_: &mut Context| now())
         .function("mark", mark)
         .function("measure", measure)
@@ -53,11 +52,11 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
 }
 
 pub(crate) fn now() -> f64 {
-    page().milliseconds_at(Timestamp::now())
+    clock::milliseconds(page().clock.read())
 }
 
 fn moment(milliseconds: f64) -> Timestamp {
-    page().time_origin + Duration::from_nanos((milliseconds * 1e6) as u64)
+    page().clock.in_trace(Duration::from_nanos((milliseconds * 1e6) as u64))
 }
 
 fn mark(context: &mut Context, name: String, options: Dictionary) -> JsResult<JsObject> {

@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use boa_engine::builtins::promise::{OperationType, Promise};
 use boa_engine::context::HostHooks;
+use boa_engine::context::time::{Clock, JsInstant};
 use boa_engine::module::IdleModuleLoader;
-use boa_engine::{Context, JsObject, JsResult};
+use boa_engine::object::FunctionObjectBuilder;
+use boa_engine::{Context, JsObject, JsResult, NativeFunction, js_string};
 
 use crate::page::page;
 use crate::{canvas, chrome, console, dom, html, memory, performance, webidl};
@@ -18,7 +20,10 @@ pub(crate) fn create() -> JsResult<Context> {
     // boa's default module loader would read the working directory.
     let builder =
         Context::builder().host_hooks(Rc::new(Hooks)).module_loader(Rc::new(IdleModuleLoader));
-    let mut context = builder.build()?;
+    let mut context = builder.clock(Rc::new(PageClock)).build()?;
+    if page().clock.is_virtual() {
+        seed_math_random(&mut context)?;
+    }
     context.runtime_limits_mut().set_recursion_limit(MAX_CALL_DEPTH);
     context.runtime_limits_mut().set_stack_size_limit(MAX_STACK_VALUES);
 
@@ -30,6 +35,30 @@ pub(crate) fn create() -> JsResult<Context> {
     performance::install(&mut context)?;
     chrome::install(&mut context)?;
     Ok(context)
+}
+
+fn seed_math_random(context: &mut Context) -> JsResult<()> {
+    // A renderer runs one page, so this thread's generator is the page's.
+    fastrand::seed(0);
+    let random = NativeFunction::from_fn_ptr(|_, _, _| Ok(fastrand::f64().into()));
+    let random =
+        FunctionObjectBuilder::new(context.realm(), random).name(js_string!("random")).build();
+    context.intrinsics().objects().math().set(js_string!("random"), random, true, context).map(drop)
+}
+
+/// Gives `Date` the same time as `performance.now()`.
+struct PageClock;
+
+impl Clock for PageClock {
+    fn now(&self) -> JsInstant {
+        let now = page().clock.now();
+        JsInstant::new(now.as_secs(), now.subsec_nanos())
+    }
+
+    fn system_time_millis(&self) -> i64 {
+        let clock = &page().clock;
+        (clock.start_date + clock.read()).as_millis() as i64
+    }
 }
 
 struct Hooks;

@@ -1,10 +1,9 @@
-//! What is waiting to run, and when.
+//! What is waiting to run, and when on the page's [clock](crate::clock).
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::time::Duration;
 
 use boa_engine::{Context, JsObject};
-use browserlab_trace::Timestamp;
 
 pub(crate) type Task = Box<dyn FnOnce(&mut Context)>;
 
@@ -17,13 +16,13 @@ const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 pub(crate) struct Scheduler {
     tasks: VecDeque<Task>,
     /// Handles only grow, so timers that are due together run in the order that they were set.
-    timers: BTreeMap<(Timestamp, Handle), Task>,
+    timers: BTreeMap<(Duration, Handle), Task>,
     /// The timers that have been neither cleared nor finished, with when each is or was due.
-    active_timers: HashMap<Handle, Timestamp>,
+    active_timers: HashMap<Handle, Duration>,
     /// How many timers deep the running task is.
     pub(crate) timer_nesting: u32,
     pub(crate) frame_callbacks: BTreeMap<Handle, JsObject>,
-    next_frame: Option<Timestamp>,
+    next_frame: Option<Duration>,
     last_handle: Handle,
 }
 
@@ -37,8 +36,7 @@ impl Scheduler {
         self.last_handle
     }
 
-    pub(crate) fn set_timer(&mut self, handle: Handle, delay: Duration, task: Task) {
-        let due = Timestamp::now() + delay;
+    pub(crate) fn set_timer(&mut self, handle: Handle, due: Duration, task: Task) {
         self.active_timers.insert(handle, due);
         self.timers.insert((due, handle), task);
     }
@@ -53,22 +51,25 @@ impl Scheduler {
         self.active_timers.contains_key(&handle)
     }
 
-    /// Frames fall on a 60 Hz grid that starts at `origin`.
-    pub(crate) fn request_frame(&mut self, origin: Timestamp) {
-        let frames_so_far = origin.elapsed().as_nanos() / FRAME.as_nanos();
-        self.next_frame.get_or_insert(origin + FRAME * (frames_so_far as u32 + 1));
+    /// Frames fall on a 60 Hz grid that starts with the page.
+    pub(crate) fn request_frame(&mut self, now: Duration) {
+        let frames_so_far = now.as_nanos() / FRAME.as_nanos();
+        self.next_frame.get_or_insert(FRAME * (frames_so_far as u32 + 1));
     }
 
     /// When the next timer or frame is due.
-    pub(crate) fn next_deadline(&self) -> Option<Timestamp> {
+    pub(crate) fn next_deadline(&self) -> Option<Duration> {
         let timer = self.timers.first_key_value().map(|((due, _), _)| *due);
         timer.into_iter().chain(self.next_frame).min()
     }
 
     /// The oldest task. Timers and a frame that are due join the back of the queue first, so no
     /// kind of work can starve another.
-    pub(crate) fn next_task(&mut self, run_frame: fn(Timestamp, &mut Context)) -> Option<Task> {
-        let now = Timestamp::now();
+    pub(crate) fn next_task(
+        &mut self,
+        now: Duration,
+        run_frame: fn(Duration, &mut Context),
+    ) -> Option<Task> {
         while let Some(timer) = self.timers.first_entry().filter(|timer| timer.key().0 <= now) {
             self.tasks.push_back(timer.remove());
         }

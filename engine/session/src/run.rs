@@ -14,6 +14,7 @@ use browserlab_trace::{Arg, Category, Event, Phase};
 use url::Url;
 
 use crate::child::Child;
+use crate::network::Link;
 use crate::{End, Failure, Options, Page, Recording, Session, Update};
 
 /// How often the children's traces are collected and their limits checked.
@@ -21,6 +22,7 @@ const TICK: Duration = Duration::from_millis(10);
 /// A page that logs faster than we can print waits for us.
 const INBOX_MESSAGES: usize = 256;
 
+type Response = (RequestId, Result<Vec<u8>, String>);
 type Step = ControlFlow<Result<End, Failure>>;
 
 /// A message from a child, or `None` when it is gone.
@@ -72,8 +74,7 @@ pub(crate) struct Run<'a> {
     gpu: Option<Child<ToGpu>>,
     inbox: (mpsc::SyncSender<Incoming>, mpsc::Receiver<Incoming>),
     started: Instant,
-    /// When to ask a page that is still busy to stop.
-    stop_at: Option<Instant>,
+    network: Link<Response>,
 }
 
 impl<'a> Run<'a> {
@@ -86,8 +87,9 @@ impl<'a> Run<'a> {
         let (started, inbox) = (Instant::now(), mpsc::sync_channel(INBOX_MESSAGES));
         let renderer =
             Child::spawn(&session.executable, Role::Renderer, inbox.0.clone(), Incoming::Renderer)?;
-        let Options { config, click, wait_for, dump_dom, .. } = options.clone();
-        let navigation = Navigation { url: page.url().clone(), config, click, wait_for, dump_dom };
+        let Options { config, click, wait_for, duration, dump_dom, .. } = options.clone();
+        let navigation =
+            Navigation { url: page.url().clone(), config, click, wait_for, duration, dump_dom };
         renderer.send(ToRenderer::Navigate(Box::new(navigation)), Vec::new());
 
         let mut recorder = Recorder { recording: Recording::new(options.keep_trace), observe };
@@ -102,7 +104,7 @@ impl<'a> Run<'a> {
             gpu: None,
             inbox,
             started,
-            stop_at: None,
+            network: Link::new(options.config.network_profile),
         })
     }
 
@@ -135,12 +137,17 @@ impl<'a> Run<'a> {
         // Even a page that is over within one tick must notice an interruption.
         let mut next_tick = Instant::now();
         loop {
-            match self.inbox.1.recv_timeout(next_tick.saturating_duration_since(Instant::now())) {
+            let wake_at =
+                self.network.next_arrival().map_or(next_tick, |arrival| arrival.min(next_tick));
+            match self.inbox.1.recv_timeout(wake_at.saturating_duration_since(Instant::now())) {
                 Ok(Incoming::Renderer(Some(message))) => self.on_renderer(message)?,
                 Ok(Incoming::Renderer(None)) => return Break(Err(self.renderer.post_mortem())),
                 Ok(Incoming::Gpu(Some(adapter))) => self.on_gpu_started(adapter),
                 Ok(Incoming::Gpu(None)) => self.on_gpu_gone()?,
                 Err(_) => {}
+            }
+            while let Some(response) = self.network.receive(Instant::now()) {
+                self.respond(response);
             }
             if Instant::now() >= next_tick {
                 self.collect_traces();
@@ -155,16 +162,12 @@ impl<'a> Run<'a> {
             FromRenderer::Fetch(id, url) => self.fetch(id, &url),
             FromRenderer::NeedGpu => self.start_gpu(),
             FromRenderer::Output(output) => self.recorder.add(Update::Output(output)),
-            FromRenderer::Loaded if self.options.wait_for.is_none() => {
-                self.stop_at = Instant::now().checked_add(self.options.duration);
-            }
-            FromRenderer::Loaded => {}
             FromRenderer::Finished(finish) => {
                 return Break(match (finish, &self.options.wait_for) {
                     (Finish::Idle, None) => Ok(End::Idle),
                     (Finish::Idle, Some(text)) => Err(Failure::NeverLogged(text.clone())),
                     (Finish::SawLine, _) => Ok(End::SawLine),
-                    (Finish::Stopped, _) => Ok(End::StillBusy),
+                    (Finish::StillBusy, _) => Ok(End::StillBusy),
                     (Finish::BadInput(reason), _) => Err(Failure::BadInput(reason)),
                     (Finish::GpuLost, _) => return self.on_gpu_gone(),
                 });
@@ -176,7 +179,16 @@ impl<'a> Run<'a> {
     fn fetch(&mut self, id: RequestId, url: &Url) {
         let request = ("data.requestId", Arg::Text(&id.0.to_string()));
         self.recorder.instant("ResourceSendRequest", &[request, ("data.url", url.as_str().into())]);
-        let body = self.page.load(url);
+        let (requested, body) = (Instant::now(), self.page.load(url));
+        if url.scheme() == "data" {
+            self.respond((id, body));
+        } else {
+            self.network.send(requested, body.as_ref().map_or(0, Vec::len), (id, body));
+        }
+    }
+
+    fn respond(&mut self, (id, body): Response) {
+        let request = ("data.requestId", Arg::Text(&id.0.to_string()));
         let bytes = ("data.decodedBodyLength", body.as_ref().map_or(0, Vec::len).into());
         self.recorder
             .instant("ResourceFinish", &[request, bytes, ("data.didFail", body.is_err().into())]);
@@ -255,9 +267,6 @@ impl<'a> Run<'a> {
                     format!("waiting for a line that starts with `{text}`")
                 });
             return Break(Err(Failure::Timeout { after: self.options.timeout, doing }));
-        }
-        if self.stop_at.take_if(|at| *at <= Instant::now()).is_some() {
-            self.renderer.send(ToRenderer::Stop, Vec::new());
         }
         Continue(())
     }

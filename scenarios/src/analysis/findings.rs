@@ -3,7 +3,9 @@
 use browserlab_trace::Stage;
 
 use crate::Machine;
-use crate::results::{CONTROL, Outcome, Row, VariantInfo, Verdict, stage_metric};
+use crate::results::{
+    CONTROL, Contrast, Outcome, Row, VariantInfo, Verdict, WALL_TIME, stage_metric,
+};
 use crate::stats::{self, Estimate};
 use crate::text::{self, interval, number, percent};
 
@@ -54,6 +56,7 @@ pub(super) fn of_comparison(outcome: &Outcome, machine: &Machine) -> Vec<String>
     let rows = outcome.headlines().filter(|row| row.variant != CONTROL);
     let mut findings =
         Vec::from_iter(rows.clone().filter_map(|row| against_baseline(outcome, row)));
+    findings.extend(rows.clone().filter_map(|row| start_to_end(outcome, row)));
     findings.extend(rows.filter_map(fell_back).take(1));
     findings.extend(software_adapter(outcome, machine));
     findings
@@ -99,6 +102,21 @@ fn against_baseline(outcome: &Outcome, row: &Row) -> Option<String> {
         )
     };
     Some(format!("{place}{sentence}{}", moved_stages(outcome, row, baseline).unwrap_or_default()))
+}
+
+/// A setting such as `network.profile` changes only how long a page sits idle.
+fn start_to_end(outcome: &Outcome, row: &Row) -> Option<String> {
+    let is_it =
+        |difference: &&Contrast| difference.of == row.variant && difference.metric == WALL_TIME;
+    let Contrast { estimate, to, .. } = outcome.differences.iter().find(is_it)?;
+    let (change, direction) =
+        (number(estimate.value.abs()), if estimate.value > 0.0 { "longer" } else { "less" });
+    (!estimate.contains(0.0)).then(|| {
+        format!(
+            "From start to end, idle time included, {} takes {change} ms {direction} than `{to}`.",
+            name_of(row)
+        )
+    })
 }
 
 /// The stages that clearly differ, largest first.

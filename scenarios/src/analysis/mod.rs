@@ -12,7 +12,7 @@ use browserlab_trace::Stage;
 use crate::experiment::spec::{self, Protocol, Spec};
 use crate::plan::{Cell, Engine, Plan, Point};
 use crate::results::{
-    Axis, CONTROL, Contrast, Outcome, PEAK_MEMORY, Params, Row, product_of, stage_metric,
+    Axis, CONTROL, Contrast, Outcome, PEAK_MEMORY, Params, Row, WALL_TIME, product_of, stage_metric,
 };
 use crate::stats::{self, MIN_PROCESSES};
 use crate::{Experiment, Machine, Picture, text};
@@ -158,6 +158,8 @@ fn rows_of(outcome: &Outcome, params: &Params, cell: &Cell, stages: &BTreeSet<St
         };
         rows.extend(stages.iter().map(|stage| row(&stage_metric(*stage), "ms", samples(stage))));
     }
+    let wall: Option<Vec<f64>> = cell.processes.iter().map(|process| process.wall_ms).collect();
+    rows.extend(wall.map(|samples| row(WALL_TIME, "ms", samples)));
     let megabytes: Option<Vec<f64>> =
         cell.processes.iter().map(|process| Some(process.peak_memory? as f64 / 1e6)).collect();
     rows.extend(megabytes.map(|samples| row(PEAK_MEMORY, "MB", samples)));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use browserlab_trace::Stage;
 
 use crate::results::{
-    CONTROL, Claim, Kind, Model, Outcome, PEAK_MEMORY, Params, Row, stage_metric,
+    CONTROL, Claim, Kind, Model, Outcome, PEAK_MEMORY, Params, Row, WALL_TIME, stage_metric,
 };
 use crate::text::{self, interval, number, with_interval};
 
@@ -243,8 +243,11 @@ fn stages(outcome: &Outcome) -> Option<Table> {
 fn differences(outcome: &Outcome, variant: &str) -> Option<Table> {
     let baseline = outcome.variant(variant).filter(|_| variant != CONTROL)?.baseline.as_deref()?;
     let stages = Stage::ALL.iter().map(|stage| (stage_metric(*stage), stage.label()));
-    let metrics =
-        stages.chain([(outcome.metric.clone(), "total"), (PEAK_MEMORY.into(), "peak memory (MB)")]);
+    let metrics = stages.chain([
+        (outcome.metric.clone(), "total"),
+        (WALL_TIME.into(), "start to end, with idle time"),
+        (PEAK_MEMORY.into(), "peak memory (MB)"),
+    ]);
     let line = |(metric, label): (String, &str)| {
         let difference = outcome
             .differences

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use boa_engine::Context;
 use browserlab_document::{Encoding, NodeId, Parser, Selectors, decode_html};
-use browserlab_protocol::message::{Finish, FromRenderer};
+use browserlab_protocol::message::Finish;
 use browserlab_trace::{self as trace, Category, Stage};
 use url::Url;
 
@@ -185,7 +185,9 @@ fn fire_load(context: &mut Context) {
         {
             page().finish.set(Some(Finish::BadInput(reason)));
         }
-        page().host.send(&FromRenderer::Loaded);
+        let navigation = &page().navigation;
+        let duration = navigation.wait_for.is_none().then_some(navigation.duration);
+        page().stop_at.set(duration.map(|duration| page().clock.now().saturating_add(duration)));
     });
 }
 

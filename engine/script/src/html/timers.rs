@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use boa_engine::job::PromiseJob;
 use boa_engine::{Context, JsObject, JsResult, JsValue};
-use browserlab_trace::{self as trace, Category, Timestamp};
+use browserlab_trace::{self as trace, Category};
 
 use super::script;
+use crate::clock::milliseconds;
 use crate::event_loop;
 use crate::page::page;
 use crate::scheduler::Handle;
@@ -81,7 +82,7 @@ fn arm(timer: Rc<Timer>) {
     };
     scheduler.set_timer(
         timer.handle,
-        delay,
+        page().clock.now() + delay,
         Box::new(move |context| fire(timer, nesting.saturating_add(1), context)),
     );
 }
@@ -121,12 +122,12 @@ fn request_animation_frame(_: &mut Context, Callback(callback): Callback) -> Han
     let mut scheduler = page().scheduler.borrow_mut();
     let handle = scheduler.new_handle();
     scheduler.frame_callbacks.insert(handle, callback);
-    scheduler.request_frame(page().time_origin);
+    scheduler.request_frame(page().clock.now());
     handle
 }
 
 /// Runs the callbacks that were waiting when the frame began.
-pub(crate) fn run_frame(frame_time: Timestamp, context: &mut Context) {
+pub(crate) fn run_frame(frame_time: Duration, context: &mut Context) {
     let handles: Vec<_> = page().scheduler.borrow().frame_callbacks.keys().copied().collect();
     for handle in handles {
         // An earlier callback may have cancelled this one.
@@ -141,7 +142,7 @@ pub(crate) fn run_frame(frame_time: Timestamp, context: &mut Context) {
         event_loop::call(
             &callback,
             &JsValue::undefined(),
-            &[page().milliseconds_at(frame_time).into()],
+            &[milliseconds(frame_time).into()],
             context,
         );
     }
