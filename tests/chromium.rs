@@ -20,6 +20,8 @@ fn rows_with_chromium(page: &str, rest_of_toml: &str) -> Vec<Value> {
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("Against Chromium"));
+    assert!(folder.path().join("e-chromium.svg").exists());
     let results: Value =
         serde_json::from_slice(&std::fs::read(folder.path().join("results.json")).unwrap())
             .unwrap();

@@ -21,7 +21,7 @@ const LENGTH_BYTES: usize = size_of::<u32>();
 const ANCILLARY_BYTES: usize = rustix::cmsg_space!(ScmRights(4));
 
 /// Splits one end of a socket into its two directions.
-pub fn split<Out, In>(socket: UnixStream) -> io::Result<(Sender<Out>, Receiver<In>)> {
+pub(crate) fn split<Out, In>(socket: UnixStream) -> io::Result<(Sender<Out>, Receiver<In>)> {
     let sender = Sender { socket: socket.try_clone()?, message: PhantomData };
     Ok((sender, Receiver { socket, message: PhantomData }))
 }
@@ -66,7 +66,7 @@ pub struct Receiver<T> {
 
 impl<T: DeserializeOwned> Receiver<T> {
     /// Whether [`receive`](Self::receive) would return without sleeping.
-    pub fn is_ready(&self) -> io::Result<bool> {
+    pub(crate) fn is_ready(&self) -> io::Result<bool> {
         let mut sockets = [PollFd::new(&self.socket, PollFlags::IN)];
         Ok(retry_on_intr(|| poll(&mut sockets, Some(&Timespec::default())))? > 0)
     }
@@ -77,7 +77,7 @@ impl<T: DeserializeOwned> Receiver<T> {
     }
 
     /// Waits for a message and the descriptors that were sent with it.
-    pub fn receive_with(&mut self) -> io::Result<(T, Vec<OwnedFd>)> {
+    pub(crate) fn receive_with(&mut self) -> io::Result<(T, Vec<OwnedFd>)> {
         let mut length = [0; LENGTH_BYTES];
         let mut space = [MaybeUninit::uninit(); ANCILLARY_BYTES];
         let mut ancillary = RecvAncillaryBuffer::new(&mut space);

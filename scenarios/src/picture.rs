@@ -33,7 +33,7 @@ impl Picture {
     }
 
     /// A JPEG of soft colour with fine grain. The same size always gives the same file.
-    pub fn generate(size: PixelSize) -> Result<Self, Error> {
+    pub(crate) fn generate(size: PixelSize) -> Result<Self, Error> {
         let wave = |length: u32, turns: [f32; 3]| -> Vec<[f32; 3]> {
             let at = |index: u32| {
                 turns.map(|turns| {

@@ -111,6 +111,12 @@ impl Outcome {
         self.ratios.iter().find(is_it).map(|ratio| ratio.estimate)
     }
 
+    /// Chromium's row for the same page and point as a headline row, and the ratio to it.
+    pub(crate) fn against_peer(&self, row: &Row) -> Option<(&Row, Estimate)> {
+        let peer = self.variant(&row.variant)?.peer.as_deref()?;
+        self.row(&row.params, peer, &row.metric).zip(self.ratio(row, Some(peer)))
+    }
+
     pub(crate) fn variant(&self, name: &str) -> Option<&VariantInfo> {
         self.variants.iter().find(|variant| variant.name == name)
     }

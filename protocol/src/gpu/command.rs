@@ -26,7 +26,7 @@ pub enum Command {
         /// The images that `ops` refers to by index.
         images: Vec<TextureId>,
     },
-    /// Copy a rectangle to a readback slot, and reply with [`Reply::Pixels`].
+    /// Copy a rectangle to a readback slot, and reply with its [`ReadTimes`].
     ReadPixels {
         /// What to read.
         texture: TextureId,
@@ -37,13 +37,13 @@ pub enum Command {
         /// The id of the arrow in the trace from the caller to this read.
         flow: u64,
     },
-    /// Wait until the GPU has done all earlier commands, and reply with [`Reply::Finished`].
+    /// Wait until the GPU has done all earlier commands, and then reply.
     Finish,
 }
 
 /// The GPU process's answer. Replies come in the order of their commands.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub enum Reply {
+pub(super) enum Reply {
     /// A readback slot is full.
     Pixels(ReadTimes),
     /// The GPU is idle, and the space for commands is free again.

@@ -19,7 +19,8 @@ use std::os::unix::net::UnixStream;
 use serde::{Deserialize, Serialize};
 
 pub use client::Client;
-pub use command::{Command, ReadTimes, Reply, TextureId};
+use command::Reply;
+pub use command::{Command, ReadTimes, TextureId};
 pub use service::Service;
 
 use crate::SharedMemory;

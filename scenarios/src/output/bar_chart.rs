@@ -68,7 +68,7 @@ impl BarChart {
             )
         });
         let kinds = [
-            (Kind::Measured, "measured, no stages"),
+            (Kind::Measured, "measured"),
             (Kind::Published, "published"),
             (Kind::Modelled, "modelled"),
         ];

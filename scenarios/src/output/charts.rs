@@ -31,9 +31,11 @@ pub(super) fn of(outcome: &Outcome, machine: &Machine) -> Vec<Chart> {
             charts.extend((!chart.series.is_empty()).then(|| Chart { name, svg: chart.render() }));
         }
     }
-    let stages = stages(outcome, subtitle);
-    charts
-        .extend((!stages.bars.is_empty()).then(|| Chart { name: "stages", svg: stages.render() }));
+    for (name, chart) in
+        [("stages", stages(outcome, &subtitle)), ("chromium", against_chromium(outcome, &subtitle))]
+    {
+        charts.extend((!chart.bars.is_empty()).then(|| Chart { name, svg: chart.render() }));
+    }
     charts
 }
 
@@ -114,8 +116,11 @@ fn relative(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {
 }
 
 /// A sweep spans orders of magnitude, so its bars show shares. Other experiments' show time.
-fn stages(outcome: &Outcome, subtitle: String) -> BarChart {
+fn stages(outcome: &Outcome, subtitle: &str) -> BarChart {
     let as_shares = outcome.axis.is_some();
+    // Chromium has no stages, and its bars would dwarf those that have.
+    let is_chromium =
+        |row: &Row| outcome.variant(&row.variant).is_some_and(|variant| variant.settings.is_none());
     let bar = |row: &Row| {
         let stages = Vec::from_iter(
             outcome
@@ -124,11 +129,8 @@ fn stages(outcome: &Outcome, subtitle: String) -> BarChart {
                 .map(|(stage, row)| (stage, row.median))
                 .filter(|(_, time)| *time > 0.0),
         );
-        let backend =
-            row.backend.as_deref().filter(|_| row.kind != Kind::Measured).unwrap_or_default();
-        let parts = [&point_label(outcome, row), &row.variant, backend];
         Bar {
-            label: Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(", "),
+            label: bar_label(outcome, row),
             kind: row.kind,
             total: if as_shares { 100.0 } else { row.median },
             ci95: (row.kind == Kind::Measured && !as_shares).then_some(row.ci95),
@@ -136,12 +138,40 @@ fn stages(outcome: &Outcome, subtitle: String) -> BarChart {
             note: format!("{} {}", number(row.median), row.unit),
         }
     };
-    let mut bars = Vec::from_iter(featured_rows(outcome).into_iter().map(bar));
+    let mut bars =
+        Vec::from_iter(featured_rows(outcome).into_iter().filter(|row| !is_chromium(row)).map(bar));
     bars.retain(|bar| !as_shares || !bar.stages.is_empty());
     let axis_label = if as_shares {
         "share of the call (%)".into()
     } else {
         format!("{} ({}); whiskers are 95% intervals", outcome.metric, outcome.unit)
     };
-    BarChart { title: "Where the time goes".into(), subtitle, axis_label, bars }
+    BarChart { title: "Where the time goes".into(), subtitle: subtitle.into(), axis_label, bars }
+}
+
+fn against_chromium(outcome: &Outcome, subtitle: &str) -> BarChart {
+    let bar = |row: &Row| {
+        let (_, Estimate { value, ci95 }) = outcome.against_peer(row)?;
+        let label = bar_label(outcome, row);
+        Some(Bar {
+            label,
+            kind: Kind::Measured,
+            total: value,
+            ci95: Some(ci95),
+            stages: Vec::new(),
+            note: number(value),
+        })
+    };
+    BarChart {
+        title: format!("{} relative to Chromium on the same path", outcome.metric),
+        subtitle: subtitle.into(),
+        axis_label: "ratio to Chromium; whiskers are 95% intervals".into(),
+        bars: featured_rows(outcome).into_iter().filter_map(bar).collect(),
+    }
+}
+
+fn bar_label(outcome: &Outcome, row: &Row) -> String {
+    let backend = row.backend.as_deref().filter(|_| row.kind != Kind::Measured).unwrap_or_default();
+    let parts = [&point_label(outcome, row), &row.variant, backend];
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(", ")
 }

@@ -41,7 +41,7 @@ impl Table {
 pub(super) fn of(outcome: &Outcome) -> Vec<Table> {
     let tables = match (&outcome.axis, outcome.differences.is_empty()) {
         (Some(_), _) => vec![sweep(outcome), sweep_ratios(outcome), stages(outcome)],
-        (None, true) => vec![headlines(outcome), stages(outcome)],
+        (None, true) => vec![headlines(outcome), against_chromium(outcome), stages(outcome)],
         (None, false) => [headlines(outcome)]
             .into_iter()
             .chain(outcome.variants.iter().map(|variant| differences(outcome, &variant.name)))
@@ -115,10 +115,6 @@ fn headlines(outcome: &Outcome) -> Option<Table> {
             if is_measured { interval(row.ci95) } else { String::new() },
             to_baseline.map(with_interval).unwrap_or_default(),
             to_baseline.and(baseline).unwrap_or_default().into(),
-            outcome
-                .ratio(row, variant.and_then(|variant| variant.peer.as_deref()))
-                .map(with_interval)
-                .unwrap_or_default(),
         ]
     };
     let header = strings([
@@ -130,13 +126,28 @@ fn headlines(outcome: &Outcome) -> Option<Table> {
         "95% interval",
         "ratio",
         "to",
-        "ratio to Chromium",
     ]);
     Table::new(
         format!("{}, median over processes", outcome.metric),
         header,
         outcome.headlines().map(line).collect(),
     )
+}
+
+fn against_chromium(outcome: &Outcome) -> Option<Table> {
+    let line = |row: &Row| {
+        let (peer, ratio) = outcome.against_peer(row)?;
+        Some(vec![
+            point_label(outcome, row),
+            row.variant.clone(),
+            number(row.median),
+            number(peer.median),
+            with_interval(ratio),
+        ])
+    };
+    let header = strings([&point_heading(outcome), "variant", "browserlab", "Chromium", "ratio"]);
+    let caption = format!("Against Chromium on the same path, measured, in {}", outcome.unit);
+    Table::new(caption, header, outcome.headlines().filter_map(line).collect())
 }
 
 /// A line for each point and a column for each variant.
