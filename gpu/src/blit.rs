@@ -1,7 +1,7 @@
 //! Draws a large image onto whole pixels with one triangle.
 //!
 //! vello samples images in its general shader, four loads to a pixel. That is fine for sprites,
-//! but on a software adapter a whole photograph takes ten times longer that way.
+//! but on a software adapter a whole photograph takes far longer that way.
 
 use browserlab_raster::{DrawOp, ImagePaint, Paint, PixelRect, PixelSize};
 use vello_common::kurbo::Affine;

@@ -1,7 +1,7 @@
 //! Draws an image that is only moved and scaled, onto whole pixels.
 //!
 //! That is nearly every `drawImage`. Rows and columns can then be filtered apart, in integers,
-//! which is about ten times faster than a general sampler.
+//! which is much faster than a general sampler.
 
 use crate::{BYTES_PER_PIXEL, Bitmap, ImagePaint, PixelRect};
 

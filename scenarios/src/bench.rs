@@ -100,7 +100,7 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// How many rounds run depends on the clock alone, never on what they measured.
+    /// How many rounds run depends on the time spent, never on whether a difference shows.
     fn run_point(
         &self,
         point: &mut Point,

@@ -77,13 +77,12 @@ impl Comparison {
 
     /// Without this, a setting that never came into play would seem to cost nothing.
     fn why_pointless(&self, point: &Point) -> Option<String> {
-        let mut measurements = point.cells.iter().flat_map(|cell| &cell.processes);
         let needs_gpu = self.key.starts_with("canvas.")
             || matches!(&*self.key, "readback.overlap" | "readback.strip_kib");
         let cause = if needs_gpu && self.options.config.render_path == RenderPath::Software {
             "acts only on the hardware path: add --path hardware"
         } else if self.key.starts_with("readback.")
-            && measurements.all(|measurement| measurement.backends.is_empty())
+            && point.measurements().all(|measurement| measurement.backends.is_empty())
         {
             "acts on getImageData, which this page never called"
         } else {

@@ -97,6 +97,10 @@ impl Point {
         }
     }
 
+    pub(crate) fn measurements(&self) -> impl Iterator<Item = &Measurement> {
+        self.cells.iter().flat_map(|cell| &cell.processes)
+    }
+
     /// Gives every cell one new process in each round, in an order that is shuffled each time, so
     /// that a change in the machine's mood falls on all of them alike.
     pub(crate) fn run(

@@ -52,11 +52,12 @@ fn median_in_place(values: &mut [f64]) -> f64 {
 /// The median of a time or a size. Those vary by a factor more than by an amount, so the interval
 /// is found among their logarithms where it can be. It never goes below zero.
 pub(crate) fn of_median(samples: &[f64]) -> Estimate {
-    let terms = vec![(1.0, samples.to_vec())];
-    let Estimate { value, ci95: [low, high] } = weighted_sum(&terms);
-    product(terms).map_or(Estimate { value, ci95: [low.max(0.0), high] }, |estimate| {
-        estimate.centred_on(value)
-    })
+    let term = (1.0, samples.to_vec());
+    if let Some(estimate) = product(vec![term.clone()]) {
+        return estimate.centred_on(median(samples));
+    }
+    let Estimate { value, ci95: [low, high] } = weighted_sum(&[term]);
+    Estimate { value, ci95: [low.max(0.0), high] }
 }
 
 /// The median of `of` minus that of `to`.

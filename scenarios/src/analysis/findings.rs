@@ -203,7 +203,7 @@ fn ends_of_sweep(outcome: &Outcome, variant: &VariantInfo) -> Vec<String> {
 fn against_chromium(outcome: &Outcome, variant: &VariantInfo) -> Option<String> {
     let peer = variant.peer.as_deref()?;
     let mut ratios = Vec::from_iter(
-        outcome.measured(&variant.name).filter_map(|row| outcome.ratio(row, Some(peer))),
+        outcome.measured(&variant.name).filter_map(|row| Some(outcome.against_peer(row)?.1)),
     );
     ratios.sort_by(|a, b| a.value.total_cmp(&b.value));
     let share = match ratios[..] {

@@ -73,8 +73,7 @@ pub(crate) fn of_comparison(page_name: &str, point: Point, machine: &Machine) ->
 fn method(plan: &Plan, picture: Option<&Picture>) -> String {
     let Protocol { processes, runs, calls, run_ms, .. } = plan.protocol;
     // A page that does not mark its runs may not be following the protocol at all.
-    let mut measurements =
-        plan.points.iter().flat_map(|point| &point.cells).flat_map(|cell| &cell.processes);
+    let mut measurements = plan.points.iter().flat_map(Point::measurements);
     let contribution = match (
         measurements.any(|measurement| !measurement.stages.is_empty()),
         run_ms,

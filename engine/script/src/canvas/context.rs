@@ -2,16 +2,15 @@
 
 use std::rc::Rc;
 
-use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsString, JsValue, Trace};
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 use browserlab_raster::{Color, DrawOp, FillRule, Paint, Shape};
 use kurbo::{Affine, BezPath, Rect};
 
 use super::path::Path;
 use super::state::State;
 use super::{Canvas, draw_image, image_data, path, state};
-use crate::dom;
 use crate::page::page;
-use crate::webidl::{Dictionary, FromJs, Interface, Namespace, Native, type_error};
+use crate::webidl::{FromJs, Interface, Namespace, Native, type_error};
 
 #[derive(Trace, Finalize, JsData)]
 pub(super) struct CanvasRenderingContext2D {
@@ -46,40 +45,6 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .method("putImageData", image_data::put_image_data)
         .method("createImageData", image_data::create_image_data)
         .expose()
-}
-
-/// Assigning to an absent attribute only makes a plain property, and the picture comes out wrong
-/// with no error. This looks for such properties on the contexts that are still alive.
-pub(crate) fn warn_of_missing_state(context: &mut Context) {
-    const MISSING: [&str; 6] = [
-        "filter",
-        "globalCompositeOperation",
-        "imageSmoothingQuality",
-        "lineDashOffset",
-        "shadowBlur",
-        "shadowColor",
-    ];
-    for object in dom::same_objects("2d") {
-        for name in MISSING {
-            if object.has_own_property(JsString::from(name), context).unwrap_or(false) {
-                page().warn(format!(
-                    "the 2D canvas has no `{name}` here, so setting it changed nothing"
-                ));
-            }
-        }
-    }
-}
-
-/// Warns if `options` ask for pixels that are not 8-bit sRGB.
-pub(super) fn check_pixel_format(options: &Dictionary, context: &mut Context) -> JsResult<()> {
-    for (key, only) in
-        [("colorSpace", "srgb"), ("colorType", "unorm8"), ("pixelFormat", "rgba-unorm8")]
-    {
-        if let Some(wanted) = options.get::<String>(key, context)?.filter(|wanted| wanted != only) {
-            page().warn(format!("{key} `{wanted}` is not supported, so the pixels are `{only}`"));
-        }
-    }
-    Ok(())
 }
 
 /// The standard has most methods do nothing when given an infinity or NaN.

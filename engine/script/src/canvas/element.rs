@@ -7,8 +7,9 @@ use boa_engine::{Context, JsObject, JsResult, JsValue};
 use browserlab_raster::PixelSize;
 
 use super::Canvas;
-use super::context::{CanvasRenderingContext2D, check_pixel_format};
+use super::context::CanvasRenderingContext2D;
 use super::surface::{Attributes, Surface};
+use super::unsupported::check_pixel_format;
 use crate::dom::{Node, State};
 use crate::html::reflect_dimension;
 use crate::page::page;

@@ -6,8 +6,9 @@ use boa_engine::object::builtins::{JsArrayBuffer, JsUint8ClampedArray};
 use boa_engine::{Context, Finalize, JsData, JsError, JsObject, JsResult, JsValue, Trace};
 use browserlab_raster::{BYTES_PER_PIXEL, PixelSize};
 
-use super::context::{This, check_pixel_format};
+use super::context::This;
 use super::readback::{self, Request};
+use super::unsupported::check_pixel_format;
 use crate::memory;
 use crate::webidl::{
     self, Dictionary, DomError, Enforced, FromJs, Interface, Native, Rest, range_error, type_error,

@@ -14,16 +14,17 @@ mod policy;
 mod readback;
 mod state;
 mod surface;
+mod unsupported;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use boa_engine::{Context, JsResult};
 
-pub(crate) use context::warn_of_missing_state;
 pub(crate) use element::size_changed;
 pub(crate) use gpu::Texture;
 pub(crate) use pixels::HeldBitmap;
+pub(crate) use unsupported::warn_of_missing_state;
 
 use self::gpu::Gpu;
 use self::path::Path;
