@@ -280,3 +280,17 @@ fn compare_says_only_what_happened() {
     assert!(said("canvas.accelerate=true,false").contains("add --path hardware"));
     assert!(said("readback.convert=simd,scalar").contains("never called"));
 }
+
+#[test]
+fn a_software_adapter_is_named_for_a_page_that_marks_no_runs() {
+    let page = format!(
+        "<script>document.createElement('canvas').getContext('2d').getImageData(0, 0, 1, 1)</script>{ARITHMETIC}"
+    );
+    let folder =
+        Folder::with(&[("p.html", &page), ("e.toml", &format!("page = 'p.html'\n{QUICK}"))]);
+    folder.run("bench e.toml --out out").expect(0, "");
+    assert_eq!(
+        folder.read("out/results.json").contains("The GPU here is a software adapter"),
+        adapter().software
+    );
+}

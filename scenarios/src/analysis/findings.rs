@@ -4,7 +4,7 @@ use browserlab_trace::Stage;
 
 use crate::Machine;
 use crate::results::{
-    CONTROL, Contrast, Outcome, Row, VariantInfo, Verdict, WALL_TIME, stage_metric,
+    CONTROL, Contrast, Kind, Outcome, Row, VariantInfo, Verdict, WALL_TIME, stage_metric,
 };
 use crate::stats::{self, Estimate};
 use crate::text::{self, interval, number, percent};
@@ -231,7 +231,12 @@ fn verdicts(outcome: &Outcome) -> Option<String> {
 
 fn software_adapter(outcome: &Outcome, machine: &Machine) -> Option<String> {
     let adapter = machine.adapter.as_ref().filter(|adapter| adapter.software)?;
-    outcome.rows.iter().find(|row| row.metric == stage_metric(Stage::GpuWait))?;
+    // A page may draw without reading, or read without marking its runs, so either sign will do.
+    let used_gpu = |row: &&Row| {
+        row.metric == stage_metric(Stage::GpuWait)
+            || (row.kind == Kind::Measured && row.is_accelerated())
+    };
+    outcome.rows.iter().find(used_gpu)?;
     let models = if outcome.models.is_empty() {
         ""
     } else {
