@@ -8,8 +8,12 @@ mod bitmap;
 mod codec;
 mod convert;
 mod display_list;
+mod font;
 mod geometry;
 mod outline;
+mod picture;
+mod projection;
+mod rounded_box;
 mod scale;
 mod software;
 
@@ -17,6 +21,13 @@ pub use bitmap::Bitmap;
 pub use codec::{DecodeError, ImageHeader, decode_image, encode_jpeg, encode_png};
 pub use convert::{Kernel, premultiply};
 pub use display_list::{Color, DisplayList, DrawOp, FillRule, ImagePaint, Paint, Shape};
+pub use font::Font;
 pub use geometry::{BYTES_PER_PIXEL, PixelRect, PixelSize};
 pub use outline::Outline;
+pub use picture::{
+    Area, Brush, Effect, GlyphRun, Gradient, GradientKind, ImageBrush, ImageKey, Item, Promotion,
+    Shadow, TextPaint,
+};
+pub use projection::Projection;
+pub use rounded_box::RoundedBox;
 pub use software::play;

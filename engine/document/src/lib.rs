@@ -10,6 +10,7 @@ mod html;
 pub use css::color::{parse_color, serialize_color};
 pub use css::selector::Selectors;
 pub use dom::node::{Element, NodeData, NodeId};
+pub use dom::state::State;
 pub use dom::tree::{Document, TreeError};
 pub use html::encoding::{Encoding, decode_html, decode_text};
 pub use html::parser::{Parser, parse_fragment};

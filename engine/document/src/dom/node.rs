@@ -2,6 +2,8 @@
 
 use html5ever::{LocalName, Namespace, QualName, ns};
 
+use crate::State;
+
 /// Names a node of a [`Document`](crate::Document).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub(crate) u32);
@@ -43,6 +45,8 @@ pub struct Element {
     pub line: u32,
     /// Set once a `<script>` has run or must never run.
     pub already_started: bool,
+    /// What the user has done to it.
+    pub state: State,
 }
 
 impl Element {
@@ -58,6 +62,7 @@ impl Element {
             template_contents: None,
             line: 0,
             already_started: false,
+            state: State::default(),
         }
     }
 

@@ -4,6 +4,7 @@
 
 use std::iter::successors;
 
+use super::changes::Changes;
 use crate::{Element, NodeData, NodeId};
 
 #[derive(Debug)]
@@ -34,11 +35,13 @@ pub struct Document {
     free: Vec<NodeId>,
     version: u64,
     pub(crate) quirks: bool,
+    pub(crate) changes: Changes,
 }
 
 impl Default for Document {
     fn default() -> Self {
-        let mut document = Self { nodes: Vec::new(), free: Vec::new(), version: 0, quirks: false };
+        let (nodes, free, changes) = Default::default();
+        let mut document = Self { nodes, free, version: 0, quirks: false, changes };
         document.create(NodeData::Document);
         document
     }
@@ -205,6 +208,8 @@ impl Document {
 
     /// Sets or removes an attribute.
     pub fn set_attribute(&mut self, id: NodeId, name: &str, value: Option<&str>) {
+        let old = self.attribute(id, name).map(String::from);
+        self.changes.attributes.entry((id, name.into())).or_insert(old);
         if let NodeData::Element(element) = self.data_mut(id) {
             element.set_attribute(name, value);
         }
@@ -330,6 +335,9 @@ impl Document {
 
     pub(crate) fn data_mut(&mut self, id: NodeId) -> &mut NodeData {
         self.version += 1;
+        if let NodeData::Text(_) = self.data(id) {
+            self.changes.text.insert(id);
+        }
         &mut self.nodes[id.index()].data
     }
 
@@ -338,6 +346,7 @@ impl Document {
         self.detach(node);
         let previous = self.child_before(parent, before);
         self.nodes[node.index()].parent = Some(parent);
+        self.changes.inserted.insert(node);
         self.join(parent, previous, Some(node));
         self.join(parent, Some(node), before);
     }
@@ -350,6 +359,7 @@ impl Document {
     /// Makes two children of `parent` neighbours. `None` stands for either end of the list.
     fn join(&mut self, parent: NodeId, first: Option<NodeId>, second: Option<NodeId>) {
         self.version += 1;
+        self.changes.children.insert(parent);
         match first {
             Some(first) => self.nodes[first.index()].next = second,
             None => self.nodes[parent.index()].first_child = second,

@@ -1,0 +1,36 @@
+//! What the user has done to an element, which its attributes do not show.
+
+use crate::{Document, NodeData, NodeId};
+
+/// An element's part in an interaction.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct State {
+    /// The mouse is over it or a descendant.
+    pub hovered: bool,
+    /// A mouse button went down on it or a descendant.
+    pub active: bool,
+    /// Keys go to it.
+    pub focused: bool,
+    /// Keys go to it or a descendant.
+    pub has_focus_within: bool,
+    /// Whether a checkbox is ticked or an option chosen, once that differs from its markup.
+    pub checked: Option<bool>,
+    /// The text of a control, once that differs from its markup.
+    pub value: Option<Box<str>>,
+}
+
+impl Document {
+    /// Changes the state of the element `id`.
+    pub fn update_state(&mut self, id: NodeId, update: impl FnOnce(&mut State)) {
+        let Some(old) = self.element(id).map(|element| &element.state) else { return };
+        let mut new = old.clone();
+        update(&mut new);
+        if new != *old
+            && let NodeData::Element(element) = self.data_mut(id)
+        {
+            element.state = new;
+            self.changes.states.insert(id);
+        }
+    }
+}
