@@ -8,6 +8,14 @@ use crate::setting::{SettingValue, choices, settings};
 settings! {
     /// Draw with tiny-skia in the renderer, or with wgpu in the GPU process.
     "render.path" => render_path: RenderPath = RenderPath::Software,
+    /// The side of a tile on the hardware path, in pixels (16 to 4096).
+    "tiles.size" => tiles_size: u32 = 256,
+    /// Raster tiles on worker threads and upload them, or have wgpu draw them.
+    "tiles.raster" => tiles_raster: TileRaster = TileRaster::Cpu,
+    /// Tiles may hold this many MiB. The farthest go first, and visible ones never.
+    "tiles.budget_mib" => tiles_budget_mib: u32 = 64,
+    /// Tiles up to this many pixels from the viewport are rastered in idle time (at most 3000).
+    "tiles.prepaint_px" => tiles_prepaint_px: u32 = 3000,
     /// On the hardware path, whether a 2D canvas may live on the GPU at all.
     "canvas.accelerate" => canvas_accelerate: bool = true,
     /// A canvas with fewer pixels than this stays in software.
@@ -41,6 +49,16 @@ choices! {
         Software = "software",
         /// On the GPU, in the GPU process.
         Hardware = "hardware",
+    }
+}
+
+choices! {
+    /// Who turns a tile's drawing into pixels.
+    TileRaster {
+        /// Worker threads of the renderer.
+        Cpu = "cpu",
+        /// The GPU process.
+        Gpu = "gpu",
     }
 }
 
@@ -114,7 +132,7 @@ impl Preset {
         };
         match self {
             Self::Default => Config::default(),
-            Self::ChromeCurrent => chrome,
+            Self::ChromeCurrent => Config { tiles_raster: TileRaster::Gpu, ..chrome },
             Self::Chrome2014 => Config {
                 canvas_min_accelerated_pixels: 257 * 256,
                 canvas_readbacks_before_fallback: 0,

@@ -18,7 +18,9 @@ mod setting;
 mod shared_memory;
 mod suggest;
 
-pub use config::{Buffers, ClockKind, Config, Convert, NetworkProfile, Preset, RenderPath};
+pub use config::{
+    Buffers, ClockKind, Config, Convert, NetworkProfile, Preset, RenderPath, TileRaster,
+};
 pub use setting::{Setting, SettingError};
 pub use shared_memory::SharedMemory;
 pub use suggest::UnknownName;

@@ -21,10 +21,20 @@ pub enum Category {
     Gpu,
     /// Names of processes and threads.
     Metadata,
+    /// Requests, and parsing HTML and style sheets.
+    Loading,
+    /// Style, layout and layers.
+    Rendering,
+    /// Making the display list.
+    Painting,
+    /// Turning it into pixels.
+    Raster,
+    /// The start of each frame, and whether it was drawn or dropped.
+    Frames,
 }
 
 impl Category {
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 12] = [
         Self::Timeline,
         Self::TimelineDetail,
         Self::Console,
@@ -32,12 +42,20 @@ impl Category {
         Self::Canvas,
         Self::Gpu,
         Self::Metadata,
+        Self::Loading,
+        Self::Rendering,
+        Self::Painting,
+        Self::Raster,
+        Self::Frames,
     ];
 
     pub(crate) fn chrome_name(self) -> &'static str {
         match self {
-            Self::Timeline => "devtools.timeline",
-            Self::TimelineDetail => "disabled-by-default-devtools.timeline",
+            Self::Timeline | Self::Loading | Self::Rendering | Self::Painting => {
+                "devtools.timeline"
+            }
+            Self::TimelineDetail | Self::Raster => "disabled-by-default-devtools.timeline",
+            Self::Frames => "disabled-by-default-devtools.timeline.frame",
             Self::Console => "blink.console",
             Self::UserTiming => "blink.user_timing",
             Self::Canvas => "canvas",
