@@ -6,6 +6,7 @@
 mod css;
 mod dom;
 mod html;
+mod style;
 
 pub use css::color::{parse_color, serialize_color};
 pub use css::selector::Selectors;
