@@ -27,8 +27,9 @@ impl Projection {
     /// The transform that undoes it, unless it flattens the plane to a line.
     pub fn inverse(&self) -> Option<Self> {
         let at = |row: usize, column: usize| self.0[row % 3][column % 3];
-        let cofactor =
-            |r, c| at(r + 1, c + 1) * at(r + 2, c + 2) - at(r + 1, c + 2) * at(r + 2, c + 1);
+        let cofactor = |r: usize, c: usize| {
+            at(r + 1, c + 1) * at(r + 2, c + 2) - at(r + 1, c + 2) * at(r + 2, c + 1)
+        };
         let determinant: f64 = (0..3).map(|column| at(0, column) * cofactor(0, column)).sum();
         let entry = |row, column| cofactor(column, row) / determinant;
         determinant.is_normal().then(|| Self([0, 1, 2].map(|r| [0, 1, 2].map(|c| entry(r, c)))))
