@@ -5,7 +5,7 @@ use browserlab_document::{Document, Element, NodeData, NodeId};
 
 use super::node::reading;
 use super::parent_node::{element_searches, parent_node};
-use super::{Node, event_handlers};
+use super::{Node, event_classes, event_handlers};
 use crate::memory;
 use crate::page::page;
 use crate::webidl::{DomError, Interface};
@@ -37,6 +37,9 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         })
         .method("createDocumentFragment", |_: &mut Context, _: Node| {
             create_node(NodeData::Fragment)
+        })
+        .method("createEvent", |context: &mut Context, _: Node, name: String| {
+            event_classes::create_event(&name, context)
         })
         .expose()
 }

@@ -1,9 +1,10 @@
-//! `Event` and its subclasses: <https://dom.spec.whatwg.org/#interface-event>
+//! `Event`: <https://dom.spec.whatwg.org/#interface-event>
 
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 
+use super::event_classes;
 use crate::performance;
-use crate::webidl::{self, Dictionary, Interface, Native};
+use crate::webidl::{Interface, Native};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum EventPhase {
@@ -17,13 +18,18 @@ pub(super) enum EventPhase {
 pub(crate) struct Event {
     pub(super) kind: String,
     pub(super) bubbles: bool,
-    cancelable: bool,
+    pub(super) cancelable: bool,
+    pub(super) composed: bool,
+    /// False from `createEvent` until `initEvent`.
+    pub(super) initialized: bool,
     pub(super) trusted: bool,
     time_stamp: f64,
     /// The members of a subclass, such as `detail`.
     details: Vec<(String, JsValue)>,
     pub(super) target: Option<JsObject>,
     pub(super) current_target: Option<JsObject>,
+    /// During dispatch, the target and then each target above it.
+    pub(super) path: Vec<JsObject>,
     #[unsafe_ignore_trace]
     pub(super) phase: EventPhase,
     pub(super) canceled: bool,
@@ -38,11 +44,14 @@ impl Event {
             kind: kind.into(),
             bubbles: false,
             cancelable: false,
+            composed: false,
+            initialized: true,
             trusted: true,
             time_stamp: performance::now(),
             details: Vec::new(),
             target: None,
             current_target: None,
+            path: Vec::new(),
             phase: EventPhase::None,
             canceled: false,
             in_passive_listener: false,
@@ -66,6 +75,7 @@ impl Event {
         self
     }
 
+    /// Gives it members of its class, by their names in script. The others have their defaults.
     pub(crate) fn with_details<'a>(
         mut self,
         details: impl IntoIterator<Item = (&'a str, JsValue)>,
@@ -78,70 +88,31 @@ impl Event {
         self.details.iter().find(|(key, _)| key == name).map(|(_, value)| value.clone())
     }
 
+    pub(super) fn set_detail(&mut self, name: &str, value: JsValue) {
+        self.details.retain(|(key, _)| key != name);
+        self.details.push((name.into(), value));
+    }
+
+    /// <https://dom.spec.whatwg.org/#concept-event-initialize>. Returns false during dispatch.
+    pub(super) fn initialize(&mut self, kind: &str, bubbles: bool, cancelable: bool) -> bool {
+        let is_idle = self.phase == EventPhase::None;
+        if is_idle {
+            (self.kind, self.bubbles, self.cancelable) = (kind.into(), bubbles, cancelable);
+            (self.initialized, self.trusted, self.target) = (true, false, None);
+            (self.canceled, self.stopped, self.stopped_immediately) = (false, false, false);
+        }
+        is_idle
+    }
+
     pub(super) fn cancel(&mut self) {
         self.canceled |= self.cancelable && !self.in_passive_listener;
     }
 }
 
-/// The type of a subclass's member, which gives its conversion and its default.
-#[derive(Clone, Copy)]
-enum Member {
-    Any,
-    Flag,
-    Number,
-    Text,
-}
-
-impl Member {
-    fn convert(self, value: Option<JsValue>, context: &mut Context) -> JsResult<JsValue> {
-        Ok(match (self, value) {
-            (Self::Any, value) => value.unwrap_or(JsValue::null()),
-            (Self::Flag, value) => value.is_some_and(|value| value.to_boolean()).into(),
-            (Self::Number, value) => {
-                value.map_or(Ok(0.0), |value| value.to_number(context))?.into()
-            }
-            (Self::Text, Some(value)) => value.to_string(context)?.into(),
-            (Self::Text, None) => webidl::string(""),
-        })
-    }
-}
-
-type Members = &'static [(&'static str, Member)];
-
-const SUBCLASSES: &[(&str, Members)] = {
-    use Member::{Any, Flag, Number, Text};
-    &[
-        ("CustomEvent", &[("detail", Any)]),
-        (
-            "ErrorEvent",
-            &[
-                ("message", Text),
-                ("filename", Text),
-                ("lineno", Number),
-                ("colno", Number),
-                ("error", Any),
-            ],
-        ),
-        ("PromiseRejectionEvent", &[("promise", Any), ("reason", Any)]),
-        (
-            "MouseEvent",
-            &[
-                ("clientX", Number),
-                ("clientY", Number),
-                ("button", Number),
-                ("altKey", Flag),
-                ("ctrlKey", Flag),
-                ("metaKey", Flag),
-                ("shiftKey", Flag),
-            ],
-        ),
-    ]
-};
-
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("Event", context)
         .constructor(|context: &mut Context, kind, init| {
-            construct("Event", &[], kind, init, context)
+            event_classes::construct("Event", kind, init, context)
         })
         .constant("NONE", EventPhase::None as u32)
         .constant("CAPTURING_PHASE", EventPhase::Capturing as u32)
@@ -149,6 +120,8 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .constant("BUBBLING_PHASE", EventPhase::Bubbling as u32)
         .field("type", |event: &Event| event.kind.clone())
         .field("target", |event: &Event| event.target.clone())
+        .field("srcElement", |event: &Event| event.target.clone())
+        .field("composed", |event: &Event| event.composed)
         .field("currentTarget", |event: &Event| event.current_target.clone())
         .field("eventPhase", |event: &Event| event.phase as u32)
         .field("bubbles", |event: &Event| event.bubbles)
@@ -161,38 +134,36 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
             event.get_mut().stopped = true
         })
         .method("stopImmediatePropagation", stop_immediate_propagation)
+        .method("composedPath", |_: &mut Context, event: Native<Event>| event.get().path.clone())
+        .method("initEvent", init_event)
+        .attribute(
+            "cancelBubble",
+            |_: &mut Context, event: Native<Event>| event.get().stopped,
+            |_: &mut Context, event: Native<Event>, stop: bool| event.get_mut().stopped |= stop,
+        )
+        .attribute(
+            "returnValue",
+            |_: &mut Context, event: Native<Event>| !event.get().canceled,
+            set_return_value,
+        )
         .expose()?;
-
-    for &(name, members) in SUBCLASSES {
-        let mut interface = Interface::new(name, context).inherits("Event").constructor(
-            move |context: &mut Context, kind, init| construct(name, members, kind, init, context),
-        );
-        for &(key, member) in members {
-            interface =
-                interface.getter(key, move |context: &mut Context, event: Native<Event>| {
-                    let value = event.get().detail(key);
-                    member.convert(value, context)
-                });
-        }
-        interface.expose()?;
-    }
-    Ok(())
+    event_classes::install(context)
 }
 
-fn construct(
-    interface: &str,
-    members: Members,
+fn init_event(
+    _: &mut Context,
+    event: Native<Event>,
     kind: String,
-    init: Dictionary,
-    context: &mut Context,
-) -> JsResult<JsObject> {
-    let mut event = Event::new(&kind).trusted(false);
-    event.bubbles = init.get("bubbles", context)?.unwrap_or(false);
-    event.cancelable = init.get("cancelable", context)?.unwrap_or(false);
-    for &(key, member) in members {
-        event.details.push((key.into(), member.convert(init.get(key, context)?, context)?));
+    bubbles: Option<bool>,
+    cancelable: Option<bool>,
+) {
+    event.get_mut().initialize(&kind, bubbles.unwrap_or(false), cancelable.unwrap_or(false));
+}
+
+fn set_return_value(_: &mut Context, event: Native<Event>, proceed: bool) {
+    if !proceed {
+        event.get_mut().cancel();
     }
-    Ok(webidl::create(interface, event, context).upcast())
 }
 
 fn stop_immediate_propagation(_: &mut Context, event: Native<Event>) {

@@ -1,5 +1,6 @@
 //! Listeners, `on*` handlers and dispatch: <https://dom.spec.whatwg.org/#interface-eventtarget>
 
+use boa_engine::object::NativeObject;
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace, js_string};
 use browserlab_document::{Element, NodeId};
 use browserlab_trace::{self as trace, Category};
@@ -13,23 +14,61 @@ use crate::{event_loop, html};
 
 /// The handlers for the events that this engine fires, and for those that pages commonly dispatch.
 const HANDLERS: &[&str] = &[
+    "onabort",
+    "onanimationcancel",
+    "onanimationend",
+    "onanimationiteration",
+    "onanimationstart",
+    "onauxclick",
+    "onbeforeinput",
+    "onblur",
+    "oncancel",
     "onchange",
     "onclick",
+    "onclose",
+    "oncontextmenu",
     "ondblclick",
     "onerror",
+    "onfocus",
     "oninput",
+    "oninvalid",
     "onkeydown",
+    "onkeypress",
     "onkeyup",
     "onload",
     "onmousedown",
+    "onmouseenter",
+    "onmouseleave",
     "onmousemove",
+    "onmouseout",
+    "onmouseover",
     "onmouseup",
+    "onpointercancel",
+    "onpointerdown",
+    "onpointerenter",
+    "onpointerleave",
+    "onpointermove",
+    "onpointerout",
+    "onpointerover",
+    "onpointerup",
     "onreadystatechange",
+    "onreset",
+    "onresize",
+    "onscroll",
+    "onscrollend",
+    "onselect",
+    "onsubmit",
+    "ontoggle",
+    "ontransitioncancel",
+    "ontransitionend",
+    "ontransitionrun",
+    "ontransitionstart",
     "onunhandledrejection",
+    "onwheel",
 ];
 
 /// A target's listeners, in the order that they were added.
-#[derive(Default, Trace, Finalize, JsData)]
+#[derive(Default, Trace, Finalize)]
 pub(crate) struct Listeners {
     list: Vec<Listener>,
     last_id: u64,
@@ -115,7 +154,46 @@ impl Listeners {
 /// `<body onload>` and its like are handlers of the window.
 fn belongs_to_window(element: &Element, handler: &str) -> bool {
     element.html_tag() == Some("body")
-        && matches!(handler, "onload" | "onerror" | "onunhandledrejection")
+        && matches!(
+            handler,
+            "onblur"
+                | "onerror"
+                | "onfocus"
+                | "onload"
+                | "onresize"
+                | "onscroll"
+                | "onunhandledrejection"
+        )
+}
+
+/// A target that is neither a node nor the window, with what its subclass keeps.
+#[derive(Default, Trace, Finalize, JsData)]
+struct PlainTarget {
+    listeners: Listeners,
+    data: Option<JsObject>,
+}
+
+/// An instance of a subclass of `EventTarget` that has a `T` inside it.
+pub(crate) struct TargetWith<T: NativeObject> {
+    pub(crate) object: JsObject,
+    pub(crate) data: Native<T>,
+}
+
+impl<T: NativeObject> TargetWith<T> {
+    pub(crate) fn new(interface: &str, data: T, context: &Context) -> Self {
+        let data = Native(JsObject::new(context.root_shape(), None, data));
+        let target = PlainTarget { listeners: Listeners::default(), data: Some(data.object()) };
+        Self { object: webidl::create(interface, target, context).upcast(), data }
+    }
+}
+
+impl<T: NativeObject> FromJs for TargetWith<T> {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        let object = JsObject::from_js(value, context)?;
+        let data = object.downcast_ref::<PlainTarget>().and_then(|target| target.data.clone());
+        let data = Native::from_js(&data.map(JsValue::from).unwrap_or_default(), context)?;
+        Ok(Self { object, data })
+    }
 }
 
 /// A node, the window, or a plain `EventTarget`.
@@ -131,7 +209,7 @@ impl FromJs for Target {
         object
             .filter(|object| {
                 object.is::<Wrapper>()
-                    || object.is::<Listeners>()
+                    || object.is::<PlainTarget>()
                     || *object == context.global_object()
             })
             .map(Self)
@@ -143,8 +221,8 @@ impl Target {
     fn listeners<R>(&self, access: impl FnOnce(&mut Listeners) -> R) -> R {
         if let Some(mut wrapper) = self.0.downcast_mut::<Wrapper>() {
             access(&mut wrapper.listeners)
-        } else if let Some(mut listeners) = self.0.downcast_mut::<Listeners>() {
-            access(&mut listeners)
+        } else if let Some(mut target) = self.0.downcast_mut::<PlainTarget>() {
+            access(&mut target.listeners)
         } else {
             access(&mut page().window_listeners.borrow_mut())
         }
@@ -176,7 +254,7 @@ impl Target {
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("EventTarget", context)
         .constructor(|context: &mut Context| {
-            webidl::create("EventTarget", Listeners::default(), context).upcast()
+            webidl::create("EventTarget", PlainTarget::default(), context).upcast()
         })
         .method("addEventListener", add_event_listener)
         .method("removeEventListener", remove_event_listener)
@@ -184,9 +262,14 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .expose()
 }
 
-/// The `on*` attributes.
+/// The `on*` attributes of elements, the document and the window.
 pub(crate) fn event_handlers(interface: Interface) -> Interface {
-    HANDLERS.iter().fold(interface, |interface, &name| {
+    handlers(interface, HANDLERS)
+}
+
+/// The `on*` attributes called `names`.
+pub(crate) fn handlers<'a>(interface: Interface<'a>, names: &[&'static str]) -> Interface<'a> {
+    names.iter().fold(interface, |interface, &name| {
         let get = move |context: &mut Context, target: Target| {
             target.owner_of(name, context).handler(&name[2..], context)
         };
@@ -246,6 +329,9 @@ fn dispatch_event(context: &mut Context, target: Target, event: Native<Event>) -
     if event.get().phase != EventPhase::None {
         return Err(DomError::InvalidState.with("the event is already being dispatched"));
     }
+    if !event.get().initialized {
+        return Err(DomError::InvalidState.with("the event has not been initialised"));
+    }
     event.get_mut().trusted = false;
     Ok(dispatch(&target.0, &event, context))
 }
@@ -271,6 +357,7 @@ fn dispatch(target: &JsObject, event: &Native<Event>, context: &mut Context) -> 
         Some(if is_page_load { wrap(NodeId::DOCUMENT, context).object() } else { target.clone() });
 
     let ancestors = ancestors(target, &kind, context);
+    event.get_mut().path = [target].into_iter().chain(&ancestors).cloned().collect();
     let down = ancestors.iter().rev().map(|ancestor| (ancestor, EventPhase::Capturing, true));
     let at_target = [true, false].map(|capture| (target, EventPhase::AtTarget, capture));
     let up = ancestors
@@ -289,6 +376,7 @@ fn dispatch(target: &JsObject, event: &Native<Event>, context: &mut Context) -> 
     let mut event = event.get_mut();
     (event.phase, event.current_target) = (EventPhase::None, None);
     (event.stopped, event.stopped_immediately) = (false, false);
+    event.path.clear();
     !event.canceled
 }
 

@@ -4,6 +4,7 @@ mod collection;
 mod document;
 mod element;
 mod event;
+mod event_classes;
 mod event_target;
 mod node;
 mod parent_node;
@@ -15,7 +16,8 @@ pub(crate) use document::create_node;
 pub(crate) use element::{describe_node, reflect, reflect_flag, set_attribute};
 pub(crate) use event::Event;
 pub(crate) use event_target::{
-    Listeners, event_handlers, fire, install_window_handlers, set_handler_source,
+    Listeners, TargetWith, event_handlers, fire, handlers, install_window_handlers,
+    set_handler_source,
 };
 pub(crate) use node::set_text_content;
 pub(crate) use parent_node::query_selector;

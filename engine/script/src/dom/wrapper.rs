@@ -135,7 +135,11 @@ fn interface_of(document: &Document, id: NodeId) -> &'static str {
         NodeData::Doctype(_) => "DocumentType",
         NodeData::Text(_) => "Text",
         NodeData::Comment(_) => "Comment",
-        NodeData::Element(element) => element.html_tag().map_or("Element", html::interface_of),
+        NodeData::Element(element) => match element.html_tag() {
+            Some(tag) => html::interface_of(tag),
+            None if element.namespace() == "http://www.w3.org/2000/svg" => "SVGElement",
+            None => "Element",
+        },
     }
 }
 

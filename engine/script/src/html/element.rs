@@ -3,30 +3,22 @@
 use boa_engine::{Context, JsResult};
 use browserlab_document::NodeId;
 
-use super::{image, loading, script};
+use super::{element_table, image, loading, script};
 use crate::dom::{self, Event, Node, reflect, reflect_flag};
 use crate::page::page;
 use crate::webidl::{Interface, TextOrNull};
 use crate::{canvas, memory};
-
-pub(crate) fn interface_of(tag: &str) -> &'static str {
-    match tag {
-        "button" => "HTMLButtonElement",
-        "canvas" => "HTMLCanvasElement",
-        "img" => "HTMLImageElement",
-        "input" => "HTMLInputElement",
-        "script" => "HTMLScriptElement",
-        "template" => "HTMLTemplateElement",
-        _ => "HTMLElement",
-    }
-}
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("HTMLElement", context)
         .inherits("Element")
         .include(dom::event_handlers)
         .include(reflect("title", "title"))
+        .include(reflect("lang", "lang"))
+        .include(reflect("dir", "dir"))
+        .include(reflect("accessKey", "accesskey"))
         .include(reflect_flag("hidden"))
+        .include(reflect_flag("inert"))
         .attribute(
             "innerText",
             |_: &mut Context, node: Node| page().document().inner_text(node.id),
@@ -36,17 +28,19 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
             fire_mouse_event(&node, "click", false, context)
         })
         .expose()?;
+    Interface::new("SVGElement", context)
+        .inherits("Element")
+        .include(dom::event_handlers)
+        .expose()?;
+    element_table::install(context)?;
     // DEVIATION: nobody types here, so a control's value is its attribute.
     for name in ["HTMLButtonElement", "HTMLInputElement"] {
-        Interface::new(name, context)
-            .inherits("HTMLElement")
+        Interface::extend(name, context)
             .include(reflect_flag("disabled"))
             .include(reflect("name", "name"))
-            .include(reflect("value", "value"))
-            .expose()?;
+            .include(reflect("value", "value"));
     }
-    Interface::new("HTMLTemplateElement", context)
-        .inherits("HTMLElement")
+    Interface::extend("HTMLTemplateElement", context)
         .getter("content", |_: &mut Context, node: Node| page().document().contents(node.id))
         .expose()
 }
@@ -84,15 +78,19 @@ pub(crate) fn reflect_dimension(
 
 /// `src`, which reads back as a whole URL.
 pub(super) fn reflect_source(interface: Interface) -> Interface {
-    let get = |_: &mut Context, node: Node| {
-        let resolved =
-            node.attribute("src").map(|src| loading::resolve(&src).map_or(src, String::from));
-        resolved.unwrap_or_default()
+    interface.include(reflect_url("src"))
+}
+
+/// A property that mirrors the attribute of the same name, and reads back as a whole URL.
+pub(crate) fn reflect_url(name: &'static str) -> impl FnOnce(Interface) -> Interface {
+    let get = move |_: &mut Context, node: Node| {
+        let url = node.attribute(name).map(|url| loading::resolve(&url).map_or(url, String::from));
+        url.unwrap_or_default()
     };
-    let set = |context: &mut Context, node: Node, src: String| {
-        dom::set_attribute(&node, "src", Some(&src), context)
+    let set = move |context: &mut Context, node: Node, url: String| {
+        dom::set_attribute(&node, name, Some(&url), context)
     };
-    interface.attribute("src", get, set)
+    move |interface| interface.attribute(name, get, set)
 }
 
 impl Node {

@@ -1,6 +1,7 @@
 //! The HTML Standard, apart from the canvas: <https://html.spec.whatwg.org/>
 
 mod element;
+mod element_table;
 mod image;
 mod loading;
 mod location;
@@ -10,9 +11,8 @@ mod window;
 
 use boa_engine::{Context, JsResult};
 
-pub(crate) use element::{
-    attribute_changed, children_changed, interface_of, reflect_dimension, subtree_created,
-};
+pub(crate) use element::{attribute_changed, children_changed, reflect_dimension, subtree_created};
+pub(crate) use element_table::interface_of;
 pub(crate) use image::{Image, ImageState};
 pub(crate) use loading::{Loading, start_loading};
 pub(crate) use script::compile_handler;

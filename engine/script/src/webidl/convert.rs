@@ -120,7 +120,7 @@ macro_rules! to_js_by_into {
     )*};
 }
 
-to_js_by_into!(bool, i32, u32, usize, f64, JsValue, JsObject);
+to_js_by_into!(bool, i32, u32, usize, f32, f64, JsValue, JsObject);
 
 impl ToJs for &str {
     fn to_js(self, _: &mut Context) -> JsResult<JsValue> {

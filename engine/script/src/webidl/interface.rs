@@ -1,4 +1,4 @@
-//! Builds the constructors, prototypes and namespaces that script sees.
+//! Builds the constructors and prototypes that script sees.
 
 use std::collections::HashMap;
 
@@ -26,7 +26,12 @@ pub(crate) fn create<T: NativeObject>(interface: &str, data: T, context: &Contex
     JsObject::new(context.root_shape(), prototype(interface), data)
 }
 
-fn function(name: &str, length: usize, body: NativeFunction, context: &Context) -> JsObject {
+pub(super) fn function(
+    name: &str,
+    length: usize,
+    body: NativeFunction,
+    context: &Context,
+) -> JsObject {
     FunctionObjectBuilder::new(context.realm(), body)
         .name(JsString::from(name))
         .length(length)
@@ -34,7 +39,7 @@ fn function(name: &str, length: usize, body: NativeFunction, context: &Context) 
         .into()
 }
 
-fn define(
+pub(super) fn define(
     object: &JsObject,
     key: impl Into<PropertyKey>,
     value: impl Into<JsValue>,
@@ -48,7 +53,23 @@ fn define(
     object.insert_property(key, descriptor);
 }
 
-fn expose(name: &str, value: JsObject, context: &mut Context) -> JsResult<()> {
+pub(super) fn define_accessor(
+    object: &JsObject,
+    name: &str,
+    get: NativeFunction,
+    set: Option<NativeFunction>,
+    context: &Context,
+) {
+    let set = set.map(|set| function(&format!("set {name}"), 1, set, context));
+    let descriptor = PropertyDescriptor::builder()
+        .get(function(&format!("get {name}"), 0, get, context))
+        .set(set.map_or(JsValue::undefined(), JsValue::from))
+        .enumerable(true)
+        .configurable(true);
+    object.insert_property(JsString::from(name), descriptor);
+}
+
+pub(super) fn expose(name: &str, value: JsObject, context: &mut Context) -> JsResult<()> {
     context.register_global_property(
         JsString::from(name),
         value,
@@ -63,7 +84,10 @@ pub(crate) struct Interface<'a> {
     prototype: JsObject,
     parent_constructor: Option<JsObject>,
     constructor: (NativeFunction, usize),
-    constants: Vec<(&'static str, u32)>,
+    /// The constructor, once it exists.
+    built: Option<JsObject>,
+    /// Members of the constructor that wait for it to be built.
+    statics: Vec<(&'static str, JsValue, Attribute)>,
 }
 
 impl<'a> Interface<'a> {
@@ -77,8 +101,16 @@ impl<'a> Interface<'a> {
             prototype,
             parent_constructor: None,
             constructor: (illegal, 0),
-            constants: Vec::new(),
+            built: None,
+            statics: Vec::new(),
         }
+    }
+
+    /// `partial interface`: adds members to one that is already registered. Each takes effect at
+    /// once, so no `expose` need follow.
+    pub(crate) fn extend(name: &'static str, context: &'a mut Context) -> Self {
+        let (prototype, constructor) = page().prototypes.borrow().0[name].clone();
+        Self { prototype, built: Some(constructor), ..Self::new(name, context) }
     }
 
     pub(crate) fn inherits(mut self, parent: &str) -> Self {
@@ -109,8 +141,23 @@ impl<'a> Interface<'a> {
         self
     }
 
-    pub(crate) fn constant(mut self, name: &'static str, value: u32) -> Self {
-        self.constants.push((name, value));
+    pub(crate) fn constant(self, name: &'static str, value: u32) -> Self {
+        define(&self.prototype, JsString::from(name), value, Attribute::ENUMERABLE);
+        self.on_constructor(name, value.into(), Attribute::ENUMERABLE)
+    }
+
+    /// A function of the constructor. It takes no `this`.
+    pub(crate) fn static_method<P, B: Binding<P>>(self, name: &'static str, method: B) -> Self {
+        let body = native(name, Receiver::None, method);
+        let method = function(name, length::<P, B>(Receiver::None), body, self.context);
+        self.on_constructor(name, method.into(), Attribute::all())
+    }
+
+    fn on_constructor(mut self, name: &'static str, value: JsValue, attributes: Attribute) -> Self {
+        match &self.built {
+            Some(constructor) => define(constructor, JsString::from(name), value, attributes),
+            None => self.statics.push((name, value, attributes)),
+        }
         self
     }
 
@@ -148,13 +195,7 @@ impl<'a> Interface<'a> {
     }
 
     fn accessor(self, name: &str, get: NativeFunction, set: Option<NativeFunction>) -> Self {
-        let set = set.map(|set| function(&format!("set {name}"), 1, set, self.context));
-        let descriptor = PropertyDescriptor::builder()
-            .get(function(&format!("get {name}"), 0, get, self.context))
-            .set(set.map_or(JsValue::undefined(), JsValue::from))
-            .enumerable(true)
-            .configurable(true);
-        self.prototype.insert_property(JsString::from(name), descriptor);
+        define_accessor(&self.prototype, name, get, set, self.context);
         self
     }
 
@@ -201,6 +242,9 @@ impl<'a> Interface<'a> {
 
     /// Registers the interface and returns its constructor.
     pub(crate) fn build(&self) -> JsObject {
+        if let Some(constructor) = &self.built {
+            return constructor.clone();
+        }
         let constructor = self.constructor_object();
         define(
             &self.prototype,
@@ -211,10 +255,8 @@ impl<'a> Interface<'a> {
         if self.parent_constructor.is_some() {
             constructor.set_prototype(self.parent_constructor.clone());
         }
-        for &(name, value) in &self.constants {
-            for holder in [&constructor, &self.prototype] {
-                define(holder, JsString::from(name), value, Attribute::ENUMERABLE);
-            }
+        for (name, value, attributes) in &self.statics {
+            define(&constructor, JsString::from(*name), value.clone(), *attributes);
         }
         page()
             .prototypes
@@ -230,52 +272,5 @@ impl<'a> Interface<'a> {
         let constructor = builder.name(JsString::from(self.name)).length(length).build().into();
         define(&constructor, js_string!("prototype"), self.prototype.clone(), Attribute::empty());
         constructor
-    }
-}
-
-/// A single object whose functions ignore `this`, such as `console`.
-pub(crate) struct Namespace<'a> {
-    object: JsObject,
-    context: &'a mut Context,
-}
-
-impl<'a> Namespace<'a> {
-    pub(crate) fn new(context: &'a mut Context) -> Self {
-        Self { object: JsObject::with_object_proto(context.intrinsics()), context }
-    }
-
-    pub(crate) fn global(context: &'a mut Context) -> Self {
-        Self { object: context.global_object(), context }
-    }
-
-    pub(crate) fn function<P, B: Binding<P>>(self, name: &'static str, binding: B) -> Self {
-        let body = native(name, Receiver::None, binding);
-        let function = function(name, length::<P, B>(Receiver::None), body, self.context);
-        define(&self.object, JsString::from(name), function, Attribute::all());
-        self
-    }
-
-    pub(crate) fn constant(self, name: &str, value: impl Into<JsValue>) -> Self {
-        define(
-            &self.object,
-            JsString::from(name),
-            value,
-            Attribute::ENUMERABLE | Attribute::CONFIGURABLE,
-        );
-        self
-    }
-
-    /// A value that a page's own global of the same name may replace.
-    pub(crate) fn replaceable(self, name: &str, value: impl Into<JsValue>) -> Self {
-        define(&self.object, JsString::from(name), value, Attribute::all());
-        self
-    }
-
-    pub(crate) fn build(self) -> JsObject {
-        self.object
-    }
-
-    pub(crate) fn expose(self, name: &str) -> JsResult<()> {
-        expose(name, self.object, self.context)
     }
 }

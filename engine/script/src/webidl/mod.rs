@@ -8,6 +8,7 @@ mod convert;
 mod exception;
 mod function;
 mod interface;
+mod namespace;
 
 use boa_engine::{Context, JsResult};
 
@@ -16,7 +17,8 @@ pub(crate) use convert::{
 };
 pub(crate) use exception::{DomError, range_error, type_error};
 pub(crate) use function::Rest;
-pub(crate) use interface::{Interface, Namespace, Prototypes, create, prototype};
+pub(crate) use interface::{Interface, Prototypes, create, prototype};
+pub(crate) use namespace::Namespace;
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     exception::install(context)

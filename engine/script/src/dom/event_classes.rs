@@ -1,0 +1,199 @@
+//! The subclasses of `Event`. They only carry data, so a table describes them all.
+//!
+//! <https://w3c.github.io/uievents/>
+
+use boa_engine::{Context, JsObject, JsResult, JsValue};
+
+use self::Member::{Alias, Any, Flag, Number, Text};
+use super::Event;
+use crate::webidl::{self, Dictionary, DomError, Interface, Native, Rest};
+
+/// The type of a member, which gives its conversion and its default.
+#[derive(Clone, Copy)]
+enum Member {
+    Any,
+    Flag,
+    Number,
+    Text,
+    /// A number that only the engine can give. Until it does, it equals the member named here.
+    Alias(&'static str),
+}
+
+type Members = &'static [(&'static str, Member)];
+
+const MODIFIERS: Members =
+    &[("altKey", Flag), ("ctrlKey", Flag), ("metaKey", Flag), ("shiftKey", Flag)];
+
+/// Each class, its parent and its own members. A parent comes before its children.
+#[rustfmt::skip]
+const CLASSES: &[(&str, &str, &[Members])] = &[
+    ("CustomEvent", "Event", &[&[("detail", Any)]]),
+    ("ErrorEvent", "Event", &[&[
+        ("message", Text), ("filename", Text), ("lineno", Number), ("colno", Number), ("error", Any),
+    ]]),
+    ("PromiseRejectionEvent", "Event", &[&[("promise", Any), ("reason", Any)]]),
+    ("ProgressEvent", "Event", &[&[("lengthComputable", Flag), ("loaded", Number), ("total", Number)]]),
+    ("SubmitEvent", "Event", &[&[("submitter", Any)]]),
+    ("TransitionEvent", "Event", &[&[
+        ("propertyName", Text), ("elapsedTime", Number), ("pseudoElement", Text),
+    ]]),
+    ("AnimationEvent", "Event", &[&[
+        ("animationName", Text), ("elapsedTime", Number), ("pseudoElement", Text),
+    ]]),
+    ("UIEvent", "Event", &[&[("view", Any), ("detail", Number), ("which", Number)]]),
+    ("FocusEvent", "UIEvent", &[&[("relatedTarget", Any)]]),
+    ("InputEvent", "UIEvent", &[&[("data", Any), ("inputType", Text), ("isComposing", Flag)]]),
+    ("KeyboardEvent", "UIEvent", &[MODIFIERS, &[
+        ("key", Text), ("code", Text), ("location", Number), ("repeat", Flag),
+        ("isComposing", Flag), ("keyCode", Number), ("charCode", Number),
+    ]]),
+    ("MouseEvent", "UIEvent", &[MODIFIERS, &[
+        ("screenX", Number), ("screenY", Number), ("clientX", Number), ("clientY", Number),
+        ("x", Alias("clientX")), ("y", Alias("clientY")),
+        ("pageX", Alias("clientX")), ("pageY", Alias("clientY")),
+        ("offsetX", Alias("clientX")), ("offsetY", Alias("clientY")),
+        ("movementX", Number), ("movementY", Number),
+        ("button", Number), ("buttons", Number), ("relatedTarget", Any),
+    ]]),
+    ("PointerEvent", "MouseEvent", &[&[
+        ("pointerId", Number), ("pointerType", Text), ("isPrimary", Flag), ("pressure", Number),
+    ]]),
+    ("WheelEvent", "MouseEvent", &[&[
+        ("deltaX", Number), ("deltaY", Number), ("deltaZ", Number), ("deltaMode", Number),
+    ]]),
+];
+
+impl Member {
+    fn convert(self, value: Option<JsValue>, context: &mut Context) -> JsResult<JsValue> {
+        Ok(match (self, value) {
+            (Any, value) => value.unwrap_or(JsValue::null()),
+            (Flag, value) => value.is_some_and(|value| value.to_boolean()).into(),
+            (Number | Alias(_), value) => {
+                value.map_or(Ok(0.0), |value| value.to_number(context))?.into()
+            }
+            (Text, Some(value)) => value.to_string(context)?.into(),
+            (Text, None) => webidl::string(""),
+        })
+    }
+
+    fn read(self, key: &str, event: &Native<Event>, context: &mut Context) -> JsResult<JsValue> {
+        let value = match self {
+            Alias(other) => event.get().detail(key).or_else(|| event.get().detail(other)),
+            _ => event.get().detail(key),
+        };
+        self.convert(value, context)
+    }
+}
+
+/// The members of `class`, with those that it inherits.
+fn members(class: &str) -> impl Iterator<Item = (&'static str, Member)> {
+    let find = |class: &str| CLASSES.iter().find(|(name, ..)| *name == class);
+    std::iter::successors(find(class), move |(_, parent, _)| find(parent))
+        .flat_map(|(.., groups)| groups.iter().copied().flatten().copied())
+}
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    for &(name, parent, groups) in CLASSES {
+        let mut interface = Interface::new(name, context).inherits(parent).constructor(
+            move |context: &mut Context, kind, init| construct(name, kind, init, context),
+        );
+        for &(key, member) in groups.iter().copied().flatten() {
+            interface = interface
+                .getter(key, move |context: &mut Context, event| member.read(key, &event, context));
+        }
+        interface.expose()?;
+    }
+    Interface::extend("CustomEvent", context).include(initializer(
+        "CustomEvent",
+        "initCustomEvent",
+        "detail",
+    ));
+    Interface::extend("UIEvent", context).include(initializer(
+        "UIEvent",
+        "initUIEvent",
+        "view detail",
+    ));
+    Interface::extend("KeyboardEvent", context).method("getModifierState", modifier_state);
+    Interface::extend("MouseEvent", context).method("getModifierState", modifier_state).include(
+        initializer(
+            "MouseEvent",
+            "initMouseEvent",
+            "view detail screenX screenY clientX clientY ctrlKey altKey shiftKey metaKey button \
+             relatedTarget",
+        ),
+    );
+    Interface::extend("WheelEvent", context)
+        .constant("DOM_DELTA_PIXEL", 0)
+        .constant("DOM_DELTA_LINE", 1)
+        .constant("DOM_DELTA_PAGE", 2);
+    Ok(())
+}
+
+pub(super) fn construct(
+    class: &str,
+    kind: String,
+    init: Dictionary,
+    context: &mut Context,
+) -> JsResult<JsObject> {
+    let mut event = Event::new(&kind).trusted(false);
+    event.bubbles = init.get("bubbles", context)?.unwrap_or(false);
+    event.cancelable = init.get("cancelable", context)?.unwrap_or(false);
+    event.composed = init.get("composed", context)?.unwrap_or(false);
+    for (key, member) in members(class).filter(|(_, member)| !matches!(member, Alias(_))) {
+        if let Some(value) = init.get(key, context)? {
+            event.set_detail(key, member.convert(Some(value), context)?);
+        }
+    }
+    Ok(webidl::create(class, event, context).upcast())
+}
+
+/// <https://dom.spec.whatwg.org/#dom-document-createevent>
+pub(super) fn create_event(name: &str, context: &Context) -> JsResult<JsObject> {
+    let class = match name.to_ascii_lowercase().as_str() {
+        "event" | "events" | "htmlevents" | "svgevents" => "Event",
+        "customevent" => "CustomEvent",
+        "focusevent" => "FocusEvent",
+        "keyboardevent" => "KeyboardEvent",
+        "mouseevent" | "mouseevents" => "MouseEvent",
+        "uievent" | "uievents" => "UIEvent",
+        _ => return Err(DomError::NotSupported.with(format!("cannot create a '{name}' event"))),
+    };
+    let mut event = Event::new("").trusted(false);
+    event.initialized = false;
+    Ok(webidl::create(class, event, context).upcast())
+}
+
+/// A legacy method that takes the arguments of `initEvent` and then the members in `keys`.
+fn initializer(
+    class: &'static str,
+    method: &'static str,
+    keys: &'static str,
+) -> impl FnOnce(Interface) -> Interface {
+    let initialize = move |context: &mut Context,
+                           event: Native<Event>,
+                           kind: String,
+                           Rest(values): Rest<JsValue>| {
+        let mut values = values.into_iter();
+        let [bubbles, cancelable] = [(); 2].map(|()| values.next().is_some_and(|v| v.to_boolean()));
+        if event.get_mut().initialize(&kind, bubbles, cancelable) {
+            for key in keys.split(' ') {
+                let member = members(class).find(|(name, _)| *name == key).map_or(Any, |m| m.1);
+                let value = member.convert(values.next().filter(|v| !v.is_undefined()), context)?;
+                event.get_mut().set_detail(key, value);
+            }
+        }
+        JsResult::Ok(())
+    };
+    move |interface| interface.method(method, initialize)
+}
+
+fn modifier_state(_: &mut Context, event: Native<Event>, modifier: String) -> bool {
+    let key = match modifier.as_str() {
+        "Alt" => "altKey",
+        "Control" => "ctrlKey",
+        "Meta" => "metaKey",
+        "Shift" => "shiftKey",
+        _ => return false,
+    };
+    event.get().detail(key).is_some_and(|held| held.to_boolean())
+}

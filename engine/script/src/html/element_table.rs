@@ -1,0 +1,160 @@
+//! Which interface each tag has, and the attributes that it mirrors as properties.
+//!
+//! <https://html.spec.whatwg.org/#element-interfaces>
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use boa_engine::{Context, JsResult};
+
+use self::Reflected::{Flag, Integer, Renamed, Text, Url};
+use super::element::reflect_url;
+use crate::dom::{self, Node, reflect, reflect_flag};
+use crate::webidl::Interface;
+
+/// <https://html.spec.whatwg.org/#reflect>
+#[derive(Clone, Copy)]
+enum Reflected {
+    Text(&'static str),
+    /// A property, and the attribute that holds its text.
+    Renamed(&'static str, &'static str),
+    Flag(&'static str),
+    Url(&'static str),
+    /// A property, its attribute, and its value when that holds no number.
+    Integer(&'static str, &'static str, i32),
+}
+
+/// The interfaces that inherit from `HTMLElement`, with their tags. Members that do more than
+/// mirror an attribute are added beside the code for their behaviour.
+#[rustfmt::skip]
+const INTERFACES: &[(&str, &[&str], &[Reflected])] = &[
+    ("HTMLAnchorElement", &["a"], &[Url("href"), Text("target"), Text("download"), Text("rel"), Text("hreflang"), Text("type"), Text("name")]),
+    ("HTMLAreaElement", &["area"], &[Url("href"), Text("alt"), Text("coords"), Text("shape"), Text("target"), Text("rel")]),
+    ("HTMLBRElement", &["br"], &[]),
+    ("HTMLBaseElement", &["base"], &[Text("href"), Text("target")]),
+    ("HTMLBodyElement", &["body"], &[]),
+    ("HTMLButtonElement", &["button"], &[]),
+    ("HTMLDListElement", &["dl"], &[]),
+    ("HTMLDataElement", &["data"], &[Text("value")]),
+    ("HTMLDataListElement", &["datalist"], &[]),
+    ("HTMLDetailsElement", &["details"], &[Flag("open"), Text("name")]),
+    ("HTMLDialogElement", &["dialog"], &[Flag("open")]),
+    ("HTMLDirectoryElement", &["dir"], &[]),
+    ("HTMLDivElement", &["div"], &[Text("align")]),
+    ("HTMLEmbedElement", &["embed"], &[Url("src"), Text("type"), Text("width"), Text("height")]),
+    ("HTMLFieldSetElement", &["fieldset"], &[Flag("disabled"), Text("name")]),
+    ("HTMLFontElement", &["font"], &[Text("color"), Text("face"), Text("size")]),
+    ("HTMLFormElement", &["form"], &[]),
+    ("HTMLFrameElement", &["frame"], &[]),
+    ("HTMLFrameSetElement", &["frameset"], &[]),
+    ("HTMLHRElement", &["hr"], &[]),
+    ("HTMLHeadElement", &["head"], &[]),
+    ("HTMLHeadingElement", &["h1", "h2", "h3", "h4", "h5", "h6"], &[Text("align")]),
+    ("HTMLHtmlElement", &["html"], &[]),
+    ("HTMLIFrameElement", &["iframe"], &[Url("src"), Text("name"), Text("width"), Text("height")]),
+    ("HTMLInputElement", &["input"], &[]),
+    ("HTMLLIElement", &["li"], &[Integer("value", "value", 0)]),
+    ("HTMLLabelElement", &["label"], &[]),
+    ("HTMLLegendElement", &["legend"], &[]),
+    ("HTMLLinkElement", &["link"], &[]),
+    ("HTMLMapElement", &["map"], &[Text("name")]),
+    ("HTMLMarqueeElement", &["marquee"], &[]),
+    ("HTMLMediaElement", &[], &[Url("src"), Flag("autoplay"), Flag("controls"), Flag("loop")]),
+    ("HTMLMenuElement", &["menu"], &[]),
+    ("HTMLMetaElement", &["meta"], &[Text("name"), Text("content"), Text("media"), Renamed("httpEquiv", "http-equiv")]),
+    ("HTMLMeterElement", &["meter"], &[]),
+    ("HTMLModElement", &["del", "ins"], &[Url("cite"), Renamed("dateTime", "datetime")]),
+    ("HTMLOListElement", &["ol"], &[Integer("start", "start", 1), Flag("reversed"), Text("type")]),
+    ("HTMLObjectElement", &["object"], &[Url("data"), Text("type"), Text("name"), Text("width"), Text("height")]),
+    ("HTMLOptGroupElement", &["optgroup"], &[Flag("disabled"), Text("label")]),
+    ("HTMLOptionElement", &["option"], &[]),
+    ("HTMLOutputElement", &["output"], &[Text("name")]),
+    ("HTMLParagraphElement", &["p"], &[Text("align")]),
+    ("HTMLParamElement", &["param"], &[Text("name"), Text("value")]),
+    ("HTMLPictureElement", &["picture"], &[]),
+    ("HTMLPreElement", &["pre", "listing", "xmp"], &[]),
+    ("HTMLProgressElement", &["progress"], &[]),
+    ("HTMLQuoteElement", &["blockquote", "q"], &[Url("cite")]),
+    ("HTMLSelectElement", &["select"], &[]),
+    ("HTMLSlotElement", &["slot"], &[Text("name")]),
+    ("HTMLSourceElement", &["source"], &[Url("src"), Text("type"), Text("srcset"), Text("sizes"), Text("media")]),
+    ("HTMLSpanElement", &["span"], &[]),
+    ("HTMLStyleElement", &["style"], &[]),
+    ("HTMLTableCaptionElement", &["caption"], &[]),
+    ("HTMLTableCellElement", &["td", "th"], &[Integer("colSpan", "colspan", 1), Integer("rowSpan", "rowspan", 1), Text("headers"), Text("scope"), Text("align")]),
+    ("HTMLTableColElement", &["col", "colgroup"], &[Integer("span", "span", 1), Text("width")]),
+    ("HTMLTableElement", &["table"], &[Text("border"), Text("width"), Text("align"), Renamed("cellPadding", "cellpadding"), Renamed("cellSpacing", "cellspacing")]),
+    ("HTMLTableRowElement", &["tr"], &[Text("align")]),
+    ("HTMLTableSectionElement", &["tbody", "tfoot", "thead"], &[Text("align")]),
+    ("HTMLTemplateElement", &["template"], &[]),
+    ("HTMLTextAreaElement", &["textarea"], &[]),
+    ("HTMLTimeElement", &["time"], &[Renamed("dateTime", "datetime")]),
+    ("HTMLTitleElement", &["title"], &[]),
+    ("HTMLTrackElement", &["track"], &[Url("src"), Text("label"), Text("srclang")]),
+    ("HTMLUListElement", &["ul"], &[]),
+    ("HTMLUnknownElement", &[], &[]),
+];
+
+/// Interfaces that are not built from the table above.
+const OTHER_INTERFACES: [(&str, &str); 5] = [
+    ("audio", "HTMLAudioElement"),
+    ("canvas", "HTMLCanvasElement"),
+    ("img", "HTMLImageElement"),
+    ("script", "HTMLScriptElement"),
+    ("video", "HTMLVideoElement"),
+];
+
+/// The known tags that have no interface of their own.
+const PLAIN_TAGS: &str = "abbr acronym address article aside b basefont bdi bdo big center cite \
+    code dd dfn dt em figcaption figure footer header hgroup i kbd main mark \
+    nav nobr noembed noframes noscript plaintext rb rp rt rtc ruby s samp \
+    search section small strike strong sub summary sup tt u var wbr";
+
+pub(crate) fn interface_of(tag: &str) -> &'static str {
+    static BY_TAG: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        let listed =
+            INTERFACES.iter().flat_map(|&(name, tags, _)| tags.iter().map(move |&tag| (tag, name)));
+        let plain = PLAIN_TAGS.split(' ').map(|tag| (tag, "HTMLElement"));
+        listed.chain(plain).chain(OTHER_INTERFACES).collect()
+    });
+    let is_custom = tag.starts_with(|c: char| c.is_ascii_lowercase()) && tag.contains('-');
+    BY_TAG.get(tag).copied().unwrap_or(if is_custom { "HTMLElement" } else { "HTMLUnknownElement" })
+}
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    for &(name, _, members) in INTERFACES {
+        let interface = Interface::new(name, context).inherits("HTMLElement");
+        members.iter().fold(interface, |interface, member| member.add_to(interface)).expose()?;
+    }
+    ["HTMLAudioElement", "HTMLVideoElement"]
+        .into_iter()
+        .try_for_each(|name| Interface::new(name, context).inherits("HTMLMediaElement").expose())
+}
+
+impl Reflected {
+    fn add_to(self, interface: Interface) -> Interface {
+        match self {
+            Text(name) => interface.include(reflect(name, name)),
+            Renamed(property, name) => interface.include(reflect(property, name)),
+            Flag(name) => interface.include(reflect_flag(name)),
+            Url(name) => interface.include(reflect_url(name)),
+            Integer(property, name, default) => interface.attribute(
+                property,
+                move |_: &mut Context, node: Node| {
+                    node.attribute(name).and_then(|text| parse_integer(&text)).unwrap_or(default)
+                },
+                move |context: &mut Context, node: Node, value: i32| {
+                    dom::set_attribute(&node, name, Some(&value.to_string()), context)
+                },
+            ),
+        }
+    }
+}
+
+/// <https://html.spec.whatwg.org/#rules-for-parsing-integers>
+fn parse_integer(text: &str) -> Option<i32> {
+    let text = text.trim_ascii_start();
+    let sign = usize::from(text.starts_with(['+', '-']));
+    let digits = text[sign..].bytes().take_while(u8::is_ascii_digit).count();
+    text[..sign + digits].parse().ok()
+}
