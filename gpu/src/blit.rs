@@ -26,29 +26,7 @@ pub(crate) struct Blitter {
 impl Blitter {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("blit.wgsl"));
-        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let targets = &[Some(wgpu::ColorTargetState { blend, ..device::FORMAT.into() })];
-        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("blit"),
-            layout: None,
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets,
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
+        let pipeline = gpu.create_pipeline(module, "paint", None, &[], Default::default());
         Self { pipeline }
     }
 
@@ -61,17 +39,8 @@ impl Blitter {
         target: &wgpu::Texture,
     ) {
         let bindings = self.bind(gpu, paint, image);
-        let attachment = wgpu::RenderPassColorAttachment {
-            view: &target.create_view(&Default::default()),
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
-        };
         gpu.submit(|encoder| {
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(attachment)],
-                ..Default::default()
-            });
+            let mut pass = device::begin_pass(encoder, target, wgpu::LoadOp::Load);
             pass.set_pipeline(&self.pipeline);
             pass.set_bind_group(0, &bindings, &[]);
             pass.set_scissor_rect(area.x, area.y, area.size.width, area.size.height);
@@ -103,15 +72,6 @@ impl Blitter {
             wgpu::BindingResource::TextureView(&view),
             wgpu::BindingResource::Sampler(&sampler),
         ];
-        let entries = &Vec::from_iter(
-            (0..)
-                .zip(resources)
-                .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }),
-        );
-        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.pipeline.get_bind_group_layout(0),
-            entries,
-        })
+        gpu.bind(&self.pipeline.get_bind_group_layout(0), resources)
     }
 }

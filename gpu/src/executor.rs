@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
 
-use browserlab_protocol::gpu::{Command, Service, TextureId};
+use browserlab_protocol::gpu::{Batch, Command, Purpose, Service, TextureId};
 use browserlab_raster::{DrawOp, PixelRect};
-use browserlab_trace::{self as trace, Category, Phase, Timestamp};
+use browserlab_trace::{self as trace, Category, Phase, Span, Timestamp};
 
 use crate::blit::{self, Blitter};
 use crate::device::{self, Gpu};
 use crate::painter::Painter;
+use crate::quads::QuadShader;
 use crate::readback::Readback;
 
 /// Work that is queued on the GPU holds staging memory, so only this much may pile up.
@@ -20,9 +21,10 @@ pub(crate) struct Executor {
     gpu: Gpu,
     service: Service,
     textures: HashMap<TextureId, wgpu::Texture>,
-    /// These two are made on first use, because compiling their shaders is slow.
+    /// These three are made on first use, because compiling their shaders is slow.
     painter: Option<Painter>,
     blitter: Option<Blitter>,
+    shader: Option<QuadShader>,
     readback: Readback,
     unfinished_submissions: u32,
 }
@@ -36,6 +38,7 @@ impl Executor {
             textures,
             painter: None,
             blitter: None,
+            shader: None,
             readback,
             unfinished_submissions: 0,
         }
@@ -52,6 +55,11 @@ impl Executor {
                 Command::Draw { target, ops, images } => self.draw(target, &ops, &images)?,
                 Command::ReadPixels { texture, rect, slot, flow } => {
                     self.read_pixels(texture, rect, slot, flow)?;
+                }
+                Command::Shade(batch) => self.shade(batch)?,
+                Command::ReadFrame(texture, rect) => {
+                    let span = trace::span(Category::Gpu, "ReadFrame", &[]);
+                    self.read(texture, rect, 0, span)?;
                 }
                 Command::Finish => {
                     self.wait()?;
@@ -109,6 +117,21 @@ impl Executor {
         self.throttle()
     }
 
+    fn shade(&mut self, batch: Batch) -> io::Result<()> {
+        let name = match batch.purpose {
+            Purpose::Tile => "DrawTile",
+            Purpose::Frame => "DrawLayers",
+        };
+        let _span = trace::span(Category::Gpu, name, &[("quads", batch.steps.len().into())]);
+        let gpu = &self.gpu;
+        self.shader.get_or_insert_with(|| QuadShader::new(gpu)).draw(
+            gpu,
+            &batch,
+            &self.textures,
+        )?;
+        self.throttle()
+    }
+
     fn read_pixels(
         &mut self,
         id: TextureId,
@@ -119,7 +142,12 @@ impl Executor {
         let bytes = rect.size.bytes();
         let span = trace::span(Category::Gpu, "ReadPixels", &[("bytes", bytes.into())]);
         trace::emit(Category::Gpu, "Readback", Phase::FlowEnd(flow), Timestamp::now(), &[]);
-        let texture = self.texture(id)?;
+        self.read(id, rect, slot, span)
+    }
+
+    /// `span` ends before the reply, so that it is in the trace by then.
+    fn read(&mut self, id: TextureId, rect: PixelRect, slot: usize, span: Span) -> io::Result<()> {
+        let (texture, bytes) = (self.texture(id)?, rect.size.bytes());
         let mapped =
             self.readback.read(&self.gpu, &texture, rect, self.service.slot_mut(slot, bytes)?)?;
         self.unfinished_submissions = 0;

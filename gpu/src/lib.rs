@@ -1,12 +1,13 @@
 //! The GPU process. It owns wgpu, and does what a renderer's command buffer says.
 //!
 //! In: commands and pixels in shared memory. Out: pixels in shared memory.
-//! Start reading at `executor.rs`, then `readback.rs`.
+//! Start reading at `executor.rs`, then `readback.rs` for a canvas or `quads.rs` for a page.
 
 mod blit;
 mod device;
 mod executor;
 mod painter;
+mod quads;
 mod readback;
 
 use std::io;

@@ -41,6 +41,12 @@ impl Bitmap {
     }
 }
 
+impl AsRef<Self> for Bitmap {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 impl std::fmt::Debug for Bitmap {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "Bitmap({}x{})", self.size.width, self.size.height)

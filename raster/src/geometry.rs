@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub const BYTES_PER_PIXEL: usize = 4;
 
 /// The size of a surface.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PixelSize {
     /// Columns.
     pub width: u32,

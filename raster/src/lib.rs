@@ -2,32 +2,44 @@
 //! end, conversion between premultiplied and straight alpha, and the image codecs.
 //!
 //! In: a [`DisplayList`] or an image file. Out: a [`Bitmap`].
-//! Start reading at `display_list.rs` for drawing and at `convert.rs` for readback.
+//! Start reading at `display_list.rs` for a canvas, at `picture.rs` and then `quad.rs` for a page,
+//! and at `convert.rs` for readback.
 
 mod bitmap;
 mod codec;
 mod convert;
 mod display_list;
+mod dump;
 mod font;
 mod geometry;
+mod glyph;
+mod mask;
 mod outline;
 mod picture;
 mod projection;
+mod quad;
+mod reduce;
 mod rounded_box;
 mod scale;
+mod shade;
+mod shadow;
 mod software;
 
 pub use bitmap::Bitmap;
 pub use codec::{DecodeError, ImageHeader, decode_image, encode_jpeg, encode_png};
 pub use convert::{Kernel, premultiply};
 pub use display_list::{Color, DisplayList, DrawOp, FillRule, ImagePaint, Paint, Shape};
+pub use dump::{dump_picture, dump_rect};
 pub use font::Font;
 pub use geometry::{BYTES_PER_PIXEL, PixelRect, PixelSize};
+pub use mask::{BLUR_REACH, Mask};
 pub use outline::Outline;
 pub use picture::{
     Area, Brush, Effect, GlyphRun, Gradient, GradientKind, ImageBrush, ImageKey, Item, Promotion,
     Shadow, TextPaint,
 };
 pub use projection::Projection;
+pub use quad::{Edge, Pixel, Quad, Ramp, Sampler, Source, Step, Texels};
 pub use rounded_box::RoundedBox;
+pub use shade::{Shader, blend};
 pub use software::play;

@@ -173,3 +173,17 @@ pub enum Promotion {
     /// Its opacity is being animated.
     OpacityAnimation,
 }
+
+impl std::fmt::Display for Promotion {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::AcceleratedCanvas => "accelerated canvas",
+            Self::Transform3d => "3D transform",
+            Self::WillChange => "will-change",
+            Self::Fixed { .. } => "fixed position",
+            Self::Sticky => "sticky position",
+            Self::TransformAnimation => "transform animation",
+            Self::OpacityAnimation => "opacity animation",
+        })
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Mul;
 
-use kurbo::{Affine, Point, Rect};
+use kurbo::{Affine, Point, Rect, Vec2};
 use serde::{Deserialize, Serialize};
 
 /// A point this near to the eye, or behind it, is treated as if it were this near.
@@ -24,6 +24,14 @@ impl Projection {
         (w > 0.0).then(|| Affine::new([a, b, c, d, e, f].map(|value| value / w)))
     }
 
+    /// How far it moves every point, if all that it does is move them by whole pixels.
+    pub fn as_whole_offset(&self) -> Option<Vec2> {
+        let [a, b, c, d, x, y] = self.as_affine()?.as_coeffs();
+        let whole = Vec2::new(x, y).round();
+        let is_upright = [a - 1.0, b, c, d - 1.0].iter().all(|error| error.abs() < 1e-9);
+        (is_upright && (x - whole.x).abs() < 1e-3 && (y - whole.y).abs() < 1e-3).then_some(whole)
+    }
+
     /// The transform that undoes it, unless it flattens the plane to a line.
     pub fn inverse(&self) -> Option<Self> {
         let at = |row: usize, column: usize| self.0[row % 3][column % 3];
@@ -35,10 +43,19 @@ impl Projection {
         determinant.is_normal().then(|| Self([0, 1, 2].map(|r| [0, 1, 2].map(|c| entry(r, c)))))
     }
 
-    /// The bounds of what `rect` becomes.
+    /// The bounds of what `rect` becomes, without any part that is behind the eye.
     pub fn bounds_of(&self, Rect { x0, y0, x1, y1 }: Rect) -> Rect {
-        let [a, b, c, d] = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|p| *self * Point::from(p));
-        Rect::from_points(a, b).union_pt(c).union_pt(d)
+        let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(Point::from);
+        let [a, b, c] = self.0[2];
+        let depth = |point: Point| a * point.x + b * point.y + c - MIN_DEPTH;
+        let in_front = (0..4).flat_map(|side| {
+            let (from, to) = (corners[side], corners[(side + 1) % 4]);
+            let (near, far) = (depth(from), depth(to));
+            let crossing = (near * far < 0.0).then(|| from.lerp(to, near / (near - far)));
+            (near >= 0.0).then_some(from).into_iter().chain(crossing)
+        });
+        let points = in_front.map(|point| Rect::from_origin_size(*self * point, (0.0, 0.0)));
+        points.reduce(|bounds, point| bounds.union(point)).unwrap_or_default()
     }
 }
 

@@ -62,6 +62,31 @@ impl RoundedBox {
             })
     }
 
+    /// Whether all of `rect` is inside it.
+    pub fn covers(&self, rect: Rect) -> bool {
+        let spans = |(left, right)| left <= rect.x0 && rect.x1 <= right;
+        self.rect.contains_rect(rect)
+            && spans(self.span_at(rect.y0))
+            && spans(self.span_at(rect.y1))
+    }
+
+    /// Where its outline crosses the level `y`, on the left and on the right.
+    pub(crate) fn span_at(&self, y: f64) -> (f64, f64) {
+        let (mut left, mut right) = (self.rect.x0, self.rect.x1);
+        for ((centre, radius), inwards) in self.ellipses().zip(INWARDS) {
+            let rise = (centre.y - y) * inwards.y;
+            if rise > 0.0 {
+                let run = radius.x * (1.0 - (rise / radius.y).powi(2)).max(0.0).sqrt();
+                if inwards.x > 0.0 {
+                    left = left.max(centre.x - run);
+                } else {
+                    right = right.min(centre.x + run);
+                }
+            }
+        }
+        (left, right)
+    }
+
     /// Its outline, clockwise.
     pub fn to_path(&self) -> BezPath {
         let mut path = BezPath::new();
@@ -74,7 +99,9 @@ impl RoundedBox {
                 path.line_to(start);
             }
             if radius != Vec2::ZERO {
-                path.extend(Arc::new(centre, radius, angle, FRAC_PI_2, 0.0).append_iter(TOLERANCE));
+                // The second term bounds the number of curves, however large the radius.
+                let tolerance = TOLERANCE.max(radius.x.max(radius.y) * 1e-9);
+                path.extend(Arc::new(centre, radius, angle, FRAC_PI_2, 0.0).append_iter(tolerance));
             }
         }
         path.close_path();

@@ -1,6 +1,6 @@
 //! The software back end: plays a display list into a bitmap with tiny-skia.
 
-use kurbo::{Affine, BezPath, PathEl};
+use kurbo::{Affine, PathEl};
 use rayon::prelude::*;
 use tiny_skia as skia;
 
@@ -95,20 +95,24 @@ fn fill(outline: &Outline, paint: &skia::Paint, band: PixelRect, bytes: &mut [u8
             pixmap.fill_rect(skia::Rect::from_ltrb(x0, y0, x1, y1)?, paint, identity, None);
         }
         Outline::Path(path, rule) => {
-            let rule = match rule {
-                FillRule::NonZero => skia::FillRule::Winding,
-                FillRule::EvenOdd => skia::FillRule::EvenOdd,
-            };
-            pixmap.fill_path(&to_skia(path, into_band(band))?, paint, rule, identity, None);
+            let path = to_skia(path.iter().map(|element| into_band(band) * element))?;
+            pixmap.fill_path(&path, paint, to_skia_rule(*rule), identity, None);
         }
     }
     Some(())
 }
 
-fn to_skia(path: &BezPath, transform: Affine) -> Option<skia::Path> {
+pub(crate) fn to_skia_rule(rule: FillRule) -> skia::FillRule {
+    match rule {
+        FillRule::NonZero => skia::FillRule::Winding,
+        FillRule::EvenOdd => skia::FillRule::EvenOdd,
+    }
+}
+
+pub(crate) fn to_skia(path: impl Iterator<Item = PathEl>) -> Option<skia::Path> {
     let mut builder = skia::PathBuilder::new();
     for element in path {
-        match transform * element {
+        match element {
             PathEl::MoveTo(a) => builder.move_to(a.x as f32, a.y as f32),
             PathEl::LineTo(a) => builder.line_to(a.x as f32, a.y as f32),
             PathEl::QuadTo(a, b) => builder.quad_to(a.x as f32, a.y as f32, b.x as f32, b.y as f32),

@@ -4,10 +4,11 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ROWS: [&str; 9] = [
+const ROWS: [&str; 10] = [
     "trace",
     "raster",
     "protocol",
+    "compositor",
     "gpu",
     "document",
     "script",

@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use browserlab_raster::PixelRect;
+use browserlab_raster::{PixelRect, PixelSize};
 use browserlab_trace::Stage;
 
 use super::{
@@ -25,6 +25,7 @@ pub struct Client {
     queued: Vec<u8>,
     /// How much of the space for commands the service may still be reading.
     used: usize,
+    last_texture: u64,
 }
 
 impl Client {
@@ -32,12 +33,19 @@ impl Client {
     pub fn open([socket, memory]: LinkEnd) -> io::Result<Self> {
         let (doorbell, replies) = channel::split(socket.into())?;
         let memory = SharedMemory::open(memory)?;
-        Ok(Self { doorbell, replies, memory, queued: Vec::new(), used: 0 })
+        Ok(Self { doorbell, replies, memory, queued: Vec::new(), used: 0, last_texture: 0 })
     }
 
     /// Adds a command to those that the next [`flush`](Self::flush) sends.
     pub fn queue(&mut self, command: &Command) -> io::Result<()> {
         postcard::to_io(command, &mut self.queued).map(drop).map_err(io::Error::other)
+    }
+
+    /// Queues the making of a transparent texture. Canvases and tiles share these ids.
+    pub fn create_texture(&mut self, size: PixelSize) -> io::Result<TextureId> {
+        self.last_texture += 1;
+        let id = TextureId(self.last_texture);
+        self.queue(&Command::CreateTexture(id, size)).map(|()| id)
     }
 
     /// Puts the queued commands in shared memory and wakes the GPU process.

@@ -4,6 +4,8 @@ use browserlab_raster::{DisplayList, PixelRect, PixelSize};
 use browserlab_trace::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Batch;
+
 /// Names a texture. The client picks it, so making a texture needs no round trip.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TextureId(pub u64);
@@ -39,6 +41,10 @@ pub enum Command {
     },
     /// Wait until the GPU has done all earlier commands, and then reply.
     Finish,
+    /// Draw quads: the contents of a tile, or the tiles of a frame.
+    Shade(Batch),
+    /// As [`ReadPixels`](Self::ReadPixels) into slot 0, but for a screenshot, and traced as that.
+    ReadFrame(TextureId, PixelRect),
 }
 
 /// The GPU process's answer. Replies come in the order of their commands.

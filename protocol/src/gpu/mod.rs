@@ -7,6 +7,7 @@
 //! | commands and uploaded pixels, in order | readback slot 0 | readback slot 1 |
 //! ```
 
+mod batch;
 mod client;
 mod command;
 mod service;
@@ -18,6 +19,7 @@ use std::os::unix::net::UnixStream;
 
 use serde::{Deserialize, Serialize};
 
+pub use batch::{Batch, BatchPaint, BatchQuad, BatchStep, Batcher, Purpose};
 pub use client::Client;
 use command::Reply;
 pub use command::{Command, ReadTimes, TextureId};

@@ -70,8 +70,7 @@ impl Gpu {
 
     pub(super) fn create_texture(&'static self, size: PixelSize) -> Rc<Texture> {
         self.delete_dropped_textures();
-        let id = TextureId(self.new_id());
-        or_exit(self.client.borrow_mut().queue(&Command::CreateTexture(id, size)));
+        let id = or_exit(self.client.borrow_mut().create_texture(size));
         Rc::new(Texture { gpu: self, id, size, _counted: External::new(size.bytes()) })
     }
 

@@ -1,0 +1,77 @@
+//! The layers as text.
+
+use browserlab_raster::{Promotion, dump_rect};
+
+use crate::hardware::Tiles;
+use crate::layers::{Entry, Layers, Reason};
+use crate::tiling::Tiling;
+use crate::tree::{EVERYWHERE, Tree};
+
+/// Two lines for each layer, back to front, and indented by the groups that it is in.
+pub(crate) fn layers(
+    tree: &Tree,
+    layers: &Layers,
+    tilings: &[Tiling],
+    held: Option<&Tiles>,
+) -> String {
+    let mut text = String::new();
+    let mut pending = Vec::from_iter(layers.entries.iter().rev().map(|entry| (entry, None, 0)));
+    while let Some((entry, owner, depth)) = pending.pop() {
+        let indent = "  ".repeat(depth);
+        // Bounds are given in the space around the owner, where the reader can find them.
+        let placed = |bounds| match owner.and_then(|owner| tree.group(owner)) {
+            Some(group) => dump_rect(group.place(bounds).unwrap_or_default()),
+            None => dump_rect(bounds),
+        };
+        match entry {
+            Entry::Layer(index) => {
+                let layer = &layers.list[*index];
+                let (name, why) = describe(tree, layer.reason);
+                let tiles = count_tiles(tree, &tilings[*index]);
+                let held = held.map(|held| held.describe(layer.key)).unwrap_or_default();
+                text += &format!("{indent}layer {index} {name} {}: {why}\n", placed(layer.bounds));
+                text += &format!("{indent}  {tiles}{held}\n");
+            }
+            Entry::Canvas(node) => {
+                let ((name, why), bounds) =
+                    (describe(tree, Reason::Owned(*node)), tree.nodes[*node].bounds);
+                text += &format!("{indent}texture {name} {}: {why}\n", placed(bounds));
+            }
+            Entry::Group(node, entries) => {
+                if !matches!(entries.first(), Some(Entry::Layer(_))) {
+                    let ((name, why), bounds) =
+                        (describe(tree, Reason::Owned(*node)), tree.nodes[*node].bounds);
+                    text += &format!("{indent}  group {name} {}: {why}\n", placed(bounds));
+                }
+                pending.extend(entries.iter().rev().map(|entry| (entry, Some(*node), depth + 1)));
+            }
+        }
+    }
+    text
+}
+
+/// A layer's name, and why it exists.
+fn describe(tree: &Tree, reason: Reason) -> (&str, String) {
+    let effect = match reason {
+        Reason::Root => None,
+        Reason::Owned(node) | Reason::Overlap(node) => tree.group(node).map(|group| &group.effect),
+    };
+    let Some(effect) = effect else { return ("#document", "root".to_owned()) };
+    let label = &effect.label;
+    match (reason, effect.promotion) {
+        (Reason::Owned(_), Some(why)) => (label, why.to_string()),
+        (Reason::Owned(_), None) => {
+            (label, "opacity or perspective around another layer".to_owned())
+        }
+        (_, None | Some(Promotion::AcceleratedCanvas | Promotion::OpacityAnimation)) => {
+            ("(anonymous)", format!("overlap with {label}"))
+        }
+        _ => ("(anonymous)", format!("overlap with where {label} may move")),
+    }
+}
+
+fn count_tiles(tree: &Tree, Tiling { grid, sight }: &Tiling) -> String {
+    let (near, visible) = (grid.cells_in(EVERYWHERE).count(), grid.cells_in(sight.visible).count());
+    let solid = grid.cells_in(EVERYWHERE).filter(|(_, cell)| cell.color(tree).is_some()).count();
+    format!("tiles: {near} near the viewport, {visible} visible, {solid} of one colour")
+}

@@ -1,0 +1,144 @@
+//! Sorts nodes into square cells, and hashes what each cell shows.
+//!
+//! That is all there is to damage: a cell whose hash is new must be drawn again. Nobody has to
+//! report a change, so nobody can forget to.
+
+use std::ops::Range;
+
+use browserlab_raster::{Pixel, blend};
+use kurbo::{Rect, Vec2};
+
+use crate::digest::Digest;
+use crate::tree::{EVERYWHERE, Kind, Tree, join, overlap};
+
+/// A cell's column and row. The one at `[0, 0]` starts at the origin.
+pub(crate) type Index = [i32; 2];
+
+#[derive(Default)]
+pub(crate) struct Grid {
+    side: f64,
+    columns: Range<i32>,
+    rows: Range<i32>,
+    cells: Vec<Cell>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Cell {
+    /// Those that may show in it, in painting order.
+    pub(crate) nodes: Vec<u32>,
+    pub(crate) digest: Digest,
+    /// The part of it that they touch.
+    pub(crate) inked: Rect,
+}
+
+/// Where the contents of a group go, and a hash of what the group does to them.
+#[derive(Clone, Copy)]
+struct Placement {
+    offset: Vec2,
+    scissor: Rect,
+    digest: Digest,
+}
+
+impl Grid {
+    /// The cells of `side` that touch `area`, with `nodes` sorted into them.
+    pub(crate) fn new(
+        tree: &Tree,
+        nodes: impl Iterator<Item = usize>,
+        side: f64,
+        area: Rect,
+    ) -> Self {
+        let (columns, rows) = span(area, side);
+        let cells = vec![Cell::default(); columns.len() * rows.len()];
+        let mut grid = Self { side, columns, rows, cells };
+        let top = Placement { offset: Vec2::ZERO, scissor: EVERYWHERE, digest: Digest::default() };
+        for node in nodes {
+            grid.add(tree, node, node, top);
+        }
+        grid
+    }
+
+    pub(crate) fn rect_of(&self, [column, row]: Index) -> Rect {
+        let corner = (f64::from(column) * self.side, f64::from(row) * self.side);
+        Rect::from_origin_size(corner, (self.side, self.side))
+    }
+
+    pub(crate) fn get(&self, index: Index) -> Option<&Cell> {
+        let is_held = self.columns.contains(&index[0]) && self.rows.contains(&index[1]);
+        is_held.then(|| &self.cells[self.position(index)])
+    }
+
+    /// The cells in which something is drawn inside `rect`, row after row.
+    pub(crate) fn cells_in(&self, rect: Rect) -> impl Iterator<Item = (Index, &Cell)> {
+        let cells = self.indices_in(rect).map(|index| (index, &self.cells[self.position(index)]));
+        cells.filter(move |(_, cell)| overlap(cell.inked, rect).is_some())
+    }
+
+    fn indices_in(&self, rect: Rect) -> impl Iterator<Item = Index> + use<> {
+        let shared = |a: Range<i32>, b: &Range<i32>| a.start.max(b.start)..a.end.min(b.end);
+        let (columns, rows) = span(rect, self.side);
+        let (columns, rows) = (shared(columns, &self.columns), shared(rows, &self.rows));
+        rows.flat_map(move |row| columns.clone().map(move |column| [column, row]))
+    }
+
+    fn position(&self, [column, row]: Index) -> usize {
+        (row - self.rows.start) as usize * self.columns.len()
+            + (column - self.columns.start) as usize
+    }
+
+    /// Adds the node `index`, which is `outermost` or inside it.
+    fn add(&mut self, tree: &Tree, outermost: usize, index: usize, placement: Placement) {
+        let (node, Placement { offset, scissor, digest }) = (&tree.nodes[index], placement);
+        let Some(bounds) = overlap(node.bounds + offset, scissor) else { return };
+        let mut digest = digest.and(node.digest);
+        if let Kind::Group(group) = &node.kind {
+            // If the group's pixels are not resampled, a change inside it stays where it is.
+            if let Some(further) = group.effect.transform.as_whole_offset() {
+                let inner = Placement { offset: offset + further, scissor: bounds, digest };
+                return tree
+                    .children(index)
+                    .for_each(|child| self.add(tree, outermost, child, inner));
+            }
+            digest = digest.and(group.content_digest).rect(group.limit).rect(bounds);
+        }
+        let is_opaque = index == outermost
+            && node.clip.is_none()
+            && matches!(node.kind, Kind::Solid([.., 255]));
+        for index in self.indices_in(bounds) {
+            let (rect, position) = (self.rect_of(index), self.position(index));
+            let (cell, touched) = (&mut self.cells[position], bounds.intersect(rect));
+            if is_opaque && touched == rect {
+                *cell = Cell::default();
+            }
+            if cell.nodes.last() != Some(&(outermost as u32)) {
+                cell.nodes.push(outermost as u32);
+            }
+            cell.digest = cell.digest.and(digest).rect(touched);
+            cell.inked = join(cell.inked, touched);
+        }
+    }
+}
+
+impl Cell {
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = usize> {
+        self.nodes.iter().map(|&node| node as usize)
+    }
+
+    /// The colour of the part that is inked, if that has only one.
+    pub(crate) fn color(&self, tree: &Tree) -> Option<Pixel> {
+        self.nodes().map(|node| &tree.nodes[node]).try_fold([0; 4], |mut color, node| {
+            let Kind::Solid(over) = node.kind else { return None };
+            blend(over, 255, &mut color);
+            (node.clip.is_none() && node.bounds.contains_rect(self.inked)).then_some(color)
+        })
+    }
+}
+
+/// The columns and rows that `rect` touches.
+fn span(rect: Rect, side: f64) -> (Range<i32>, Range<i32>) {
+    let range = |low: f64, high: f64| (low / side).floor() as i32..(high / side).ceil() as i32;
+    if rect.is_zero_area() {
+        (0..0, 0..0)
+    } else {
+        (range(rect.x0, rect.x1), range(rect.y0, rect.y1))
+    }
+}

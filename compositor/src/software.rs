@@ -1,0 +1,77 @@
+//! The software path: back to front into one bitmap, on the main thread.
+//!
+//! It keeps nothing but that bitmap. So a small change is cheap, but a scroll draws everything.
+
+use browserlab_raster::{Bitmap, PixelRect, PixelSize, Shader};
+use browserlab_trace::{self as trace, Category};
+use kurbo::Rect;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::digest::Digest;
+use crate::grid::{Grid, Index};
+use crate::images::{Images, Reductions};
+use crate::record::{Recorder, size_of};
+use crate::tree::Tree;
+
+/// Damage is found and repaired in squares of this side.
+const CELL_SIDE: f64 = 128.0;
+
+#[derive(Default)]
+pub(crate) struct Software {
+    grid: Grid,
+    frame: Option<Bitmap>,
+    /// The part of the page that the frame shows, and what it shows in each cell.
+    viewport: Rect,
+    drawn: FxHashMap<Index, Digest>,
+    reductions: Reductions,
+}
+
+impl Software {
+    pub(crate) fn commit(&mut self, tree: &Tree, viewport: Rect) {
+        let area = if size_of(viewport).is_drawable() { viewport } else { Rect::ZERO };
+        self.grid = Grid::new(tree, tree.siblings(0..tree.nodes.len()), CELL_SIDE, area);
+        self.reductions.keep_only(tree);
+    }
+
+    pub(crate) fn draw(
+        &mut self,
+        tree: &Tree,
+        viewport: Rect,
+        size: PixelSize,
+        images: &mut dyn Images,
+    ) {
+        if std::mem::replace(&mut self.viewport, viewport) != viewport {
+            self.drawn.clear();
+        }
+        let (mut damaged, mut wanted) = (Vec::new(), FxHashSet::default());
+        for (index, cell) in self.grid.cells_in(viewport) {
+            if self.drawn.insert(index, cell.digest) != Some(cell.digest) {
+                let window = self.grid.rect_of(index).intersect(viewport);
+                cell.nodes().for_each(|node| tree.find_images(node, window, &mut wanted));
+                damaged.push((window, cell));
+            }
+        }
+        if damaged.is_empty() {
+            return;
+        }
+
+        let _span = trace::span(Category::Painting, "Raster", &[]);
+        let bitmaps = self.reductions.get(wanted, images);
+        let pixels: u64 = damaged.iter().map(|(window, _)| size_of(*window).area()).sum();
+        let _task = trace::span(Category::Raster, "RasterTask", &[("pixels", pixels.into())]);
+        self.frame.take_if(|frame| frame.size() != size);
+        let (frame, find) = (self.frame.get_or_insert_with(|| Bitmap::new(size)), bitmaps.finder());
+        for (window, cell) in damaged {
+            let corner = window.origin() - viewport.origin();
+            let area = PixelRect { x: corner.x as u32, y: corner.y as u32, size: size_of(window) };
+            let mut shader = Shader::new(frame, area, &find);
+            let sink = &mut |step| shader.take(step);
+            let mut recorder = Recorder::new(tree, window, sink);
+            cell.nodes().for_each(|node| recorder.node(node));
+        }
+    }
+
+    pub(crate) fn frame(&self) -> Option<&Bitmap> {
+        self.frame.as_ref()
+    }
+}

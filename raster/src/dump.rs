@@ -1,0 +1,104 @@
+//! A picture as text.
+
+use kurbo::{Rect, Shape};
+
+use crate::{Area, Brush, Color, Effect, Item, Projection, RoundedBox};
+
+/// Deeper groups are not indented further.
+const MAX_INDENT: usize = 40;
+
+/// One line for each item, with the contents of groups indented.
+pub fn dump_picture(items: &[Item]) -> String {
+    let (mut text, mut depth) = (String::new(), 0_usize);
+    for item in items {
+        let line = match item {
+            Item::Fill(Area::Box(shape), brush) => {
+                format!("fill {} {}", rounded(shape), paint(brush))
+            }
+            Item::Fill(Area::Path(path), brush) => {
+                format!("fill path in {} {}", dump_rect(path.bounding_box()), paint(brush))
+            }
+            Item::Shadow(shadow) => {
+                let kind = if shadow.inset { "inset shadow" } else { "shadow" };
+                let (shape, sigma) = (rounded(&shadow.shape), short(shadow.sigma));
+                format!("{kind} {shape} sigma {sigma} {}", hex(shadow.color))
+            }
+            Item::Text(run, at, paint) => {
+                let [x, y, size, sigma] =
+                    [at.x, at.y, run.font.size.into(), paint.sigma.into()].map(short);
+                let blur = if sigma > 0.0 { format!(" sigma {sigma}") } else { String::new() };
+                format!("text {:?} at {x},{y} {size}px {}{blur}", run.text, hex(paint.color))
+            }
+            Item::Clip(shape) => format!("clip {}", rounded(shape)),
+            Item::Effect(group) => effect(group),
+            Item::End => {
+                depth = depth.saturating_sub(1);
+                continue;
+            }
+        };
+        text += &format!("{}{line}\n", "  ".repeat(depth.min(MAX_INDENT)));
+        depth += usize::from(matches!(item, Item::Clip(_) | Item::Effect(_)));
+    }
+    text
+}
+
+/// A rectangle as dumps write it: `8,8 100x20`.
+pub fn dump_rect(rect: Rect) -> String {
+    let [x, y, width, height] = [rect.x0, rect.y0, rect.width(), rect.height()].map(short);
+    format!("{x},{y} {width}x{height}")
+}
+
+/// Three decimals at most, and no negative zero.
+fn short(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0 + 0.0
+}
+
+fn rounded(shape: &RoundedBox) -> String {
+    if shape.is_sharp() {
+        return dump_rect(shape.rect);
+    }
+    let radii = shape.radii.map(|radius| match (short(radius.x), short(radius.y)) {
+        (x, y) if x == y => x.to_string(),
+        (x, y) => format!("{x}/{y}"),
+    });
+    format!("{} radii {}", dump_rect(shape.rect), radii.join(","))
+}
+
+fn hex(Color { rgb: [red, green, blue], alpha }: Color) -> String {
+    let alpha =
+        if alpha < 1.0 { format!("{:02x}", (alpha * 255.0).round() as u8) } else { String::new() };
+    format!("#{red:02x}{green:02x}{blue:02x}{alpha}")
+}
+
+fn paint(brush: &Brush) -> String {
+    match brush {
+        Brush::Color(color) => hex(*color),
+        Brush::Gradient(gradient) => {
+            let stops = Vec::from_iter(gradient.stops.iter().map(|stop| hex(stop.1))).join(" ");
+            let repeating = if gradient.repeats { "repeating " } else { "" };
+            format!("{repeating}{:?} gradient {stops}", gradient.kind).to_lowercase()
+        }
+        Brush::Image(image) => {
+            let repeated = if image.repeats { " repeated" } else { "" };
+            let (size, place) = (image.size, dump_rect(image.placement));
+            format!("image {}x{} at {place}{repeated}", size.width, size.height)
+        }
+    }
+}
+
+fn effect(effect: &Effect) -> String {
+    let mut line = format!("effect {}", effect.label);
+    if effect.transform != Projection::IDENTITY {
+        line += &match effect.transform.as_affine() {
+            Some(affine) => format!(" matrix {:?}", affine.as_coeffs().map(short)),
+            None => format!(" projection {:?}", effect.transform.0.map(|row| row.map(short))),
+        };
+    }
+    if effect.opacity < 1.0 {
+        line += &format!(" opacity {}", short(effect.opacity.into()));
+    }
+    if let Some(promotion) = effect.promotion {
+        line += &format!(" ({promotion})");
+    }
+    line
+}

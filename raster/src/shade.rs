@@ -1,0 +1,194 @@
+//! Draws quads on the CPU. `gpu/src/quads.wgsl` does the same on the GPU.
+
+use std::f64::consts::TAU;
+
+use kurbo::Point;
+
+use crate::{
+    Bitmap, Edge, GradientKind, Pixel, PixelRect, Projection, Quad, Ramp, Sampler, Source, Step,
+    Texels,
+};
+
+/// Where a pixel's centre falls just on a border between two colours, the GPU's rounding could
+/// pick the other one. Both look this much of a step further on.
+const TIE_BREAK: f64 = 1.0 / 64.0;
+/// Red and blue, or green and alpha, with room between them to be multiplied together.
+const LANES: u32 = 0x00ff_00ff;
+
+/// Takes [`Step`]s, with an area of a bitmap as the first surface.
+pub struct Shader<'a, 'image> {
+    target: &'a mut Bitmap,
+    area: PixelRect,
+    /// An image that is missing is transparent.
+    images: &'a dyn Fn(Texels) -> Option<&'image Bitmap>,
+    stack: Vec<Bitmap>,
+    closed: Option<Bitmap>,
+    row: Vec<Pixel>,
+}
+
+impl<'a, 'image> Shader<'a, 'image> {
+    /// One that draws over `area` of `target`.
+    pub fn new(
+        target: &'a mut Bitmap,
+        area: PixelRect,
+        images: &'a dyn Fn(Texels) -> Option<&'image Bitmap>,
+    ) -> Self {
+        Self { target, area, images, stack: Vec::new(), closed: None, row: Vec::new() }
+    }
+
+    /// Carries out `step`.
+    pub fn take(&mut self, step: Step) {
+        match step {
+            Step::Open(size) => self.stack.push(Bitmap::new(size)),
+            Step::Close => self.closed = self.stack.pop(),
+            Step::Draw(quad) => {
+                let image = match &quad.source {
+                    Source::Image(sampler) if sampler.texels == Texels::Group => {
+                        self.closed.as_ref()
+                    }
+                    Source::Image(sampler) => (self.images)(sampler.texels),
+                    _ => None,
+                };
+                let (PixelRect { x, y, size }, area) = (quad.rect, self.area);
+                let rows = match self.stack.last_mut() {
+                    Some(surface) => surface.rows_mut(quad.rect),
+                    None => self.target.rows_mut(PixelRect { x: area.x + x, y: area.y + y, size }),
+                };
+                draw(&quad, image, rows, &mut self.row);
+            }
+        }
+    }
+}
+
+fn draw<'a>(
+    quad: &Quad,
+    image: Option<&Bitmap>,
+    rows: impl Iterator<Item = &'a mut [u8]>,
+    source: &mut Vec<Pixel>,
+) {
+    let width = quad.rect.size.width as usize;
+    source.resize(width, [0; 4]);
+    if let Source::Color(color) = quad.source {
+        source.fill(color);
+    }
+    for (y, target) in rows.enumerate() {
+        let target = target.as_chunks_mut().0;
+        let start =
+            Point::new(f64::from(quad.rect.x) + 0.5, f64::from(quad.rect.y) + y as f64 + 0.5);
+        match (&quad.source, image) {
+            (Source::Color(color @ [.., 255]), _) if quad.alpha == 255 && quad.mask.is_none() => {
+                target.fill(*color);
+                continue;
+            }
+            (Source::Color(_), _) => {}
+            (Source::Ramp(ramp), _) => look_up(ramp, start, source),
+            (Source::Image(sampler), Some(image)) => sample(sampler, image, start, source),
+            (Source::Image(_), None) => return,
+        }
+        let pixels = source.iter().zip(target);
+        let Some((mask, first)) = &quad.mask else {
+            pixels.for_each(|(source, target)| blend(*source, quad.alpha, target));
+            continue;
+        };
+        let shown = &mask.bytes()[first + y * mask.size().width as usize..][..width];
+        for ((source, target), &shown) in pixels.zip(shown).filter(|(_, shown)| **shown != 0) {
+            blend(*source, scale(shown.into(), quad.alpha) as u8, target);
+        }
+    }
+}
+
+/// Lays `alpha` of `source` over `target`.
+#[inline(always)]
+pub fn blend(source: Pixel, alpha: u8, target: &mut Pixel) {
+    let source = u32::from_le_bytes(source);
+    let source = if alpha == 255 { source } else { scale(source, alpha) };
+    let kept = match (source >> 24) as u8 {
+        255 => 0,
+        covered => scale(u32::from_le_bytes(*target), 255 - covered),
+    };
+    *target = source.wrapping_add(kept).to_le_bytes();
+}
+
+/// Multiplies four bytes by `factor / 255`, rounding to nearest.
+#[inline(always)]
+pub(crate) fn scale(bytes: u32, factor: u8) -> u32 {
+    let lanes = |lanes: u32| {
+        let product = (lanes & LANES) * u32::from(factor) + 0x0080_0080;
+        (product + (product >> 8 & LANES)) >> 8 & LANES
+    };
+    lanes(bytes) | lanes(bytes >> 8) << 8
+}
+
+/// `weight` is that of `second`, out of 256.
+#[inline(always)]
+fn mix(first: u32, second: u32, weight: u32) -> u32 {
+    let lanes = |a: u32, b: u32| {
+        ((a & LANES) * (256 - weight) + (b & LANES) * weight + 0x0080_0080) >> 8 & LANES
+    };
+    lanes(first, second) | lanes(first >> 8, second >> 8) << 8
+}
+
+/// Without SSE 4.1, `f64::floor` is a call into the maths library.
+#[inline(always)]
+fn floor(value: f64) -> i64 {
+    let whole = i64::from(value as i32);
+    whole - i64::from(value < whole as f64)
+}
+
+/// The colours of a row of pixels, the first of which has its centre at `start`.
+fn look_up(ramp: &Ramp, start: Point, row: &mut [Pixel]) {
+    let steps = ramp.colors.len() as i64 - 2;
+    let ([across, down, ..], start) = (ramp.to_gradient.as_coeffs(), ramp.to_gradient * start);
+    for (column, pixel) in row.iter_mut().enumerate() {
+        let (x, y) = (start.x + across * column as f64, start.y + down * column as f64);
+        let position = match ramp.kind {
+            GradientKind::Linear => x,
+            GradientKind::Radial => (x * x + y * y).sqrt(),
+            GradientKind::Conic => (x.atan2(-y) / TAU).rem_euclid(1.0),
+        };
+        let step = floor(position * steps as f64 + TIE_BREAK);
+        let step = if ramp.repeats { step.rem_euclid(steps) } else { step.clamp(-1, steps) };
+        *pixel = ramp.colors[(step + 1) as usize];
+    }
+}
+
+fn sample(sampler: &Sampler, image: &Bitmap, start: Point, row: &mut [Pixel]) {
+    let (width, height) = (i64::from(image.size().width), i64::from(image.size().height));
+    let to_texels = kurbo::Affine::scale_non_uniform(width as f64, height as f64);
+    let to_texels = Projection::from(to_texels) * sampler.to_unit;
+    let texels: &[Pixel] = image.bytes().as_chunks().0;
+    if let Some(offset) = to_texels.as_whole_offset()
+        && let (x, y) = (floor(start.x + offset.x), floor(start.y + offset.y))
+        && (0..=width - row.len() as i64).contains(&x)
+        && (0..height).contains(&y)
+    {
+        return row.copy_from_slice(&texels[(y * width + x) as usize..][..row.len()]);
+    }
+
+    let at = |x: i64, y: i64| {
+        let (x, y) = match sampler.edge {
+            _ if (0..width).contains(&x) && (0..height).contains(&y) => (x, y),
+            Edge::Extend => (x.clamp(0, width - 1), y.clamp(0, height - 1)),
+            Edge::Repeat => (x.rem_euclid(width), y.rem_euclid(height)),
+            Edge::Transparent => return 0,
+        };
+        u32::from_le_bytes(texels[(y * width + x) as usize])
+    };
+    let [x, y, w] = to_texels.0.map(|[a, b, c]| (a * start.x + b * start.y + c, a));
+    for (column, pixel) in row.iter_mut().enumerate() {
+        let along = |(first, step): (f64, f64)| first + step * column as f64;
+        let nearness = 1.0 / along(w);
+        let (x, y) = (along(x) * nearness, along(y) * nearness);
+        let color = if nearness <= 0.0 {
+            0
+        } else if sampler.smooth {
+            // In 256ths of a texel from the first one's centre, as in a GPU's sampler.
+            let (x, y) = (floor(x * 256.0 - 127.5), floor(y * 256.0 - 127.5));
+            let across = |y| mix(at(x >> 8, y), at((x >> 8) + 1, y), (x & 255) as u32);
+            mix(across(y >> 8), across((y >> 8) + 1), (y & 255) as u32)
+        } else {
+            at(floor(x + TIE_BREAK), floor(y + TIE_BREAK))
+        };
+        *pixel = color.to_le_bytes();
+    }
+}
