@@ -4,8 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use browserlab_protocol::Preset;
+use browserlab_protocol::message::Dump;
+use browserlab_raster::PixelSize;
 use browserlab_scenarios::Overrides;
 use browserlab_session::{Options, Page};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::exit::Error;
@@ -73,14 +76,12 @@ pub(crate) struct RunArguments {
     /// Write a trace in Chrome's format, even if the page fails
     #[arg(long, value_name = "F.json")]
     pub(crate) trace: Option<PathBuf>,
-    /// Print a stage of the pipeline at the end
-    #[arg(long, value_name = "STAGE")]
-    pub(crate) dump: Option<Dump>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum Dump {
-    Dom,
+    /// Draw a fresh frame at the end, and write it as a PNG
+    #[arg(long, value_name = "F.png")]
+    pub(crate) screenshot: Option<PathBuf>,
+    /// Print a stage of the pipeline at the end; may be repeated
+    #[arg(long, value_name = "STAGE", value_parser = dump())]
+    pub(crate) dump: Vec<Dump>,
 }
 
 #[derive(Args)]
@@ -105,6 +106,9 @@ pub(crate) struct PageArguments {
     /// The folder that the page is served from, and cannot leave [default: its own]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
+    /// The size of the window, in pixels [default: 800x600]
+    #[arg(long, value_name = "WxH", value_parser = viewport)]
+    viewport: Option<PixelSize>,
     /// Click this element after `load`
     #[arg(long, value_name = "SELECTOR")]
     click: Option<String>,
@@ -125,6 +129,7 @@ impl PageArguments {
     pub(crate) fn open(&self) -> Result<(Page, Options), Error> {
         let mut options = Options::default();
         options.config = self.settings.overrides()?.config();
+        options.viewport = self.viewport.unwrap_or(options.viewport);
         options.click.clone_from(&self.click);
         options.wait_for.clone_from(&self.wait_for);
         options.duration = self.duration.unwrap_or(options.duration);
@@ -167,4 +172,22 @@ fn seconds(text: &str) -> Result<Duration, String> {
         Ok(seconds @ 0.0..=MAX_SECONDS) => Ok(Duration::from_secs_f64(seconds)),
         _ => Err(format!("expected a number of seconds from 0 to {MAX_SECONDS}, such as 2.5")),
     }
+}
+
+fn viewport(text: &str) -> Result<PixelSize, String> {
+    /// Every graphics adapter can make a texture this large.
+    const MAX_SIDE: u32 = 8192;
+    let sides = text.split_once(['x', 'X']).map(|(w, h)| (w.trim().parse(), h.trim().parse()));
+    match sides {
+        Some((Ok(width @ 1..=MAX_SIDE), Ok(height @ 1..=MAX_SIDE))) => {
+            Ok(PixelSize::new(width, height))
+        }
+        _ => Err(format!("expected a width and a height from 1 to {MAX_SIDE}, such as 1280x720")),
+    }
+}
+
+fn dump() -> impl TypedValueParser<Value = Dump> {
+    PossibleValuesParser::new(Dump::ALL.map(Dump::name)).try_map(|name| {
+        Dump::ALL.into_iter().find(|dump| dump.name() == name).ok_or("no such stage")
+    })
 }

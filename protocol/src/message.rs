@@ -3,10 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
+use browserlab_raster::{Bitmap, PixelSize};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::Config;
+use crate::input::Input;
+pub use crate::resource::Resource;
 
 /// From the browser process to a renderer.
 #[derive(Debug, Serialize, Deserialize)]
@@ -18,6 +21,10 @@ pub enum ToRenderer {
     /// The answer to [`FromRenderer::NeedGpu`]. An adapter comes with the two descriptors of a
     /// [`gpu::link`](crate::gpu::link).
     Gpu(Result<Adapter, NoAdapter>),
+    /// The user did this.
+    Input(Input),
+    /// Finish after the tasks that are already waiting.
+    Close,
 }
 
 /// From a renderer to the browser process.
@@ -29,7 +36,8 @@ pub enum FromRenderer {
     NeedGpu,
     /// Something for the user to read.
     Output(Output),
-
+    /// The last frame, if the navigation asked for it.
+    Screenshot(Screenshot),
     /// The last message.
     Finished(Finish),
 }
@@ -59,18 +67,76 @@ pub struct Navigation {
     pub duration: Duration,
     /// Send the DOM as text when finishing.
     pub dump_dom: bool,
+    /// Send these stages as text when finishing, in this order.
+    pub dumps: Vec<Dump>,
+    /// The size of the window that the page is laid out in.
+    pub viewport: PixelSize,
+    /// Draw a fresh frame when finishing, and send it.
+    pub screenshot: bool,
+    /// Wait for input when idle, and ignore `duration`.
+    pub interactive: bool,
 }
 
 /// Pairs a response with its request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RequestId(pub u32);
 
-/// A loaded file.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Resource {
-    /// Its content.
+/// A stage of the pipeline that can be shown as text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Dump {
+    /// The nodes of the document.
+    Dom,
+    /// The boxes, with their places and sizes.
+    RenderTree,
+    /// What is drawn, back to front.
+    DisplayList,
+    /// The layers, and why each is one.
+    Layers,
+}
+
+impl Dump {
+    /// Every stage, in the order of the pipeline.
+    pub const ALL: [Self; 4] = [Self::Dom, Self::RenderTree, Self::DisplayList, Self::Layers];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dom => "dom",
+            Self::RenderTree => "render-tree",
+            Self::DisplayList => "display-list",
+            Self::Layers => "layers",
+        }
+    }
+}
+
+impl fmt::Display for Dump {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A [`Bitmap`] on its way to another process.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Screenshot {
+    size: PixelSize,
     #[serde(with = "serde_bytes")]
-    pub body: Vec<u8>,
+    pixels: Vec<u8>,
+}
+
+impl Screenshot {
+    /// A copy of `bitmap`.
+    pub fn of(bitmap: &Bitmap) -> Self {
+        Self { size: bitmap.size(), pixels: bitmap.bytes().to_vec() }
+    }
+
+    /// Its pixels, unless their number belies its size.
+    pub fn into_bitmap(self) -> Option<Bitmap> {
+        (self.pixels.len() == self.size.bytes()).then(|| {
+            let mut bitmap = Bitmap::new(self.size);
+            bitmap.bytes_mut().copy_from_slice(&self.pixels);
+            bitmap
+        })
+    }
 }
 
 /// Text for the user.
@@ -95,6 +161,8 @@ pub enum Finish {
     SawLine,
     /// Its duration is over.
     StillBusy,
+    /// It was told to close.
+    Closed,
     /// The page or the click's selector is unusable, for this reason.
     BadInput(String),
     /// The GPU process stopped answering.

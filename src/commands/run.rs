@@ -1,6 +1,7 @@
 //! `browserlab run`
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use browserlab_protocol::ClockKind;
@@ -9,15 +10,18 @@ use browserlab_scenarios::{AtomicFile, number, printable};
 use browserlab_session::{End, Failure, Recording, Session, Update};
 
 use super::{remark, say};
-use crate::cli::{Dump, RunArguments};
+use crate::cli::RunArguments;
 use crate::exit::{Error, Status};
 
 pub(crate) fn run(session: &Session, arguments: RunArguments) -> Result<(), Error> {
     let (page, mut options) = arguments.page.open()?;
-    let trace_file =
-        arguments.trace.as_deref().map(AtomicFile::create).transpose().map_err(Error::bad_input)?;
+    let create = |path: &Option<PathBuf>| {
+        path.as_deref().map(AtomicFile::create).transpose().map_err(Error::bad_input)
+    };
+    let (trace_file, screenshot_file) = (create(&arguments.trace)?, create(&arguments.screenshot)?);
     options.keep_trace = trace_file.is_some();
-    options.dump_dom = matches!(arguments.dump, Some(Dump::Dom));
+    options.screenshot = screenshot_file.is_some();
+    options.dumps = arguments.dump;
 
     let (to_terminal, mut printed) = (io::stdout().is_terminal(), Ok(()));
     let recording = session.run(&page, &options, |update| match update {
@@ -42,6 +46,13 @@ pub(crate) fn run(session: &Session, arguments: RunArguments) -> Result<(), Erro
     }
     if let Some(file) = trace_file {
         file.write(|out| recording.write_trace(out))?;
+    }
+    if let Some(file) = screenshot_file {
+        if recording.screenshot.is_some() || recording.outcome.is_ok() {
+            file.write(|out| recording.write_screenshot(out))?;
+        } else {
+            remark("note: the page was cut short, so no screenshot was written");
+        }
     }
     printed?;
     match (recording.outcome, recording.uncaught) {

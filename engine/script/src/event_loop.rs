@@ -9,7 +9,7 @@ use browserlab_trace::{self as trace, Category};
 
 use crate::page::page;
 use crate::scheduler::Task;
-use crate::{errors, html};
+use crate::{errors, html, rendering};
 
 thread_local!(static SCRIPT_DEPTH: Cell<u32> = const { Cell::new(0) });
 
@@ -28,7 +28,8 @@ pub(crate) fn run(context: &mut Context) -> Finish {
         let now = page.clock.now();
         let task = page.scheduler.borrow_mut().next_task(now, html::run_frame);
         let deadline = page.scheduler.borrow().next_deadline();
-        if task.is_none() && deadline.is_none() && !page.host.is_fetching() {
+        let is_waiting = page.host.is_fetching() || page.navigation.interactive;
+        if task.is_none() && deadline.is_none() && !is_waiting {
             return Finish::Idle;
         }
         if page.stop_at.get().is_some_and(|stop_at| now >= stop_at) {
@@ -48,6 +49,12 @@ fn receive(patience: Option<Duration>) -> bool {
     let page = page();
     match page.host.next_message(patience) {
         Some(ToRenderer::Response(id, response)) => page.host.deliver(id, response),
+        Some(ToRenderer::Input(input)) => {
+            page.scheduler.borrow_mut().queue(|context| rendering::handle_input(input, context));
+        }
+        Some(ToRenderer::Close) => {
+            page.scheduler.borrow_mut().queue(|_| page.finish.set(Some(Finish::Closed)));
+        }
         Some(ToRenderer::Navigate(_) | ToRenderer::Gpu(_)) => {}
         None => return false,
     }

@@ -12,8 +12,9 @@ use boa_engine::Context;
 use browserlab_protocol::channel::Sender;
 use browserlab_protocol::child;
 use browserlab_protocol::message::{
-    Adapter, Finish, FromRenderer, NoAdapter, Output, RequestId, Resource, ToRenderer,
+    Adapter, Finish, FromRenderer, NoAdapter, Output, RequestId, Resource, Screenshot, ToRenderer,
 };
+use browserlab_raster::Bitmap;
 use url::Url;
 
 use crate::page::page;
@@ -58,6 +59,10 @@ impl Host {
 
     pub(crate) fn output(&self, output: Output) {
         self.send(&FromRenderer::Output(output));
+    }
+
+    pub(crate) fn send_screenshot(&self, bitmap: &Bitmap) {
+        self.send(&FromRenderer::Screenshot(Screenshot::of(bitmap)));
     }
 
     /// The process stays, so that the parent can read its peak memory before ending it.

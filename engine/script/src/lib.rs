@@ -19,6 +19,7 @@ mod memory;
 mod page;
 mod performance;
 mod realm;
+mod rendering;
 mod scheduler;
 mod webidl;
 
@@ -51,5 +52,5 @@ fn run_page() -> io::Result<()> {
     let finish = event_loop::run(&mut context);
     page.canvases.wait_for_gpu();
     canvas::warn_of_missing_state(&mut context);
-    page.exit(finish)
+    page.exit(finish, &mut context)
 }

@@ -5,14 +5,15 @@ use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::Duration;
 
+use boa_engine::Context;
 use browserlab_document::Document;
 use browserlab_protocol::Config;
-use browserlab_protocol::message::{Finish, Navigation, Output};
+use browserlab_protocol::message::{Dump, Finish, Navigation, Output};
 
 use crate::clock::Clock;
 use crate::host::Host;
 use crate::scheduler::Scheduler;
-use crate::{canvas, console, dom, errors, html, performance, webidl};
+use crate::{canvas, console, dom, errors, html, performance, rendering, webidl};
 
 thread_local!(static PAGE: OnceCell<&'static Page> = const { OnceCell::new() });
 
@@ -92,9 +93,17 @@ impl Page {
     }
 
     /// Sends the last messages and waits for the browser process to end this one.
-    pub(crate) fn exit(&self, finish: Finish) -> ! {
-        if self.navigation.dump_dom {
-            self.host.output(Output::Dump(self.document().dump()));
+    pub(crate) fn exit(&self, finish: Finish, context: &mut Context) -> ! {
+        if !matches!(finish, Finish::BadInput(_) | Finish::GpuLost) {
+            if self.navigation.screenshot
+                && let Some(bitmap) = rendering::screenshot(context)
+            {
+                self.host.send_screenshot(&bitmap);
+            }
+            let dom = self.navigation.dump_dom.then_some(Dump::Dom);
+            for stage in dom.iter().chain(&self.navigation.dumps) {
+                self.host.output(Output::Dump(rendering::dump(*stage, context)));
+            }
         }
         self.host.finish(finish)
     }

@@ -24,11 +24,14 @@ const MAX_LAST_WORDS_BYTES: usize = 4096;
 /// How long a child that has closed its socket may take to exit.
 const EXIT_PATIENCE: Duration = Duration::from_secs(1);
 
+/// Messages on their way to a child, each with its descriptors.
+pub(crate) type Outbox<Out> = mpsc::Sender<(Out, Vec<OwnedFd>)>;
+
 /// A child that takes messages of type `Out`.
 pub(crate) struct Child<Out> {
     role: Role,
     process: std::process::Child,
-    outbox: mpsc::Sender<(Out, Vec<OwnedFd>)>,
+    pub(crate) outbox: Outbox<Out>,
     last_words: mpsc::Receiver<String>,
     ring: SharedMemory,
     reader: Reader,

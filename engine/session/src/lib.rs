@@ -4,6 +4,7 @@
 //! The command line and the tests all drive a [`Session`]. Start reading at `run.rs`.
 
 mod child;
+mod media_type;
 mod network;
 mod outcome;
 mod page;

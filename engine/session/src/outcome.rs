@@ -12,6 +12,8 @@ pub enum End {
     SawLine,
     /// It still had timers or frames pending when its duration was over.
     StillBusy,
+    /// It was [closed](crate::Session::close).
+    Closed,
 }
 
 /// Why a page was cut short.

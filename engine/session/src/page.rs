@@ -6,8 +6,11 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use browserlab_protocol::UnknownName;
+use browserlab_protocol::message::Resource;
 use percent_encoding::percent_decode_str;
 use url::Url;
+
+use crate::media_type;
 
 /// The address that local pages have. Nothing listens there: requests for it never leave the process.
 const ORIGIN: &str = "http://page.localhost/";
@@ -111,11 +114,20 @@ impl Page {
 
     /// The content at `url`, or why the page cannot have it.
     pub fn load(&self, url: &Url) -> Result<Vec<u8>, String> {
+        self.resource(url).map(|resource| resource.body)
+    }
+
+    pub(crate) fn resource(&self, url: &Url) -> Result<Resource, String> {
         if url.scheme() == "data" {
             let data =
                 data_url::DataUrl::process(url.as_str()).map_err(|error| error.to_string())?;
-            return data.decode_to_vec().map(|(body, _)| body).map_err(|error| error.to_string());
+            let (body, _) = data.decode_to_vec().map_err(|error| error.to_string())?;
+            return Ok(Resource::new(url.clone(), &data.mime_type().to_string(), body));
         }
+        Ok(Resource::new(url.clone(), media_type::of_file(url.path()), self.read(url)?))
+    }
+
+    fn read(&self, url: &Url) -> Result<Vec<u8>, String> {
         if url.origin() != self.url.origin() {
             return Err("a local page reaches no network and no file outside its root".into());
         }

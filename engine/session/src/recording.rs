@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use browserlab_protocol::message::{Adapter, Output};
+use browserlab_raster::{Bitmap, Kernel, encode_png};
 use browserlab_trace::{Event, Phase, Stage, write_chrome_json};
 
 use crate::{End, Failure};
@@ -61,6 +62,8 @@ pub struct Recording {
     pub peak_memory: Option<u64>,
     /// Events that a child could not record because its buffer was full. The totals lack them.
     pub lost_events: u64,
+    /// The last frame, if the options asked for it and the page got that far.
+    pub screenshot: Option<Bitmap>,
     events: Option<Vec<Event>>,
     unkept_events: u64,
 }
@@ -78,6 +81,7 @@ impl Recording {
             adapter: None,
             peak_memory: None,
             lost_events: 0,
+            screenshot: None,
             events: keep_trace.then(Vec::new),
             unkept_events: 0,
         }
@@ -96,6 +100,14 @@ impl Recording {
     /// Writes the trace as Chrome's JSON.
     pub fn write_trace(&self, out: impl Write) -> io::Result<()> {
         write_chrome_json(out, self.events(), self.dropped_events())
+    }
+
+    /// Writes the screenshot as a PNG. It is an error if there is none.
+    pub fn write_screenshot(&self, mut out: impl Write) -> io::Result<()> {
+        let bitmap = self.screenshot.as_ref().ok_or(io::Error::other("no frame was drawn"))?;
+        let mut straight = vec![0; bitmap.bytes().len()];
+        Kernel::fastest().unpremultiply(bitmap.bytes(), &mut straight);
+        out.write_all(&encode_png(&straight, bitmap.size())?)
     }
 
     pub(crate) fn apply(&mut self, update: Update) {

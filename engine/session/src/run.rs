@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use browserlab_protocol::child::Role;
 use browserlab_protocol::gpu;
 use browserlab_protocol::message::{
-    Finish, FromGpu, FromRenderer, Navigation, NoAdapter, RequestId, Resource, ToGpu, ToRenderer,
+    Finish, FromGpu, FromRenderer, NoAdapter, RequestId, Resource, ToGpu, ToRenderer,
 };
 use browserlab_trace::{Arg, Category, Event, Phase};
 use url::Url;
@@ -22,7 +22,7 @@ const TICK: Duration = Duration::from_millis(10);
 /// A page that logs faster than we can print waits for us.
 const INBOX_MESSAGES: usize = 256;
 
-type Response = (RequestId, Result<Vec<u8>, String>);
+type Response = (RequestId, Result<Resource, String>);
 type Step = ControlFlow<Result<End, Failure>>;
 
 /// A message from a child, or `None` when it is gone.
@@ -87,10 +87,8 @@ impl<'a> Run<'a> {
         let (started, inbox) = (Instant::now(), mpsc::sync_channel(INBOX_MESSAGES));
         let renderer =
             Child::spawn(&session.executable, Role::Renderer, inbox.0.clone(), Incoming::Renderer)?;
-        let Options { config, click, wait_for, duration, dump_dom, .. } = options.clone();
-        let navigation =
-            Navigation { url: page.url().clone(), config, click, wait_for, duration, dump_dom };
-        renderer.send(ToRenderer::Navigate(Box::new(navigation)), Vec::new());
+        renderer.send(ToRenderer::Navigate(Box::new(options.navigation(page))), Vec::new());
+        session.connect(Some(renderer.outbox.clone()));
 
         let mut recorder = Recorder { recording: Recording::new(options.keep_trace), observe };
         recorder.name_process(std::process::id(), "Browser");
@@ -162,12 +160,16 @@ impl<'a> Run<'a> {
             FromRenderer::Fetch(id, url) => self.fetch(id, &url),
             FromRenderer::NeedGpu => self.start_gpu(),
             FromRenderer::Output(output) => self.recorder.add(Update::Output(output)),
+            FromRenderer::Screenshot(screenshot) => {
+                self.recorder.recording.screenshot = screenshot.into_bitmap();
+            }
             FromRenderer::Finished(finish) => {
                 return Break(match (finish, &self.options.wait_for) {
                     (Finish::Idle, None) => Ok(End::Idle),
                     (Finish::Idle, Some(text)) => Err(Failure::NeverLogged(text.clone())),
                     (Finish::SawLine, _) => Ok(End::SawLine),
                     (Finish::StillBusy, _) => Ok(End::StillBusy),
+                    (Finish::Closed, _) => Ok(End::Closed),
                     (Finish::BadInput(reason), _) => Err(Failure::BadInput(reason)),
                     (Finish::GpuLost, _) => return self.on_gpu_gone(),
                 });
@@ -179,21 +181,25 @@ impl<'a> Run<'a> {
     fn fetch(&mut self, id: RequestId, url: &Url) {
         let request = ("data.requestId", Arg::Text(&id.0.to_string()));
         self.recorder.instant("ResourceSendRequest", &[request, ("data.url", url.as_str().into())]);
-        let (requested, body) = (Instant::now(), self.page.load(url));
+        let (requested, body) = (Instant::now(), self.page.resource(url));
         if url.scheme() == "data" {
             self.respond((id, body));
         } else {
-            self.network.send(requested, body.as_ref().map_or(0, Vec::len), (id, body));
+            self.network.send(
+                requested,
+                body.as_ref().map_or(0, |found| found.body.len()),
+                (id, body),
+            );
         }
     }
 
     fn respond(&mut self, (id, body): Response) {
         let request = ("data.requestId", Arg::Text(&id.0.to_string()));
-        let bytes = ("data.decodedBodyLength", body.as_ref().map_or(0, Vec::len).into());
+        let bytes =
+            ("data.decodedBodyLength", body.as_ref().map_or(0, |found| found.body.len()).into());
         self.recorder
             .instant("ResourceFinish", &[request, bytes, ("data.didFail", body.is_err().into())]);
-        self.renderer
-            .send(ToRenderer::Response(id, body.map(|body| Resource { body })), Vec::new());
+        self.renderer.send(ToRenderer::Response(id, body), Vec::new());
     }
 
     fn start_gpu(&mut self) {

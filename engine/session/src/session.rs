@@ -1,14 +1,18 @@
 use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use browserlab_protocol::Config;
 use browserlab_protocol::child::Role;
-use browserlab_protocol::message::{Adapter, FromGpu, NoAdapter, ToGpu};
+use browserlab_protocol::input::Input;
+use browserlab_protocol::message::{
+    Adapter, Dump, FromGpu, Navigation, NoAdapter, ToGpu, ToRenderer,
+};
+use browserlab_raster::PixelSize;
 
-use crate::child::Child;
+use crate::child::{Child, Outbox};
 use crate::run::Run;
 use crate::{Page, Recording, Update};
 
@@ -31,6 +35,15 @@ pub struct Options {
     pub timeout: Duration,
     /// Output the DOM as text at the end.
     pub dump_dom: bool,
+    /// Output these stages as text at the end, in this order.
+    pub dumps: Vec<Dump>,
+    /// The size of the window that the page is laid out in.
+    pub viewport: PixelSize,
+    /// Draw a fresh frame at the end, and keep it in the recording.
+    pub screenshot: bool,
+    /// Keep the page open for [input](Session::send_input), idle or busy, until it logs the awaited
+    /// line, is [closed](Session::close) or times out.
+    pub interactive: bool,
     /// Keep every trace event in the recording, and not only their totals.
     pub keep_trace: bool,
 }
@@ -44,7 +57,28 @@ impl Default for Options {
             duration: Duration::from_secs(5),
             timeout: Duration::from_secs(60),
             dump_dom: false,
+            dumps: Vec::new(),
+            viewport: PixelSize::new(800, 600),
+            screenshot: false,
+            interactive: false,
             keep_trace: false,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn navigation(&self, page: &Page) -> Navigation {
+        Navigation {
+            url: page.url().clone(),
+            config: self.config.clone(),
+            click: self.click.clone(),
+            wait_for: self.wait_for.clone(),
+            duration: self.duration,
+            dump_dom: self.dump_dom,
+            dumps: self.dumps.clone(),
+            viewport: self.viewport,
+            screenshot: self.screenshot,
+            interactive: self.interactive,
         }
     }
 }
@@ -54,12 +88,18 @@ impl Default for Options {
 pub struct Session {
     pub(crate) executable: PathBuf,
     interrupted: Arc<AtomicBool>,
+    /// The line to the renderer of the page that was started last.
+    renderer: Arc<Mutex<Option<Outbox<ToRenderer>>>>,
 }
 
 impl Session {
     /// `executable` is the `browserlab` binary, which plays the children.
     pub fn new(executable: impl Into<PathBuf>) -> Self {
-        Self { executable: executable.into(), interrupted: Arc::default() }
+        Self {
+            executable: executable.into(),
+            interrupted: Arc::default(),
+            renderer: Arc::default(),
+        }
     }
 
     /// Setting this flag, from any thread or a signal handler, ends the running page.
@@ -80,7 +120,31 @@ impl Session {
         options: &Options,
         mut observe: impl FnMut(&Update),
     ) -> io::Result<Recording> {
-        Ok(Run::start(self, page, options, &mut observe)?.finish())
+        let recording = Run::start(self, page, options, &mut observe)?.finish();
+        self.connect(None);
+        Ok(recording)
+    }
+
+    /// Gives the running page one action of the user, from `observe` or from any thread. Without a
+    /// running page it does nothing.
+    pub fn send_input(&self, input: Input) {
+        self.send(ToRenderer::Input(input));
+    }
+
+    /// Ends the running page in good order, after the input that was sent before. Its dumps and
+    /// its screenshot are still made.
+    pub fn close(&self) {
+        self.send(ToRenderer::Close);
+    }
+
+    pub(crate) fn connect(&self, renderer: Option<Outbox<ToRenderer>>) {
+        *self.renderer.lock().unwrap_or_else(PoisonError::into_inner) = renderer;
+    }
+
+    fn send(&self, message: ToRenderer) {
+        if let Some(renderer) = &*self.renderer.lock().unwrap_or_else(PoisonError::into_inner) {
+            let _ = renderer.send((message, Vec::new()));
+        }
     }
 
     /// Starts a GPU process, only to ask what it would draw with.

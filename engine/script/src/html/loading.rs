@@ -14,6 +14,7 @@ use super::script::{self, PendingScript, Timing};
 use crate::dom::{self, Event, Node};
 use crate::host::Fetch;
 use crate::page::page;
+use crate::scheduler::Task;
 
 #[derive(Default)]
 pub(crate) struct Loading {
@@ -23,6 +24,9 @@ pub(crate) struct Loading {
     /// Scripts that run in order once the parser is done.
     deferred: RefCell<VecDeque<PendingScript>>,
     load_delays: Cell<u32>,
+    blocking_sheets: Cell<u32>,
+    /// What runs once no style sheet blocks.
+    after_sheets: RefCell<Vec<Task>>,
     pub(super) current_script: RefCell<Option<Node>>,
 }
 
@@ -47,6 +51,10 @@ impl Loading {
         }
     }
 
+    pub(crate) fn has_blocking_sheets(&self) -> bool {
+        self.blocking_sheets.get() > 0
+    }
+
     pub(crate) fn current_script(&self) -> Option<Node> {
         self.current_script.borrow().clone()
     }
@@ -57,10 +65,10 @@ impl Loading {
 }
 
 /// The page's `load` event waits until every one of these is dropped.
-pub(super) struct LoadDelay(());
+pub(crate) struct LoadDelay(());
 
 impl LoadDelay {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         page().loading.load_delays.update(|count| count + 1);
         Self(())
     }
@@ -75,12 +83,47 @@ impl Drop for LoadDelay {
     }
 }
 
+/// A style sheet that the parser met and that is still loading. Scripts that the parser meets wait
+/// until every one of these is dropped: <https://html.spec.whatwg.org/#interactions-of-styling-and-scripting>
+#[allow(dead_code)]
+pub(crate) struct BlockingSheet(LoadDelay);
+
+#[allow(dead_code)]
+impl BlockingSheet {
+    pub(crate) fn new() -> Self {
+        page().loading.blocking_sheets.update(|count| count + 1);
+        Self(LoadDelay::new())
+    }
+}
+
+impl Drop for BlockingSheet {
+    fn drop(&mut self) {
+        let loading = &page().loading;
+        loading.blocking_sheets.update(|count| count - 1);
+        if !loading.has_blocking_sheets() {
+            for task in loading.after_sheets.take() {
+                page().scheduler.borrow_mut().queue(task);
+            }
+        }
+    }
+}
+
+/// Runs `task` now, or once no style sheet blocks.
+pub(super) fn after_sheets(task: impl FnOnce(&mut Context) + 'static, context: &mut Context) {
+    if page().loading.has_blocking_sheets() {
+        page().loading.after_sheets.borrow_mut().push(Box::new(task));
+    } else {
+        task(context);
+    }
+}
+
 fn is_ready_for_load() -> bool {
     let loading = &page().loading;
     loading.load_delays.get() == 0 && loading.ready_state.get() == ReadyState::Interactive
 }
 
-pub(super) fn resolve(reference: &str) -> Result<Url, url::ParseError> {
+/// A reference in the document as an absolute URL.
+pub(crate) fn resolve(reference: &str) -> Result<Url, url::ParseError> {
     let (url, document) = (&page().navigation.url, page().document());
     let mut in_head =
         document.find_tag("head").into_iter().flat_map(|head| document.children(head));
@@ -91,7 +134,7 @@ pub(super) fn resolve(reference: &str) -> Result<Url, url::ParseError> {
 }
 
 /// Requests what an attribute refers to.
-pub(super) fn fetch(reference: &str) -> Fetch {
+pub(crate) fn fetch(reference: &str) -> Fetch {
     match resolve(reference) {
         _ if reference.trim_ascii().is_empty() => Fetch::failed("the URL is empty".into()),
         Ok(url) => page().host.fetch(url),
@@ -100,7 +143,7 @@ pub(super) fn fetch(reference: &str) -> Fetch {
 }
 
 /// A reference as messages show it: a file by its path under the root, and anything long cut short.
-pub(super) fn display_name(reference: &str) -> String {
+pub(crate) fn display_name(reference: &str) -> String {
     const MAX_BYTES: usize = 80;
     match resolve(reference) {
         Ok(url) if url.origin() == page().navigation.url.origin() => {
@@ -126,6 +169,13 @@ pub(crate) fn start_loading() {
 /// Parses and runs scripts until the end, or until a script must be waited for.
 fn continue_parsing(delay: LoadDelay, context: &mut Context) {
     while let Some(element) = parse_to_next_script(context) {
+        if page().loading.has_blocking_sheets() && element.attribute("src").is_none() {
+            let resume = move |context: &mut Context| {
+                script::prepare_inserted(&element, context);
+                continue_parsing(delay, context);
+            };
+            return after_sheets(resume, context);
+        }
         let Some(script) = script::prepare(&element, context) else { continue };
         match script.timing() {
             Timing::Blocking => return script.run_then(|context| continue_parsing(delay, context)),
@@ -186,7 +236,8 @@ fn fire_load(context: &mut Context) {
             page().finish.set(Some(Finish::BadInput(reason)));
         }
         let navigation = &page().navigation;
-        let duration = navigation.wait_for.is_none().then_some(navigation.duration);
+        let duration = (navigation.wait_for.is_none() && !navigation.interactive)
+            .then_some(navigation.duration);
         page().stop_at.set(duration.map(|duration| page().clock.now().saturating_add(duration)));
     });
 }

@@ -3,7 +3,7 @@
 mod element;
 mod element_table;
 mod image;
-mod loading;
+pub(crate) mod loading;
 mod location;
 mod script;
 mod timers;

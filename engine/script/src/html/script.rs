@@ -9,7 +9,7 @@ use browserlab_trace::{self as trace, Category};
 use super::element::reflect_source;
 use super::loading::{self, LoadDelay};
 use crate::dom::{self, Event, Node, reflect, reflect_flag};
-use crate::host::Fetch;
+use crate::host::{Fetch, Response};
 use crate::page::page;
 use crate::webidl::Interface;
 use crate::{errors, event_loop};
@@ -66,7 +66,7 @@ impl PendingScript {
     /// Runs the script once it is here, and then `next`.
     pub(super) fn run_then(self, next: impl FnOnce(&mut Context) + 'static) {
         let Self { element, file, fetch, delay } = self;
-        fetch.then(move |response, context| {
+        let run = move |response: Response, context: &mut Context| {
             let outcome = match response {
                 Ok(resource) => {
                     execute(
@@ -86,6 +86,9 @@ impl PendingScript {
             dom::fire(&element.object(), "Event", Event::new(outcome), context);
             next(context);
             drop(delay);
+        };
+        fetch.then(|response, context| {
+            loading::after_sheets(|context| run(response, context), context);
         });
     }
 }
