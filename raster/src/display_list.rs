@@ -59,7 +59,7 @@ pub enum Paint {
 }
 
 /// An sRGB colour with straight alpha.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Color {
     /// Red, green and blue.
     pub rgb: [u8; 3],

@@ -1,36 +1,52 @@
-//! Colours in sRGB: <https://drafts.csswg.org/css-color-4/>
+//! Colours, which all end up in sRGB: <https://drafts.csswg.org/css-color-4/>
 
 use browserlab_raster::Color;
-use cssparser::Parser;
-use cssparser_color::{Color as Parsed, RgbaLegacy, hsl_to_rgb, hwb_to_rgb};
+use cssparser::color::{clamp_unit_f32, parse_hash_color, parse_named_color};
 
-/// Parses a named, hexadecimal, `rgb()`, `hsl()` or `hwb()` colour. `currentcolor` is black.
+use super::color_space::Space;
+use super::input::{Input, read};
+use super::syntax::{Blend, Syntax};
+use super::token::{Token, tokenize};
+use crate::style::computed::ComputedStyle;
+use crate::style::values::StyleColor;
+
+/// Chromium's light theme.
+const SYSTEM_COLORS: &[([u8; 3], &str)] = &[
+    ([0, 117, 255], "accentcolor"),
+    ([255; 3], "accentcolortext"),
+    ([255, 0, 0], "activetext"),
+    ([0; 3], "buttonborder"),
+    ([239; 3], "buttonface"),
+    ([0; 3], "buttontext"),
+    ([255; 3], "canvas"),
+    ([0; 3], "canvastext"),
+    ([255; 3], "field"),
+    ([0; 3], "fieldtext"),
+    ([128; 3], "graytext"),
+    ([25, 103, 210], "highlight"),
+    ([255; 3], "highlighttext"),
+    ([0, 0, 238], "linktext"),
+    ([255, 255, 0], "mark"),
+    ([0; 3], "marktext"),
+    ([85, 26, 139], "visitedtext"),
+    ([16; 3], "-webkit-focus-ring-color"),
+];
+
+/// Parses a colour in any syntax that a style sheet may use. `currentcolor` is black.
 pub fn parse_color(text: &str) -> Option<Color> {
-    let from_floats = |(red, green, blue), alpha: Option<f32>| {
-        RgbaLegacy::from_floats(red, green, blue, alpha.unwrap_or(0.0))
-    };
-    let turn = |hue: Option<f32>| hue.unwrap_or(0.0) / 360.0;
-    let part = |value: Option<f32>| value.unwrap_or(0.0);
-    let rgba = match Parser::new(text).parse_entirely(Parsed::parse).ok()? {
-        Parsed::CurrentColor => return Some(Color::BLACK),
-        Parsed::Rgba(rgba) => rgba,
-        Parsed::Hsl(c) => {
-            from_floats(hsl_to_rgb(turn(c.hue), part(c.saturation), part(c.lightness)), c.alpha)
-        }
-        Parsed::Hwb(c) => {
-            from_floats(hwb_to_rgb(turn(c.hue), part(c.whiteness), part(c.blackness)), c.alpha)
-        }
-        _ => return None,
-    };
-    // These syntaxes keep eight bits of alpha, like the other channels.
-    let alpha = (rgba.alpha * 255.0).round() / 255.0;
-    Some(Color { rgb: [rgba.red, rgba.green, rgba.blue], alpha })
+    Some(read(&tokenize(text, None)?, StyleColor::parse)?.resolve(Color::BLACK))
 }
 
 /// Writes a colour as a canvas's `fillStyle` reads back.
-pub fn serialize_color(Color { rgb: [red, green, blue], alpha }: Color) -> String {
+pub fn serialize_color(color: Color) -> String {
+    let [red, green, blue] = color.rgb;
+    if color.alpha >= 1.0 { format!("#{red:02x}{green:02x}{blue:02x}") } else { write_rgb(color) }
+}
+
+/// Writes a colour as a style reads back.
+pub(crate) fn write_rgb(Color { rgb: [red, green, blue], alpha }: Color) -> String {
     if alpha >= 1.0 {
-        return format!("#{red:02x}{green:02x}{blue:02x}");
+        return format!("rgb({red}, {green}, {blue})");
     }
     let rounded = |steps: f32| (alpha * steps).round() / steps;
     let two_digits_suffice = (rounded(100.0) * 255.0).round() == (alpha * 255.0).round();
@@ -38,4 +54,135 @@ pub fn serialize_color(Color { rgb: [red, green, blue], alpha }: Color) -> Strin
         "rgba({red}, {green}, {blue}, {})",
         rounded(if two_digits_suffice { 100.0 } else { 1000.0 })
     )
+}
+
+impl Syntax for StyleColor {
+    type Value = Self;
+
+    fn parse(input: &mut Input) -> Option<Self> {
+        if input.eat("currentcolor") {
+            return Some(Self::Current);
+        }
+        let literal = input.token(|token| match token {
+            Token::Hash(digits) => {
+                let (red, green, blue, alpha) = parse_hash_color(digits.as_bytes()).ok()?;
+                Some(Color { rgb: [red, green, blue], alpha })
+            }
+            token => match token.as_word()? {
+                "transparent" => Some(Color { rgb: [0; 3], alpha: 0.0 }),
+                name => Some(Color { rgb: parse_named_color(name).ok()?.into(), alpha: 1.0 }),
+            },
+        });
+        let system = |rgb| Color { rgb, alpha: 1.0 };
+        let color = literal.or_else(|| input.choose(SYSTEM_COLORS).map(system));
+        color.or_else(|| input.function(function)).map(Self::Color)
+    }
+
+    fn write(color: &Self, style: &ComputedStyle) -> String {
+        write_rgb(color.resolve(style.ink.color))
+    }
+
+    fn mix(from: &Self, to: &Self, blend: Blend) -> Option<Self> {
+        let [from, to] = [from, to].map(|color| color.resolve(blend.current_color));
+        Some(Self::Color(mix(Space::Srgb, from, to, blend.progress)))
+    }
+}
+
+/// The value of `color`, in which `currentcolor` is the inherited one.
+pub(crate) struct TextColor;
+
+impl Syntax for TextColor {
+    type Value = Color;
+
+    fn parse(input: &mut Input) -> Option<Color> {
+        resolved(input)
+    }
+
+    fn write(color: &Color, _: &ComputedStyle) -> String {
+        write_rgb(*color)
+    }
+
+    fn mix(from: &Color, to: &Color, blend: Blend) -> Option<Color> {
+        Some(mix(Space::Srgb, *from, *to, blend.progress))
+    }
+}
+
+fn resolved(input: &mut Input) -> Option<Color> {
+    Some(input.parse::<StyleColor>()?.resolve(input.style.ink.color))
+}
+
+fn function(name: &str, input: &mut Input) -> Option<Color> {
+    let space = match name {
+        "rgb" | "rgba" => return components(input, Space::Srgb, 255.0),
+        "color-mix" => return color_mix(input),
+        "light-dark" => return resolved(input).filter(|_| input.after_comma(resolved).is_some()),
+        "color" => input.choose(&Space::NAMES[..3])?,
+        "hsla" => Space::Hsl,
+        _ => Space::NAMES[3..].iter().find(|space| space.1 == name)?.0,
+    };
+    components(input, space, 1.0)
+}
+
+/// Three components and an alpha. A plain number is divided by `divisor`.
+fn components(input: &mut Input, space: Space, divisor: f32) -> Option<Color> {
+    let has_commas = input.tokens.get(1) == Some(&Token::COMMA);
+    let mut color = [0.0; 3];
+    for (index, component) in color.iter_mut().enumerate() {
+        if index > 0 && input.eat_delimiter(',') != has_commas {
+            return None;
+        }
+        *component = if !has_commas && input.eat("none") {
+            0.0
+        } else if space.hue_index() == Some(index) {
+            input.number().or_else(|| input.angle())?
+        } else {
+            input.number_or_share(space.full_scale()[index] * divisor)? / divisor
+        };
+    }
+    let has_alpha = input.eat_delimiter(if has_commas { ',' } else { '/' });
+    let alpha = if has_alpha { input.number_or_share(1.0)? } else { 1.0 };
+    // Alpha keeps eight bits, like the other channels.
+    let alpha = f32::from(clamp_unit_f32(alpha)) / 255.0;
+    Some(Color { rgb: space.decode(color).map(clamp_unit_f32), alpha })
+}
+
+/// `in oklch`, as `color-mix()` and gradients have it. Hues always go the shorter way.
+pub(crate) fn mixing_space(input: &mut Input) -> Option<Space> {
+    let space = input.eat("in").then(|| input.choose(Space::NAMES))??;
+    (!input.eat("shorter") || input.eat("hue")).then_some(space)
+}
+
+/// <https://drafts.csswg.org/css-color-5/#color-mix>
+fn color_mix(input: &mut Input) -> Option<Color> {
+    let space = mixing_space(input)?;
+    let mut part = || {
+        input.after_comma(|input| {
+            let before = input.fraction();
+            Some((resolved(input)?, before.or_else(|| input.fraction())))
+        })
+    };
+    let ((from, first), (to, second)) = (part()?, part()?);
+    let first = first.or(second.map(|second| 1.0 - second)).unwrap_or(0.5);
+    let second = second.unwrap_or(1.0 - first);
+    let total = first + second;
+    let mixed = mix(space, from, to, second / total);
+    let alpha = mixed.alpha * total.min(1.0);
+    (first >= 0.0 && second >= 0.0 && total > 0.0).then_some(Color { alpha, ..mixed })
+}
+
+/// Blends with premultiplied alpha, so that fading from `transparent` does not pass through grey.
+fn mix(space: Space, from: Color, to: Color, progress: f32) -> Color {
+    let weights = [from.alpha * (1.0 - progress), to.alpha * progress];
+    let alpha = weights[0] + weights[1];
+    if alpha <= 0.0 {
+        return Color { rgb: [0; 3], alpha: 0.0 };
+    }
+    let [a, b] = [from, to].map(|color| space.encode(color.rgb.map(|c| f32::from(c) / 255.0)));
+    let mut mixed = [0, 1, 2].map(|i| (a[i] * weights[0] + b[i] * weights[1]) / alpha);
+    if let Some(hue) = space.hue_index() {
+        let known = |own: f32, other: f32| [own, other].into_iter().find(|hue| !hue.is_nan());
+        let [start, end] = [known(a[hue], b[hue]), known(b[hue], a[hue])].map(|h| h.unwrap_or(0.0));
+        mixed[hue] = start + ((end - start + 180.0).rem_euclid(360.0) - 180.0) * progress;
+    }
+    Color { rgb: space.decode(mixed).map(clamp_unit_f32), alpha: alpha.min(1.0) }
 }

@@ -1,5 +1,9 @@
 //! Matching selectors: shows our elements to the `selectors` crate.
 
+use std::cell::Cell;
+use std::num::NonZero;
+use std::ptr::NonNull;
+
 use html5ever::Namespace;
 use selectors::OpaqueElement;
 use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
@@ -10,7 +14,8 @@ use selectors::context::{
 };
 use selectors::matching::{ElementSelectorFlags, matches_selector_list};
 
-use super::selector::{Name, PseudoClass, PseudoElement, Types};
+use super::pseudo::{PseudoClass, PseudoElement};
+use super::selector::{Name, Types};
 use crate::{Document, Element, NodeData, NodeId, Selectors};
 
 impl Selectors {
@@ -23,36 +28,53 @@ impl Selectors {
     ) -> impl Iterator<Item = NodeId> {
         let mut caches = SelectorCaches::default();
         candidates.filter(move |&id| {
-            let mut context = MatchingContext::new(
-                MatchingMode::Normal,
-                None,
-                &mut caches,
-                if document.quirks { QuirksMode::Quirks } else { QuirksMode::NoQuirks },
-                NeedsSelectorFlags::No,
-                MatchingForInvalidation::No,
-            );
-            context.scope_element =
-                View::of(document, scope).map(|view| OpaqueElement::new(view.element));
-            View::of(document, id)
+            let mut context = matching_context(document, MatchingMode::Normal, None, &mut caches);
+            context.scope_element = document.element(scope).map(|_| opaque(scope));
+            View::of(document, id, &[])
                 .is_some_and(|view| matches_selector_list(&self.0, view, &mut context))
         })
     }
 }
 
+pub(crate) fn quirks_mode(quirks: bool) -> QuirksMode {
+    if quirks { QuirksMode::Quirks } else { QuirksMode::NoQuirks }
+}
+
+pub(crate) fn matching_context<'a>(
+    document: &Document,
+    mode: MatchingMode,
+    ancestors: Option<&'a BloomFilter>,
+    caches: &'a mut SelectorCaches,
+) -> MatchingContext<'a, Types> {
+    let (quirks, flags) = (quirks_mode(document.quirks), NeedsSelectorFlags::Yes);
+    MatchingContext::new(mode, ancestors, caches, quirks, flags, MatchingForInvalidation::No)
+}
+
+/// Made from the id, as an element's address changes when the arena grows.
+fn opaque(id: NodeId) -> OpaqueElement {
+    OpaqueElement::from_ptr(NonNull::without_provenance(
+        NonZero::<usize>::MIN.saturating_add(id.index()),
+    ))
+}
+
+/// For each node, the bits of [`ElementSelectorFlags`]: what matching has asked about it.
+pub(crate) type Asked = [Cell<u16>];
+
 #[derive(Debug, Clone, Copy)]
-struct View<'a> {
+pub(crate) struct View<'a> {
     document: &'a Document,
     id: NodeId,
     element: &'a Element,
+    asked: &'a Asked,
 }
 
 impl<'a> View<'a> {
-    fn of(document: &'a Document, id: NodeId) -> Option<Self> {
-        Some(Self { document, id, element: document.element(id)? })
+    pub(crate) fn of(document: &'a Document, id: NodeId, asked: &'a Asked) -> Option<Self> {
+        Some(Self { document, id, element: document.element(id)?, asked })
     }
 
     fn first(&self, mut nodes: impl Iterator<Item = NodeId>) -> Option<Self> {
-        nodes.find_map(|id| Self::of(self.document, id))
+        nodes.find_map(|id| Self::of(self.document, id, self.asked))
     }
 }
 
@@ -60,11 +82,11 @@ impl selectors::Element for View<'_> {
     type Impl = Types;
 
     fn opaque(&self) -> OpaqueElement {
-        OpaqueElement::new(self.element)
+        opaque(self.id)
     }
 
     fn parent_element(&self) -> Option<Self> {
-        Self::of(self.document, self.document.parent(self.id)?)
+        Self::of(self.document, self.document.parent(self.id)?, self.asked)
     }
 
     fn prev_sibling_element(&self) -> Option<Self> {
@@ -113,30 +135,15 @@ impl selectors::Element for View<'_> {
         class: &PseudoClass,
         _: &mut MatchingContext<Types>,
     ) -> bool {
-        match class {
-            PseudoClass::Link => self.is_link(),
-            PseudoClass::Interactive => false,
-            PseudoClass::Checked => match self.element.html_tag() {
-                Some("input") => self.element.attribute("checked").is_some(),
-                Some("option") => self.element.attribute("selected").is_some(),
-                _ => false,
-            },
-            PseudoClass::Disabled => self.element.is_disabled(),
-            PseudoClass::Enabled => self.element.is_form_control() && !self.element.is_disabled(),
-        }
+        class.holds(self.document, self.id, self.element)
     }
 
-    fn match_pseudo_element(
-        &self,
-        element: &PseudoElement,
-        _: &mut MatchingContext<Types>,
-    ) -> bool {
-        match *element {}
+    fn match_pseudo_element(&self, _: &PseudoElement, _: &mut MatchingContext<Types>) -> bool {
+        false
     }
 
     fn is_link(&self) -> bool {
-        matches!(self.element.html_tag(), Some("a" | "area"))
-            && self.element.attribute("href").is_some()
+        PseudoClass::Link.holds(self.document, self.id, self.element)
     }
 
     fn has_id(&self, id: &Name, case: CaseSensitivity) -> bool {
@@ -156,6 +163,18 @@ impl selectors::Element for View<'_> {
 
     fn is_root(&self) -> bool {
         self.document.parent(self.id) == Some(NodeId::DOCUMENT)
+    }
+
+    fn apply_selector_flags(&self, flags: ElementSelectorFlags) {
+        let nodes = [
+            (Some(self.id), flags.for_self()),
+            (self.document.parent(self.id), flags.for_parent()),
+        ];
+        for (node, flags) in nodes {
+            if let Some(asked) = node.and_then(|node| self.asked.get(node.index())) {
+                asked.set(asked.get() | flags.bits() as u16);
+            }
+        }
     }
 
     // The rest is for shadow trees and for speed-ups, which this engine does not have.
@@ -187,8 +206,6 @@ impl selectors::Element for View<'_> {
     fn is_part(&self, _: &Name) -> bool {
         false
     }
-
-    fn apply_selector_flags(&self, _: ElementSelectorFlags) {}
 
     fn add_element_unique_hashes(&self, _: &mut BloomFilter) -> bool {
         false

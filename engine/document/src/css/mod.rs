@@ -1,5 +1,24 @@
-//! CSS: <https://www.w3.org/Style/CSS/current-work>
+//! From the text of CSS to rules and values: <https://www.w3.org/Style/CSS/current-work>
+//!
+//! Start reading at `longhands.rs`, then `sheet.rs`.
 
 pub(crate) mod color;
-mod matching;
+mod color_space;
+pub(crate) mod conditions;
+pub(crate) mod declarations;
+mod expand;
+pub(crate) mod font_face;
+pub(crate) mod input;
+pub(crate) mod keyframes;
+pub(crate) mod longhands;
+pub(crate) mod matching;
+mod numeric;
+pub(crate) mod property;
+pub(crate) mod pseudo;
 pub(crate) mod selector;
+pub(crate) mod sheet;
+pub(crate) mod shorthands;
+pub(crate) mod syntax;
+pub(crate) mod token;
+pub(crate) mod unsupported;
+pub(crate) mod variables;

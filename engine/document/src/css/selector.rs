@@ -2,27 +2,73 @@
 
 use std::fmt;
 
-use cssparser::{ParseError, ToCss};
+use cssparser::{ParseError, Parser, ToCss};
 use html5ever::{LocalName, Namespace};
 use precomputed_hash::PrecomputedHash;
 use selectors::parser::{self, ParseRelative, SelectorList, SelectorParseErrorKind};
 
+use super::pseudo::{PseudoClass, PseudoElement};
+
+/// The longest that a rule's selectors may be, in bytes, once each `&` is written out.
+const MAX_LENGTH: usize = 1 << 20;
+/// The most parts that one selector may have.
+const MAX_PARTS: usize = 1_000;
+
 /// A parsed list of selectors, such as `#a > p, li:first-child`.
 #[derive(Debug, Clone)]
-pub struct Selectors(pub(super) SelectorList<Types>);
+pub struct Selectors(pub(crate) SelectorList<Types>);
 
 impl Selectors {
     /// Parses `text`, or returns `None` if it is invalid or uses something that we lack.
     pub fn parse(text: &str) -> Option<Self> {
-        cssparser::Parser::new(text)
+        Parser::new(text)
             .parse_entirely(|input| SelectorList::parse(&Types, input, ParseRelative::No))
             .ok()
             .map(Self)
     }
+
+    /// Whether one is a copy of the other.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        self.0.slice()[0].thin_arc_heap_ptr() == other.0.slice()[0].thin_arc_heap_ptr()
+    }
+}
+
+/// The selectors of a style rule, with those of the rules around it put in.
+pub(super) struct RuleSelectors {
+    pub(super) list: Selectors,
+    /// At least their length as text, which can double with each level of nesting.
+    length: usize,
+}
+
+impl RuleSelectors {
+    pub(super) fn read(parser: &mut Parser, parent: Option<&Self>) -> Option<Self> {
+        let relative = if parent.is_some() { ParseRelative::ForNesting } else { ParseRelative::No };
+        let start = parser.position();
+        let mut list =
+            parser.parse_entirely(|parser| SelectorList::parse(&Types, parser, relative)).ok()?;
+        let text = parser.slice_from(start);
+        let copies = text.matches('&').count().max(list.len());
+        let length = copies
+            .saturating_mul(parent.map_or(0, |parent| parent.length))
+            .saturating_add(text.len());
+        if length > MAX_LENGTH || list.slice().iter().any(|one| one.len() > MAX_PARTS) {
+            return None;
+        }
+        if let Some(parent) = parent {
+            list = list.replace_parent_selector(&parent.list.0);
+        }
+        Some(Self { list: Selectors(list), length })
+    }
+
+    /// The pseudo-elements among them that are not drawn.
+    pub(super) fn unsupported(&self) -> impl Iterator<Item = String> {
+        let pseudos = self.list.0.slice().iter().filter_map(|one| one.pseudo_element());
+        pseudos.filter(|pseudo| pseudo.is_missed()).map(ToCss::to_css_string)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Types;
+pub(crate) struct Types;
 
 impl selectors::SelectorImpl for Types {
     type ExtraMatchingData<'a> = ();
@@ -45,6 +91,10 @@ impl parser::Parser<'_> for Types {
         true
     }
 
+    fn parse_parent_selector(&self) -> bool {
+        true
+    }
+
     fn parse_has(&self) -> bool {
         true
     }
@@ -57,16 +107,33 @@ impl parser::Parser<'_> for Types {
         &self,
         name: &str,
     ) -> Result<PseudoClass, ParseError<Self::Error>> {
-        let known = PSEUDO_CLASSES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        known
-            .map(|&(_, class)| class)
-            .ok_or(ParseError::custom(SelectorParseErrorKind::UnsupportedPseudoClassOrElement))
+        PseudoClass::find(name).ok_or_else(unknown)
     }
+
+    fn parse_non_ts_functional_pseudo_class(
+        &self,
+        name: &str,
+        parser: &mut Parser,
+        _: bool,
+    ) -> Result<PseudoClass, ParseError<Self::Error>> {
+        let language = parser.expect_ident_or_string()?.to_ascii_lowercase();
+        name.eq_ignore_ascii_case("lang")
+            .then(|| PseudoClass::Language(language.into()))
+            .ok_or_else(unknown)
+    }
+
+    fn parse_pseudo_element(&self, name: &str) -> Result<PseudoElement, ParseError<Self::Error>> {
+        PseudoElement::find(name).ok_or_else(unknown)
+    }
+}
+
+fn unknown() -> ParseError<SelectorParseErrorKind> {
+    ParseError::custom(SelectorParseErrorKind::UnsupportedPseudoClassOrElement)
 }
 
 /// An interned string.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Name(pub(super) LocalName);
+pub(crate) struct Name(pub(crate) LocalName);
 
 impl From<&str> for Name {
     fn from(text: &str) -> Self {
@@ -88,58 +155,14 @@ impl ToCss for Name {
 
 impl PrecomputedHash for Name {
     fn precomputed_hash(&self) -> u32 {
-        self.0.precomputed_hash()
+        name_hash(&self.0)
     }
 }
 
-/// The pseudo-classes that depend on more than the shape of the tree.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum PseudoClass {
-    Link,
-    Checked,
-    Disabled,
-    Enabled,
-    /// A state that only a user could bring about.
-    Interactive,
-}
-
-const PSEUDO_CLASSES: &[(&str, PseudoClass)] = &[
-    ("link", PseudoClass::Link),
-    ("any-link", PseudoClass::Link),
-    ("checked", PseudoClass::Checked),
-    ("disabled", PseudoClass::Disabled),
-    ("enabled", PseudoClass::Enabled),
-    ("active", PseudoClass::Interactive),
-    ("focus", PseudoClass::Interactive),
-    ("hover", PseudoClass::Interactive),
-    ("visited", PseudoClass::Interactive),
-];
-
-impl parser::NonTSPseudoClass for PseudoClass {
-    fn is_active_or_hover(&self) -> bool {
-        false
-    }
-
-    fn is_user_action_state(&self) -> bool {
-        false
-    }
-}
-
-impl ToCss for PseudoClass {
-    fn to_css<W: fmt::Write>(&self, out: &mut W) -> fmt::Result {
-        let name = PSEUDO_CLASSES.iter().find(|(_, class)| class == self);
-        name.map_or(Ok(()), |(name, _)| write!(out, ":{name}"))
-    }
-}
-
-/// There are none without a style system.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum PseudoElement {}
-
-impl parser::PseudoElement for PseudoElement {}
-
-impl ToCss for PseudoElement {
-    fn to_css<W: fmt::Write>(&self, _: &mut W) -> fmt::Result {
-        match *self {}
-    }
+/// Files a tag, id, class or attribute. It ignores case, as quirks mode does. This is FNV-1a.
+pub(crate) fn name_hash(name: &str) -> u32 {
+    let mix = |hash: u32, byte: u8| {
+        (hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193)
+    };
+    name.bytes().fold(0x811c_9dc5, mix)
 }

@@ -11,6 +11,8 @@ pub(crate) struct Changes {
     pub(crate) inserted: FxHashSet<NodeId>,
     /// Nodes that gained or lost a child.
     pub(crate) children: FxHashSet<NodeId>,
+    /// Where an element lost a child: that element, and the child that came next.
+    pub(crate) gaps: FxHashSet<(NodeId, Option<NodeId>)>,
     /// Nodes whose text was edited.
     pub(crate) text: FxHashSet<NodeId>,
     /// Attributes by element and local name, each with the value that it had before.

@@ -59,6 +59,11 @@ impl Document {
         self.nodes.len() - self.free.len()
     }
 
+    /// A number above the index of every node.
+    pub(crate) fn id_limit(&self) -> usize {
+        self.nodes.len()
+    }
+
     /// What `id` is.
     pub fn data(&self, id: NodeId) -> &NodeData {
         &self.nodes[id.index()].data
@@ -306,6 +311,9 @@ impl Document {
         let node = &mut self.nodes[id.index()];
         let Some(parent) = node.parent.take() else { return };
         let (previous, next) = (node.previous.take(), node.next.take());
+        if self.element(parent).is_some() {
+            self.changes.gaps.insert((parent, next));
+        }
         self.join(parent, previous, next);
     }
 

@@ -8,11 +8,16 @@ use std::rc::Rc;
 use browserlab_raster::Color;
 use taffy::{AlignContent, AlignItems, Line, Point, Rect, Size};
 
+use super::adjust::Role;
+use super::easing::Easing;
 use super::keywords::*;
 use super::values::*;
+use crate::css::input::Context;
+use crate::css::property::LonghandId;
+use crate::css::variables::Variables;
 
 /// All that layout and paint know of an element's CSS.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct ComputedStyle {
     /// Inherited. A change shapes text anew.
     pub(crate) text: Rc<TextStyle>,
@@ -26,12 +31,63 @@ pub(crate) struct ComputedStyle {
     pub(crate) look: Rc<LookStyle>,
     /// A change moves, fades or reorders the box as a whole.
     pub(crate) effects: Rc<EffectStyle>,
+    /// A change shows only through the groups above.
+    pub(crate) motion: Rc<MotionStyle>,
+    /// Inherited. A change shows only through the groups above.
+    pub(crate) variables: Rc<Variables>,
+    /// Whether its children are flex or grid items, if only through `display: contents`.
+    pub(crate) holds_items: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+thread_local! {
+    static INITIAL: Rc<ComputedStyle> = {
+        let (blank, mut style) = (ComputedStyle::default(), ComputedStyle::default());
+        let context = Context::detached(&blank, Size::ZERO);
+        for id in LonghandId::all() {
+            (id.compute)(&id.initial_tokens(), &context, &mut style);
+        }
+        style.derive_fields();
+        style.adjust(Role::Other, &blank);
+        Rc::new(style)
+    };
+}
+
+impl ComputedStyle {
+    /// Every property at its initial value.
+    pub(crate) fn initial() -> Self {
+        Self::clone(&Self::shared_initial())
+    }
+
+    pub(crate) fn shared_initial() -> Rc<Self> {
+        INITIAL.with(Rc::clone)
+    }
+
+    /// What a child of `parent` has when nothing is declared for it.
+    pub(crate) fn inheriting(parent: &Self) -> Self {
+        let Self { text, ink, variables, .. } = parent;
+        Self {
+            text: text.clone(),
+            ink: ink.clone(),
+            variables: variables.clone(),
+            ..Self::initial()
+        }
+    }
+
+    /// The style of a box that layout makes up.
+    pub(crate) fn anonymous(parent: &Self, display: Display) -> Self {
+        let mut style = Self::inheriting(parent);
+        let frame = Rc::make_mut(&mut style.frame);
+        (frame.display, frame.was_inline) = (display, display.is_inline_level());
+        style
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct TextStyle {
     pub(crate) font_family: Rc<[FontFamily]>,
     pub(crate) font_size: f32,
+    /// What `font_size` follows from, with the family.
+    pub(crate) declared_size: FontSize,
     pub(crate) font_weight: f32,
     pub(crate) font_style: FontStyle,
     /// `font-variant-numeric: tabular-nums`.
@@ -53,7 +109,7 @@ pub(crate) struct TextStyle {
     pub(crate) caption_side: CaptionSide,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct InkStyle {
     pub(crate) color: Color,
     pub(crate) visibility: Visibility,
@@ -64,7 +120,7 @@ pub(crate) struct InkStyle {
     pub(crate) accent_color: Option<Color>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct FrameStyle {
     /// Already blockified for the root, floats, out-of-flow boxes and flex and grid items.
     pub(crate) display: Display,
@@ -88,6 +144,8 @@ pub(crate) struct FrameStyle {
     pub(crate) padding: Rect<Length>,
     /// In whole pixels, and 0 where the style is `none` or `hidden`.
     pub(crate) border_width: Rect<f32>,
+    /// The same, whatever the style.
+    pub(crate) declared_border_width: Rect<f32>,
     pub(crate) vertical_align: VerticalAlign,
     pub(crate) text_overflow: TextOverflow,
     pub(crate) table_layout: TableLayout,
@@ -95,7 +153,7 @@ pub(crate) struct FrameStyle {
     pub(crate) content: Option<Rc<[ContentItem]>>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct FlexGridStyle {
     pub(crate) flex_direction: FlexDirection,
     pub(crate) flex_wrap: FlexWrap,
@@ -124,7 +182,7 @@ pub(crate) struct FlexGridStyle {
     pub(crate) grid_row: Line<taffy::GridPlacement<String>>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct LookStyle {
     pub(crate) background_color: StyleColor,
     /// Topmost first, and never empty. The lists below repeat to match it.
@@ -153,13 +211,16 @@ pub(crate) struct LookStyle {
     pub(crate) appearance: Appearance,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct EffectStyle {
     pub(crate) opacity: f32,
     /// `None` is `auto`.
     pub(crate) z_index: Option<i32>,
     pub(crate) isolation: Isolation,
+    /// The parts below, one after another.
     pub(crate) transform: Vec<TransformFunction>,
+    /// `translate`, `rotate`, `scale` and `transform`.
+    pub(crate) transform_parts: [Vec<TransformFunction>; 4],
     pub(crate) transform_origin: Point<Length>,
     pub(crate) perspective: Option<f32>,
     pub(crate) perspective_origin: Point<Length>,
@@ -168,4 +229,21 @@ pub(crate) struct EffectStyle {
     pub(crate) will_change: Composited,
     /// Which of the two a running or delayed transition or animation is changing.
     pub(crate) animating: Composited,
+}
+
+/// Times are in milliseconds. No list is empty, and each repeats to match the list of names.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct MotionStyle {
+    pub(crate) transition_property: Vec<Rc<str>>,
+    pub(crate) transition_duration: Vec<f32>,
+    pub(crate) transition_easing: Vec<Easing>,
+    pub(crate) transition_delay: Vec<f32>,
+    pub(crate) animation_name: Vec<Option<Rc<str>>>,
+    pub(crate) animation_duration: Vec<f32>,
+    pub(crate) animation_easing: Vec<Easing>,
+    pub(crate) animation_delay: Vec<f32>,
+    pub(crate) animation_iterations: Vec<f32>,
+    pub(crate) animation_direction: Vec<PlayDirection>,
+    pub(crate) animation_fill: Vec<FillMode>,
+    pub(crate) animation_state: Vec<PlayState>,
 }

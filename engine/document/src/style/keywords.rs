@@ -47,6 +47,7 @@ keywords! {
         TableRow = "table-row", TableCell = "table-cell", TableColumnGroup = "table-column-group",
         TableColumn = "table-column", Contents = "contents", None = "none",
     }
+    FillMode { None = "none", Forwards = "forwards", Backwards = "backwards", Both = "both" }
     FlexDirection {
         Row = "row", RowReverse = "row-reverse", Column = "column", ColumnReverse = "column-reverse",
     }
@@ -68,6 +69,11 @@ keywords! {
     }
     Overflow { Visible = "visible", Hidden = "hidden", Clip = "clip", Scroll = "scroll", Auto = "auto" }
     OverflowWrap { Normal = "normal", BreakWord = "break-word", Anywhere = "anywhere" }
+    PlayDirection {
+        Normal = "normal", Reverse = "reverse", Alternate = "alternate",
+        AlternateReverse = "alternate-reverse",
+    }
+    PlayState { Running = "running", Paused = "paused" }
     PointerEvents { Auto = "auto", None = "none", All = "all" }
     Position {
         Static = "static", Relative = "relative", Absolute = "absolute", Fixed = "fixed",

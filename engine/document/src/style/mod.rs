@@ -1,5 +1,251 @@
 //! From style sheets and the tree to a computed style for each element.
+//!
+//! `rules.rs` files the sheets' rules, `invalidation.rs` finds the elements that a change may have
+//! touched, and `restyle.rs` takes each of those through `cascade.rs`.
 
+mod adjust;
+mod ancestors;
+mod cascade;
 pub(crate) mod computed;
+mod dependencies;
+pub(crate) mod easing;
+mod hints;
+mod invalidation;
 pub(crate) mod keywords;
+pub(crate) mod matrix;
+mod restyle;
+mod rules;
+mod sharing;
+mod sheets;
 pub(crate) mod values;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use browserlab_raster::PixelSize;
+use browserlab_trace::{Category, Timestamp};
+use rustc_hash::FxHashSet;
+use selectors::context::SelectorCaches;
+use taffy::Size;
+use url::Url;
+
+use self::computed::ComputedStyle;
+use self::rules::Rules;
+use self::sheets::Sheets;
+use crate::dom::changes::Changes;
+use crate::{
+    Declarations, Document, FontFace, Fonts, Media, NodeId, Pseudo, Source, StyleSheet, Unsupported,
+};
+
+/// The styles of an element and of its parts.
+#[derive(Debug, Clone)]
+pub(crate) struct ElementStyle {
+    pub(crate) own: Rc<ComputedStyle>,
+    /// Only if it has `content`.
+    pub(crate) before: Option<Rc<ComputedStyle>>,
+    /// Only if it has `content`.
+    pub(crate) after: Option<Rc<ComputedStyle>>,
+    /// For a list item.
+    pub(crate) marker: Option<Rc<ComputedStyle>>,
+    /// For a text field.
+    pub(crate) placeholder: Option<Rc<ComputedStyle>>,
+}
+
+impl ElementStyle {
+    fn part(&self, pseudo: Option<Pseudo>) -> Option<&Rc<ComputedStyle>> {
+        match pseudo {
+            None => Some(&self.own),
+            Some(Pseudo::Before) => self.before.as_ref(),
+            Some(Pseudo::After) => self.after.as_ref(),
+            Some(Pseudo::Marker) => self.marker.as_ref(),
+            Some(Pseudo::Placeholder) => self.placeholder.as_ref(),
+        }
+    }
+}
+
+/// What layout has to look at again. A node in here may have left the page or been made anew.
+#[derive(Debug, Default)]
+pub(crate) struct Damage {
+    /// Elements whose [`ElementStyle`] differs, other than those in a subtree of `inserted`.
+    pub(crate) restyled: FxHashSet<NodeId>,
+    pub(crate) inserted: FxHashSet<NodeId>,
+    pub(crate) children: FxHashSet<NodeId>,
+    pub(crate) text: FxHashSet<NodeId>,
+    pub(crate) attributes: FxHashSet<NodeId>,
+    pub(crate) states: FxHashSet<NodeId>,
+}
+
+impl Damage {
+    pub(crate) fn is_empty(&self) -> bool {
+        let Self { restyled, inserted, children, text, attributes, states } = self;
+        [restyled, inserted, children, text, attributes, states].iter().all(|set| set.is_empty())
+    }
+
+    fn add(&mut self, changes: Changes) {
+        self.inserted.extend(changes.inserted);
+        self.children.extend(changes.children);
+        self.text.extend(changes.text);
+        self.attributes.extend(changes.attributes.into_keys().map(|(id, _)| id));
+        self.states.extend(changes.states);
+    }
+}
+
+/// What is kept for each node between updates.
+#[derive(Default)]
+struct Entry {
+    style: Option<ElementStyle>,
+    /// Its `style` attribute, once parsed.
+    inline: Option<Rc<Declarations>>,
+    /// Its part in an interaction when it was last styled.
+    interaction: Option<[bool; 4]>,
+    /// Whether a child has `inherit` for a property that is not inherited by itself.
+    is_inherited_from: bool,
+    /// The number of the update that last styled it.
+    update: u64,
+}
+
+/// A page's style sheets, and the style that they give each element.
+pub struct Styles {
+    viewport: Size<f32>,
+    sheets: Sheets,
+    rules: Rules,
+    /// What URLs in `style` attributes are relative to.
+    base: Option<Url>,
+    unsupported: Unsupported,
+    entries: Vec<Entry>,
+    asked: Vec<Cell<u16>>,
+    selector_caches: SelectorCaches,
+    damage: Damage,
+    updates: u64,
+    are_rules_stale: bool,
+    is_all_stale: bool,
+    uses_font_units: bool,
+}
+
+impl Styles {
+    /// With the user-agent sheet alone, which is parsed when it is first needed.
+    pub fn new(viewport: PixelSize) -> Self {
+        Self {
+            viewport: Size { width: viewport.width as f32, height: viewport.height as f32 },
+            sheets: Sheets::default(),
+            rules: Rules::default(),
+            base: None,
+            unsupported: Unsupported::default(),
+            entries: Vec::new(),
+            asked: Vec::new(),
+            selector_caches: SelectorCaches::default(),
+            damage: Damage::default(),
+            updates: 0,
+            are_rules_stale: true,
+            is_all_stale: true,
+            uses_font_units: false,
+        }
+    }
+
+    /// Changes what media queries and viewport units refer to.
+    pub fn set_viewport(&mut self, viewport: PixelSize) {
+        let viewport = Size { width: viewport.width as f32, height: viewport.height as f32 };
+        self.are_rules_stale |= std::mem::replace(&mut self.viewport, viewport) != viewport;
+    }
+
+    /// Sets what URLs in `style` attributes are relative to.
+    pub fn set_base(&mut self, base: Url) {
+        self.base = Some(base);
+    }
+
+    /// Replaces the page's sheets, which are in tree order.
+    pub fn set_sheets(&mut self, sheets: Vec<(Rc<StyleSheet>, Media)>) {
+        let (old, new) = (&self.sheets.author, &sheets);
+        self.are_rules_stale |= old.len() != new.len()
+            || old.iter().zip(new).any(|(a, b)| !Rc::ptr_eq(&a.0, &b.0) || a.1 != b.1);
+        self.sheets.author = sheets;
+    }
+
+    /// Supplies the sheet that any `@import` of `url` stands for.
+    pub fn set_import(&mut self, url: Url, sheet: Rc<StyleSheet>) {
+        self.sheets.imported.insert(url, sheet);
+        self.are_rules_stale = true;
+    }
+
+    /// Takes the `<style>` elements of `document` for the page's sheets, and loads nothing.
+    pub fn adopt_style_elements(&mut self, document: &Document) {
+        let elements = document.subtree(NodeId::DOCUMENT);
+        let sheets = elements.filter(|&id| document.html_tag(id) == Some("style")).map(|id| {
+            let sheet = StyleSheet::parse(&document.text_content(id), &mut self.source(document));
+            (Rc::new(sheet), Media::parse(document.attribute(id, "media").unwrap_or_default()))
+        });
+        let sheets = sheets.collect();
+        self.set_sheets(sheets);
+    }
+
+    /// For parsing CSS that is written in `document` itself.
+    pub fn source(&mut self, document: &Document) -> Source<'_> {
+        Source {
+            base: self.base.as_ref(),
+            quirks: document.quirks,
+            unsupported: &mut self.unsupported,
+        }
+    }
+
+    /// What the page's CSS has used so far that this engine lacks.
+    pub fn unsupported(&self) -> &Unsupported {
+        &self.unsupported
+    }
+
+    /// Whether `media` matches the viewport.
+    pub fn matches(&self, media: &Media) -> bool {
+        media.matches(self.viewport)
+    }
+
+    /// The `@font-face` rules that applied at the last update.
+    pub fn font_faces(&self) -> &[FontFace] {
+        &self.rules.font_faces
+    }
+
+    /// Takes note that a font has arrived, which may change what `ex` and `ch` are.
+    pub fn fonts_changed(&mut self) {
+        self.is_all_stale |= self.uses_font_units;
+    }
+
+    /// Whether [`update`](Self::update) has anything to do.
+    pub fn is_dirty(&self, document: &Document) -> bool {
+        self.are_rules_stale || self.is_all_stale || !document.changes.is_empty()
+    }
+
+    /// Restyles what has to be after the document's changes, and returns how many elements that was.
+    pub fn update(&mut self, document: &mut Document, fonts: &mut Fonts) -> usize {
+        if !self.is_dirty(document) {
+            return 0;
+        }
+        let start = Timestamp::now();
+        let changes = std::mem::take(&mut document.changes);
+        if std::mem::take(&mut self.are_rules_stale) || self.rules.quirks != document.quirks {
+            self.rules = self.sheets.gather(self.viewport, document.quirks);
+            self.is_all_stale = true;
+        }
+        self.entries.resize_with(document.id_limit(), Entry::default);
+        self.asked.resize(document.id_limit(), Cell::new(0));
+        let stale = self.invalidate(document, &changes);
+        let count = self.restyle(document, fonts, &changes.inserted, stale);
+        self.damage.add(changes);
+        let args = [("elementCount", count.into())];
+        browserlab_trace::complete(
+            Category::Rendering,
+            "UpdateLayoutTree",
+            start,
+            Timestamp::now(),
+            &args,
+        );
+        count
+    }
+
+    /// `None` for what is not an element, and for the descendants of `display: none`.
+    pub(crate) fn get(&self, id: NodeId) -> Option<&ElementStyle> {
+        self.entries.get(id.index())?.style.as_ref()
+    }
+
+    /// What has changed since this was last called.
+    pub(crate) fn take_damage(&mut self) -> Damage {
+        std::mem::take(&mut self.damage)
+    }
+}

@@ -16,6 +16,12 @@ pub(crate) enum Length {
     Calc(Rc<Calc>),
 }
 
+impl Default for Length {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
 impl Length {
     pub(crate) const ZERO: Self = Self::Px(0.0);
 
@@ -49,8 +55,9 @@ impl Calc {
 }
 
 /// A `width`, a `height`, a limit on either, or a `flex-basis`.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) enum Sizing {
+    #[default]
     Auto,
     Length(Length),
     MinContent,
@@ -61,7 +68,7 @@ pub(crate) enum Sizing {
     Content,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct AspectRatio {
     /// Whether an image's own ratio wins.
     pub(crate) auto: bool,
@@ -69,8 +76,9 @@ pub(crate) struct AspectRatio {
     pub(crate) ratio: Option<f32>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum StyleColor {
+    #[default]
     Current,
     Color(Color),
 }
@@ -95,16 +103,34 @@ pub(crate) enum FontFamily {
     Fantasy,
 }
 
+/// Browsers show `monospace` smaller, unless a length has fixed the size.
 #[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum FontSize {
+    /// The sizes that a keyword has in other families and in `monospace`.
+    Keyword([f32; 2]),
+    /// A multiple of a keyword, in families other than `monospace`.
+    Scaled(f32),
+    Px(f32),
+}
+
+impl Default for FontSize {
+    fn default() -> Self {
+        Self::Px(0.0)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum LineHeight {
+    #[default]
     Normal,
     /// Times the font size.
     Number(f32),
     Px(f32),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) enum VerticalAlign {
+    #[default]
     Baseline,
     Sub,
     Super,

@@ -1,0 +1,227 @@
+//! Every longhand property: its name, its field, its grammar and its initial value.
+//!
+//! The cascade computes them in this order, so a value may refer to those above it.
+
+use std::rc::Rc;
+
+use taffy::{AlignContent, AlignItems, GridAutoFlow};
+
+use super::color::TextColor;
+use super::input::{Context, Input};
+use super::syntax::amounts::*;
+use super::syntax::background::{self, Across, BoxShadows, Down, TextShadows, Tiling};
+use super::syntax::grid::{Areas, AutoTracks, GridLine};
+use super::syntax::motion::{KeyframesName, PropertyName};
+use super::syntax::transform::{Origin, Rotate, Scale, Transform, Translate};
+use super::syntax::words::{Content, ControlLook, DisplayType, TabularNumbers, Visible};
+use super::syntax::{AutoOr, Axes, Blend, List, NoneOr, NormalOr, Shared, Syntax};
+use super::token::Token;
+use crate::style::computed::ComputedStyle as Style;
+use crate::style::easing::Easing;
+use crate::style::keywords::*;
+use crate::style::values::*;
+
+/// What can be done with a property without knowing the type of its value.
+pub(crate) struct Longhand {
+    pub(crate) name: &'static str,
+    pub(crate) initial: &'static str,
+    /// The group of the computed style that holds it.
+    pub(crate) group: &'static str,
+    /// Consumes one value.
+    pub(crate) skip: fn(&mut Input) -> Option<()>,
+    /// Sets the field, if the tokens are a value.
+    pub(crate) compute: fn(&[Token], &Context, &mut Style) -> Option<()>,
+    pub(crate) copy: fn(&Style, &mut Style),
+    pub(crate) is_same: fn(&Style, &Style) -> bool,
+    pub(crate) write: fn(&Style) -> String,
+    /// Sets the field to a value between two others, if there is one.
+    pub(crate) mix: fn([&Style; 2], Blend, &mut Style) -> Option<()>,
+}
+
+impl Longhand {
+    pub(crate) fn inherits(&self) -> bool {
+        matches!(self.group, "text" | "ink")
+    }
+}
+
+macro_rules! longhands {
+    ($($name:literal $group:ident $(.$field:ident)+ $([$index:literal])?: $syntax:ty = $initial:literal;)+) => {
+        pub(crate) static LONGHANDS: &[Longhand] = &[$({
+            type Value = <$syntax as Syntax>::Value;
+            fn get(style: &Style) -> &Value {
+                &style.$group $(.$field)+ $([$index])?
+            }
+            // A group is copied only when it comes to differ.
+            fn set(style: &mut Style, value: Value) {
+                if *get(style) != value {
+                    Rc::make_mut(&mut style.$group) $(.$field)+ $([$index])? = value;
+                }
+            }
+            Longhand {
+                name: $name,
+                initial: $initial,
+                group: stringify!($group),
+                skip: |input| <$syntax>::parse(input).map(drop),
+                compute: |tokens, context, style| {
+                    let value = Input { tokens, style, context }.entirely(<$syntax>::parse);
+                    value.map(|value| set(style, value))
+                },
+                copy: |from, to| set(to, Clone::clone(get(from))),
+                is_same: |a, b| Rc::ptr_eq(&a.$group, &b.$group) || get(a) == get(b),
+                write: |style| <$syntax>::write(get(style), style),
+                mix: |[from, to], blend, style| {
+                    <$syntax>::mix(get(from), get(to), blend).map(|value| set(style, value))
+                },
+            }
+        }),+];
+    };
+}
+
+longhands! {
+    "direction" text.direction: Direction = "ltr";
+    "font-family" text.font_family: Shared<List<FontFamily>> = "serif";
+    "font-size" text.declared_size: FontSize = "medium";
+    "font-style" text.font_style: FontStyle = "normal";
+    "font-weight" text.font_weight: FontWeight = "normal";
+    "line-height" text.line_height: LineHeight = "normal";
+    "color" ink.color: TextColor = "canvastext";
+
+    "font-variant-numeric" text.tabular_numbers: TabularNumbers = "normal";
+    "letter-spacing" text.letter_spacing: Spacing = "normal";
+    "word-spacing" text.word_spacing: Spacing = "normal";
+    "text-align" text.text_align: TextAlign = "start";
+    "text-indent" text.text_indent: Length = "0px";
+    "text-transform" text.text_transform: TextTransform = "none";
+    "white-space" text.white_space: WhiteSpace = "normal";
+    "word-break" text.word_break: WordBreak = "normal";
+    "overflow-wrap" text.overflow_wrap: OverflowWrap = "normal";
+    "list-style-type" text.list_style_type: ListStyleType = "disc";
+    "list-style-position" text.list_style_position: ListStylePosition = "outside";
+    "border-collapse" text.border_collapse: BorderCollapse = "separate";
+    "border-spacing" text.border_spacing: Axes<Unsigned<Px>> = "0px";
+    "caption-side" text.caption_side: CaptionSide = "top";
+
+    "visibility" ink.visibility: Visible = "visible";
+    "text-shadow" ink.text_shadow: Shared<TextShadows> = "none";
+    "pointer-events" ink.pointer_events: PointerEvents = "auto";
+    "image-rendering" ink.image_rendering: ImageRendering = "auto";
+    "accent-color" ink.accent_color: AutoOr<TextColor> = "auto";
+
+    "display" frame.display: DisplayType = "inline";
+    "position" frame.position: Position = "static";
+    "float" frame.float: Float = "none";
+    "clear" frame.clear: Clear = "none";
+    "box-sizing" frame.box_sizing: BoxSizing = "content-box";
+    "overflow-x" frame.overflow.x: Overflow = "visible";
+    "overflow-y" frame.overflow.y: Overflow = "visible";
+    "width" frame.size.width: BoxSize = "auto";
+    "height" frame.size.height: BoxSize = "auto";
+    "min-width" frame.min_size.width: BoxSize = "auto";
+    "min-height" frame.min_size.height: BoxSize = "auto";
+    "max-width" frame.max_size.width: MaxSize = "none";
+    "max-height" frame.max_size.height: MaxSize = "none";
+    "aspect-ratio" frame.aspect_ratio: AspectRatio = "auto";
+    "top" frame.inset.top: AutoOr<Length> = "auto";
+    "right" frame.inset.right: AutoOr<Length> = "auto";
+    "bottom" frame.inset.bottom: AutoOr<Length> = "auto";
+    "left" frame.inset.left: AutoOr<Length> = "auto";
+    "margin-top" frame.margin.top: AutoOr<Length> = "0px";
+    "margin-right" frame.margin.right: AutoOr<Length> = "0px";
+    "margin-bottom" frame.margin.bottom: AutoOr<Length> = "0px";
+    "margin-left" frame.margin.left: AutoOr<Length> = "0px";
+    "padding-top" frame.padding.top: Unsigned<Length> = "0px";
+    "padding-right" frame.padding.right: Unsigned<Length> = "0px";
+    "padding-bottom" frame.padding.bottom: Unsigned<Length> = "0px";
+    "padding-left" frame.padding.left: Unsigned<Length> = "0px";
+    "border-top-width" frame.declared_border_width.top: LineWidth = "medium";
+    "border-right-width" frame.declared_border_width.right: LineWidth = "medium";
+    "border-bottom-width" frame.declared_border_width.bottom: LineWidth = "medium";
+    "border-left-width" frame.declared_border_width.left: LineWidth = "medium";
+    "vertical-align" frame.vertical_align: VerticalAlign = "baseline";
+    "text-overflow" frame.text_overflow: TextOverflow = "clip";
+    "table-layout" frame.table_layout: TableLayout = "auto";
+    "content" frame.content: Content = "normal";
+
+    "flex-direction" flex_grid.flex_direction: FlexDirection = "row";
+    "flex-wrap" flex_grid.flex_wrap: FlexWrap = "nowrap";
+    "flex-grow" flex_grid.flex_grow: Unsigned<Number> = "0";
+    "flex-shrink" flex_grid.flex_shrink: Unsigned<Number> = "1";
+    "flex-basis" flex_grid.flex_basis: FlexBasis = "auto";
+    "order" flex_grid.order: Integer = "0";
+    "row-gap" flex_grid.gap.height: NormalOr<Unsigned<Length>> = "normal";
+    "column-gap" flex_grid.gap.width: NormalOr<Unsigned<Length>> = "normal";
+    "align-content" flex_grid.align_content: AlignContent = "normal";
+    "justify-content" flex_grid.justify_content: AlignContent = "normal";
+    "align-items" flex_grid.align_items: AlignItems = "normal";
+    "justify-items" flex_grid.justify_items: AlignItems = "normal";
+    "align-self" flex_grid.align_self: AutoOr<AlignItems> = "auto";
+    "justify-self" flex_grid.justify_self: AutoOr<AlignItems> = "auto";
+    "grid-template-columns" flex_grid.grid_template_columns: TrackList = "none";
+    "grid-template-rows" flex_grid.grid_template_rows: TrackList = "none";
+    "grid-template-areas" flex_grid.grid_template_areas: Areas = "none";
+    "grid-auto-columns" flex_grid.grid_auto_columns: AutoTracks = "auto";
+    "grid-auto-rows" flex_grid.grid_auto_rows: AutoTracks = "auto";
+    "grid-auto-flow" flex_grid.grid_auto_flow: GridAutoFlow = "row";
+    "grid-column-start" flex_grid.grid_column.start: GridLine = "auto";
+    "grid-column-end" flex_grid.grid_column.end: GridLine = "auto";
+    "grid-row-start" flex_grid.grid_row.start: GridLine = "auto";
+    "grid-row-end" flex_grid.grid_row.end: GridLine = "auto";
+
+    "background-color" look.background_color: StyleColor = "transparent";
+    "background-image" look.background_image: List<NoneOr<Image>> = "none";
+    "background-position-x" look.background_position_x: List<Across> = "0%";
+    "background-position-y" look.background_position_y: List<Down> = "0%";
+    "background-size" look.background_size: List<BackgroundSize> = "auto";
+    "background-repeat" look.background_repeat: List<Tiling> = "repeat";
+    "background-origin" look.background_origin: List<BoxArea> = "padding-box";
+    "background-clip" look.background_clip: List<BoxArea> = "border-box";
+    "border-top-style" look.border_style.top: BorderStyle = "none";
+    "border-right-style" look.border_style.right: BorderStyle = "none";
+    "border-bottom-style" look.border_style.bottom: BorderStyle = "none";
+    "border-left-style" look.border_style.left: BorderStyle = "none";
+    "border-top-color" look.border_color.top: StyleColor = "currentcolor";
+    "border-right-color" look.border_color.right: StyleColor = "currentcolor";
+    "border-bottom-color" look.border_color.bottom: StyleColor = "currentcolor";
+    "border-left-color" look.border_color.left: StyleColor = "currentcolor";
+    "border-top-left-radius" look.border_radius[0]: Axes<Unsigned<Length>> = "0px";
+    "border-top-right-radius" look.border_radius[1]: Axes<Unsigned<Length>> = "0px";
+    "border-bottom-right-radius" look.border_radius[2]: Axes<Unsigned<Length>> = "0px";
+    "border-bottom-left-radius" look.border_radius[3]: Axes<Unsigned<Length>> = "0px";
+    "box-shadow" look.box_shadow: BoxShadows = "none";
+    "outline-style" look.outline_style: BorderStyle = "none";
+    "outline-width" look.outline_width: LineWidth = "medium";
+    "outline-color" look.outline_color: StyleColor = "currentcolor";
+    "outline-offset" look.outline_offset: Px = "0px";
+    "text-decoration-line" look.text_decoration_line: DecorationLines = "none";
+    "text-decoration-color" look.text_decoration_color: StyleColor = "currentcolor";
+    "text-decoration-thickness" look.text_decoration_thickness: AutoOr<Px> = "auto";
+    "object-fit" look.object_fit: ObjectFit = "fill";
+    "object-position" look.object_position: background::Position = "50% 50%";
+    "appearance" look.appearance: ControlLook = "none";
+
+    "opacity" effects.opacity: Opacity = "1";
+    "z-index" effects.z_index: AutoOr<Integer> = "auto";
+    "isolation" effects.isolation: Isolation = "auto";
+    "translate" effects.transform_parts[0]: Translate = "none";
+    "rotate" effects.transform_parts[1]: Rotate = "none";
+    "scale" effects.transform_parts[2]: Scale = "none";
+    "transform" effects.transform_parts[3]: Transform = "none";
+    "transform-origin" effects.transform_origin: Origin = "50% 50%";
+    "perspective" effects.perspective: NoneOr<Unsigned<Px>> = "none";
+    "perspective-origin" effects.perspective_origin: background::Position = "50% 50%";
+    "backface-visibility" effects.backface_visibility: BackfaceVisibility = "visible";
+    "will-change" effects.will_change: Composited = "auto";
+
+    "transition-property" motion.transition_property: List<PropertyName> = "all";
+    "transition-duration" motion.transition_duration: List<Unsigned<Time>> = "0s";
+    "transition-timing-function" motion.transition_easing: List<Easing> = "ease";
+    "transition-delay" motion.transition_delay: List<Time> = "0s";
+    "animation-name" motion.animation_name: List<NoneOr<KeyframesName>> = "none";
+    "animation-duration" motion.animation_duration: List<Unsigned<Time>> = "0s";
+    "animation-timing-function" motion.animation_easing: List<Easing> = "ease";
+    "animation-delay" motion.animation_delay: List<Time> = "0s";
+    "animation-iteration-count" motion.animation_iterations: List<IterationCount> = "1";
+    "animation-direction" motion.animation_direction: List<PlayDirection> = "normal";
+    "animation-fill-mode" motion.animation_fill: List<FillMode> = "none";
+    "animation-play-state" motion.animation_state: List<PlayState> = "running";
+}

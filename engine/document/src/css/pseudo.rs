@@ -1,0 +1,199 @@
+//! Pseudo-classes and pseudo-elements, and which elements are in which state.
+//!
+//! <https://html.spec.whatwg.org/multipage/semantics-other.html#pseudo-classes>
+
+use std::fmt;
+
+use cssparser::ToCss;
+use selectors::parser;
+
+use crate::{Document, Element, NodeId};
+
+/// The pseudo-classes that depend on more than the shape of the tree.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum PseudoClass {
+    Hover,
+    Active,
+    Focus,
+    FocusVisible,
+    FocusWithin,
+    Link,
+    Checked,
+    Disabled,
+    Enabled,
+    Required,
+    Optional,
+    ReadOnly,
+    ReadWrite,
+    PlaceholderShown,
+    Open,
+    Defined,
+    Language(Box<str>),
+    /// A state that nothing here is ever in.
+    Never(&'static str),
+}
+
+const CLASSES: &[(PseudoClass, &str)] = &[
+    (PseudoClass::Hover, "hover"),
+    (PseudoClass::Active, "active"),
+    (PseudoClass::Focus, "focus"),
+    (PseudoClass::FocusVisible, "focus-visible"),
+    (PseudoClass::FocusWithin, "focus-within"),
+    (PseudoClass::Link, "link"),
+    (PseudoClass::Link, "any-link"),
+    (PseudoClass::Checked, "checked"),
+    (PseudoClass::Disabled, "disabled"),
+    (PseudoClass::Enabled, "enabled"),
+    (PseudoClass::Required, "required"),
+    (PseudoClass::Optional, "optional"),
+    (PseudoClass::ReadOnly, "read-only"),
+    (PseudoClass::ReadWrite, "read-write"),
+    (PseudoClass::PlaceholderShown, "placeholder-shown"),
+    (PseudoClass::Open, "open"),
+    (PseudoClass::Defined, "defined"),
+];
+const NEVER: &str = "visited target modal fullscreen indeterminate autofill -webkit-autofill \
+    popover-open host user-valid user-invalid";
+
+impl PseudoClass {
+    pub(super) fn find(name: &str) -> Option<Self> {
+        let known = CLASSES.iter().find(|class| class.1.eq_ignore_ascii_case(name));
+        let never = || NEVER.split(' ').find(|never| never.eq_ignore_ascii_case(name));
+        known.map(|class| class.0.clone()).or_else(|| never().map(Self::Never))
+    }
+
+    pub(super) fn holds(&self, document: &Document, id: NodeId, element: &Element) -> bool {
+        let (state, tag) = (&element.state, element.html_tag().unwrap_or_default());
+        let has = |name| element.attribute(name).is_some();
+        let is_field = matches!(tag, "input" | "select" | "textarea");
+        let is_writable = || is_text_field(element) && !has("readonly") && !element.is_disabled();
+        match self {
+            Self::Hover => state.hovered,
+            Self::Active => state.active,
+            Self::Focus => state.focused,
+            // As after a click: only where keys are about to be pressed.
+            Self::FocusVisible => state.focused && (is_text_field(element) || tag == "select"),
+            Self::FocusWithin => state.focused || state.has_focus_within,
+            Self::Link => matches!(tag, "a" | "area") && has("href"),
+            Self::Checked => match tag {
+                "input" => state.checked.unwrap_or(has("checked")),
+                "option" => state.checked.unwrap_or(has("selected")),
+                _ => false,
+            },
+            Self::Disabled => element.is_disabled(),
+            Self::Enabled => element.is_form_control() && !element.is_disabled(),
+            Self::Required => is_field && has("required"),
+            Self::Optional => is_field && !has("required"),
+            Self::ReadOnly => !is_writable(),
+            Self::ReadWrite => is_writable(),
+            Self::PlaceholderShown => {
+                let value = state.value.as_deref().or(element.attribute("value"));
+                is_text_field(element) && has("placeholder") && value.is_none_or(str::is_empty)
+            }
+            Self::Open => matches!(tag, "details" | "dialog") && has("open"),
+            Self::Defined => !tag.contains('-'),
+            Self::Language(wanted) => {
+                let own = document.lineage(id).find_map(|id| document.attribute(id, "lang"));
+                let own = own.unwrap_or_default().to_ascii_lowercase();
+                own.strip_prefix(&**wanted)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+            }
+            Self::Never(_) => false,
+        }
+    }
+}
+
+/// Whether it is a control that text is typed into.
+pub(crate) fn is_text_field(element: &Element) -> bool {
+    const OTHERS: &str = "button checkbox color file hidden image radio range reset submit";
+    let kind = element.attribute("type").unwrap_or_default();
+    match element.html_tag() {
+        Some("input") => !OTHERS.split(' ').any(|other| other.eq_ignore_ascii_case(kind)),
+        tag => tag == Some("textarea"),
+    }
+}
+
+impl parser::NonTSPseudoClass for PseudoClass {
+    fn is_active_or_hover(&self) -> bool {
+        matches!(self, Self::Active | Self::Hover)
+    }
+
+    fn is_user_action_state(&self) -> bool {
+        matches!(self, Self::Active | Self::Hover | Self::Focus)
+    }
+}
+
+impl ToCss for PseudoClass {
+    fn to_css<W: fmt::Write>(&self, out: &mut W) -> fmt::Result {
+        match self {
+            Self::Language(language) => write!(out, ":lang({language})"),
+            Self::Never(name) => write!(out, ":{name}"),
+            _ => write!(out, ":{}", super::syntax::word_for(CLASSES, self).unwrap_or_default()),
+        }
+    }
+}
+
+/// A part of an element that has a style of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Pseudo {
+    /// `::marker`.
+    Marker,
+    /// `::before`.
+    Before,
+    /// `::after`.
+    After,
+    /// `::placeholder`.
+    Placeholder,
+}
+
+impl Pseudo {
+    pub(crate) const ALL: [Self; 4] = [Self::Marker, Self::Before, Self::After, Self::Placeholder];
+
+    /// The one called `name`, which has no colons.
+    pub fn find(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|pseudo| pseudo.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Its name, without colons.
+    pub fn name(self) -> &'static str {
+        ["marker", "before", "after", "placeholder"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum PseudoElement {
+    Styled(Pseudo),
+    /// One that is valid, so that the other selectors of its rule apply, and never matches.
+    Absent(Box<str>),
+}
+
+impl PseudoElement {
+    pub(super) fn find(name: &str) -> Option<Self> {
+        const ABSENT: &str = "first-line first-letter selection backdrop file-selector-button \
+            details-content target-text cue";
+        let name = name.to_ascii_lowercase();
+        let is_valid = name.starts_with("-webkit-") || ABSENT.split(' ').any(|known| known == name);
+        Pseudo::find(&name).map(Self::Styled).or(is_valid.then(|| Self::Absent(name.into())))
+    }
+
+    /// Whether a picture lacks something without it.
+    pub(super) fn is_missed(&self) -> bool {
+        let never_seen = |name: &str| name == "selection" || name.starts_with("-webkit-scrollbar");
+        matches!(self, Self::Absent(name) if !never_seen(name))
+    }
+}
+
+impl parser::PseudoElement for PseudoElement {
+    fn accepts_state_pseudo_classes(&self) -> bool {
+        matches!(self, Self::Absent(_))
+    }
+}
+
+impl ToCss for PseudoElement {
+    fn to_css<W: fmt::Write>(&self, out: &mut W) -> fmt::Result {
+        match self {
+            Self::Styled(pseudo) => write!(out, "::{}", pseudo.name()),
+            Self::Absent(name) => write!(out, "::{name}"),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The rules by which one property's computed value depends on another's.
+
+use std::rc::Rc;
+
+use taffy::{Point, Rect};
+
+use super::computed::ComputedStyle;
+use super::keywords::{BorderStyle, Display, Float, Overflow, Position, TextAlign};
+use crate::Element;
+
+/// The kinds of element whose style is adjusted in a way of their own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    Root,
+    /// It has content of its own, which `display: contents` cannot unwrap.
+    Replaced,
+    Table,
+    /// A `<th>` for which no author sets `text-align`.
+    CentredHeader,
+    Other,
+}
+
+impl Role {
+    pub(super) fn of(element: &Element, is_root: bool) -> Self {
+        match element.html_tag().unwrap_or_default() {
+            _ if is_root => Self::Root,
+            "br" | "canvas" | "embed" | "iframe" | "img" | "input" | "meter" | "object"
+            | "progress" | "select" | "textarea" | "video" => Self::Replaced,
+            "table" => Self::Table,
+            "th" => Self::CentredHeader,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl Display {
+    pub(super) fn is_inline_level(self) -> bool {
+        use Display::*;
+        matches!(self, Inline | InlineBlock | InlineFlex | InlineGrid | InlineTable)
+    }
+
+    /// <https://drafts.csswg.org/css-display/#blockify>
+    fn blockified(self) -> Self {
+        use Display::*;
+        match self {
+            InlineFlex | Flex => Flex,
+            InlineGrid | Grid => Grid,
+            InlineTable | Table => Table,
+            FlowRoot | ListItem | Contents | None => self,
+            _ => Block,
+        }
+    }
+}
+
+/// Sets a field of a group, which is copied only if that changes it.
+macro_rules! set {
+    ($style:ident.$group:ident.$field:ident = $value:expr) => {{
+        let value = $value;
+        if $style.$group.$field != value {
+            Rc::make_mut(&mut $style.$group).$field = value;
+        }
+    }};
+}
+
+impl ComputedStyle {
+    pub(super) fn derive_font_size(&mut self) {
+        set!(self.text.font_size = self.text.size_in_px());
+    }
+
+    /// Fills in the fields that follow from longhands without being one.
+    pub(super) fn derive_fields(&mut self) {
+        self.derive_font_size();
+        let (styles, widths) = (self.look.border_style, self.frame.declared_border_width);
+        let shown = |style, width| {
+            if let BorderStyle::None | BorderStyle::Hidden = style { 0.0 } else { width }
+        };
+        let border_width = Rect {
+            top: shown(styles.top, widths.top),
+            right: shown(styles.right, widths.right),
+            bottom: shown(styles.bottom, widths.bottom),
+            left: shown(styles.left, widths.left),
+        };
+        set!(self.frame.border_width = border_width);
+        set!(self.effects.transform = self.effects.transform_parts.concat());
+    }
+
+    /// <https://drafts.csswg.org/css2/#dis-pos-flo>, and its like in other specifications.
+    pub(super) fn adjust(&mut self, role: Role, parent: &Self) {
+        if matches!(self.frame.position, Position::Absolute | Position::Fixed) {
+            set!(self.frame.float = Float::None);
+        }
+        let display = match (self.frame.display, role) {
+            (Display::Contents, Role::Root) => Display::Block,
+            (Display::Contents, Role::Replaced) => Display::None,
+            (display, _) => display,
+        };
+        set!(self.frame.was_inline = display.is_inline_level());
+        let is_block = role == Role::Root
+            || parent.holds_items
+            || self.frame.float != Float::None
+            || matches!(self.frame.position, Position::Absolute | Position::Fixed);
+        set!(self.frame.display = if is_block { display.blockified() } else { display });
+        self.holds_items = match display {
+            Display::Contents => parent.holds_items,
+            _ => matches!(display.blockified(), Display::Flex | Display::Grid),
+        };
+
+        let Point { x, y } = self.frame.overflow;
+        if [x, y].iter().any(|axis| !matches!(axis, Overflow::Visible | Overflow::Clip)) {
+            let scrolling = |axis| match axis {
+                Overflow::Visible => Overflow::Auto,
+                Overflow::Clip => Overflow::Hidden,
+                axis => axis,
+            };
+            set!(self.frame.overflow = Point { x: scrolling(x), y: scrolling(y) });
+        }
+
+        let text_align = match (role, self.text.text_align) {
+            (Role::CentredHeader, TextAlign::Start) => TextAlign::Center,
+            // `<center>` moves a table, and leaves the text in its cells alone.
+            (
+                Role::Table,
+                TextAlign::BlocksLeft | TextAlign::BlocksCenter | TextAlign::BlocksRight,
+            ) => TextAlign::Start,
+            (_, align) => align,
+        };
+        set!(self.text.text_align = text_align);
+    }
+}
