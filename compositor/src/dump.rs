@@ -4,8 +4,9 @@ use browserlab_raster::{Promotion, dump_rect};
 
 use crate::hardware::Tiles;
 use crate::layers::{Entry, Layers, Reason};
+use crate::rect::EVERYWHERE;
 use crate::tiling::Tiling;
-use crate::tree::{EVERYWHERE, Tree};
+use crate::tree::Tree;
 
 /// Two lines for each layer, back to front, and indented by the groups that it is in.
 pub(crate) fn layers(
@@ -63,7 +64,8 @@ fn describe(tree: &Tree, reason: Reason) -> (&str, String) {
         (Reason::Owned(_), None) => {
             (label, "opacity or perspective around another layer".to_owned())
         }
-        (_, None | Some(Promotion::AcceleratedCanvas | Promotion::OpacityAnimation)) => {
+        (_, None) => ("(anonymous)", format!("overlap with the layers in {label}")),
+        (_, Some(Promotion::AcceleratedCanvas | Promotion::OpacityAnimation)) => {
             ("(anonymous)", format!("overlap with {label}"))
         }
         _ => ("(anonymous)", format!("overlap with where {label} may move")),

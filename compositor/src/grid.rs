@@ -9,7 +9,8 @@ use browserlab_raster::{Pixel, blend};
 use kurbo::{Rect, Vec2};
 
 use crate::digest::Digest;
-use crate::tree::{EVERYWHERE, Kind, Tree, join, overlap};
+use crate::rect::{join, overlap};
+use crate::tree::{Kind, Tree};
 
 /// A cell's column and row. The one at `[0, 0]` starts at the origin.
 pub(crate) type Index = [i32; 2];
@@ -17,6 +18,7 @@ pub(crate) type Index = [i32; 2];
 #[derive(Default)]
 pub(crate) struct Grid {
     side: f64,
+    limit: Rect,
     columns: Range<i32>,
     rows: Range<i32>,
     cells: Vec<Cell>,
@@ -40,17 +42,18 @@ struct Placement {
 }
 
 impl Grid {
-    /// The cells of `side` that touch `area`, with `nodes` sorted into them.
+    /// The cells of `side` that touch `area`, with `nodes` sorted into them. All end at `limit`.
     pub(crate) fn new(
         tree: &Tree,
         nodes: impl Iterator<Item = usize>,
         side: f64,
         area: Rect,
+        limit: Rect,
     ) -> Self {
         let (columns, rows) = span(area, side);
         let cells = vec![Cell::default(); columns.len() * rows.len()];
-        let mut grid = Self { side, columns, rows, cells };
-        let top = Placement { offset: Vec2::ZERO, scissor: EVERYWHERE, digest: Digest::default() };
+        let mut grid = Self { side, limit, columns, rows, cells };
+        let top = Placement { offset: Vec2::ZERO, scissor: limit, digest: Digest::default() };
         for node in nodes {
             grid.add(tree, node, node, top);
         }
@@ -59,7 +62,7 @@ impl Grid {
 
     pub(crate) fn rect_of(&self, [column, row]: Index) -> Rect {
         let corner = (f64::from(column) * self.side, f64::from(row) * self.side);
-        Rect::from_origin_size(corner, (self.side, self.side))
+        Rect::from_origin_size(corner, (self.side, self.side)).intersect(self.limit)
     }
 
     pub(crate) fn get(&self, index: Index) -> Option<&Cell> {

@@ -8,7 +8,8 @@ use browserlab_trace::{self as trace, Category};
 use kurbo::{Affine, Rect};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::tree::{Kind, Node, Tree, overlap};
+use crate::rect::overlap;
+use crate::tree::{Kind, Node, Tree};
 
 /// Where the compositor gets images. One that cannot be had is not drawn.
 pub trait Images {

@@ -7,7 +7,8 @@ use browserlab_raster::Promotion;
 use kurbo::{Insets, Rect};
 use rustc_hash::FxHashMap;
 
-use crate::tree::{Tree, join, overlap};
+use crate::rect::{join, overlap};
+use crate::tree::Tree;
 
 /// A node that has sunk past this many layers stops, so that sorting stays linear.
 const MAX_SINKING: usize = 64;

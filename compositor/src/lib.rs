@@ -10,6 +10,7 @@ mod hardware;
 mod images;
 mod layers;
 mod record;
+mod rect;
 mod software;
 mod tiling;
 mod tree;
@@ -135,7 +136,7 @@ impl Compositor {
     }
 
     fn frame_size(&self) -> io::Result<PixelSize> {
-        let size @ PixelSize { width, height } = record::size_of(self.view.viewport);
+        let size @ PixelSize { width, height } = rect::size_of(self.view.viewport);
         let problem = match self.policy.max_side {
             _ if !size.is_drawable() => "has no pixels, or too many".to_owned(),
             limit if width.max(height) > limit => {

@@ -10,7 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::digest::Digest;
 use crate::grid::{Grid, Index};
 use crate::images::{Images, Reductions};
-use crate::record::{Recorder, size_of};
+use crate::record::Recorder;
+use crate::rect::size_of;
 use crate::tree::Tree;
 
 /// Damage is found and repaired in squares of this side.
@@ -29,7 +30,7 @@ pub(crate) struct Software {
 impl Software {
     pub(crate) fn commit(&mut self, tree: &Tree, viewport: Rect) {
         let area = if size_of(viewport).is_drawable() { viewport } else { Rect::ZERO };
-        self.grid = Grid::new(tree, tree.siblings(0..tree.nodes.len()), CELL_SIDE, area);
+        self.grid = Grid::new(tree, tree.siblings(0..tree.nodes.len()), CELL_SIDE, area, area);
         self.reductions.keep_only(tree);
     }
 
@@ -46,7 +47,7 @@ impl Software {
         let (mut damaged, mut wanted) = (Vec::new(), FxHashSet::default());
         for (index, cell) in self.grid.cells_in(viewport) {
             if self.drawn.insert(index, cell.digest) != Some(cell.digest) {
-                let window = self.grid.rect_of(index).intersect(viewport);
+                let window = self.grid.rect_of(index);
                 cell.nodes().for_each(|node| tree.find_images(node, window, &mut wanted));
                 damaged.push((window, cell));
             }

@@ -6,7 +6,8 @@ use kurbo::Rect;
 
 use crate::grid::Grid;
 use crate::layers::{Entry, Layers};
-use crate::tree::{EVERYWHERE, MAX_RESAMPLED_SIDE, Tree, at_most, join, overlap, pixels_of};
+use crate::rect::{EVERYWHERE, at_most, join, overlap, pixels_of};
+use crate::tree::{MAX_RESAMPLED_SIDE, Tree};
 
 /// The `tiles.*` settings, within their limits.
 #[derive(Clone, Copy)]
@@ -75,7 +76,8 @@ pub(crate) fn cut(
                     let area =
                         overlap(join(sight.near, sight.visible), layer.bounds.intersect(limit));
                     let nodes = layer.nodes.iter().copied();
-                    let grid = Grid::new(tree, nodes, policy.side.into(), area.unwrap_or_default());
+                    let grid =
+                        Grid::new(tree, nodes, policy.side.into(), area.unwrap_or_default(), limit);
                     tilings[*index] = Tiling { grid, sight };
                 }
                 Entry::Group(node, entries) => {

@@ -81,7 +81,10 @@ impl GlyphRun {
             if cache.bytes > MAX_CACHE_BYTES {
                 *cache = Cache::default();
             }
-            let glyphs = cache.faces.entry(face).or_default();
+            let glyphs = cache.faces.entry(face).or_insert_with(|| {
+                cache.bytes += size_of::<Face>();
+                FxHashMap::default()
+            });
             for &(id, [x, y]) in &self.glyphs {
                 let origin = transform * Point::new(x.into(), y.into());
                 if !near.contains(origin) {
@@ -102,8 +105,8 @@ impl GlyphRun {
                 let area = if is_kept { bounds } else { bounds.intersect(seen - whole) };
                 let placed = (area.area() > 0.0).then(|| (Arc::new(pen.fill(&paths, area)), area));
                 draw(&placed);
-                if is_kept {
-                    cache.bytes += area.area() as usize + size_of::<(Face, Placed)>();
+                if is_kept && cache.bytes <= MAX_CACHE_BYTES {
+                    cache.bytes += area.area() as usize + size_of::<Placed>();
                     glyphs.insert(key, placed);
                 }
             }

@@ -9,6 +9,8 @@ use crate::{FillRule, PixelRect, PixelSize};
 
 /// tiny-skia counts in 32-bit floats, which still tell quarters of pixels apart this far out.
 const MAX_COORDINATE: f64 = 2e6;
+/// How far the lines that stand for a curve may stray from it, in pixels.
+const TOLERANCE: f64 = 0.04;
 /// A Gaussian blur shows nothing beyond this many standard deviations.
 pub const BLUR_REACH: f64 = 3.0;
 
@@ -41,7 +43,11 @@ impl Mask {
         };
         for path in paths {
             let elements = path.iter().map(|element| within_reach(transform * element));
-            if let Some(path) = to_skia(elements) {
+            // tiny-skia would cut a curve at the mask's edge and then flatten what is left, so a
+            // shape would come out differently in each tile size.
+            let mut lines = Vec::new();
+            kurbo::flatten(elements, TOLERANCE, |line| lines.push(line));
+            if let Some(path) = to_skia(lines.into_iter()) {
                 mask.fill_path(&path, to_skia_rule(rule), true, skia::Transform::identity());
             }
         }

@@ -14,6 +14,8 @@ use crate::{
 const TIE_BREAK: f64 = 1.0 / 64.0;
 /// Red and blue, or green and alpha, with room between them to be multiplied together.
 const LANES: u32 = 0x00ff_00ff;
+/// A mask is looked at this many bytes at a time.
+const RUN: usize = size_of::<u128>();
 
 /// Takes [`Step`]s, with an area of a bitmap as the first surface.
 pub struct Shader<'a, 'image> {
@@ -85,28 +87,53 @@ fn draw<'a>(
             (Source::Image(sampler), Some(image)) => sample(sampler, image, start, source),
             (Source::Image(_), None) => return,
         }
-        let pixels = source.iter().zip(target);
         let Some((mask, first)) = &quad.mask else {
-            pixels.for_each(|(source, target)| blend(*source, quad.alpha, target));
+            lay_over(source, quad.alpha, target);
             continue;
         };
         let shown = &mask.bytes()[first + y * mask.size().width as usize..][..width];
-        for ((source, target), &shown) in pixels.zip(shown).filter(|(_, shown)| **shown != 0) {
-            blend(*source, scale(shown.into(), quad.alpha) as u8, target);
+        // Most of a large mask is far from any edge.
+        for ((source, shown), target) in
+            source.chunks(RUN).zip(shown.chunks(RUN)).zip(target.chunks_mut(RUN))
+        {
+            match shown.try_into().map(u128::from_ne_bytes) {
+                Ok(0) => {}
+                Ok(u128::MAX) => lay_over(source, quad.alpha, target),
+                _ => {
+                    for ((source, &shown), target) in source.iter().zip(shown).zip(target) {
+                        *target = over(
+                            scale(
+                                u32::from_le_bytes(*source),
+                                scale(shown.into(), quad.alpha) as u8,
+                            ),
+                            *target,
+                        );
+                    }
+                }
+            }
         }
+    }
+}
+
+#[inline]
+fn lay_over(source: &[Pixel], alpha: u8, target: &mut [Pixel]) {
+    if source.iter().fold(alpha, |all, pixel| all & pixel[3]) == 255 {
+        target.copy_from_slice(source);
+    } else {
+        source.iter().zip(target).for_each(|(source, target)| blend(*source, alpha, target));
     }
 }
 
 /// Lays `alpha` of `source` over `target`.
 #[inline(always)]
 pub fn blend(source: Pixel, alpha: u8, target: &mut Pixel) {
-    let source = u32::from_le_bytes(source);
-    let source = if alpha == 255 { source } else { scale(source, alpha) };
-    let kept = match (source >> 24) as u8 {
-        255 => 0,
-        covered => scale(u32::from_le_bytes(*target), 255 - covered),
-    };
-    *target = source.wrapping_add(kept).to_le_bytes();
+    *target = over(scale(u32::from_le_bytes(source), alpha), *target);
+}
+
+/// It has no branch, so that the compiler can do several pixels at once.
+#[inline(always)]
+fn over(source: u32, target: Pixel) -> Pixel {
+    source.wrapping_add(scale(u32::from_le_bytes(target), !(source >> 24) as u8)).to_le_bytes()
 }
 
 /// Multiplies four bytes by `factor / 255`, rounding to nearest.

@@ -16,9 +16,10 @@ pub(crate) use self::tiles::Tiles;
 use crate::grid::Index;
 use crate::images::{Images, Wanted};
 use crate::layers::{Entry, Layers};
-use crate::record::{Recorder, size_of};
+use crate::record::Recorder;
+use crate::rect::{EVERYWHERE, size_of};
 use crate::tiling::{self, Policy, Tiling, View};
-use crate::tree::{EVERYWHERE, Tree};
+use crate::tree::Tree;
 
 /// One call of `prepaint` rasters this much, so that input and frames need not wait long.
 const PREPAINT_BYTES: usize = 1 << 20;
@@ -34,7 +35,6 @@ pub(crate) struct Hardware {
     frame: Option<(TextureId, PixelSize)>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Missing {
     distance: i64,
     layer: usize,
@@ -153,7 +153,8 @@ impl Hardware {
                 }
             }
         }
-        missing.sort_unstable_by(|a, b| b.cmp(a));
+        missing.sort_by_key(|tile| tile.distance);
+        missing.reverse();
         missing
     }
 

@@ -12,7 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::grid::{Cell, Index};
 use crate::images::{Images, Reductions, Wanted, reduce};
-use crate::record::{Recorder, size_of};
+use crate::record::Recorder;
+use crate::rect::size_of;
 use crate::tiling::Policy;
 use crate::tree::Tree;
 
@@ -71,11 +72,19 @@ impl Rasterizer {
         }
         if policy.raster == TileRaster::Cpu {
             let bitmaps = self.reductions.get(wanted, images);
-            return on_workers(self.workers()?, tree, tasks, &bitmaps.finder(), gpu);
+            on_workers(self.workers()?, tree, tasks, &bitmaps.finder(), gpu)?;
+        } else {
+            for wanted in wanted {
+                self.upload_image(wanted, policy, images, gpu)?;
+            }
+            self.on_gpu(tree, tasks, gpu)?;
         }
-        for wanted in wanted {
-            self.upload_image(wanted, policy, images, gpu)?;
-        }
+        // Otherwise the GPU's share of this work would be put down to compositing.
+        gpu.finish()
+    }
+
+    /// Sends each tile's quads to the GPU process.
+    fn on_gpu(&self, tree: &Tree, tasks: &[Task], gpu: &mut Client) -> io::Result<()> {
         let find = |texels| match texels {
             Texels::Image(key, size) => self.uploaded.get(&(key, size)).copied(),
             _ => None,

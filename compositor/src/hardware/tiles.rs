@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::digest::Digest;
 use crate::grid::{Cell, Index};
 use crate::layers::{LayerKey, Layers};
-use crate::record::size_of;
+use crate::rect::size_of;
 use crate::tiling::Tiling;
 
 type TileKey = (LayerKey, Index);

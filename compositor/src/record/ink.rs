@@ -7,9 +7,10 @@ use browserlab_raster::{
 };
 use kurbo::{Affine, Rect};
 
-use super::{Recorder, size_of};
+use super::Recorder;
 use crate::images::wanted_of;
-use crate::tree::{SoftClip, is_aligned, overlap};
+use crate::rect::{is_aligned, overlap, size_of};
+use crate::tree::SoftClip;
 
 impl Recorder<'_> {
     /// Draws the part of `item` that is in `area`.

@@ -9,12 +9,13 @@ use std::sync::Arc;
 
 use browserlab_protocol::gpu::TextureId;
 use browserlab_raster::{
-    Edge, Mask, Pixel, PixelRect, PixelSize, Projection, Quad, Sampler, Source, Step, Texels,
+    Edge, Mask, Pixel, PixelRect, Projection, Quad, Sampler, Source, Step, Texels,
 };
 use kurbo::{Affine, Rect, Vec2};
 use rustc_hash::FxHashMap;
 
-use crate::tree::{Kind, SoftClip, Tree, overlap, to_alpha};
+use crate::rect::{overlap, size_of};
+use crate::tree::{Kind, SoftClip, Tree, to_alpha};
 
 /// A group is left out if the surfaces of those around it already hold this much.
 const MAX_SURFACE_BYTES: usize = 256 << 20;
@@ -180,9 +181,4 @@ impl<'a> Recorder<'a> {
         }
         self.clips.entry(clip).or_insert(mask.map(|mask| (Arc::new(mask), area))).clone()
     }
-}
-
-/// The size of a rectangle of whole pixels.
-pub(crate) fn size_of(rect: Rect) -> PixelSize {
-    PixelSize::new(rect.width() as u32, rect.height() as u32)
 }
