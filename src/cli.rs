@@ -101,7 +101,7 @@ pub(crate) struct CompareArguments {
 
 #[derive(Args)]
 pub(crate) struct PageArguments {
-    /// An HTML file
+    /// An HTML file, or an http or https URL
     pub(crate) page: PathBuf,
     /// The folder that the page is served from, and cannot leave [default: its own]
     #[arg(long, value_name = "DIR")]

@@ -11,6 +11,7 @@ use std::process::ExitCode;
 
 use browserlab_protocol::child::Role;
 use browserlab_session::Session;
+use browserlab_trace::Timestamp;
 use clap::Parser;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
@@ -18,15 +19,16 @@ use crate::cli::{Cli, Command};
 use crate::exit::{Error, Status};
 
 fn main() -> ExitCode {
+    let launched = Timestamp::now();
     let result = match Role::of_this_process() {
         Some(Role::Renderer) => browserlab_script::main().map_err(Error::from),
         Some(Role::Gpu) => browserlab_gpu::main().map_err(Error::from),
-        None => run(Cli::parse().command),
+        None => run(Cli::parse().command, launched),
     };
     result.map_or_else(Error::report, |()| ExitCode::SUCCESS)
 }
 
-fn run(command: Command) -> Result<(), Error> {
+fn run(command: Command, launched: Timestamp) -> Result<(), Error> {
     let session = Session::new(std::env::current_exe()?);
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         // The first signal ends the work in good order. A second one does not wait for that.
@@ -39,7 +41,7 @@ fn run(command: Command) -> Result<(), Error> {
     }
     match command {
         Command::Bench(arguments) => commands::bench(&session, arguments),
-        Command::Run(arguments) => commands::run(&session, arguments),
+        Command::Run(arguments) => commands::run(&session, arguments, launched),
         Command::Compare(arguments) => commands::compare(&session, arguments),
         Command::List => commands::list(),
         Command::Doctor => commands::doctor(&session),

@@ -7,6 +7,7 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
+use browserlab_trace::{Category, Stage, Timestamp};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -53,9 +54,15 @@ pub fn join_parent<Out: Serialize, In: DeserializeOwned + 'static>(
     mut deliver: impl FnMut(In, Vec<OwnedFd>) + Send + 'static,
 ) -> io::Result<Sender<Out>> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let (_, mut greeting) = channel::split::<(), ()>(socket.try_clone()?)?;
-    let [ring] = channel::expect_descriptors(greeting.receive_with()?.1)?;
+    let (_, mut greeting) = channel::split::<(), Timestamp>(socket.try_clone()?)?;
+    let (spawned, descriptors) = greeting.receive_with()?;
+    let [ring] = channel::expect_descriptors(descriptors)?;
     browserlab_trace::start(Box::leak(Box::new(SharedMemory::open(ring)?)).words());
+    let name = match Role::of_this_process() {
+        Some(Role::Gpu) => "StartGpuProcess",
+        _ => Stage::RendererStart.span_name(),
+    };
+    browserlab_trace::complete(Category::Startup, name, spawned, Timestamp::now(), &[]);
 
     let (sender, mut receiver): (_, Receiver<In>) = channel::split(socket)?;
     std::thread::Builder::new().name("parent".into()).spawn(move || {
@@ -69,11 +76,13 @@ pub fn join_parent<Out: Serialize, In: DeserializeOwned + 'static>(
     Ok(sender)
 }
 
-/// The parent's half of [`join_parent`]: hands over the trace ring and opens the channel.
+/// The parent's half of [`join_parent`]: hands over the trace ring and opens the channel. The
+/// child's start-up is counted from this call.
 pub fn greet_child<Out, In>(
     socket: UnixStream,
     ring: &SharedMemory,
 ) -> io::Result<(Sender<Out>, Receiver<In>)> {
-    channel::split::<(), ()>(socket.try_clone()?)?.0.send_with(&(), &[ring.as_fd()])?;
+    let (greeting, _) = channel::split::<Timestamp, ()>(socket.try_clone()?)?;
+    greeting.send_with(&Timestamp::now(), &[ring.as_fd()])?;
     channel::split(socket)
 }

@@ -1,6 +1,9 @@
 //! The settings and the presets.
 
 use std::str::FromStr;
+use std::time::Duration;
+
+use browserlab_trace::Category;
 
 use crate::UnknownName;
 use crate::setting::{SettingValue, choices, settings};
@@ -38,8 +41,46 @@ settings! {
     "network.profile" => network_profile: NetworkProfile = NetworkProfile::None,
     /// With a virtual clock, timers, frames, Date and Math.random are the same in every run.
     "clock" => clock: ClockKind = ClockKind::Real,
+    /// Trace requests, and the parsing of HTML and style sheets.
+    "trace.loading" => trace_loading: bool = true,
+    /// Trace tasks, scripts, events and the page's own marks.
+    "trace.script" => trace_script: bool = true,
+    /// Trace style, layout, layers and frames.
+    "trace.rendering" => trace_rendering: bool = true,
+    /// Trace painting, raster, image decoding and the canvas.
+    "trace.paint" => trace_paint: bool = true,
+    /// Trace the GPU process.
+    "trace.gpu" => trace_gpu: bool = true,
+    /// Each child's trace buffer, in KiB (a power of two, 16 to 1048576). Events that find it full are dropped and counted.
+    "trace.buffer_kib" => trace_buffer_kib: u32 = 8192,
     /// A page is stopped when its processes hold more than this many MiB (0: no cap).
     "limits.memory_mib" => limits_memory_mib: u32 = 4096,
+}
+
+impl Config {
+    /// Each layer of the trace: its setting, whether that is on, and its categories.
+    fn trace_layers(&self) -> [(&'static str, bool, &'static [Category]); 5] {
+        use Category::*;
+        [
+            ("trace.loading", self.trace_loading, &[Loading]),
+            ("trace.script", self.trace_script, &[Timeline, TimelineDetail, Console, UserTiming]),
+            ("trace.rendering", self.trace_rendering, &[Rendering, Frames]),
+            ("trace.paint", self.trace_paint, &[Painting, Raster, Canvas]),
+            ("trace.gpu", self.trace_gpu, &[Gpu]),
+        ]
+    }
+
+    /// Whether events of `category` are recorded.
+    pub fn traces(&self, category: Category) -> bool {
+        self.trace_layers().iter().all(|(_, is_on, layer)| *is_on || !layer.contains(&category))
+    }
+
+    /// The settings of the renderer's layers that are off. Their work lands in other stages.
+    pub fn untraced_layers(&self) -> Vec<&'static str> {
+        let layers = self.trace_layers().into_iter();
+        let off = layers.filter(|(_, is_on, layer)| !is_on && *layer != [Category::Gpu]);
+        off.map(|(key, ..)| key).collect()
+    }
 }
 
 choices! {
@@ -115,6 +156,29 @@ choices! {
         ChromeCurrent = "chrome-current",
         /// The policies and cost structure of Chrome in 2014.
         Chrome2014 = "chrome-2014",
+    }
+}
+
+impl NetworkProfile {
+    /// The time from a request to the first byte of its answer.
+    pub fn round_trip(self) -> Duration {
+        Duration::from_millis(match self {
+            Self::None => 0,
+            Self::Wifi => 2,
+            Self::ThreeG => 100,
+            Self::Edge => 300,
+        })
+    }
+
+    /// The bandwidth that all requests share.
+    pub fn bytes_per_second(self) -> f64 {
+        let bits = match self {
+            Self::None => f64::INFINITY,
+            Self::Wifi => 30e6,
+            Self::ThreeG => 750e3,
+            Self::Edge => 200e3,
+        };
+        bits / 8.0
     }
 }
 

@@ -9,14 +9,14 @@ use url::Url;
 
 use crate::Config;
 use crate::input::Input;
-pub use crate::resource::Resource;
+pub use crate::resource::{Mode, Request, Resource};
 
 /// From the browser process to a renderer.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToRenderer {
     /// The first message: what to run.
     Navigate(Box<Navigation>),
-    /// The answer to a [`FromRenderer::Fetch`]: the resource, or why there is none.
+    /// The answer to a [`FromRenderer::Fetch`] or a [`FromRenderer::Request`]: the resource, or why there is none.
     Response(RequestId, Result<Resource, String>),
     /// The answer to [`FromRenderer::NeedGpu`]. An adapter comes with the two descriptors of a
     /// [`gpu::link`](crate::gpu::link).
@@ -30,8 +30,10 @@ pub enum ToRenderer {
 /// From a renderer to the browser process.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum FromRenderer {
-    /// Load this.
+    /// Load this for the engine's own use. A status other than success is a failure.
     Fetch(RequestId, Url),
+    /// Make this request for script.
+    Request(RequestId, Box<Request>),
     /// Start the GPU process.
     NeedGpu,
     /// Something for the user to read.

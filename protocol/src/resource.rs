@@ -34,6 +34,11 @@ impl Resource {
         (200..300).contains(&self.status)
     }
 
+    /// Its status as a reason for a failure.
+    pub fn describe_status(&self) -> String {
+        format!("the server answered {} {}", self.status, self.status_text).trim_end().into()
+    }
+
     /// The first header called `name`, which is given in lower case.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
@@ -56,4 +61,48 @@ impl Resource {
             name.trim().eq_ignore_ascii_case("charset").then(|| value.trim().trim_matches('"'))
         })
     }
+}
+
+/// What a script or a module asks for. Any status is an answer to it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Request {
+    /// Where to.
+    pub url: Url,
+    /// Such as `GET`.
+    pub method: String,
+    /// The headers that the page chose, with names in lower case.
+    pub headers: Vec<(String, String)>,
+    /// What to send.
+    #[serde(with = "serde_bytes")]
+    pub body: Option<Vec<u8>>,
+    /// What it may learn from another origin.
+    pub mode: Mode,
+    /// Whether a redirect is followed. If not, it is a failure.
+    pub follows_redirects: bool,
+}
+
+impl Request {
+    /// A plain `GET`.
+    pub fn get(url: Url, mode: Mode) -> Self {
+        let (method, headers) = ("GET".into(), Vec::new());
+        Self { url, method, headers, body: None, mode, follows_redirects: true }
+    }
+
+    /// Whether its answer is wanted without a body.
+    pub fn is_head(&self) -> bool {
+        self.method == "HEAD"
+    }
+}
+
+/// How a request treats another origin: <https://fetch.spec.whatwg.org/#concept-request-mode>
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mode {
+    /// It is refused.
+    SameOrigin,
+    /// The answer is shown if its server allows that.
+    Cors,
+    /// It is sent, and the answer has status 0 and nothing else.
+    NoCors,
+    /// The engine uses the answer and script never sees it, as for an image.
+    Embed,
 }

@@ -4,6 +4,7 @@ mod doctor;
 mod list;
 mod measure;
 mod run;
+mod summary;
 
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -69,7 +69,7 @@ fn a_benchmark_page_of_2014_runs_unedited() {
 fn what_is_not_implemented_is_absent() {
     let script = "const g = context2d(1, 1);
         console.log(['fillText', 'clip', 'globalCompositeOperation'].some((name) => name in g),
-            'style' in document.body, typeof fetch, typeof console.table, g.canvas.getContext('webgl'))";
+            'style' in document.body, typeof WebSocket, typeof console.table, g.canvas.getContext('webgl'))";
     assert_eq!(run_script(script, &[]).console, ["false false undefined undefined null"]);
 }
 

@@ -7,9 +7,9 @@ use crate::{Arg, Timestamp};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Category {
-    /// Loading and scripting, as DevTools' timeline shows them.
+    /// Scripting, as DevTools' timeline shows them.
     Timeline,
-    /// What DevTools records only on request: tasks and image decodes.
+    /// What DevTools records only on request: tasks.
     TimelineDetail,
     /// `console.time`.
     Console,
@@ -27,14 +27,16 @@ pub enum Category {
     Rendering,
     /// Making the display list.
     Painting,
-    /// Turning it into pixels.
+    /// Turning it into pixels, and decoding images.
     Raster,
     /// The start of each frame, and whether it was drawn or dropped.
     Frames,
+    /// Starting a process, up to its first task.
+    Startup,
 }
 
 impl Category {
-    pub(crate) const ALL: [Self; 12] = [
+    pub(crate) const ALL: [Self; 13] = [
         Self::Timeline,
         Self::TimelineDetail,
         Self::Console,
@@ -47,6 +49,7 @@ impl Category {
         Self::Painting,
         Self::Raster,
         Self::Frames,
+        Self::Startup,
     ];
 
     pub(crate) fn chrome_name(self) -> &'static str {
@@ -54,7 +57,9 @@ impl Category {
             Self::Timeline | Self::Loading | Self::Rendering | Self::Painting => {
                 "devtools.timeline"
             }
-            Self::TimelineDetail | Self::Raster => "disabled-by-default-devtools.timeline",
+            Self::TimelineDetail | Self::Raster | Self::Startup => {
+                "disabled-by-default-devtools.timeline"
+            }
             Self::Frames => "disabled-by-default-devtools.timeline.frame",
             Self::Console => "blink.console",
             Self::UserTiming => "blink.user_timing",

@@ -21,5 +21,5 @@ pub use chrome_json::write_chrome_json;
 pub use clock::Timestamp;
 pub use event::{Category, Event, Phase, Value};
 pub use reader::Reader;
-pub use stage::Stage;
+pub use stage::{Activity, Stage};
 pub use writer::{Span, async_span, complete, emit, instant, name_thread, span, start};

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Release;
 use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
 use crate::record::{Record, decode};
-use crate::ring::Ring;
-use crate::{Event, Phase, Timestamp};
+use crate::ring::{HEADER_WORDS, Ring};
+use crate::{Category, Event, Phase, Timestamp};
 
 /// Pages invent names (`performance.mark`), so only this many are shared between events.
 const MAX_SHARED_NAMES: usize = 4096;
@@ -32,6 +33,18 @@ impl Reader {
     /// A reader for the process `pid`.
     pub fn new(pid: u32) -> Self {
         Self { pid, open_by_thread: BTreeMap::new(), names: FxHashSet::default() }
+    }
+
+    /// The size of a ring with room for `capacity` bytes of events, rounded down to a power of two.
+    pub fn ring_bytes(capacity: usize) -> usize {
+        capacity + HEADER_WORDS * size_of::<u64>()
+    }
+
+    /// Tells a writer that has yet to [`start`](crate::start) which categories to record. Without
+    /// this it records them all.
+    pub fn select(ring: &[AtomicU64], is_wanted: impl Fn(Category) -> bool) {
+        let muted = Category::ALL.into_iter().filter(|&category| !is_wanted(category));
+        Ring::over(ring).muted().store(muted.map(|category| 1 << category as u8).sum(), Release);
     }
 
     /// Hands over the events that are new in `ring`.

@@ -9,8 +9,10 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 // The two cursors count words since the start, and sit on cache lines of their own.
 const WRITTEN: usize = 0;
 const DROPPED: usize = 1;
+/// A bit for each category that the reader does not want.
+const MUTED: usize = 2;
 const READ: usize = 8;
-const HEADER_WORDS: usize = 16;
+pub(crate) const HEADER_WORDS: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Ring<'a> {
@@ -31,6 +33,10 @@ impl<'a> Ring<'a> {
 
     pub(crate) fn dropped(self) -> u64 {
         self.header[DROPPED].load(Relaxed)
+    }
+
+    pub(crate) fn muted(self) -> &'a AtomicU64 {
+        &self.header[MUTED]
     }
 
     fn word(self, position: u64) -> &'a AtomicU64 {

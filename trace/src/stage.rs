@@ -2,107 +2,201 @@ use std::time::Duration;
 
 use crate::{Category, Event, Phase, Span, Timestamp};
 
-/// What the renderer's main thread is spending time on.
-///
-/// Each span's self time belongs to exactly one stage, so the stages add up to the whole.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Stage {
+/// The thread that traces first in a process, which is the one that runs the page.
+const MAIN_THREAD: u32 = 1;
+
+/// The broad kinds of work, as DevTools' summary has them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Activity {
+    /// Getting the processes ready.
+    Startup,
+    /// Waiting for resources and parsing them.
+    Loading,
+    /// Running script and what it calls.
+    Scripting,
+    /// Style, layout and layers.
+    Rendering,
+    /// From boxes to pixels.
+    Painting,
+}
+
+impl Activity {
+    /// Every activity, in the order that a page meets them.
+    pub const ALL: [Self; 5] =
+        [Self::Startup, Self::Loading, Self::Scripting, Self::Rendering, Self::Painting];
+
+    /// Its name for people.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Startup => "start-up",
+            Self::Loading => "loading",
+            Self::Scripting => "scripting",
+            Self::Rendering => "rendering",
+            Self::Painting => "painting",
+        }
+    }
+}
+
+struct Facts {
+    span_name: &'static str,
+    key: &'static str,
+    label: &'static str,
+    activity: Activity,
+    category: Category,
+}
+
+macro_rules! stages {
+    ($($(#[$doc:meta])* $stage:ident = $span_name:literal, $key:literal, $label:literal, $activity:ident, $category:ident;)*) => {
+        /// What the renderer's main thread is spending time on, or what comes before and after it.
+        ///
+        /// Each span's self time belongs to exactly one stage, so the stages add up to the whole.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Stage {
+            $($(#[$doc])* $stage,)*
+        }
+
+        impl Stage {
+            /// Every stage, in the order that pixels meet them.
+            pub const ALL: &[Self] = &[$(Self::$stage),*];
+
+            #[inline]
+            fn facts(self) -> Facts {
+                match self {
+                    $(Self::$stage => Facts {
+                        span_name: $span_name,
+                        key: $key,
+                        label: $label,
+                        activity: Activity::$activity,
+                        category: Category::$category,
+                    },)*
+                }
+            }
+        }
+    };
+}
+
+// Each has its span, its key in result files, its label, its activity and its span's category.
+stages! {
+    /// The browser process, until it starts the renderer.
+    BrowserStart = "StartBrowser", "browser-start", "browser start-up", Startup, Startup;
+    /// Starting the renderer process, until it runs our code.
+    RendererStart = "StartRenderer", "renderer-start", "renderer start-up", Startup, Startup;
+    /// Making boa's context and the Web APIs in it.
+    Realm = "CreateRealm", "realm", "creating the realm", Startup, Startup;
+    /// With nothing to do but wait for a response, before `load` or in a synchronous request.
+    Network = "WaitForNetwork", "network", "waiting for the network", Loading, Loading;
     /// Parsing HTML.
-    Parse,
+    Parse = "ParseHTML", "parse", "HTML parsing", Loading, Loading;
+    /// Parsing style sheets.
+    ParseCss = "ParseAuthorStyleSheet", "parse-css", "CSS parsing", Loading, Loading;
     /// Running boa and the bindings, outside every other stage.
-    Script,
+    Script = "RunTask", "script", "script (boa)", Scripting, TimelineDetail;
+    /// Matching selectors and computing styles.
+    Style = "UpdateLayoutTree", "style", "style", Rendering, Rendering;
+    /// Placing boxes and text.
+    Layout = "Layout", "layout", "layout", Rendering, Rendering;
+    /// Cutting the display list into layers.
+    Layerize = "Layerize", "layerize", "layerizing", Rendering, Rendering;
+    /// Finding what is under the pointer.
+    HitTest = "HitTest", "hit-test", "hit testing", Rendering, Rendering;
+    /// The rest of a frame's work.
+    Frame = "UpdateRendering", "frame", "frame upkeep", Rendering, Rendering;
+    /// Making the display list.
+    Paint = "Paint", "paint", "paint", Painting, Painting;
+    /// Finding what has changed since the last frame.
+    Commit = "Commit", "commit", "commit", Painting, Painting;
     /// Decoding images.
-    Decode,
+    Decode = "Decode Image", "decode", "image decoding", Painting, Raster;
+    /// Turning the display list into pixels, or waiting for the workers that do.
+    Raster = "Raster", "raster", "raster", Painting, Painting;
+    /// Handing tiles and images to the GPU process.
+    Upload = "UploadTile", "upload", "upload", Painting, Raster;
+    /// Having the GPU process put the layers together, and reading the frame back.
+    Composite = "Composite", "composite", "compositing", Painting, Painting;
     /// Waiting for the GPU process to start.
-    GpuStart,
+    GpuStart = "StartGpu", "gpu-start", "GPU start-up", Startup, Canvas;
     /// Playing recorded drawing, or writing it and its pixels to the command buffer.
-    Flush,
+    Flush = "Flush", "flush", "flush", Painting, Canvas;
     /// Waking the GPU process and being woken by it.
-    Ipc,
+    Ipc = "IPC", "ipc", "IPC", Painting, Canvas;
     /// Blocked while the GPU finishes drawing and copies the texture to a mappable buffer.
-    GpuWait,
+    GpuWait = "GpuWait", "gpu-wait", "GPU wait", Painting, Canvas;
     /// Blocked while the GPU process copies that buffer to shared memory.
-    GpuCopy,
+    GpuCopy = "GpuCopy", "gpu-copy", "GPU copy", Painting, Canvas;
     /// Running boa's collector to get dropped buffers back.
-    Reclaim,
+    Reclaim = "Reclaim", "reclaim", "reclaiming", Scripting, Canvas;
     /// Getting a buffer, with its page faults.
-    Allocate,
+    Allocate = "Allocate", "allocate", "allocation", Scripting, Canvas;
     /// Converting between premultiplied and straight alpha.
-    Convert,
+    Convert = "Convert", "convert", "conversion", Scripting, Canvas;
+    /// Bringing the last frame to the browser process, and encoding it there.
+    Screenshot = "SaveScreenshot", "screenshot", "saving the screenshot", Painting, Startup;
 }
 
 impl Stage {
-    /// Every stage, in the order that pixels meet them.
-    pub const ALL: &[Self] = &[
-        Self::Parse,
-        Self::Script,
-        Self::Decode,
-        Self::GpuStart,
-        Self::Flush,
-        Self::Ipc,
-        Self::GpuWait,
-        Self::GpuCopy,
-        Self::Reclaim,
-        Self::Allocate,
-        Self::Convert,
-    ];
-
-    /// The name of its span, its key in result files, and its name for people.
-    fn names(self) -> (&'static str, &'static str, &'static str) {
-        match self {
-            Self::Parse => ("ParseHTML", "parse", "HTML parsing"),
-            Self::Script => ("RunTask", "script", "script (boa)"),
-            Self::Decode => ("Decode Image", "decode", "image decoding"),
-            Self::GpuStart => ("StartGpu", "gpu-start", "GPU start-up"),
-            Self::Flush => ("Flush", "flush", "flush"),
-            Self::Ipc => ("IPC", "ipc", "IPC"),
-            Self::GpuWait => ("GpuWait", "gpu-wait", "GPU wait"),
-            Self::GpuCopy => ("GpuCopy", "gpu-copy", "GPU copy"),
-            Self::Reclaim => ("Reclaim", "reclaim", "reclaiming"),
-            Self::Allocate => ("Allocate", "allocate", "allocation"),
-            Self::Convert => ("Convert", "convert", "conversion"),
-        }
-    }
-
     /// The name of its span in a trace, such as `GpuWait`.
     pub fn span_name(self) -> &'static str {
-        self.names().0
+        self.facts().span_name
     }
 
     /// Its key in result files, such as `gpu-wait`.
     pub fn key(self) -> &'static str {
-        self.names().1
+        self.facts().key
     }
 
     /// Its name for people, such as "GPU wait".
     pub fn label(self) -> &'static str {
-        self.names().2
+        self.facts().label
     }
 
-    fn category(self) -> Category {
-        match self {
-            Self::Parse => Category::Timeline,
-            Self::Script | Self::Decode => Category::TimelineDetail,
-            _ => Category::Canvas,
-        }
+    /// The kind of work that it is.
+    pub fn activity(self) -> Activity {
+        self.facts().activity
+    }
+
+    /// Begins a span of this stage.
+    pub fn begin(self) -> Span {
+        crate::span(self.facts().category, self.span_name(), &[])
     }
 
     /// Begins a span of this stage that handles `bytes`.
     #[inline]
     pub fn span(self, bytes: usize) -> Span {
-        crate::span(self.category(), self.span_name(), &[("bytes", bytes.into())])
+        crate::span(self.facts().category, self.span_name(), &[("bytes", bytes.into())])
     }
 
     /// Records a span of this stage that is already over.
     pub fn record(self, start: Timestamp, end: Timestamp, bytes: usize) {
-        crate::complete(self.category(), self.span_name(), start, end, &[("bytes", bytes.into())]);
+        let args = [("bytes", bytes.into())];
+        crate::complete(self.facts().category, self.span_name(), start, end, &args);
     }
 
-    /// The stage that `event` counts towards and by how much, if it is a span of the renderer.
+    /// The stage that a span called `name` has of its own.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "RasterTask" | "ReduceImage" => Some(Self::Raster),
+            "UploadImage" => Some(Self::Upload),
+            "ReadFrame" => Some(Self::Composite),
+            _ => Self::ALL.iter().copied().find(|stage| stage.span_name() == name),
+        }
+    }
+
+    /// The stage that `event` counts towards and by how much, if it is a span of the renderer's
+    /// main thread or of start-up. Workers and the GPU process count only as they keep it waiting.
     pub fn of(event: &Event) -> Option<(Self, Duration)> {
         let Phase::Span { self_time, .. } = event.phase else { return None };
-        let named = Self::ALL.iter().copied().find(|stage| stage.span_name() == &*event.name);
-        (event.category != Category::Gpu).then(|| (named.unwrap_or(Self::Script), self_time))
+        if event.tid != MAIN_THREAD || event.category == Category::Gpu {
+            return None;
+        }
+        let stage = Self::named(&event.name).or(match event.category {
+            Category::Startup => None,
+            Category::Loading => Some(Self::Parse),
+            Category::Rendering | Category::Frames => Some(Self::Frame),
+            Category::Painting => Some(Self::Paint),
+            Category::Raster => Some(Self::Raster),
+            _ => Some(Self::Script),
+        })?;
+        Some((stage, self_time))
     }
 }

@@ -1,4 +1,4 @@
-//! Recording. With tracing off, each call here is one load and a branch.
+//! Recording. For a category that is off, each call here is one load and a branch.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -13,6 +13,8 @@ use crate::{Arg, Category, Phase, Timestamp};
 type Args<'a> = &'a [(&'a str, Arg<'a>)];
 
 static RING: OnceLock<Ring<'static>> = OnceLock::new();
+/// A bit for each category that is recorded.
+static RECORDED: AtomicU64 = AtomicU64::new(0);
 /// Makes the threads of this process one writer. It is held for a few stores, and a `Mutex` would
 /// cost a second atomic exchange for each record.
 static WRITING: AtomicBool = AtomicBool::new(false);
@@ -21,7 +23,8 @@ static WRITING: AtomicBool = AtomicBool::new(false);
 ///
 /// `ring` starts zeroed, and a [`Reader`](crate::Reader) drains it. Later calls change nothing.
 pub fn start(ring: &'static [AtomicU64]) {
-    RING.get_or_init(|| Ring::over(ring));
+    let ring = RING.get_or_init(|| Ring::over(ring));
+    RECORDED.store(!ring.muted().load(Acquire), Release);
 }
 
 /// A stretch of work that ends when this is dropped.
@@ -44,7 +47,7 @@ impl Drop for Span {
 /// Begins a span.
 #[inline]
 pub fn span(category: Category, name: &str, args: Args) -> Span {
-    let recorded = is_on()
+    let recorded = is_on(category)
         && write(&Record::Begin(Head {
             tid: thread_id(),
             at: Timestamp::now(),
@@ -83,14 +86,14 @@ pub fn name_thread(name: &str) {
 /// Records an event of any phase at any moment.
 #[inline]
 pub fn emit(category: Category, name: &str, phase: Phase, at: Timestamp, args: Args) {
-    if is_on() {
+    if is_on(category) {
         write(&Record::Whole(Head { tid: thread_id(), at, category, name, args }, phase));
     }
 }
 
 #[inline]
-fn is_on() -> bool {
-    RING.get().is_some()
+fn is_on(category: Category) -> bool {
+    RECORDED.load(Relaxed) >> category as u8 & 1 == 1
 }
 
 #[inline(always)]

@@ -1,12 +1,14 @@
 //! The event loop: <https://html.spec.whatwg.org/#event-loop-processing-model>
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use boa_engine::{Context, JsObject, JsResult, JsValue};
 use browserlab_protocol::message::{Finish, ToRenderer};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::{self as trace, Category, Stage};
 
+use crate::host::{Fetch, Response};
+use crate::jobs::Waiting;
 use crate::page::page;
 use crate::scheduler::Task;
 use crate::{errors, html, rendering};
@@ -15,7 +17,8 @@ thread_local!(static SCRIPT_DEPTH: Cell<u32> = const { Cell::new(0) });
 
 /// Runs tasks until the page has nothing left to do, or something ends it.
 pub(crate) fn run(context: &mut Context) -> Finish {
-    let page = page();
+    let (page, context) = (page(), RefCell::new(context));
+    let mut imports = Waiting::default();
     loop {
         while receive(Some(Duration::ZERO)) {}
         if let Some(finish) = page.finish.take() {
@@ -36,11 +39,35 @@ pub(crate) fn run(context: &mut Context) -> Finish {
             return Finish::StillBusy;
         }
         if let Some(task) = task {
-            run_task(task, context);
+            run_task(task, &mut context.borrow_mut());
+            advance(&mut imports, &context);
         } else {
             let wake_at = deadline.into_iter().chain(page.stop_at.get()).min();
+            let is_loading = page.host.is_fetching() && !page.loading.is_complete();
+            let _span = is_loading.then(|| Stage::Network.begin());
             receive(wake_at.map(|time| page.clock.wait_for(time)));
         }
+    }
+}
+
+/// Lets the imports that are under way go on, and runs the microtasks that this leads to.
+fn advance<'a>(imports: &mut Waiting<'a>, context: &'a RefCell<&mut Context>) {
+    if !imports.is_empty() {
+        let _span = Stage::Script.begin();
+        while imports.poll(context) {
+            end_task(&mut context.borrow_mut());
+        }
+    }
+}
+
+/// Waits for `fetch` in the middle of a task. Whatever else arrives is only queued.
+pub(crate) fn block_on(fetch: &Fetch) -> Response {
+    let _span = Stage::Network.begin();
+    loop {
+        match fetch.take() {
+            Some(response) => return response,
+            None => receive(None),
+        };
     }
 }
 
@@ -66,6 +93,10 @@ fn run_task(task: Task, context: &mut Context) {
     page().scheduler.borrow_mut().timer_nesting = 0;
     page().clock.step();
     task(context);
+    end_task(context);
+}
+
+fn end_task(context: &mut Context) {
     run_microtasks(context);
     errors::report_unhandled_rejections(context);
     page().canvases.flush_all();

@@ -1,7 +1,7 @@
 //! The renderer's line to the browser process.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::rc::Rc;
@@ -12,9 +12,11 @@ use boa_engine::Context;
 use browserlab_protocol::channel::Sender;
 use browserlab_protocol::child;
 use browserlab_protocol::message::{
-    Adapter, Finish, FromRenderer, NoAdapter, Output, RequestId, Resource, Screenshot, ToRenderer,
+    Adapter, Finish, FromRenderer, NoAdapter, Output, Request, RequestId, Resource, Screenshot,
+    ToRenderer,
 };
 use browserlab_raster::Bitmap;
+use browserlab_trace::Stage;
 use url::Url;
 
 use crate::page::page;
@@ -28,7 +30,8 @@ pub(crate) struct Host {
     inbox: mpsc::Receiver<ToRenderer>,
     /// Apart from the inbox, because it is awaited in the middle of a task.
     gpu_answers: mpsc::Receiver<GpuAnswer>,
-    requests: RefCell<HashMap<RequestId, Fetch>>,
+    /// By id, each with its response if that is waiting for earlier ones.
+    requests: RefCell<BTreeMap<u32, (Fetch, Option<Response>)>>,
     next_request: Cell<u32>,
 }
 
@@ -62,6 +65,7 @@ impl Host {
     }
 
     pub(crate) fn send_screenshot(&self, bitmap: &Bitmap) {
+        let _span = Stage::Screenshot.span(bitmap.bytes().len());
         self.send(&FromRenderer::Screenshot(Screenshot::of(bitmap)));
     }
 
@@ -79,19 +83,55 @@ impl Host {
         self.gpu_answers.recv().ok()
     }
 
+    /// Requests a resource for the engine's own use. A status other than success is a failure.
     pub(crate) fn fetch(&self, url: Url) -> Fetch {
-        let id = RequestId(self.next_request.replace(self.next_request.get().wrapping_add(1)));
+        self.start(&url.clone(), |id| FromRenderer::Fetch(id, url))
+    }
+
+    /// Makes a request for script.
+    pub(crate) fn request(&self, request: Request) -> Fetch {
+        self.start(&request.url.clone(), |id| FromRenderer::Request(id, Box::new(request)))
+    }
+
+    fn start(&self, url: &Url, message: impl FnOnce(RequestId) -> FromRenderer) -> Fetch {
+        if url.scheme() == "blob" {
+            return Pending::ready(page().blob_urls.load(url));
+        }
+        let id = self.next_request.replace(self.next_request.get().wrapping_add(1));
         let fetch = Fetch::default();
-        self.requests.borrow_mut().insert(id, fetch.clone());
-        self.send(&FromRenderer::Fetch(id, url));
+        self.requests.borrow_mut().insert(id, (fetch.clone(), None));
+        self.send(&message(RequestId(id)));
         fetch
     }
 
-    pub(crate) fn deliver(&self, id: RequestId, response: Response) {
-        let fetch = self.requests.borrow_mut().remove(&id);
-        if let Some(fetch) = fetch {
-            fetch.0.response.set(Some(response));
-            fetch.settle();
+    /// Stops waiting for `fetch`. What was to follow it never runs, unless it is already queued.
+    pub(crate) fn cancel(&self, fetch: &Fetch) {
+        self.requests.borrow_mut().retain(|_, (other, _)| !Rc::ptr_eq(&other.0, &fetch.0));
+        drop(fetch.0.continuation.take());
+        self.release_in_order();
+    }
+
+    pub(crate) fn deliver(&self, RequestId(id): RequestId, response: Response) {
+        let Some((fetch, _)) = self.requests.borrow_mut().remove(&id) else { return };
+        if page().clock.is_virtual() {
+            self.requests.borrow_mut().insert(id, (fetch, Some(response)));
+            self.release_in_order();
+        } else {
+            fetch.resolve(response);
+        }
+    }
+
+    /// Under a virtual clock responses wait their turn, so that no server can change their order.
+    fn release_in_order(&self) {
+        let next = || {
+            let mut requests = self.requests.borrow_mut();
+            requests
+                .first_entry()
+                .filter(|first| first.get().1.is_some())
+                .map(|first| first.remove())
+        };
+        while let Some((fetch, Some(response))) = next() {
+            fetch.resolve(response);
         }
     }
 
@@ -100,41 +140,64 @@ impl Host {
     }
 }
 
-/// A request on its way. The response waits here until someone asks for it.
-#[derive(Clone, Default)]
-pub(crate) struct Fetch(Rc<FetchState>);
-
-type Continuation = Box<dyn FnOnce(Response, &mut Context)>;
-
-#[derive(Default)]
-struct FetchState {
-    response: Cell<Option<Response>>,
-    continuation: Cell<Option<Continuation>>,
-}
+/// A request on its way.
+pub(crate) type Fetch = Pending<Response>;
 
 impl Fetch {
     /// A request that fails without being sent.
     pub(crate) fn failed(reason: String) -> Self {
-        let fetch = Self::default();
-        fetch.0.response.set(Some(Err(reason)));
-        fetch
+        Self::ready(Err(reason))
+    }
+}
+
+/// Something that is on its way. Once here, it waits until someone asks for it.
+pub(crate) struct Pending<T>(Rc<Rendezvous<T>>);
+
+type Continuation<T> = Box<dyn FnOnce(T, &mut Context)>;
+
+struct Rendezvous<T> {
+    value: Cell<Option<T>>,
+    continuation: Cell<Option<Continuation<T>>>,
+}
+
+impl<T> Default for Pending<T> {
+    fn default() -> Self {
+        Self(Rc::new(Rendezvous { value: Cell::new(None), continuation: Cell::new(None) }))
+    }
+}
+
+impl<T> Clone for Pending<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: 'static> Pending<T> {
+    pub(crate) fn ready(value: T) -> Self {
+        let pending = Self::default();
+        pending.resolve(value);
+        pending
     }
 
-    /// Runs `continuation` as a task once the response is here.
-    pub(crate) fn then(self, continuation: impl FnOnce(Response, &mut Context) + 'static) {
-        self.0.continuation.set(Some(Box::new(continuation)));
-        self.settle();
-    }
-
-    fn settle(&self) {
-        match (self.0.response.take(), self.0.continuation.take()) {
-            (Some(response), Some(continuation)) => {
-                page().scheduler.borrow_mut().queue(move |context| continuation(response, context));
+    pub(crate) fn resolve(&self, value: T) {
+        match self.0.continuation.take() {
+            Some(continuation) => {
+                page().scheduler.borrow_mut().queue(move |context| continuation(value, context));
             }
-            (response, continuation) => {
-                self.0.response.set(response);
-                self.0.continuation.set(continuation);
-            }
+            None => self.0.value.set(Some(value)),
         }
+    }
+
+    /// Runs `continuation` as a task once the value is here.
+    pub(crate) fn then(self, continuation: impl FnOnce(T, &mut Context) + 'static) {
+        self.0.continuation.set(Some(Box::new(continuation)));
+        if let Some(value) = self.take() {
+            self.resolve(value);
+        }
+    }
+
+    /// The value, if it is here.
+    pub(crate) fn take(&self) -> Option<T> {
+        self.0.value.take()
     }
 }

@@ -11,17 +11,23 @@ mod chrome;
 mod clock;
 mod console;
 mod dom;
+mod encoding;
 mod errors;
 mod event_loop;
+mod fetch;
+mod file;
 mod host;
 mod html;
+mod jobs;
 mod memory;
 mod page;
 mod performance;
 mod realm;
 mod rendering;
 mod scheduler;
+mod urls;
 mod webidl;
+mod xhr;
 
 use std::io;
 
@@ -47,8 +53,9 @@ fn run_page() -> io::Result<()> {
     };
     memory::configure(&navigation.config);
     let page = Page::install(host, *navigation);
-    let mut context = realm::create().map_err(|error| io::Error::other(error.to_string()))?;
+    // The document is on its way while the realm is made.
     html::start_loading();
+    let mut context = realm::create().map_err(|error| io::Error::other(error.to_string()))?;
     let finish = event_loop::run(&mut context);
     page.canvases.wait_for_gpu();
     canvas::warn_of_missing_state(&mut context);

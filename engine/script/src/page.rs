@@ -9,9 +9,12 @@ use boa_engine::Context;
 use browserlab_document::Document;
 use browserlab_protocol::Config;
 use browserlab_protocol::message::{Dump, Finish, Navigation, Output};
+use url::Url;
 
 use crate::clock::Clock;
+use crate::file::BlobUrls;
 use crate::host::Host;
+use crate::jobs::Jobs;
 use crate::scheduler::Scheduler;
 use crate::{canvas, console, dom, errors, html, performance, rendering, webidl};
 
@@ -31,6 +34,9 @@ pub(crate) struct Page {
     pub(crate) finish: Cell<Option<Finish>>,
     pub(crate) scheduler: RefCell<Scheduler>,
     pub(crate) loading: html::Loading,
+    pub(crate) modules: Rc<html::Modules>,
+    pub(crate) jobs: Rc<Jobs>,
+    pub(crate) blob_urls: BlobUrls,
     pub(crate) prototypes: RefCell<webidl::Prototypes>,
     pub(crate) wrappers: RefCell<dom::Wrappers>,
     pub(crate) window_listeners: RefCell<dom::Listeners>,
@@ -57,6 +63,9 @@ impl Page {
             finish: Cell::default(),
             scheduler: RefCell::default(),
             loading: Default::default(),
+            modules: Rc::default(),
+            jobs: Rc::default(),
+            blob_urls: BlobUrls::default(),
             prototypes: RefCell::default(),
             wrappers: RefCell::default(),
             window_listeners: RefCell::default(),
@@ -71,6 +80,11 @@ impl Page {
 
     pub(crate) fn config(&self) -> &Config {
         &self.navigation.config
+    }
+
+    /// The document's address, after any redirects.
+    pub(crate) fn url(&self) -> &Url {
+        self.loading.url.get().unwrap_or(&self.navigation.url)
     }
 
     pub(crate) fn document(&self) -> Ref<'_, Document> {

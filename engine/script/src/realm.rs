@@ -5,22 +5,28 @@ use std::rc::Rc;
 use boa_engine::builtins::promise::{OperationType, Promise};
 use boa_engine::context::HostHooks;
 use boa_engine::context::time::{Clock, JsInstant};
-use boa_engine::module::IdleModuleLoader;
 use boa_engine::object::FunctionObjectBuilder;
 use boa_engine::{Context, JsObject, JsResult, NativeFunction, js_string};
+use browserlab_trace::Stage;
 
 use crate::page::page;
-use crate::{canvas, chrome, console, dom, html, memory, performance, webidl};
+use crate::{
+    canvas, chrome, console, dom, encoding, fetch, file, html, memory, performance, urls, webidl,
+    xhr,
+};
 
 /// About what V8 allows. boa's default of 512 is too few for recursive algorithms.
 const MAX_CALL_DEPTH: usize = 10_000;
 const MAX_STACK_VALUES: usize = 4 << 20;
 
 pub(crate) fn create() -> JsResult<Context> {
-    // boa's default module loader would read the working directory.
-    let builder =
-        Context::builder().host_hooks(Rc::new(Hooks)).module_loader(Rc::new(IdleModuleLoader));
-    let mut context = builder.clock(Rc::new(PageClock)).build()?;
+    let _span = Stage::Realm.begin();
+    let mut context = Context::builder()
+        .host_hooks(Rc::new(Hooks))
+        .job_executor(page().jobs.clone())
+        .module_loader(page().modules.clone())
+        .clock(Rc::new(PageClock))
+        .build()?;
     if page().clock.is_virtual() {
         seed_math_random(&mut context)?;
     }
@@ -31,6 +37,11 @@ pub(crate) fn create() -> JsResult<Context> {
     dom::install(&mut context)?;
     html::install(&mut context)?;
     canvas::install(&mut context)?;
+    encoding::install(&mut context)?;
+    urls::install(&mut context)?;
+    file::install(&mut context)?;
+    fetch::install(&mut context)?;
+    xhr::install(&mut context)?;
     console::install(&mut context)?;
     performance::install(&mut context)?;
     chrome::install(&mut context)?;

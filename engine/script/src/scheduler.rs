@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use boa_engine::{Context, JsObject};
 
+use crate::page::page;
+
 pub(crate) type Task = Box<dyn FnOnce(&mut Context)>;
 
 /// The number that script cancels a timer or a frame callback by.
@@ -39,6 +41,23 @@ impl Scheduler {
     pub(crate) fn set_timer(&mut self, handle: Handle, due: Duration, task: Task) {
         self.active_timers.insert(handle, due);
         self.timers.insert((due, handle), task);
+    }
+
+    /// A timer of the engine's own, which fires once unless it is cleared.
+    pub(crate) fn run_at(
+        &mut self,
+        due: Duration,
+        task: impl FnOnce(&mut Context) + 'static,
+    ) -> Handle {
+        let handle = self.new_handle();
+        let fire = move |context: &mut Context| {
+            let was_active = page().scheduler.borrow_mut().active_timers.remove(&handle).is_some();
+            if was_active {
+                task(context);
+            }
+        };
+        self.set_timer(handle, due, Box::new(fire));
+        handle
     }
 
     pub(crate) fn clear_timer(&mut self, handle: Handle) {

@@ -1,6 +1,7 @@
 //! One child process. Nothing here blocks on it, and dropping this kills it.
 
 use std::io::{self, Read};
+use std::ops::RangeInclusive;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -10,16 +11,16 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use browserlab_protocol::SharedMemory;
 use browserlab_protocol::child::{Role, greet_child};
+use browserlab_protocol::{Config, SharedMemory};
 use browserlab_trace::{Event, Reader, Timestamp};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Failure;
 
-/// The trace ring: about 80,000 spans between two drains, and a page for its header.
-const TRACE_BYTES: usize = (8 << 20) + 4096;
+/// The least leaves room to end every open span. The default holds about 80,000 between two drains.
+const TRACE_KIB: RangeInclusive<u32> = 16..=1 << 20;
 const MAX_LAST_WORDS_BYTES: usize = 4096;
 /// How long a child that has closed its socket may take to exit.
 const EXIT_PATIENCE: Duration = Duration::from_secs(1);
@@ -37,23 +38,19 @@ pub(crate) struct Child<Out> {
     reader: Reader,
 }
 
-/// Resident bytes, now and at most.
-#[derive(Default, Clone, Copy)]
-pub(crate) struct Memory {
-    pub(crate) now: u64,
-    pub(crate) peak: u64,
-}
-
 impl<Out: Serialize + Send + 'static> Child<Out> {
     /// Starts the child. Its messages go to `inbox` through `label`, and `None` says that it is gone.
     pub(crate) fn spawn<In: DeserializeOwned + 'static, Labelled: Send + 'static>(
         executable: &Path,
         role: Role,
+        config: &Config,
         inbox: mpsc::SyncSender<Labelled>,
         label: fn(Option<In>) -> Labelled,
     ) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
-        let ring = SharedMemory::new(TRACE_BYTES)?;
+        let kibibytes = config.trace_buffer_kib.clamp(*TRACE_KIB.start(), *TRACE_KIB.end());
+        let ring = SharedMemory::new(Reader::ring_bytes(kibibytes as usize * 1024))?;
+        Reader::select(ring.words(), |category| config.traces(category));
         let (sender, mut receiver) = greet_child::<Out, In>(ours, &ring)?;
         // In a group of its own, Ctrl-C reaches only us, and we end it once we have its trace.
         let mut process = Command::new(executable)
@@ -111,17 +108,6 @@ impl<Out> Child<Out> {
     fn kill(&mut self) {
         let _ = self.process.kill();
         let _ = self.process.wait();
-    }
-
-    /// `None` on a system without Linux's `/proc`, or once the child is dead.
-    pub(crate) fn memory(&self) -> Option<Memory> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).ok()?;
-        let bytes = |key: &str| {
-            let kibibytes =
-                status.split_once(key)?.1.split_whitespace().next()?.parse::<u64>().ok()?;
-            Some(kibibytes * 1024)
-        };
-        Some(Memory { now: bytes("VmRSS:")?, peak: bytes("VmHWM:")? })
     }
 
     /// Says how a child that stopped talking died.

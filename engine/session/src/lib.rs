@@ -4,15 +4,17 @@
 //! The command line and the tests all drive a [`Session`]. Start reading at `run.rs`.
 
 mod child;
-mod media_type;
+mod memory;
 mod network;
 mod outcome;
 mod page;
+mod recorder;
 mod recording;
 mod run;
 mod session;
 
+pub use memory::proportional_memory;
 pub use outcome::{End, Failure};
 pub use page::{Page, PageError};
-pub use recording::{Reads, Recording, Update};
+pub use recording::{ForcedLayouts, Reads, Recording, Update};
 pub use session::{Options, Session};

@@ -10,7 +10,7 @@ use browserlab_protocol::message::Resource;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::media_type;
+use crate::network::media_type;
 
 /// The address that local pages have. Nothing listens there: requests for it never leave the process.
 const ORIGIN: &str = "http://page.localhost/";
@@ -32,8 +32,8 @@ pub enum PageError {
         /// The root.
         root: PathBuf,
     },
-    /// It is a URL.
-    #[error("{0} is a URL, and only local pages are supported; save the page and give its file")]
+    /// It is a URL that cannot be a page, or was given with a root.
+    #[error("{0}")]
     Remote(String),
 }
 
@@ -61,20 +61,23 @@ impl PageError {
 }
 
 /// A page to run, with everything that it may load: the files under its root, and any that were
-/// added from memory. It can reach nothing else.
+/// added from memory. It can reach nothing else. A page that is a URL is the other way round: it
+/// reaches the network, and no file.
 #[derive(Debug, Clone)]
 pub struct Page {
     url: Url,
     root: Option<PathBuf>,
     files: HashMap<String, Arc<[u8]>>,
+    is_remote: bool,
 }
 
 impl Page {
-    /// The page in `file`, served from `root`, or else from its own folder.
+    /// The page in `file`, served from `root`, or else from its own folder. `file` may also be an
+    /// http or https URL.
     pub fn open(file: &Path, root: Option<&Path>) -> Result<Self, PageError> {
         let text = file.to_string_lossy();
-        if text.starts_with("http://") || text.starts_with("https://") {
-            return Err(PageError::Remote(text.into()));
+        if text.contains("://") && !file.exists() {
+            return Self::at_url(&text, root).map_err(PageError::Remote);
         }
         let real =
             |path: &Path| path.canonicalize().map_err(|error| PageError::unreadable(path, &error));
@@ -84,15 +87,33 @@ impl Page {
         match page.strip_prefix(&root) {
             Ok(relative) if root.is_dir() => {
                 let url = url_of(relative.iter().map(|part| part.to_string_lossy()));
-                Ok(Self { url, root: Some(root), files: HashMap::new() })
+                Ok(Self { url, root: Some(root), files: HashMap::new(), is_remote: false })
             }
             _ => Err(PageError::OutsideRoot { page: file.into(), root }),
         }
     }
 
+    fn at_url(text: &str, root: Option<&Path>) -> Result<Self, String> {
+        let url =
+            Url::parse(text).map_err(|error| format!("{text} is not a valid URL: {error}"))?;
+        if !matches!(url.scheme(), "http" | "https") {
+            Err(format!("cannot open {text}: give the path of a file, or an http or https URL"))
+        } else if root.is_some() {
+            Err(format!("{text} is a URL, and only a local page has a root"))
+        } else {
+            Ok(Self { url, root: None, files: HashMap::new(), is_remote: true })
+        }
+    }
+
+    /// Whether it is loaded over the network.
+    pub fn is_remote(&self) -> bool {
+        self.is_remote
+    }
+
     /// A page that exists only in memory, under `name`.
     pub fn from_memory(name: &str, html: impl Into<Arc<[u8]>>) -> Self {
-        Self { url: url_of([name]), root: None, files: HashMap::new() }.with_file(name, html)
+        Self { url: url_of([name]), root: None, files: HashMap::new(), is_remote: false }
+            .with_file(name, html)
     }
 
     /// Adds a file at `path` under the root, in place of any there.
@@ -117,7 +138,8 @@ impl Page {
         self.resource(url).map(|resource| resource.body)
     }
 
-    pub(crate) fn resource(&self, url: &Url) -> Result<Resource, String> {
+    /// The same, with its type.
+    pub fn resource(&self, url: &Url) -> Result<Resource, String> {
         if url.scheme() == "data" {
             let data =
                 data_url::DataUrl::process(url.as_str()).map_err(|error| error.to_string())?;

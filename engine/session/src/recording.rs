@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use browserlab_protocol::message::{Adapter, Output};
 use browserlab_raster::{Bitmap, Kernel, encode_png};
-use browserlab_trace::{Event, Phase, Stage, write_chrome_json};
+use browserlab_trace::{Category, Event, Phase, Stage, write_chrome_json};
 
 use crate::{End, Failure};
 
 /// About 300 MB of events. Later ones still count in the totals.
 const MAX_KEPT_EVENTS: usize = 2_000_000;
 const MAX_DISTINCT_REASONS: usize = 16;
+const MAX_DISTINCT_PLACES: usize = 1000;
 
 /// Something that just happened.
 #[derive(Debug, Clone)]
@@ -38,6 +39,16 @@ pub struct Reads {
     pub time: Duration,
 }
 
+/// The layouts that one line of script forced.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ForcedLayouts {
+    /// How many.
+    pub count: u64,
+    /// The time that they took.
+    pub time: Duration,
+}
+
 /// The updates of one run, folded together.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -48,6 +59,14 @@ pub struct Recording {
     pub wall_time: Duration,
     /// Where the time of the renderer's main thread went.
     pub stages: BTreeMap<Stage, Duration>,
+    /// Where the time went before its first task, and after its last.
+    pub startup: BTreeMap<Stage, Duration>,
+    /// How many frames were drawn.
+    pub frames_drawn: u64,
+    /// How many were due, and missed.
+    pub frames_dropped: u64,
+    /// The layouts that script forced, by `file:line`.
+    pub forced_layouts: BTreeMap<String, ForcedLayouts>,
     /// Its readbacks, by the name of their back end.
     pub reads: BTreeMap<String, Reads>,
     /// How many canvases moved to software, by reason.
@@ -74,6 +93,10 @@ impl Recording {
             outcome: Ok(End::Idle),
             wall_time: Duration::ZERO,
             stages: BTreeMap::new(),
+            startup: BTreeMap::new(),
+            frames_drawn: 0,
+            frames_dropped: 0,
+            forced_layouts: BTreeMap::new(),
             reads: BTreeMap::new(),
             fallbacks: BTreeMap::new(),
             uncaught: 0,
@@ -136,7 +159,9 @@ impl Recording {
 
     fn add_to_totals(&mut self, event: &Event) {
         if let Some((stage, time)) = Stage::of(event) {
-            *self.stages.entry(stage).or_default() += time;
+            let is_startup = event.category == Category::Startup;
+            let stages = if is_startup { &mut self.startup } else { &mut self.stages };
+            *stages.entry(stage).or_default() += time;
         }
         match (&*event.name, event.phase) {
             ("GetImageData", Phase::Span { duration, .. })
@@ -148,14 +173,31 @@ impl Recording {
                 reads.time += duration;
             }
             ("CanvasFallback", _) if let Some(reason) = event.text("reason") => {
-                let is_listed = self.fallbacks.len() < MAX_DISTINCT_REASONS
-                    || self.fallbacks.contains_key(reason);
-                *self
-                    .fallbacks
-                    .entry(if is_listed { reason } else { "other reasons" }.into())
-                    .or_default() += 1;
+                *tally(&mut self.fallbacks, reason, MAX_DISTINCT_REASONS, "other reasons") += 1;
             }
+            ("Layout", Phase::Span { duration, .. })
+                if let Some(place) = event.text("forcedBy") =>
+            {
+                let forced =
+                    tally(&mut self.forced_layouts, place, MAX_DISTINCT_PLACES, "other lines");
+                forced.count += 1;
+                forced.time += duration;
+            }
+            // A page's own marks may have any name.
+            ("DrawFrame", _) if event.category == Category::Frames => self.frames_drawn += 1,
+            ("DroppedFrame", _) if event.category == Category::Frames => self.frames_dropped += 1,
             _ => {}
         }
     }
+}
+
+/// The entry for `key`, or the one for `others` once there are `limit` of them.
+fn tally<'a, T: Default>(
+    all: &'a mut BTreeMap<String, T>,
+    key: &str,
+    limit: usize,
+    others: &str,
+) -> &'a mut T {
+    let is_listed = all.len() < limit || all.contains_key(key);
+    all.entry(if is_listed { key } else { others }.into()).or_default()
 }

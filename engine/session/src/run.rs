@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 use browserlab_protocol::child::Role;
 use browserlab_protocol::gpu;
 use browserlab_protocol::message::{
-    Finish, FromGpu, FromRenderer, NoAdapter, RequestId, Resource, ToGpu, ToRenderer,
+    Finish, FromGpu, FromRenderer, Mode, NoAdapter, Request, RequestId, ToGpu, ToRenderer,
 };
-use browserlab_trace::{Arg, Category, Event, Phase};
-use url::Url;
+use browserlab_trace::{Category, Timestamp};
 
 use crate::child::Child;
-use crate::network::Link;
+use crate::memory::{Memory, proportional_memory};
+use crate::network::{Answered, Network, Response};
+use crate::recorder::Recorder;
 use crate::{End, Failure, Options, Page, Recording, Session, Update};
 
 /// How often the children's traces are collected and their limits checked.
@@ -22,59 +23,24 @@ const TICK: Duration = Duration::from_millis(10);
 /// A page that logs faster than we can print waits for us.
 const INBOX_MESSAGES: usize = 256;
 
-type Response = (RequestId, Result<Resource, String>);
 type Step = ControlFlow<Result<End, Failure>>;
 
-/// A message from a child, or `None` when it is gone.
+/// A message from a child, or `None` when it is gone, or the end of an exchange with a server.
 enum Incoming {
     Renderer(Option<FromRenderer>),
     Gpu(Option<FromGpu>),
-}
-
-/// Shows each update to the caller, then folds it into the recording.
-struct Recorder<'a> {
-    recording: Recording,
-    observe: &'a mut dyn FnMut(&Update),
-}
-
-impl Recorder<'_> {
-    fn add(&mut self, update: Update) {
-        (self.observe)(&update);
-        self.recording.apply(update);
-    }
-
-    fn name_process(&mut self, pid: u32, name: &str) {
-        let args = [("name", name.into())];
-        self.add(Update::Trace(Event::now(
-            pid,
-            Category::Metadata,
-            "process_name",
-            Phase::Metadata,
-            &args,
-        )));
-    }
-
-    fn instant(&mut self, name: &str, args: &[(&str, Arg)]) {
-        self.add(Update::Trace(Event::now(
-            std::process::id(),
-            Category::Timeline,
-            name,
-            Phase::Instant,
-            args,
-        )));
-    }
+    Http(Box<Answered>),
 }
 
 pub(crate) struct Run<'a> {
     session: &'a Session,
-    page: &'a Page,
     options: &'a Options,
     recorder: Recorder<'a>,
     renderer: Child<ToRenderer>,
     gpu: Option<Child<ToGpu>>,
     inbox: (mpsc::SyncSender<Incoming>, mpsc::Receiver<Incoming>),
-    started: Instant,
-    network: Link<Response>,
+    started: Timestamp,
+    network: Network<'a>,
 }
 
 impl<'a> Run<'a> {
@@ -84,32 +50,36 @@ impl<'a> Run<'a> {
         options: &'a Options,
         observe: &'a mut dyn FnMut(&Update),
     ) -> io::Result<Self> {
-        let (started, inbox) = (Instant::now(), mpsc::sync_channel(INBOX_MESSAGES));
-        let renderer =
-            Child::spawn(&session.executable, Role::Renderer, inbox.0.clone(), Incoming::Renderer)?;
+        let (started, inbox) = (Timestamp::now(), mpsc::sync_channel(INBOX_MESSAGES));
+        let (config, to_inbox) = (&options.config, inbox.0.clone());
+        let renderer = Child::spawn(
+            &session.executable,
+            Role::Renderer,
+            config,
+            inbox.0.clone(),
+            Incoming::Renderer,
+        )?;
         renderer.send(ToRenderer::Navigate(Box::new(options.navigation(page))), Vec::new());
         session.connect(Some(renderer.outbox.clone()));
 
-        let mut recorder = Recorder { recording: Recording::new(options.keep_trace), observe };
-        recorder.name_process(std::process::id(), "Browser");
-        recorder.name_process(renderer.pid(), "Renderer");
-        Ok(Self {
-            session,
-            page,
-            options,
-            recorder,
-            renderer,
-            gpu: None,
-            inbox,
-            started,
-            network: Link::new(options.config.network_profile),
-        })
+        let mut recorder = Recorder::new(options, observe);
+        recorder.introduce(renderer.pid(), page.url(), options.launched.unwrap_or(started));
+        if let Some(launched) = options.launched {
+            recorder.browser_started(launched, started);
+        }
+        let network = Network::new(page, config, move |answered| {
+            let _ = to_inbox.send(Incoming::Http(Box::new(answered)));
+        });
+        Ok(Self { session, options, recorder, renderer, gpu: None, inbox, started, network })
     }
 
     pub(crate) fn finish(mut self) -> Recording {
         let Break(mut outcome) = self.watch();
         self.recorder.recording.wall_time = self.started.elapsed();
         self.measure_memory();
+        if self.options.keep_trace {
+            self.trace_memory();
+        }
 
         let mut unfinished = Vec::new();
         let mut lost = self.renderer.end(|event| {
@@ -142,9 +112,10 @@ impl<'a> Run<'a> {
                 Ok(Incoming::Renderer(None)) => return Break(Err(self.renderer.post_mortem())),
                 Ok(Incoming::Gpu(Some(adapter))) => self.on_gpu_started(adapter),
                 Ok(Incoming::Gpu(None)) => self.on_gpu_gone()?,
+                Ok(Incoming::Http(answered)) => self.network.send(*answered),
                 Err(_) => {}
             }
-            while let Some(response) = self.network.receive(Instant::now()) {
+            while let Some(response) = self.network.receive() {
                 self.respond(response);
             }
             if Instant::now() >= next_tick {
@@ -157,7 +128,8 @@ impl<'a> Run<'a> {
 
     fn on_renderer(&mut self, message: FromRenderer) -> Step {
         match message {
-            FromRenderer::Fetch(id, url) => self.fetch(id, &url),
+            FromRenderer::Fetch(id, url) => self.fetch(id, Request::get(url, Mode::Embed)),
+            FromRenderer::Request(id, request) => self.fetch(id, *request),
             FromRenderer::NeedGpu => self.start_gpu(),
             FromRenderer::Output(output) => self.recorder.add(Update::Output(output)),
             FromRenderer::Screenshot(screenshot) => {
@@ -178,33 +150,21 @@ impl<'a> Run<'a> {
         Continue(())
     }
 
-    fn fetch(&mut self, id: RequestId, url: &Url) {
-        let request = ("data.requestId", Arg::Text(&id.0.to_string()));
-        self.recorder.instant("ResourceSendRequest", &[request, ("data.url", url.as_str().into())]);
-        let (requested, body) = (Instant::now(), self.page.resource(url));
-        if url.scheme() == "data" {
-            self.respond((id, body));
-        } else {
-            self.network.send(
-                requested,
-                body.as_ref().map_or(0, |found| found.body.len()),
-                (id, body),
-            );
+    fn fetch(&mut self, id: RequestId, request: Request) {
+        self.recorder.request_sent(id, &request);
+        if let Some(response) = self.network.start(id, request) {
+            self.respond(response);
         }
     }
 
-    fn respond(&mut self, (id, body): Response) {
-        let request = ("data.requestId", Arg::Text(&id.0.to_string()));
-        let bytes =
-            ("data.decodedBodyLength", body.as_ref().map_or(0, |found| found.body.len()).into());
-        self.recorder
-            .instant("ResourceFinish", &[request, bytes, ("data.didFail", body.is_err().into())]);
-        self.renderer.send(ToRenderer::Response(id, body), Vec::new());
+    fn respond(&mut self, (id, response): Response) {
+        self.recorder.request_finished(id, response.as_ref().ok());
+        self.renderer.send(ToRenderer::Response(id, response), Vec::new());
     }
 
     fn start_gpu(&mut self) {
-        match Child::spawn(&self.session.executable, Role::Gpu, self.inbox.0.clone(), Incoming::Gpu)
-        {
+        let (executable, config) = (&self.session.executable, &self.options.config);
+        match Child::spawn(executable, Role::Gpu, config, self.inbox.0.clone(), Incoming::Gpu) {
             Ok(gpu) => {
                 self.recorder.name_process(gpu.pid(), "GPU Process");
                 self.gpu = Some(gpu);
@@ -249,11 +209,22 @@ impl<'a> Run<'a> {
 
     /// The resident bytes of the page's processes.
     fn measure_memory(&mut self) -> Option<u64> {
-        let renderer = self.renderer.memory()?;
-        let gpu = self.gpu.as_ref().and_then(Child::memory).unwrap_or_default();
+        let renderer = Memory::of(self.renderer.pid())?;
+        let gpu = self.gpu.as_ref().and_then(|gpu| Memory::of(gpu.pid())).unwrap_or_default();
         let peak = &mut self.recorder.recording.peak_memory;
         *peak = (*peak).max(Some(renderer.peak + gpu.peak));
         Some(renderer.now + gpu.now)
+    }
+
+    /// Records what each process holds at the end.
+    fn trace_memory(&mut self) {
+        let children = [self.renderer.pid()].into_iter().chain(self.gpu.as_ref().map(Child::pid));
+        for pid in [std::process::id()].into_iter().chain(children) {
+            if let Some(bytes) = proportional_memory(pid) {
+                let args = [("processId", pid.into()), ("pssBytes", bytes.into())];
+                self.recorder.instant(Category::Startup, "ProcessMemory", &args);
+            }
+        }
     }
 
     fn enforce_limits(&mut self) -> Step {

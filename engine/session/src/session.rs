@@ -11,6 +11,7 @@ use browserlab_protocol::message::{
     Adapter, Dump, FromGpu, Navigation, NoAdapter, ToGpu, ToRenderer,
 };
 use browserlab_raster::PixelSize;
+use browserlab_trace::Timestamp;
 
 use crate::child::{Child, Outbox};
 use crate::run::Run;
@@ -46,6 +47,8 @@ pub struct Options {
     pub interactive: bool,
     /// Keep every trace event in the recording, and not only their totals.
     pub keep_trace: bool,
+    /// When this process began, if it was started for this page. The trace then has its start-up.
+    pub launched: Option<Timestamp>,
 }
 
 impl Default for Options {
@@ -62,6 +65,7 @@ impl Default for Options {
             screenshot: false,
             interactive: false,
             keep_trace: false,
+            launched: None,
         }
     }
 }
@@ -150,13 +154,14 @@ impl Session {
     /// Starts a GPU process, only to ask what it would draw with.
     pub fn adapter(&self) -> Result<Adapter, NoAdapter> {
         let (answers, answer) = mpsc::sync_channel(2);
-        let mut gpu =
-            Child::<ToGpu>::spawn::<FromGpu, _>(&self.executable, Role::Gpu, answers, |answer| {
-                answer
-            })
-            .map_err(|error| NoAdapter {
-                cause: format!("the GPU process did not start: {error}"),
-            })?;
+        let mut gpu = Child::<ToGpu>::spawn::<FromGpu, _>(
+            &self.executable,
+            Role::Gpu,
+            &Config::default(),
+            answers,
+            |answer| answer,
+        )
+        .map_err(|error| NoAdapter { cause: format!("the GPU process did not start: {error}") })?;
         match answer.recv_timeout(ADAPTER_TIMEOUT) {
             Ok(Some(adapter)) => adapter,
             _ => Err(NoAdapter { cause: gpu.post_mortem().to_string() }),

@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use browserlab_protocol::message::Resource;
 use browserlab_session::Page;
 use tiny_http::{Header, Response};
 
@@ -27,11 +28,11 @@ impl Server {
                     .iter()
                     .any(|header| header.field.equiv("Host") && header.value == *host);
                 let url = page.url().join(request.url()).ok().filter(|_| is_for_us);
-                let _ = match url.and_then(|url| Some((page.load(&url).ok()?, url))) {
-                    Some((body, url)) => request.respond(with_headers(
-                        Response::from_data(body),
-                        url.path() == page.url().path(),
-                    )),
+                let _ = match url.and_then(|url| page.resource(&url).ok()) {
+                    Some(resource) => {
+                        let is_page = resource.url.path() == page.url().path();
+                        request.respond(response(resource, is_page))
+                    }
                     None => request.respond(Response::empty(404)),
                 };
             }
@@ -46,15 +47,16 @@ impl Drop for Server {
     }
 }
 
-/// Only an isolated page gets a `performance.now()` that is finer than 0.1 ms. The type of
-/// anything but the page is left for the browser to sniff.
-fn with_headers<R: io::Read>(response: Response<R>, is_page: bool) -> Response<R> {
-    let isolation = [
+/// Only an isolated page gets a `performance.now()` that is finer than 0.1 ms.
+fn response(resource: Resource, is_page: bool) -> Response<impl io::Read> {
+    let content_type = if is_page { "text/html".into() } else { resource.media_type() };
+    let headers = [
         ("Cross-Origin-Opener-Policy", "same-origin"),
         ("Cross-Origin-Embedder-Policy", "require-corp"),
+        ("Content-Type", &content_type),
     ];
-    let headers = isolation.into_iter().chain(is_page.then_some(("Content-Type", "text/html")));
     headers
+        .into_iter()
         .filter_map(|(name, value)| Header::from_bytes(name, value).ok())
-        .fold(response, Response::with_header)
+        .fold(Response::from_data(resource.body), Response::with_header)
 }

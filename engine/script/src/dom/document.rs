@@ -20,7 +20,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .getter("head", reading(|d, _| d.find_tag("head")))
         .getter("body", reading(|d, _| d.find_tag("body")))
         .attribute("title", reading(title), set_title)
-        .getter("URL", reading(|_, _| page().navigation.url.to_string()))
+        .getter("URL", reading(|_, _| page().url().to_string()))
         .getter("characterSet", reading(|_, _| page().loading.encoding().name()))
         .getter("readyState", reading(|_, _| page().loading.ready_state()))
         .getter("currentScript", reading(|_, _| page().loading.current_script()))

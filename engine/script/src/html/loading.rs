@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use boa_engine::Context;
 use browserlab_document::{Encoding, NodeId, Parser, Selectors, decode_html};
-use browserlab_protocol::message::Finish;
+use browserlab_protocol::message::{Finish, Resource};
 use browserlab_trace::{self as trace, Category, Stage};
 use url::Url;
 
@@ -18,6 +18,8 @@ use crate::scheduler::Task;
 
 #[derive(Default)]
 pub(crate) struct Loading {
+    /// Where the document was found.
+    pub(crate) url: OnceCell<Url>,
     encoding: OnceCell<&'static Encoding>,
     parser: RefCell<Option<Parser>>,
     ready_state: Cell<ReadyState>,
@@ -49,6 +51,11 @@ impl Loading {
             ReadyState::Interactive => "interactive",
             ReadyState::Complete => "complete",
         }
+    }
+
+    /// Whether `load` has fired.
+    pub(crate) fn is_complete(&self) -> bool {
+        self.ready_state.get() == ReadyState::Complete
     }
 
     pub(crate) fn has_blocking_sheets(&self) -> bool {
@@ -124,7 +131,7 @@ fn is_ready_for_load() -> bool {
 
 /// A reference in the document as an absolute URL.
 pub(crate) fn resolve(reference: &str) -> Result<Url, url::ParseError> {
-    let (url, document) = (&page().navigation.url, page().document());
+    let (url, document) = (page().url(), page().document());
     let mut in_head =
         document.find_tag("head").into_iter().flat_map(|head| document.children(head));
     let base = in_head.find_map(|id| {
@@ -146,7 +153,11 @@ pub(crate) fn fetch(reference: &str) -> Fetch {
 pub(crate) fn display_name(reference: &str) -> String {
     const MAX_BYTES: usize = 80;
     match resolve(reference) {
-        Ok(url) if url.origin() == page().navigation.url.origin() => {
+        Ok(url)
+            if url.scheme() != "blob"
+                && url.origin() == page().url().origin()
+                && url.path() != "/" =>
+        {
             percent_encoding::percent_decode_str(&url.path()[1..]).decode_utf8_lossy().into_owned()
         }
         _ => reference[..reference.floor_char_boundary(MAX_BYTES)].into(),
@@ -157,19 +168,35 @@ pub(crate) fn start_loading() {
     let delay = LoadDelay::new();
     page().host.fetch(page().navigation.url.clone()).then(|response, context| match response {
         Ok(resource) => {
-            let (html, encoding) = decode_html(&resource.body);
+            let (html, encoding) = decode_document(&resource);
+            page().loading.url.get_or_init(|| resource.url);
             page().loading.encoding.get_or_init(|| encoding);
             page().loading.parser.replace(Some(Parser::new(page().shared_document.clone(), &html)));
             continue_parsing(delay, context);
         }
-        Err(reason) => page().finish.set(Some(Finish::BadInput(reason))),
+        Err(reason) => {
+            let message = format!("cannot load {}: {reason}", page().url());
+            page().finish.set(Some(Finish::BadInput(message)));
+        }
     });
+}
+
+/// The encoding that a response's `Content-Type` names. Only a byte order mark outranks it.
+pub(crate) fn transport_encoding(resource: &Resource) -> Option<&'static Encoding> {
+    Encoding::for_label(resource.charset()?.as_bytes())
+}
+
+fn decode_document(resource: &Resource) -> (String, &'static Encoding) {
+    let _span = Stage::Parse.span(resource.body.len());
+    let Some(declared) = transport_encoding(resource) else { return decode_html(&resource.body) };
+    let (text, encoding, _) = declared.decode(&resource.body);
+    (text.into_owned(), encoding)
 }
 
 /// Parses and runs scripts until the end, or until a script must be waited for.
 fn continue_parsing(delay: LoadDelay, context: &mut Context) {
     while let Some(element) = parse_to_next_script(context) {
-        if page().loading.has_blocking_sheets() && element.attribute("src").is_none() {
+        if page().loading.has_blocking_sheets() && script::runs_at_once(&element) {
             let resume = move |context: &mut Context| {
                 script::prepare_inserted(&element, context);
                 continue_parsing(delay, context);
@@ -180,7 +207,7 @@ fn continue_parsing(delay: LoadDelay, context: &mut Context) {
         match script.timing() {
             Timing::Blocking => return script.run_then(|context| continue_parsing(delay, context)),
             Timing::Deferred => page().loading.deferred.borrow_mut().push_back(script),
-            Timing::Async => script.run_then(|_| {}),
+            Timing::Async => script.run(),
         }
     }
     page().loading.parser.take();
@@ -189,7 +216,7 @@ fn continue_parsing(delay: LoadDelay, context: &mut Context) {
 }
 
 fn parse_to_next_script(context: &mut Context) -> Option<Node> {
-    let _span = trace::span(Category::Timeline, Stage::Parse.span_name(), &[]);
+    let _span = Stage::Parse.begin();
     let parser = page().loading.parser.borrow();
     let parser = parser.as_ref()?;
     let script = parser.run_to_script();
@@ -228,7 +255,15 @@ fn fire_load(context: &mut Context) {
     }
     set_ready_state(ReadyState::Complete, context);
     dom::fire(&context.global_object(), "Event", Event::new("load"), context);
-    trace::instant(Category::Timeline, "MarkLoad", &[]);
+    trace::instant(
+        Category::Loading,
+        "MarkLoad",
+        &[
+            ("data.frame", "main".into()),
+            ("data.isMainFrame", true.into()),
+            ("data.isOutermostMainFrame", true.into()),
+        ],
+    );
     page().scheduler.borrow_mut().queue(|context| {
         if let Some(Err(reason)) =
             page().navigation.click.as_deref().map(|selector| click(selector, context))

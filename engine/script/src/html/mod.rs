@@ -1,10 +1,12 @@
 //! The HTML Standard, apart from the canvas: <https://html.spec.whatwg.org/>
 
+mod base64;
 mod element;
 mod element_table;
 mod image;
 pub(crate) mod loading;
 mod location;
+mod module;
 mod script;
 mod timers;
 mod window;
@@ -15,6 +17,7 @@ pub(crate) use element::{attribute_changed, children_changed, reflect_dimension,
 pub(crate) use element_table::interface_of;
 pub(crate) use image::{Image, ImageState};
 pub(crate) use loading::{Loading, start_loading};
+pub(crate) use module::Modules;
 pub(crate) use script::compile_handler;
 pub(crate) use timers::run_frame;
 
@@ -23,6 +26,7 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     image::install(context)?;
     script::install(context)?;
     location::install(context)?;
+    base64::install(context);
     timers::install(context);
     window::install(context)
 }

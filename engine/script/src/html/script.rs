@@ -3,19 +3,19 @@
 use std::path::Path;
 
 use boa_engine::{Context, JsObject, JsResult, JsValue, Script, Source};
-use browserlab_document::decode_text;
+use browserlab_document::{Encoding, decode_text};
 use browserlab_trace::{self as trace, Category};
 
 use super::element::reflect_source;
 use super::loading::{self, LoadDelay};
+use super::module::Graph;
 use crate::dom::{self, Event, Node, reflect, reflect_flag};
-use crate::host::{Fetch, Response};
+use crate::host::{Pending, Response};
 use crate::page::page;
 use crate::webidl::Interface;
 use crate::{errors, event_loop};
 
-const CLASSIC_TYPES: &[&str] = &[
-    "",
+pub(super) const JAVASCRIPT_TYPES: &[&str] = &[
     "text/javascript",
     "application/javascript",
     "application/x-javascript",
@@ -36,18 +36,22 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         )
         .include(reflect_flag("async"))
         .include(reflect_flag("defer"))
+        .include(reflect("charset", "charset"))
         .expose()
 }
 
-/// An external script that has been requested.
+/// A script that cannot run until something has arrived.
 pub(super) struct PendingScript {
     element: Node,
-    file: String,
-    fetch: Fetch,
+    is_module: bool,
+    /// Runs it, and says whether it had arrived.
+    ready: Pending<Execution>,
     delay: LoadDelay,
 }
 
-/// When an external script that the parser met runs.
+type Execution = Box<dyn FnOnce(&mut Context) -> bool>;
+
+/// When a pending script that the parser met runs.
 pub(super) enum Timing {
     Blocking,
     Deferred,
@@ -55,45 +59,81 @@ pub(super) enum Timing {
 }
 
 impl PendingScript {
+    fn new<T: 'static>(
+        element: &Node,
+        source: Pending<T>,
+        execute: impl FnOnce(T, &mut Context) -> bool + 'static,
+    ) -> Self {
+        let ready = Pending::<Execution>::default();
+        let to_resolve = ready.clone();
+        source.then(move |source, _| {
+            to_resolve.resolve(Box::new(|context| execute(source, context)))
+        });
+        let is_module = Kind::of(element) == Kind::Module;
+        Self { element: element.clone(), is_module, ready, delay: LoadDelay::new() }
+    }
+
     pub(super) fn timing(&self) -> Timing {
         match (self.element.attribute("async"), self.element.attribute("defer")) {
             (Some(_), _) => Timing::Async,
-            (None, Some(_)) => Timing::Deferred,
-            (None, None) => Timing::Blocking,
+            (None, None) if !self.is_module => Timing::Blocking,
+            (None, _) => Timing::Deferred,
         }
     }
 
-    /// Runs the script once it is here, and then `next`.
+    /// Runs the script as soon as it is here.
+    pub(super) fn run(self) {
+        self.ready.clone().then(|execution, context| drop(self.finish(execution, context)));
+    }
+
+    /// Runs the script once it and the style sheets before it are here, and then `next`.
     pub(super) fn run_then(self, next: impl FnOnce(&mut Context) + 'static) {
-        let Self { element, file, fetch, delay } = self;
-        let run = move |response: Response, context: &mut Context| {
-            let outcome = match response {
-                Ok(resource) => {
-                    execute(
-                        &element,
-                        &decode_text(&resource.body, page().loading.encoding()),
-                        &file,
-                        1,
-                        context,
-                    );
-                    "load"
-                }
-                Err(reason) => {
-                    page().warn(format!("cannot load the script {file}: {reason}"));
-                    "error"
-                }
+        self.ready.clone().then(|execution, context| {
+            let run = |context: &mut Context| {
+                let _delay = self.finish(execution, context);
+                next(context);
             };
-            dom::fire(&element.object(), "Event", Event::new(outcome), context);
-            next(context);
-            drop(delay);
-        };
-        fetch.then(|response, context| {
-            loading::after_sheets(|context| run(response, context), context);
+            loading::after_sheets(run, context);
         });
+    }
+
+    fn finish(self, execution: Execution, context: &mut Context) -> LoadDelay {
+        let has_arrived = execution(context);
+        if !has_arrived || self.element.attribute("src").is_some() {
+            let event = Event::new(if has_arrived { "load" } else { "error" });
+            dom::fire(&self.element.object(), "Event", event, context);
+        }
+        self.delay
     }
 }
 
-/// Runs an inline script at once, or requests an external one.
+#[derive(PartialEq)]
+enum Kind {
+    Classic,
+    Module,
+    ImportMap,
+    /// Data, or a script that is only for browsers without modules.
+    Inert,
+}
+
+impl Kind {
+    fn of(element: &Node) -> Self {
+        match &*element.attribute("type").unwrap_or_default().trim().to_ascii_lowercase() {
+            "module" => Self::Module,
+            "importmap" => Self::ImportMap,
+            _ if element.attribute("nomodule").is_some() => Self::Inert,
+            kind if kind.is_empty() || JAVASCRIPT_TYPES.contains(&kind) => Self::Classic,
+            _ => Self::Inert,
+        }
+    }
+}
+
+/// Whether [`prepare`] would run it there and then.
+pub(super) fn runs_at_once(element: &Node) -> bool {
+    Kind::of(element) == Kind::Classic && element.attribute("src").is_none()
+}
+
+/// Runs an inline classic script at once, or requests what any other needs.
 pub(super) fn prepare(element: &Node, context: &mut Context) -> Option<PendingScript> {
     let document = page().document();
     let (source, src) = (document.text_content(element.id), element.attribute("src"));
@@ -104,33 +144,64 @@ pub(super) fn prepare(element: &Node, context: &mut Context) -> Option<PendingSc
     drop(document);
     page().document_mut().mark_already_started(element.id);
 
-    let kind = element.attribute("type").unwrap_or_default().trim().to_ascii_lowercase();
-    if kind == "module" {
-        page().warn(format!(
-            "{}:{line}: module scripts are not supported, so this one did not run",
-            page_name()
-        ));
-    }
-    if !CLASSIC_TYPES.contains(&kind.as_str()) {
-        return None;
-    }
-    let Some(src) = src else {
-        execute(element, &source, &page_name(), line, context);
-        return None;
+    let file = src.as_deref().map_or_else(page_name, loading::display_name);
+    let (graph, line) = match (Kind::of(element), src) {
+        (Kind::Inert, _) => return None,
+        (Kind::ImportMap, _) => {
+            page().warn(format!("{file}:{line}: import maps are not supported"));
+            return None;
+        }
+        (Kind::Classic, None) => {
+            execute(element, &source, &file, line, context);
+            return None;
+        }
+        (Kind::Module, None) => (Graph::inline(&source, &file, line, context), line),
+        (Kind::Module, Some(src)) if let Ok(url) = loading::resolve(&src) => {
+            (Graph::fetch(url, context), 1)
+        }
+        // A module whose URL is malformed fails just as a classic script's does.
+        (_, Some(src)) => {
+            let script = element.clone();
+            let execute = move |response, context: &mut Context| {
+                execute_fetched(&script, response, &file, context)
+            };
+            return Some(PendingScript::new(element, loading::fetch(&src), execute));
+        }
     };
-    let (file, fetch) = (loading::display_name(&src), loading::fetch(&src));
-    Some(PendingScript { element: element.clone(), file, fetch, delay: LoadDelay::new() })
+    Some(PendingScript::new(element, graph, move |graph, context| graph.run(&file, line, context)))
 }
 
 /// A script that other script put in the page never blocks.
 pub(super) fn prepare_inserted(element: &Node, context: &mut Context) {
     if let Some(script) = prepare(element, context) {
-        script.run_then(|_| {});
+        script.run();
     }
 }
 
 fn page_name() -> String {
-    loading::display_name(page().navigation.url.as_str())
+    loading::display_name(page().url().as_str())
+}
+
+fn execute_fetched(element: &Node, response: Response, file: &str, context: &mut Context) -> bool {
+    let Ok(resource) =
+        response.map_err(|reason| page().warn(format!("cannot load the script {file}: {reason}")))
+    else {
+        return false;
+    };
+    let declared = loading::transport_encoding(&resource)
+        .or_else(|| Encoding::for_label(element.attribute("charset")?.as_bytes()));
+    let source = match declared {
+        Some(encoding) => encoding.decode(&resource.body).0.into_owned(),
+        None => decode_text(&resource.body, page().loading.encoding()),
+    };
+    page().modules.note_script(file, &resource.url);
+    execute(element, &source, file, 1, context);
+    true
+}
+
+/// `source` behind enough empty lines to start on `line`, since boa always counts from 1.
+pub(super) fn starting_on(line: u32, source: &str) -> String {
+    "\n".repeat(line.saturating_sub(1) as usize) + source
 }
 
 fn execute(element: &Node, source: &str, file: &str, line: u32, context: &mut Context) {
@@ -143,8 +214,7 @@ fn execute(element: &Node, source: &str, file: &str, line: u32, context: &mut Co
 fn evaluate(source: &str, file: &str, line: u32, context: &mut Context) -> Option<JsValue> {
     let args = [("data.url", file.into()), ("data.lineNumber", line.into())];
     let _span = trace::span(Category::Timeline, "EvaluateScript", &args);
-    // boa always counts from line 1.
-    let padded = "\n".repeat(line.saturating_sub(1) as usize) + source;
+    let padded = starting_on(line, source);
     let script =
         Script::parse(Source::from_bytes(&padded).with_path(Path::new(file)), None, context)
             .map_err(|error| errors::report_syntax_error(error, file, line, context))

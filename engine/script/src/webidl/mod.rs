@@ -4,21 +4,27 @@
 //! and the rest are the arguments. Their types say how each is converted, and all of them are
 //! converted before the function runs, so no script can run while it borrows the page's state.
 
+mod buffer;
 mod convert;
 mod exception;
 mod function;
 mod interface;
+mod iterable;
 mod namespace;
+mod pairs;
 
 use boa_engine::{Context, JsResult};
 
+pub(crate) use buffer::{BufferSource, array_buffer, uint8_array};
 pub(crate) use convert::{
     Callback, Dictionary, Enforced, FromJs, Native, Nullable, TextOrNull, ToJs, string,
 };
 pub(crate) use exception::{DomError, range_error, type_error};
 pub(crate) use function::Rest;
 pub(crate) use interface::{Interface, Prototypes, create, prototype};
+pub(crate) use iterable::Iterable;
 pub(crate) use namespace::Namespace;
+pub(crate) use pairs::{Pairs, pair_iterable, set_pair};
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     exception::install(context)

@@ -9,39 +9,33 @@ use std::time::{Duration, Instant};
 use browserlab_protocol::NetworkProfile;
 
 /// Responses that are on their way, in the order that they will arrive.
-pub(crate) struct Link<T> {
+pub(super) struct Link<T> {
     profile: NetworkProfile,
     in_transit: VecDeque<(Instant, T)>,
 }
 
 impl<T> Link<T> {
-    pub(crate) fn new(profile: NetworkProfile) -> Self {
+    pub(super) fn new(profile: NetworkProfile) -> Self {
         Self { profile, in_transit: VecDeque::new() }
     }
 
     /// Sends a response of `bytes` to a request that was made at `requested`.
-    pub(crate) fn send(&mut self, requested: Instant, bytes: usize, response: T) {
-        let (round_trip_ms, bits_per_second) = match self.profile {
-            NetworkProfile::None => (0, f64::INFINITY),
-            NetworkProfile::Wifi => (2, 30e6),
-            NetworkProfile::ThreeG => (100, 750e3),
-            NetworkProfile::Edge => (300, 200e3),
-        };
-        let earliest = requested + Duration::from_millis(round_trip_ms);
+    pub(super) fn send(&mut self, requested: Instant, bytes: usize, response: T) {
+        let earliest = requested + self.profile.round_trip();
         let start =
             self.in_transit.back().map_or(earliest, |(busy_until, _)| earliest.max(*busy_until));
         self.in_transit.push_back((
-            start + Duration::from_secs_f64(bytes as f64 * 8.0 / bits_per_second),
+            start + Duration::from_secs_f64(bytes as f64 / self.profile.bytes_per_second()),
             response,
         ));
     }
 
-    pub(crate) fn next_arrival(&self) -> Option<Instant> {
+    pub(super) fn next_arrival(&self) -> Option<Instant> {
         self.in_transit.front().map(|(arrival, _)| *arrival)
     }
 
     /// A response that has arrived by `now`.
-    pub(crate) fn receive(&mut self, now: Instant) -> Option<T> {
+    pub(super) fn receive(&mut self, now: Instant) -> Option<T> {
         self.in_transit.pop_front_if(|(arrival, _)| *arrival <= now).map(|(_, response)| response)
     }
 }

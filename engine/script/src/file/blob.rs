@@ -1,0 +1,134 @@
+//! `Blob` and `File`: <https://w3c.github.io/FileAPI/#blob-section>
+
+use std::rc::Rc;
+
+use boa_engine::object::builtins::JsPromise;
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
+
+use crate::encoding::decode_utf8;
+use crate::memory::{self, External};
+use crate::page::page;
+use crate::webidl::{
+    self, BufferSource, Dictionary, FromJs, Interface, Iterable, Native, range_error,
+};
+
+/// Bytes that never change, and that count towards the next collection.
+#[derive(Clone)]
+pub(crate) struct Bytes(Rc<(Vec<u8>, External)>);
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        memory::make_room(bytes.len());
+        let counted = External::new(bytes.len());
+        Self(Rc::new((bytes, counted)))
+    }
+}
+
+impl std::ops::Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0.0
+    }
+}
+
+#[derive(Clone, Trace, Finalize, JsData)]
+pub(crate) struct Blob {
+    #[unsafe_ignore_trace]
+    pub(crate) bytes: Bytes,
+    pub(crate) content_type: String,
+    /// A `File`'s name, and when it was last modified.
+    file: Option<(String, f64)>,
+}
+
+impl Blob {
+    pub(crate) fn new(bytes: Bytes, content_type: &str) -> Self {
+        let is_printable = content_type.chars().all(|c| (' '..='~').contains(&c));
+        let content_type =
+            if is_printable { content_type.to_ascii_lowercase() } else { String::new() };
+        Self { bytes, content_type, file: None }
+    }
+
+    pub(crate) fn into_object(self, context: &Context) -> JsObject {
+        webidl::create(if self.file.is_some() { "File" } else { "Blob" }, self, context).upcast()
+    }
+}
+
+/// A blob, a buffer, or else text.
+impl FromJs for Bytes {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        if let Ok(blob) = Native::<Blob>::from_js(value, context) {
+            return Ok(blob.get().bytes.clone());
+        }
+        Ok(match BufferSource::of(value, context)? {
+            Some(BufferSource(bytes)) => bytes.into(),
+            None => String::from_js(value, context)?.into_bytes().into(),
+        })
+    }
+}
+
+pub(crate) fn install(context: &mut Context) -> JsResult<()> {
+    let reader = |read: fn(&[u8], &mut Context) -> JsResult<JsValue>| {
+        move |context: &mut Context, blob: Native<Blob>| {
+            let bytes = blob.get().bytes.clone();
+            JsPromise::from_result(read(&bytes, context), context).map(JsValue::from)
+        }
+    };
+    Interface::new("Blob", context)
+        .constructor(
+            |context: &mut Context, parts: Option<Iterable<Bytes>>, options: Dictionary| {
+                let blob = join(parts.map(|parts| parts.0).unwrap_or_default(), &options, context);
+                blob.map(|blob| blob.into_object(context))
+            },
+        )
+        .field("size", |blob: &Blob| blob.bytes.len())
+        .field("type", |blob: &Blob| blob.content_type.clone())
+        .method("slice", slice)
+        .method("text", reader(|bytes, _| Ok(webidl::string(&decode_utf8(bytes)))))
+        .method("arrayBuffer", reader(webidl::array_buffer))
+        .method("bytes", reader(webidl::uint8_array))
+        .expose()?;
+    Interface::new("File", context)
+        .inherits("Blob")
+        .constructor(construct_file)
+        .field("name", |blob: &Blob| blob.file.as_ref().map(|(name, _)| name.clone()))
+        .field("lastModified", |blob: &Blob| blob.file.as_ref().map(|(_, modified)| *modified))
+        .expose()
+}
+
+fn join(parts: Vec<Bytes>, options: &Dictionary, context: &mut Context) -> JsResult<Blob> {
+    let content_type: String = options.get("type", context)?.unwrap_or_default();
+    if parts.iter().map(|part| part.len()).sum::<usize>() > memory::MAX_BUFFER_BYTES {
+        return Err(range_error("a Blob may hold at most 2 GiB"));
+    }
+    let bytes = Vec::from_iter(parts.iter().map(|part| &part[..])).concat();
+    Ok(Blob::new(bytes.into(), &content_type))
+}
+
+fn construct_file(
+    context: &mut Context,
+    Iterable(parts): Iterable<Bytes>,
+    name: String,
+    options: Dictionary,
+) -> JsResult<JsObject> {
+    let mut blob = join(parts, &options, context)?;
+    let now = || (page().clock.start_date + page().clock.read()).as_millis() as f64;
+    blob.file = Some((name, options.get("lastModified", context)?.map_or_else(now, f64::trunc)));
+    Ok(blob.into_object(context))
+}
+
+fn slice(
+    context: &mut Context,
+    blob: Native<Blob>,
+    start: Option<f64>,
+    end: Option<f64>,
+    content_type: Option<String>,
+) -> JsObject {
+    let bytes = blob.get().bytes.clone();
+    let size = bytes.len() as f64;
+    let offset =
+        |at: f64| if at < 0.0 { size + at } else { at }.round_ties_even().clamp(0.0, size) as usize;
+    let part = bytes.get(offset(start.unwrap_or(0.0))..offset(end.unwrap_or(size)));
+    let part = part.unwrap_or_default().to_vec();
+    Blob::new(part.into(), &content_type.unwrap_or_default()).into_object(context)
+}

@@ -1,0 +1,7 @@
+//! The File API: <https://w3c.github.io/FileAPI/>
+
+mod blob;
+mod blob_url;
+
+pub(crate) use blob::{Blob, Bytes, install};
+pub(crate) use blob_url::{BlobUrls, create_url, revoke_url};

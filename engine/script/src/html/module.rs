@@ -1,0 +1,271 @@
+//! Module scripts and `import()`: <https://html.spec.whatwg.org/#fetching-scripts>
+//!
+//! boa walks the graph of imports, and asks [`Modules`] for each.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::future::poll_fn;
+use std::path::Path;
+use std::rc::Rc;
+use std::task::Poll;
+
+use boa_engine::builtins::promise::PromiseState;
+use boa_engine::job::NativeAsyncJob;
+use boa_engine::module::{ModuleLoader, ModuleRequest, Referrer};
+use boa_engine::object::builtins::JsPromise;
+use boa_engine::{
+    Context, JsArgs, JsError, JsObject, JsResult, JsValue, Module, NativeFunction, Source,
+    js_string,
+};
+use browserlab_protocol::message::{Mode, Request, Resource};
+use browserlab_trace::{self as trace, Category};
+use url::Url;
+
+use super::{loading, script};
+use crate::encoding::decode_utf8;
+use crate::host::Pending;
+use crate::page::page;
+use crate::webidl::{self, type_error};
+use crate::{errors, event_loop, fetch};
+
+/// A module, or the error that importing it throws.
+type Outcome = Result<Module, JsValue>;
+/// It is empty while the module loads.
+type Entry = Rc<OnceCell<Outcome>>;
+
+/// The module map, and what it takes to resolve and to report.
+#[derive(Default)]
+pub(crate) struct Modules {
+    /// By URL, and whether it is imported as JSON.
+    map: RefCell<HashMap<(Url, bool), Entry>>,
+    module_urls: RefCell<HashMap<Module, Url>>,
+    /// boa knows a classic script only by the name that its errors show.
+    script_urls: RefCell<HashMap<String, Url>>,
+    /// An error reaches the root of a graph as a bare value, and this says what it was about.
+    faults: RefCell<Vec<(JsValue, Fault)>>,
+}
+
+#[derive(Clone)]
+enum Fault {
+    /// A file did not arrive, and the user has been warned.
+    Missing,
+    /// A file was not understood. It starts on this line.
+    Syntax(String, u32),
+}
+
+impl Modules {
+    pub(super) fn note_script(&self, file: &str, url: &Url) {
+        self.script_urls.borrow_mut().insert(file.into(), url.clone());
+    }
+
+    fn blame(&self, error: JsError, fault: Fault, context: &mut Context) -> JsValue {
+        let value = error.into_opaque(context).unwrap_or_default();
+        self.faults.borrow_mut().push((value.clone(), fault));
+        value
+    }
+
+    fn fault_of(&self, error: &JsValue) -> Option<Fault> {
+        let faults = self.faults.borrow();
+        faults.iter().find(|(value, _)| value.strict_equals(error)).map(|(_, fault)| fault.clone())
+    }
+
+    /// Parses `source`, which starts on `line` of `file`.
+    fn parse(
+        &self,
+        source: &str,
+        file: &str,
+        line: u32,
+        url: Url,
+        context: &mut Context,
+    ) -> Outcome {
+        let _span =
+            trace::span(Category::Timeline, "v8.compileModule", &[("fileName", file.into())]);
+        let padded = script::starting_on(line, source);
+        let module =
+            Module::parse(Source::from_bytes(&padded).with_path(Path::new(file)), None, context)
+                .map_err(|error| self.blame(error, Fault::Syntax(file.into(), line), context))?;
+        self.module_urls.borrow_mut().insert(module.clone(), url);
+        Ok(module)
+    }
+
+    /// Requests the module at `url` unless that has been done.
+    fn request(&self, url: Url, is_json: bool) -> Entry {
+        let mut map = self.map.borrow_mut();
+        let entry = map.entry((url.clone(), is_json)).or_insert_with(|| {
+            let (entry, file) = (Rc::new(OnceCell::new()), loading::display_name(url.as_str()));
+            let to_fill = entry.clone();
+            page().host.request(Request::get(url, Mode::Cors)).then(move |response, context| {
+                let response = response.and_then(|resource| check(resource, is_json));
+                let _ = to_fill.set(page().modules.open(response, &file, is_json, context));
+            });
+            entry
+        });
+        entry.clone()
+    }
+
+    fn open(
+        &self,
+        response: Result<Resource, String>,
+        file: &str,
+        is_json: bool,
+        context: &mut Context,
+    ) -> Outcome {
+        match response {
+            Ok(resource) if is_json => fetch::parse_json(&resource.body, context)
+                .map(|value| Module::from_value_as_default(value, context))
+                .map_err(|error| self.blame(error, Fault::Syntax(file.into(), 1), context)),
+            Ok(resource) => {
+                self.parse(&decode_utf8(&resource.body), file, 1, resource.url, context)
+            }
+            Err(reason) => {
+                page().warn(format!("cannot load the module {file}: {reason}"));
+                let error = type_error(format!("Failed to fetch the module {file}"));
+                Err(self.blame(error, Fault::Missing, context))
+            }
+        }
+    }
+
+    /// <https://html.spec.whatwg.org/#resolve-a-module-specifier>
+    fn resolve(&self, specifier: &str, referrer: &Referrer) -> Result<Url, String> {
+        let file = referrer.path().and_then(Path::to_str).unwrap_or_default();
+        let base = match referrer {
+            Referrer::Module(module) => self.module_urls.borrow().get(module).cloned(),
+            _ => self.script_urls.borrow().get(file).cloned(),
+        };
+        let is_relative = ["/", "./", "../"].iter().any(|start| specifier.starts_with(start));
+        let url = match base {
+            _ if !is_relative => Url::parse(specifier),
+            Some(base) => base.join(specifier),
+            None => loading::resolve(specifier),
+        };
+        url.map_err(|_| format!("cannot resolve the import '{specifier}' in {file}: it must be a URL, or start with /, ./ or ../"))
+    }
+}
+
+fn check(resource: Resource, is_json: bool) -> Result<Resource, String> {
+    let media_type = resource.media_type();
+    match is_json {
+        _ if !resource.is_ok() => Err(resource.describe_status()),
+        true if !media_type.ends_with("json") => {
+            Err(format!("its type is '{media_type}', not JSON"))
+        }
+        false if !script::JAVASCRIPT_TYPES.contains(&&*media_type) => {
+            Err(format!("its type is '{media_type}', not JavaScript"))
+        }
+        _ => Ok(resource),
+    }
+}
+
+async fn filled(entry: Entry) -> Outcome {
+    poll_fn(|_| entry.get().cloned().map_or(Poll::Pending, Poll::Ready)).await
+}
+
+impl ModuleLoader for Modules {
+    async fn load_imported_module(
+        self: Rc<Self>,
+        referrer: Referrer,
+        request: ModuleRequest,
+        _: &RefCell<&mut Context>,
+    ) -> JsResult<Module> {
+        let is_json = match request.get_attribute("type") {
+            Some(kind) if *kind == "json" => true,
+            Some(_) => return Err(type_error("only JavaScript and JSON can be imported")),
+            None => false,
+        };
+        let url = self
+            .resolve(&request.specifier().to_std_string_lossy(), &referrer)
+            .map_err(type_error)?;
+        filled(self.request(url, is_json)).await.map_err(JsError::from_opaque)
+    }
+
+    fn init_import_meta(self: Rc<Self>, meta: &JsObject, module: &Module, context: &mut Context) {
+        let url = self.module_urls.borrow().get(module).map(|url| webidl::string(url.as_str()));
+        let _ = meta.create_data_property(js_string!("url"), url.unwrap_or_default(), context);
+    }
+}
+
+/// A module with all that it imports, once they are here.
+pub(super) struct Graph(Outcome);
+
+impl Graph {
+    pub(super) fn fetch(url: Url, context: &mut Context) -> Pending<Self> {
+        Self::from_root(page().modules.request(url, false), context)
+    }
+
+    pub(super) fn inline(
+        source: &str,
+        file: &str,
+        line: u32,
+        context: &mut Context,
+    ) -> Pending<Self> {
+        let base = loading::resolve("").unwrap_or_else(|_| page().url().clone());
+        let root = page().modules.parse(source, file, line, base, context);
+        Self::from_root(Rc::new(root.into()), context)
+    }
+
+    fn from_root(root: Entry, context: &mut Context) -> Pending<Self> {
+        let graph = Pending::default();
+        let to_resolve = graph.clone();
+        let job = NativeAsyncJob::new(async move |context| {
+            to_resolve.resolve(Self(load_imports(root, context).await));
+            Ok(JsValue::undefined())
+        });
+        context.enqueue_job(job.into());
+        graph
+    }
+
+    /// Runs it, and reports what goes wrong. Returns false if one of its files never arrived.
+    pub(super) fn run(self, file: &str, line: u32, context: &mut Context) -> bool {
+        let _span =
+            trace::span(Category::Timeline, "v8.evaluateModule", &[("data.url", file.into())]);
+        let linked = match self.0 {
+            Ok(module) => module.link(context).map(|()| module),
+            Err(error) => match page().modules.fault_of(&error) {
+                Some(Fault::Missing) => return false,
+                Some(Fault::Syntax(file, line)) => {
+                    errors::report_syntax_error(JsError::from_opaque(error), &file, line, context);
+                    return true;
+                }
+                None => Err(JsError::from_opaque(error)),
+            },
+        };
+        match linked {
+            Ok(module) => {
+                drop(event_loop::enter_script(context, |context| evaluate(&module, context)))
+            }
+            Err(error) => errors::report_syntax_error(error, file, line, context),
+        }
+        true
+    }
+}
+
+async fn load_imports(root: Entry, context: &RefCell<&mut Context>) -> Outcome {
+    let module = filled(root).await?;
+    let loaded = module.load(&mut context.borrow_mut());
+    // Its failure is ours to report, and no unhandled rejection of the page's.
+    let ignore = NativeFunction::from_fn_ptr(|_, _, _| Ok(JsValue::undefined()));
+    let _ = catch(&loaded, ignore, &mut context.borrow_mut());
+    poll_fn(|_| match loaded.state() {
+        PromiseState::Pending => Poll::Pending,
+        PromiseState::Fulfilled(_) => Poll::Ready(Ok(module.clone())),
+        PromiseState::Rejected(error) => Poll::Ready(Err(error)),
+    })
+    .await
+}
+
+fn evaluate(module: &Module, context: &mut Context) -> JsResult<JsValue> {
+    let report = NativeFunction::from_fn_ptr(|_, arguments, context| {
+        let error = JsError::from_opaque(arguments.get_or_undefined(0).clone());
+        errors::report_exception(error, context);
+        Ok(JsValue::undefined())
+    });
+    catch(&module.evaluate(context)?, report, context).map(JsValue::from)
+}
+
+fn catch(
+    promise: &JsPromise,
+    handler: NativeFunction,
+    context: &mut Context,
+) -> JsResult<JsPromise> {
+    promise.catch(handler.to_js_function(context.realm()), context)
+}

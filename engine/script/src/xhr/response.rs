@@ -1,0 +1,150 @@
+//! The response of an `XMLHttpRequest`: <https://xhr.spec.whatwg.org/#xmlhttprequest-response>
+
+use std::rc::Rc;
+
+use boa_engine::{Context, Finalize, JsResult, JsValue, Trace};
+use browserlab_protocol::message::Resource;
+use encoding_rs::{Encoding, UTF_8};
+use url::Position;
+
+use super::{State, This};
+use crate::fetch::{self, Headers};
+use crate::file::Blob;
+use crate::memory::External;
+use crate::page::page;
+use crate::webidl::{self, DomError, Interface};
+
+#[derive(Default, Trace, Finalize)]
+pub(super) struct Received {
+    #[unsafe_ignore_trace]
+    resource: Option<(Rc<Resource>, External)>,
+    response_type: String,
+    /// From `overrideMimeType`.
+    content_type: Option<String>,
+    /// The value of `response` once it has been made, since it must be the same object each time.
+    value: Option<JsValue>,
+}
+
+impl Received {
+    pub(super) fn set(&mut self, resource: Resource) {
+        let counted = External::new(resource.body.len());
+        self.resource = Some((Rc::new(resource), counted));
+    }
+
+    pub(super) fn clear(&mut self) {
+        (self.resource, self.value) = (None, None);
+    }
+}
+
+impl This {
+    fn resource(&self) -> Option<Rc<Resource>> {
+        self.data.get().received.resource.as_ref().map(|(resource, _)| resource.clone())
+    }
+
+    fn response_headers(&self) -> Headers {
+        Headers::received(self.resource().map(|found| found.headers.clone()).unwrap_or_default())
+    }
+
+    fn response_type(&self) -> String {
+        self.data.get().received.response_type.clone()
+    }
+
+    fn wants_text(&self) -> bool {
+        matches!(&*self.response_type(), "" | "text")
+    }
+
+    /// An empty resource of the type that the page has asked for in place of the server's.
+    fn overridden(&self, resource: &Resource) -> Option<Resource> {
+        let content_type = self.data.get().received.content_type.clone()?;
+        Some(Resource::new(resource.url.clone(), &content_type, Vec::new()))
+    }
+
+    fn text(&self) -> String {
+        let Some(resource) = self.resource().filter(|_| self.state() >= State::Loading) else {
+            return String::new();
+        };
+        let overridden = self.overridden(&resource);
+        let label = overridden.as_ref().and_then(Resource::charset).or(resource.charset());
+        let encoding = label.and_then(|label| Encoding::for_label(label.as_bytes()));
+        encoding.unwrap_or(UTF_8).decode(&resource.body).0.into_owned()
+    }
+
+    fn check_not_loading(&self) -> JsResult<()> {
+        if self.state() >= State::Loading {
+            return Err(DomError::InvalidState.with("the response has already arrived"));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn members(interface: Interface) -> Interface {
+    interface
+        .getter("status", |_: &mut Context, this: This| {
+            this.resource().map_or(0, |resource| u32::from(resource.status))
+        })
+        .getter("statusText", |_: &mut Context, this: This| {
+            this.resource().map(|resource| resource.status_text.clone()).unwrap_or_default()
+        })
+        .getter("responseURL", |_: &mut Context, this: This| {
+            this.resource()
+                .map(|found| found.url[..Position::AfterQuery].to_owned())
+                .unwrap_or_default()
+        })
+        .method("getResponseHeader", |_: &mut Context, this: This, name: String| {
+            this.response_headers().get(&name)
+        })
+        .method("getAllResponseHeaders", |_: &mut Context, this: This| {
+            let pairs = this.response_headers().combined();
+            String::from_iter(pairs.iter().map(|(name, value)| format!("{name}: {value}\r\n")))
+        })
+        .method("overrideMimeType", |_: &mut Context, this: This, content_type: String| {
+            this.check_not_loading()
+                .map(|()| this.data.get_mut().received.content_type = Some(content_type))
+        })
+        .attribute(
+            "responseType",
+            |_: &mut Context, this: This| this.response_type(),
+            set_response_type,
+        )
+        .getter("responseText", |_: &mut Context, this: This| match this.wants_text() {
+            true => Ok(this.text()),
+            false => {
+                Err(DomError::InvalidState
+                    .with("responseText needs a responseType of '' or 'text'"))
+            }
+        })
+        .getter("response", response)
+}
+
+fn set_response_type(_: &mut Context, this: This, name: String) -> JsResult<()> {
+    this.check_not_loading()?;
+    match &*name {
+        "" | "text" | "json" | "arraybuffer" | "blob" => {
+            this.data.get_mut().received.response_type = name
+        }
+        _ => page().warn(format!("the responseType '{name}' is not supported, so it was ignored")),
+    }
+    Ok(())
+}
+
+fn response(context: &mut Context, this: This) -> JsResult<JsValue> {
+    if this.wants_text() {
+        return Ok(webidl::string(&this.text()));
+    }
+    let Some(resource) = this.resource().filter(|_| this.state() == State::Done) else {
+        return Ok(JsValue::null());
+    };
+    if let Some(value) = this.data.get().received.value.clone() {
+        return Ok(value);
+    }
+    let value = match &*this.response_type() {
+        "json" => fetch::parse_json(&resource.body, context).unwrap_or(JsValue::null()),
+        "blob" => {
+            let media_type = this.overridden(&resource).as_ref().unwrap_or(&resource).media_type();
+            Blob::new(resource.body.clone().into(), &media_type).into_object(context).into()
+        }
+        _ => webidl::array_buffer(&resource.body, context)?,
+    };
+    this.data.get_mut().received.value = Some(value.clone());
+    Ok(value)
+}

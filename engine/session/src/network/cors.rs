@@ -1,0 +1,103 @@
+//! What one origin may ask of another: <https://fetch.spec.whatwg.org/#http-cors-protocol>
+//!
+//! There are no cookies, so no request carries credentials and `*` always allows.
+
+use browserlab_protocol::message::{Mode, Request, Resource};
+
+const SAFE_METHODS: [&str; 3] = ["GET", "HEAD", "POST"];
+const SAFE_CONTENT_TYPES: [&str; 3] =
+    ["application/x-www-form-urlencoded", "multipart/form-data", "text/plain"];
+const SAFE_RESPONSE_HEADERS: [&str; 7] = [
+    "cache-control",
+    "content-language",
+    "content-length",
+    "content-type",
+    "expires",
+    "last-modified",
+    "pragma",
+];
+
+/// The names of the headers that a plain form could not have sent.
+fn unsafe_headers(request: &Request) -> Vec<&str> {
+    let is_safe = |(name, value): &&(String, String)| match name.as_str() {
+        "accept" | "accept-language" | "content-language" => true,
+        "content-type" => {
+            let essence = value.split(';').next().unwrap_or_default().trim();
+            SAFE_CONTENT_TYPES.iter().any(|safe| safe.eq_ignore_ascii_case(essence))
+        }
+        _ => false,
+    };
+    let unsafe_ones = request.headers.iter().filter(|header| !is_safe(header));
+    let mut names = Vec::from_iter(unsafe_ones.map(|(name, _)| name.as_str()));
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+/// The question that must be asked before `request`, unless that is a simple one.
+pub(super) fn preflight(request: &Request) -> Option<Request> {
+    let names = unsafe_headers(request);
+    if names.is_empty() && SAFE_METHODS.contains(&&*request.method) {
+        return None;
+    }
+    let mut headers = vec![("access-control-request-method".into(), request.method.clone())];
+    if !names.is_empty() {
+        headers.push(("access-control-request-headers".into(), names.join(",")));
+    }
+    let get = Request::get(request.url.clone(), Mode::Cors);
+    Some(Request { method: "OPTIONS".into(), headers, ..get })
+}
+
+pub(super) fn check_preflight(request: &Request, answer: &Resource) -> Result<(), String> {
+    let method = request.method.as_str();
+    if !answer.is_ok() {
+        Err(format!("{} to the preflight request (CORS)", answer.describe_status()))
+    } else if !SAFE_METHODS.contains(&method)
+        && !lists(answer, "access-control-allow-methods", method)
+    {
+        Err(format!("the server does not allow {method} from another origin (CORS)"))
+    } else if let Some(name) = unsafe_headers(request)
+        .into_iter()
+        .find(|name| !lists(answer, "access-control-allow-headers", name))
+    {
+        Err(format!("the server does not allow the header {name} from another origin (CORS)"))
+    } else {
+        Ok(())
+    }
+}
+
+pub(super) fn check_origin(answer: &Resource, origin: &str) -> Result<(), String> {
+    match answer.header("access-control-allow-origin") {
+        Some(allowed) if allowed == "*" || allowed == origin => Ok(()),
+        _ => Err(format!("the server's Access-Control-Allow-Origin does not name {origin} (CORS)")),
+    }
+}
+
+/// As much of another origin's answer as a request in `mode` may see.
+pub(super) fn filter(mut answer: Resource, mode: Mode) -> Resource {
+    match mode {
+        Mode::Embed | Mode::SameOrigin => answer,
+        Mode::NoCors => Resource {
+            status: 0,
+            status_text: String::new(),
+            headers: Vec::new(),
+            body: Vec::new(),
+            url: answer.url,
+        },
+        Mode::Cors => {
+            let is_exposed = |(name, _): &&(String, String)| {
+                SAFE_RESPONSE_HEADERS.contains(&name.as_str())
+                    || lists(&answer, "access-control-expose-headers", name)
+            };
+            answer.headers = answer.headers.iter().filter(is_exposed).cloned().collect();
+            answer
+        }
+    }
+}
+
+/// Whether the comma-separated `header` has `item`, or a wildcard.
+fn lists(answer: &Resource, header: &str, item: &str) -> bool {
+    let values = answer.headers.iter().filter(|(name, _)| name == header);
+    let mut items = values.flat_map(|(_, value)| value.split(',')).map(str::trim);
+    items.any(|listed| listed == "*" || listed.eq_ignore_ascii_case(item))
+}

@@ -1,0 +1,2 @@
+window.order.push("deferred");
+window.importBeside = () => import("./lib/maths.js");
