@@ -1,8 +1,13 @@
 //! The checks that need an installed Chromium: `cargo test --workspace --test chromium`.
 
+#[path = "layout/fixtures.rs"]
+mod fixtures;
+
 use std::path::Path;
 use std::process::Command;
 
+use browserlab_scenarios::Chromium;
+use browserlab_session::{Options, Page, Session};
 use serde_json::Value;
 
 /// Runs an experiment with `--vs chromium`, and returns the rows of its own metric.
@@ -51,4 +56,24 @@ fn chromium_is_called_accelerated_only_where_it_is() {
         ["chromium-software", "chromium-hardware", "chromium-unhinted"].map(backend),
         ["software", "accelerated", "software"]
     );
+}
+
+/// With `BROWSERLAB_RECORD=1` this first rewrites every `tests/layout/NAME.boxes`, which is how a
+/// new or edited fixture gets its recording. It needs Linux, where Chromium asks fontconfig.
+#[test]
+fn the_layout_recordings_are_what_chromium_lays_out() {
+    let files = fixtures::all();
+    let pages = Vec::from_iter(files.iter().map(|file| Page::open(file, None).unwrap()));
+    let fonts = Path::new(env!("CARGO_MANIFEST_DIR")).join("engine/document/fonts");
+    let session = Session::new(env!("CARGO_BIN_EXE_browserlab"));
+    let mut options = Options::default();
+    options.timeout *= 10;
+    let consoles = Chromium::find().unwrap().lay_out(&session, &pages, &options, &fonts).unwrap();
+    let logs = Vec::from_iter(consoles.iter().map(|lines| lines.join("\n") + "\n"));
+    if std::env::var_os("BROWSERLAB_RECORD").is_some() {
+        for (file, log) in files.iter().zip(&logs) {
+            std::fs::write(fixtures::recording(file), log).unwrap();
+        }
+    }
+    fixtures::assert_as_recorded(&files, &logs, 0.1);
 }

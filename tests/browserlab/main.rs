@@ -5,6 +5,7 @@ mod bench;
 mod cli;
 mod clock;
 mod layering;
+mod layout;
 mod loading;
 mod network;
 mod pages;

@@ -1,10 +1,12 @@
 //! Runs an experiment's page in an installed Chromium or Chrome.
 
+mod layout;
 mod process;
 mod server;
 
 use std::io;
 use std::path::PathBuf;
+use std::process::Command;
 
 use browserlab_protocol::RenderPath;
 use browserlab_session::{Failure, Options, Page, Session};
@@ -91,12 +93,14 @@ impl Chromium {
             ON_SWIFTSHADER
         };
         let server = Server::start(page)?;
-        let mut browser = Process::launch(&self.executable, flags, session, options.timeout)?;
+        let mut browser =
+            Process::launch(Command::new(&self.executable), flags, session, options.timeout)?;
         machine.chromium =
             browser.call("Browser.getVersion", json!({}))?["product"].as_str().map(String::from);
         // This also waits for its GPU process, whose start-up should not overlap the timed runs.
         let gpu = browser.call("SystemInfo.getInfo", json!({}))?["gpu"].take();
         let status = text::plain(&gpu["featureStatus"]["2d_canvas"]);
+        open_tab(&mut browser)?;
         let console = run_page(&mut browser, &server.url, options.click.as_deref())?;
 
         let mut measurement = Measurement::default();
@@ -114,8 +118,7 @@ impl Chromium {
     }
 }
 
-/// Opens `url` in a new tab and returns its console lines.
-fn run_page(browser: &mut Process, url: &str, click: Option<&str>) -> io::Result<Vec<String>> {
+fn open_tab(browser: &mut Process) -> io::Result<()> {
     let target =
         browser.call("Target.createTarget", json!({ "url": "about:blank" }))?["targetId"].take();
     let attached =
@@ -124,6 +127,11 @@ fn run_page(browser: &mut Process, url: &str, click: Option<&str>) -> io::Result
     for domain in ["Runtime", "Page", "Inspector"] {
         browser.call(&format!("{domain}.enable"), json!({}))?;
     }
+    Ok(())
+}
+
+/// Loads `url` in the open tab and returns its console lines.
+fn run_page(browser: &mut Process, url: &str, click: Option<&str>) -> io::Result<Vec<String>> {
     if let Some(selector) = click {
         let source = format!(
             "addEventListener('load', () => setTimeout(() => document.querySelector({}).click()))",

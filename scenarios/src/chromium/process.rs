@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, PipeWriter, Write};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -46,7 +45,7 @@ pub(super) struct Process<'a> {
 
 impl<'a> Process<'a> {
     pub(super) fn launch(
-        executable: &Path,
+        mut browser: Command,
         flags: &[&str],
         session: &'a Session,
         timeout: Duration,
@@ -57,7 +56,7 @@ impl<'a> Process<'a> {
             FdMapping { parent_fd: their_input.into(), child_fd: 3 },
             FdMapping { parent_fd: their_output.into(), child_fd: 4 },
         ];
-        let child = Command::new(executable)
+        let child = browser
             .args(FLAGS.iter().chain(flags))
             // Chromium refuses to start as root with its sandbox on.
             .args(geteuid().is_root().then_some("--no-sandbox"))

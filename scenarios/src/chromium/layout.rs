@@ -1,0 +1,84 @@
+//! Chromium as the reference for layout, with the same fonts and scroll bars as our engine.
+
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+use browserlab_session::{Options, Page, Session};
+use maud::{PreEscaped, html};
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::process::Process;
+use super::server::Server;
+use super::{Chromium, SOFTWARE, open_tab, run_page};
+
+/// Unhinted, fractional advances, and scroll bars that take no room.
+const AS_OUR_ENGINE: &[&str] = &["--font-render-hinting=none", "--hide-scrollbars"];
+
+/// Despite the flag, Chromium rounds advances to whole pixels unless fontconfig says this too.
+const UNHINTED: &str = r#"<match target="font">
+    <edit name="hinting"><bool>false</bool></edit>
+    <edit name="hintstyle"><const>hintnone</const></edit>
+</match>"#;
+
+/// Chromium's `system-ui` is fontconfig's default rather than an alias.
+const DEFAULT_FAMILY: &str = r#"<match target="pattern">
+    <edit name="family" mode="append_last"><string>Liberation Sans</string></edit>
+</match>"#;
+
+const ALIASES: [(&str, &[&str]); 3] = [
+    ("Liberation Sans", &["sans-serif", "sans", "Arial", "Helvetica"]),
+    ("Liberation Serif", &["serif", "Times", "Times New Roman"]),
+    ("Liberation Mono", &["monospace", "Courier", "Courier New"]),
+];
+
+impl Chromium {
+    /// Loads `pages` in turn, in a browser that knows only the Liberation fonts in the folder
+    /// `fonts`, and returns the console lines of each, up to its `DONE`. Of `options`, the viewport
+    /// counts, and the timeout, which is for all the pages together.
+    pub fn lay_out(
+        &self,
+        session: &Session,
+        pages: &[Page],
+        options: &Options,
+        fonts: &Path,
+    ) -> io::Result<Vec<Vec<String>>> {
+        let folder = TempDir::with_prefix("browserlab-")?;
+        let file = folder.path().join("fonts.conf");
+        std::fs::write(&file, fontconfig(&fonts.canonicalize()?, folder.path()))?;
+        let mut command = Command::new(&self.executable);
+        command.env("FONTCONFIG_FILE", file);
+        let flags = [SOFTWARE, AS_OUR_ENGINE].concat();
+        let mut browser = Process::launch(command, &flags, session, options.timeout)?;
+        open_tab(&mut browser)?;
+        let (width, height) = (options.viewport.width, options.viewport.height);
+        browser.call(
+            "Emulation.setDeviceMetricsOverride",
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false }),
+        )?;
+        let console_of = |page: &Page| {
+            let server = Server::start(page)?;
+            run_page(&mut browser, &server.url, None)
+                .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", page.url())))
+        };
+        pages.iter().map(console_of).collect()
+    }
+}
+
+fn fontconfig(fonts: &Path, cache: &Path) -> String {
+    let markup = html! {
+        fontconfig {
+            dir { (fonts.display()) }
+            cachedir { (cache.display()) }
+            (PreEscaped(UNHINTED))
+            (PreEscaped(DEFAULT_FAMILY))
+            @for (family, aliases) in ALIASES {
+                @for alias in aliases {
+                    alias binding="same" { family { (alias) } prefer { family { (family) } } }
+                }
+            }
+        }
+    };
+    markup.into_string()
+}
