@@ -11,7 +11,10 @@ fn console_of(file: &str, path: &str) -> Vec<String> {
 
 #[test]
 fn the_dom_behaves_as_in_chromium() {
-    assert_eq!(console_of("tests/pages/dom.html", "software").last().unwrap(), "DONE");
+    for page in ["dom", "nodes", "forms"] {
+        let console = console_of(&format!("tests/pages/{page}.html"), "software");
+        assert_eq!(console.last().unwrap(), "DONE");
+    }
 }
 
 #[test]

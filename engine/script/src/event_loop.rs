@@ -129,6 +129,7 @@ pub(crate) fn call(
 fn run_microtasks(context: &mut Context) {
     if SCRIPT_DEPTH.get() == 0 {
         SCRIPT_DEPTH.set(1);
+        crate::dom::schedule_observers(context);
         if let Err(error) = context.run_jobs() {
             errors::report_exception(error, context);
         }

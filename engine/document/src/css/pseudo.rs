@@ -66,29 +66,29 @@ impl PseudoClass {
         let (state, tag) = (&element.state, element.html_tag().unwrap_or_default());
         let has = |name| element.attribute(name).is_some();
         let is_field = matches!(tag, "input" | "select" | "textarea");
-        let is_writable = || is_text_field(element) && !has("readonly") && !element.is_disabled();
+        let is_writable =
+            || is_text_field(element) && !has("readonly") && !document.is_disabled(id);
         match self {
             Self::Hover => state.hovered,
             Self::Active => state.active,
             Self::Focus => state.focused,
-            // As after a click: only where keys are about to be pressed.
-            Self::FocusVisible => state.focused && (is_text_field(element) || tag == "select"),
+            // After a click, only where keys are about to be pressed.
+            Self::FocusVisible => {
+                state.focused && (state.is_keyed || is_text_field(element) || tag == "select")
+            }
             Self::FocusWithin => state.focused || state.has_focus_within,
             Self::Link => matches!(tag, "a" | "area") && has("href"),
-            Self::Checked => match tag {
-                "input" => state.checked.unwrap_or(has("checked")),
-                "option" => state.checked.unwrap_or(has("selected")),
-                _ => false,
-            },
-            Self::Disabled => element.is_disabled(),
-            Self::Enabled => element.is_form_control() && !element.is_disabled(),
+            Self::Checked => document.is_checked(id),
+            Self::Disabled => document.is_disabled(id),
+            Self::Enabled => element.is_form_control() && !document.is_disabled(id),
             Self::Required => is_field && has("required"),
             Self::Optional => is_field && !has("required"),
             Self::ReadOnly => !is_writable(),
             Self::ReadWrite => is_writable(),
             Self::PlaceholderShown => {
-                let value = state.value.as_deref().or(element.attribute("value"));
-                is_text_field(element) && has("placeholder") && value.is_none_or(str::is_empty)
+                is_text_field(element)
+                    && has("placeholder")
+                    && document.control_value(id).is_empty()
             }
             Self::Open => matches!(tag, "details" | "dialog") && has("open"),
             Self::Defined => !tag.contains('-'),

@@ -1,6 +1,12 @@
 //! The DOM Standard's tree: <https://dom.spec.whatwg.org/#nodes>
 
+mod attributes;
 pub(crate) mod changes;
+mod compare;
+pub(crate) mod detail;
+pub(crate) mod mutation;
+pub(crate) mod name;
 pub(crate) mod node;
+pub(crate) mod observers;
 pub(crate) mod state;
 pub(crate) mod tree;

@@ -1,8 +1,8 @@
 //! What a node holds.
 
-use html5ever::{LocalName, Namespace, QualName, ns};
+use html5ever::{QualName, ns};
 
-use crate::State;
+use crate::{QualifiedName, State};
 
 /// Names a node of a [`Document`](crate::Document).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,7 +20,7 @@ impl NodeId {
 /// The kind of a node, with its content.
 #[derive(Debug, Clone, PartialEq)]
 pub enum NodeData {
-    /// The root of the page.
+    /// The root of the page, or of a document that script has made.
     Document,
     /// A parentless holder of other nodes.
     Fragment,
@@ -55,6 +55,16 @@ impl Element {
         Self::new(QualName::new(None, ns!(html), local_name.to_ascii_lowercase().into()))
     }
 
+    /// An element of any namespace, with no attributes.
+    pub fn named(name: QualifiedName) -> Self {
+        Self::new(name.0)
+    }
+
+    /// Its namespace, prefix and local name.
+    pub fn qualified_name(&self) -> QualifiedName {
+        QualifiedName(self.name.clone())
+    }
+
     pub(crate) fn new(name: QualName) -> Self {
         Self {
             name,
@@ -86,9 +96,10 @@ impl Element {
         self.attributes.iter().map(|(name, value)| (&*name.local, value.as_str()))
     }
 
-    /// The value of the attribute `name`.
+    /// The value of the attribute `name` that is in no namespace.
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes().find(|(key, _)| *key == name).map(|(_, value)| value)
+        let found = self.attributes.iter().find(|(key, _)| &*key.local == name && key.ns == ns!());
+        found.map(|(_, value)| value.as_str())
     }
 
     /// The words of its `class` attribute.
@@ -103,18 +114,5 @@ impl Element {
 
     pub(crate) fn is_form_control(&self) -> bool {
         matches!(self.html_tag(), Some("button" | "input" | "option" | "select" | "textarea"))
-    }
-
-    pub(crate) fn set_attribute(&mut self, name: &str, value: Option<&str>) {
-        let index = self.attributes.iter().position(|(key, _)| &*key.local == name);
-        match (index, value) {
-            (Some(index), Some(value)) => self.attributes[index].1 = value.into(),
-            (Some(index), None) => drop(self.attributes.remove(index)),
-            (None, Some(value)) => {
-                let name = QualName::new(None, Namespace::default(), LocalName::from(name));
-                self.attributes.push((name, value.into()));
-            }
-            (None, None) => {}
-        }
     }
 }

@@ -12,12 +12,22 @@ pub struct State {
     pub active: bool,
     /// Keys go to it.
     pub focused: bool,
+    /// It took the focus while the user was on the keyboard rather than the mouse.
+    pub is_keyed: bool,
     /// Keys go to it or a descendant.
     pub has_focus_within: bool,
     /// Whether a checkbox is ticked or an option chosen, once that differs from its markup.
+    /// On a `<select>`, false says that script has chosen no option at all.
     pub checked: Option<bool>,
     /// The text of a control, once that differs from its markup.
     pub value: Option<Box<str>>,
+}
+
+impl State {
+    /// A copy of a control keeps what was entered, but neither the mouse nor the focus.
+    pub(super) fn for_copy(&self) -> Self {
+        Self { checked: self.checked, value: self.value.clone(), ..Self::default() }
+    }
 }
 
 impl Document {

@@ -1,15 +1,20 @@
-//! The arena of nodes, and the ways to walk and change it.
+//! The arena of nodes, and the ways to walk it. `mutation.rs` has the ways to change it.
 //!
 //! Nothing here recurses, so no depth of nesting can overflow the stack.
 
 use std::iter::successors;
 
+use rustc_hash::FxHashMap;
+
 use super::changes::Changes;
-use crate::{Element, NodeData, NodeId};
+use super::observers::Observers;
+use crate::{Detail, Element, NodeData, NodeId};
 
 #[derive(Debug)]
 struct Node {
     data: NodeData,
+    /// The document node that it belongs to, whether or not it is under it.
+    owner: NodeId,
     parent: Option<NodeId>,
     previous: Option<NodeId>,
     next: Option<NodeId>,
@@ -17,15 +22,11 @@ struct Node {
     last_child: Option<NodeId>,
 }
 
-/// Why a node cannot go where script wants it.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum TreeError {
-    /// The result would not be a tree, or not a document.
-    #[error("{0}")]
-    Hierarchy(&'static str),
-    /// The node to insert before, replace or remove has another parent.
-    #[error("the node is not a child of this one")]
-    NotAChild,
+impl Node {
+    fn new(data: NodeData, owner: NodeId) -> Self {
+        let [parent, previous, next, first_child, last_child] = [None; 5];
+        Self { data, owner, parent, previous, next, first_child, last_child }
+    }
 }
 
 /// A page's nodes, including those that script has made or removed.
@@ -34,14 +35,26 @@ pub struct Document {
     nodes: Vec<Node>,
     free: Vec<NodeId>,
     version: u64,
+    pub(super) details: FxHashMap<NodeId, Detail>,
+    /// The nodes that script has asked for to stand for each element's attributes.
+    pub(super) attribute_nodes: FxHashMap<NodeId, Vec<NodeId>>,
+    pub(super) observers: Observers,
     pub(crate) quirks: bool,
     pub(crate) changes: Changes,
 }
 
 impl Default for Document {
     fn default() -> Self {
-        let (nodes, free, changes) = Default::default();
-        let mut document = Self { nodes, free, version: 0, quirks: false, changes };
+        let mut document = Self {
+            nodes: Vec::new(),
+            free: Vec::new(),
+            version: 0,
+            details: FxHashMap::default(),
+            attribute_nodes: FxHashMap::default(),
+            observers: Observers::default(),
+            quirks: false,
+            changes: Changes::default(),
+        };
         document.create(NodeData::Document);
         document
     }
@@ -85,6 +98,11 @@ impl Document {
     /// The attribute `name` of `id`, if it is an element that has it.
     pub fn attribute(&self, id: NodeId, name: &str) -> Option<&str> {
         self.element(id)?.attribute(name)
+    }
+
+    /// The document that `id` belongs to: the page, unless script has made another.
+    pub fn owner(&self, id: NodeId) -> NodeId {
+        self.nodes[id.index()].owner
     }
 
     /// The parent of `id`.
@@ -137,6 +155,12 @@ impl Document {
         self.root(id) == NodeId::DOCUMENT
     }
 
+    /// Whether `id` is `ancestor` or under it.
+    pub fn contains(&self, ancestor: NodeId, id: NodeId) -> bool {
+        let has_children = self.children(ancestor).next().is_some();
+        ancestor == id || (has_children && self.lineage(id).any(|node| node == ancestor))
+    }
+
     /// The first element among `nodes`.
     pub fn first_element(&self, mut nodes: impl Iterator<Item = NodeId>) -> Option<NodeId> {
         nodes.find(|&node| self.element(node).is_some())
@@ -170,7 +194,7 @@ impl Document {
     }
 }
 
-/// Changing.
+/// The small steps that every change is made of.
 impl Document {
     /// Makes a node with no parent.
     pub fn create(&mut self, mut data: NodeData) -> NodeId {
@@ -178,59 +202,13 @@ impl Document {
             let is_template = element.html_tag() == Some("template");
             element.template_contents = is_template.then(|| self.create(NodeData::Fragment));
         }
-        let node = Node {
-            data,
-            parent: None,
-            previous: None,
-            next: None,
-            first_child: None,
-            last_child: None,
-        };
-        if let Some(id) = self.free.pop() {
-            self.nodes[id.index()] = node;
-            return id;
+        let id = self.free.pop().unwrap_or(NodeId(self.nodes.len() as u32));
+        let owner = if data == NodeData::Document { id } else { NodeId::DOCUMENT };
+        match self.nodes.get_mut(id.index()) {
+            Some(node) => *node = Node::new(data, owner),
+            None => self.nodes.push(Node::new(data, owner)),
         }
-        self.nodes.push(node);
-        NodeId(self.nodes.len() as u32 - 1)
-    }
-
-    /// A parentless copy of `id`, with its descendants if `deep`.
-    pub fn clone_node(&mut self, id: NodeId, deep: bool) -> NodeId {
-        let copy = self.create(self.data(id).clone());
-        let mut pending = Vec::from_iter(deep.then_some((id, copy)));
-        while let Some((original, copy)) = pending.pop() {
-            if self.contents(original) != original {
-                pending.push((self.contents(original), self.contents(copy)));
-            }
-            for child in self.children(original).collect::<Vec<_>>() {
-                let child_copy = self.create(self.data(child).clone());
-                self.link(copy, child_copy, None);
-                pending.push((child, child_copy));
-            }
-        }
-        copy
-    }
-
-    /// Sets or removes an attribute.
-    pub fn set_attribute(&mut self, id: NodeId, name: &str, value: Option<&str>) {
-        let old = self.attribute(id, name).map(String::from);
-        self.changes.attributes.entry((id, name.into())).or_insert(old);
-        if let NodeData::Element(element) = self.data_mut(id) {
-            element.set_attribute(name, value);
-        }
-    }
-
-    /// Replaces the text of a text node or comment, or else the children of `id` with `text`.
-    pub fn set_text_content(&mut self, id: NodeId, text: String) {
-        if let NodeData::Text(old) | NodeData::Comment(old) = self.data_mut(id) {
-            *old = text;
-            return;
-        }
-        self.remove_children(id);
-        if !text.is_empty() {
-            let node = self.create(NodeData::Text(text));
-            self.link(id, node, None);
-        }
+        id
     }
 
     /// Marks a `<script>` so that it does not run again.
@@ -240,104 +218,40 @@ impl Document {
         }
     }
 
-    /// Moves `node` into `parent` before `before`, or last. A fragment gives up its children
-    /// instead. Returns the nodes that were inserted.
-    ///
-    /// <https://dom.spec.whatwg.org/#concept-node-pre-insert>
-    pub fn insert(
-        &mut self,
-        parent: NodeId,
-        node: NodeId,
-        before: Option<NodeId>,
-    ) -> Result<Vec<NodeId>, TreeError> {
-        let nodes = self.check_insertion(parent, node, before, None)?;
-        let before = if before == Some(node) { self.following(node).next() } else { before };
-        nodes.iter().for_each(|&node| self.link(parent, node, before));
-        Ok(nodes)
+    /// Gives `root`, and all that it holds, to the document `owner`.
+    pub(crate) fn set_owner(&mut self, root: NodeId, owner: NodeId) {
+        let mut pending = Vec::from_iter((self.owner(root) != owner).then_some(root));
+        while let Some(id) = pending.pop() {
+            self.nodes[id.index()].owner = owner;
+            pending.extend(self.held_by(id));
+        }
     }
 
-    /// Puts `node` where `old` is. Returns the nodes that were inserted.
-    pub fn replace(
-        &mut self,
-        parent: NodeId,
-        node: NodeId,
-        old: NodeId,
-    ) -> Result<Vec<NodeId>, TreeError> {
-        let nodes = self.check_insertion(parent, node, Some(old), Some(old))?;
-        let before = self.following(old).find(|&next| next != node);
-        self.detach(old);
-        nodes.iter().for_each(|&node| self.link(parent, node, before));
-        Ok(nodes)
-    }
-
-    fn check_insertion(
-        &self,
-        parent: NodeId,
-        node: NodeId,
-        reference: Option<NodeId>,
-        replaced: Option<NodeId>,
-    ) -> Result<Vec<NodeId>, TreeError> {
-        use NodeData::{Comment, Doctype, Fragment, Text};
-        if matches!(self.data(parent), Text(_) | Comment(_) | Doctype(_)) {
-            return Err(TreeError::Hierarchy("this node cannot have children"));
-        }
-        let may_contain_parent = node == parent || self.children(node).next().is_some();
-        if may_contain_parent && self.lineage(parent).any(|ancestor| ancestor == node) {
-            return Err(TreeError::Hierarchy("the new child contains the parent"));
-        }
-        if reference.is_some_and(|reference| self.parent(reference) != Some(parent)) {
-            return Err(TreeError::NotAChild);
-        }
-        let nodes = match self.data(node) {
-            NodeData::Document => return Err(TreeError::Hierarchy("a document cannot be a child")),
-            Doctype(_) if parent != NodeId::DOCUMENT => {
-                return Err(TreeError::Hierarchy("a doctype belongs in the document itself"));
-            }
-            Fragment => self.children(node).collect(),
-            _ => vec![node],
-        };
-        if parent == NodeId::DOCUMENT {
-            let staying = self.children(parent).filter(|&child| Some(child) != replaced);
-            let elements = staying.chain(nodes.iter().copied()).filter_map(|id| self.element(id));
-            if elements.count() > 1 || nodes.iter().any(|&id| matches!(self.data(id), Text(_))) {
-                return Err(TreeError::Hierarchy("a document holds one element and no text"));
-            }
-        }
-        Ok(nodes)
-    }
-
-    /// Takes `id` out of its parent.
-    pub fn detach(&mut self, id: NodeId) {
-        let node = &mut self.nodes[id.index()];
-        let Some(parent) = node.parent.take() else { return };
-        let (previous, next) = (node.previous.take(), node.next.take());
-        if self.element(parent).is_some() {
-            self.changes.gaps.insert((parent, next));
-        }
-        self.join(parent, previous, next);
-    }
-
-    /// Takes every child out of `id`.
-    pub fn remove_children(&mut self, id: NodeId) {
-        while let Some(child) = self.nodes[id.index()].first_child {
-            self.detach(child);
-        }
+    /// The children of `id`, its attribute nodes and its template contents.
+    fn held_by(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        let contents = self.element(id).and_then(|element| element.template_contents);
+        let attributes = self.attribute_nodes.get(&id).into_iter().flatten().copied();
+        self.children(id).chain(attributes).chain(contents)
     }
 
     /// Frees every tree that neither is the page nor has one of `held` in it.
     pub fn free_unreachable(&mut self, held: impl IntoIterator<Item = NodeId>) {
         let mut reached = vec![false; self.nodes.len()];
         let mut pending = Vec::from_iter(held.into_iter().chain([NodeId::DOCUMENT]));
+        pending.extend(self.recorded_nodes());
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut reached[id.index()], true) {
-                pending.extend(self.parent(id).into_iter().chain(self.children(id)));
-                pending.push(self.contents(id));
+                pending.extend(self.holder(id).into_iter().chain(self.held_by(id)));
+                pending.push(self.owner(id));
             }
         }
+        self.details.retain(|id, _| reached[id.index()]);
+        self.attribute_nodes.retain(|id, _| reached[id.index()]);
+        self.observers.registered.retain(|id, _| reached[id.index()]);
         self.free =
             (0..).zip(reached).filter(|(_, reached)| !reached).map(|(id, _)| NodeId(id)).collect();
         for id in &self.free {
-            self.nodes[id.index()].data = NodeData::Fragment;
+            self.nodes[id.index()] = Node::new(NodeData::Fragment, NodeId::DOCUMENT);
         }
     }
 
@@ -349,9 +263,22 @@ impl Document {
         &mut self.nodes[id.index()].data
     }
 
-    /// Moves `node` into `parent` with no checks.
+    /// Takes `id` out of its parent, with no record for observers.
+    pub(super) fn unlink(&mut self, id: NodeId) {
+        let node = &mut self.nodes[id.index()];
+        let Some(parent) = node.parent.take() else { return };
+        let (previous, next) = (node.previous.take(), node.next.take());
+        if self.element(parent).is_some() {
+            self.changes.gaps.insert((parent, next));
+        }
+        self.join(parent, previous, next);
+        self.keep_observing(id, parent);
+    }
+
+    /// Moves `node` into `parent`, with no checks and no record for observers.
     pub(crate) fn link(&mut self, parent: NodeId, node: NodeId, before: Option<NodeId>) {
-        self.detach(node);
+        self.unlink(node);
+        self.set_owner(node, self.owner(parent));
         let previous = self.child_before(parent, before);
         self.nodes[node.index()].parent = Some(parent);
         self.changes.inserted.insert(node);

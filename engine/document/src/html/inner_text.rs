@@ -112,15 +112,16 @@ impl Document {
 
     /// Replaces the children of `id` with `text`, with a `<br>` for each line break.
     pub fn set_inner_text(&mut self, id: NodeId, text: &str) {
-        self.remove_children(id);
+        let fragment = self.create(NodeData::Fragment);
         for (index, line) in text.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
             let line_break = (index > 0).then(|| NodeData::Element(Element::html("br")));
             let run = (!line.is_empty()).then(|| NodeData::Text(line.into()));
             for data in line_break.into_iter().chain(run) {
                 let node = self.create(data);
-                self.link(id, node, None);
+                self.link(fragment, node, None);
             }
         }
+        self.replace_all(id, Some(fragment));
     }
 
     fn is_unrendered(&self, id: NodeId) -> bool {

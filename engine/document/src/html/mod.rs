@@ -1,6 +1,7 @@
 //! The HTML Standard's syntax: <https://html.spec.whatwg.org/multipage/syntax.html>
 
 pub(crate) mod encoding;
+mod forms;
 mod inner_text;
 pub(crate) mod parser;
 mod serialize;

@@ -7,7 +7,7 @@ use html5ever::interface::Tracer;
 use html5ever::{ParseOpts, TokenizerResult};
 
 use super::sink::Sink;
-use crate::{Document, NodeData, NodeId};
+use crate::{Document, Format, NodeData, NodeId};
 
 /// Parses one page into a document that script may change between steps.
 pub struct Parser(html5ever::Parser<Sink>);
@@ -38,6 +38,12 @@ impl Parser {
         }
     }
 
+    fn run_without_scripts(self, document: &RefCell<Document>) {
+        while self.run_to_script().is_some() {}
+        let mut document = document.borrow_mut();
+        self.take_new_elements().into_iter().for_each(|id| document.mark_already_started(id));
+    }
+
     /// The elements that it has made since the last call.
     pub fn take_new_elements(&self) -> Vec<NodeId> {
         self.0.tokenizer.sink.sink.new_elements.take()
@@ -58,6 +64,16 @@ impl Parser {
     }
 }
 
+/// Parses `html` into a new document beside the page. Scripts in it never run.
+pub fn parse_document(document: &Rc<RefCell<Document>>, html: &str) -> NodeId {
+    let root = document.borrow_mut().create_document(Format::HTML);
+    let mut options = ParseOpts::default();
+    options.tree_builder.scripting_enabled = false;
+    let parser = html5ever::parse_document(Sink::new(document.clone(), root), options);
+    Parser::feeding(parser, html).run_without_scripts(document);
+    root
+}
+
 /// Parses `html` as if it stood inside the element `context`, and returns a fragment with the
 /// result. Scripts in it never run.
 pub fn parse_fragment(document: &Rc<RefCell<Document>>, context: NodeId, html: &str) -> NodeId {
@@ -70,14 +86,9 @@ pub fn parse_fragment(document: &Rc<RefCell<Document>>, context: NodeId, html: &
         true,
         None,
     );
-    let parser = Parser::feeding(parser, html);
-    while parser.run_to_script().is_some() {}
+    Parser::feeding(parser, html).run_without_scripts(document);
 
     let mut document = document.borrow_mut();
-    parser
-        .take_new_elements()
-        .into_iter()
-        .for_each(|element| document.mark_already_started(element));
     // html5ever wraps the result in an `<html>` element.
     let wrapper = document.children(holder).next().unwrap_or(holder);
     for child in document.children(wrapper).collect::<Vec<_>>() {

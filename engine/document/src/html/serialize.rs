@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use html5ever::serialize::{HtmlSerializer, SerializeOpts, Serializer, TraversalScope};
 
 use crate::dom::tree::Step;
-use crate::{Document, NodeData, NodeId};
+use crate::{Detail, Document, NodeData, NodeId};
 
 impl Document {
     /// The HTML of the children of `id`.
@@ -35,7 +35,12 @@ impl Document {
                         out.start_elem(element.name.clone(), attributes)
                     }
                     NodeData::Text(text) => out.write_text(text),
-                    NodeData::Comment(text) => out.write_comment(text),
+                    NodeData::Comment(text) => match self.detail(id) {
+                        Some(Detail::Instruction { target }) => {
+                            out.write_processing_instruction(target, text)
+                        }
+                        _ => out.write_comment(text),
+                    },
                     NodeData::Doctype(name) => out.write_doctype(name),
                     NodeData::Document | NodeData::Fragment => Ok(()),
                 },

@@ -8,7 +8,7 @@ use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::tendril::StrTendril;
 use html5ever::{Attribute, QualName, local_name, ns};
 
-use crate::{Document, Element, NodeData, NodeId};
+use crate::{Detail, Document, Element, NodeData, NodeId};
 
 /// Chromium's limit. A deeper element becomes a sibling of its parent.
 const MAX_DEPTH: usize = 512;
@@ -38,18 +38,18 @@ impl Sink {
                     return;
                 }
                 match document.parent(parent).filter(|_| depth > MAX_DEPTH + 1) {
-                    Some(grandparent) => document.link(grandparent, node, None),
-                    None => document.link(parent, node, before),
+                    Some(grandparent) => document.put(grandparent, node, None),
+                    None => document.put(parent, node, before),
                 }
             }
             NodeOrText::AppendText(text) => {
                 if let Some(previous) = document.child_before(parent, before)
-                    && let NodeData::Text(existing) = document.data_mut(previous)
+                    && let NodeData::Text(_) = document.data(previous)
                 {
-                    return existing.push_str(&text);
+                    return document.edit_text(previous, |existing| existing.push_str(&text));
                 }
                 let node = document.create(NodeData::Text(text.into()));
-                document.link(parent, node, before);
+                document.put(parent, node, before);
             }
         }
     }
@@ -148,11 +148,10 @@ impl TreeSink for Sink {
         }
     }
 
-    fn append_doctype_to_document(&self, name: StrTendril, _: StrTendril, _: StrTendril) {
-        self.append(
-            &self.root,
-            NodeOrText::AppendNode(self.create(NodeData::Doctype(name.into()))),
-        );
+    fn append_doctype_to_document(&self, name: StrTendril, public: StrTendril, system: StrTendril) {
+        let detail = Detail::Doctype { public_id: public.into(), system_id: system.into() };
+        let doctype = self.document.borrow_mut().create_detailed(detail, name.into());
+        self.append(&self.root, NodeOrText::AppendNode(doctype));
     }
 
     fn mark_script_already_started(&self, node: &NodeId) {
@@ -168,9 +167,7 @@ impl TreeSink for Sink {
     }
 
     fn set_quirks_mode(&self, mode: QuirksMode) {
-        if self.root == NodeId::DOCUMENT {
-            self.document.borrow_mut().quirks = mode == QuirksMode::Quirks;
-        }
+        self.document.borrow_mut().set_quirks(self.root, mode == QuirksMode::Quirks);
     }
 
     fn add_attrs_if_missing(&self, target: &NodeId, attributes: Vec<Attribute>) {

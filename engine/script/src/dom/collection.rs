@@ -1,140 +1,150 @@
 //! `NodeList` and `HTMLCollection`: <https://dom.spec.whatwg.org/#old-style-collections>
-//!
-//! Each is a proxy, because its indices must follow the tree as it changes.
 
-use std::rc::Rc;
+use std::cell::{Cell, Ref, RefCell};
 
-use boa_engine::object::ObjectInitializer;
-use boa_engine::object::builtins::JsProxy;
-use boa_engine::property::{Attribute, PropertyKey};
-use boa_engine::{
-    Context, Finalize, JsArgs, JsData, JsObject, JsResult, JsValue, Trace, js_string,
-};
+use boa_engine::property::PropertyDescriptor;
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 use browserlab_document::{Document, NodeId};
 
 use super::{Node, wrap};
 use crate::page::page;
-use crate::webidl::{self, FromJs, Interface, Native, ToJs};
-
-type Query = Rc<dyn Fn(&Document) -> Vec<NodeId>>;
+use crate::webidl::{self, Exotic, FromJs, Interface, Properties, type_error};
 
 #[derive(Trace, Finalize, JsData)]
 struct Collection {
-    /// The wrappers that keep `members` from being freed: their root, or each of them.
-    anchors: Vec<JsObject>,
+    /// The nodes that keep the members from being freed: their root, or each of them.
+    anchors: Vec<Node>,
     #[unsafe_ignore_trace]
-    members: Vec<NodeId>,
-    /// For a live collection, how to find its members and the document's version when it last did.
+    members: RefCell<Vec<NodeId>>,
     #[unsafe_ignore_trace]
-    live: Option<(Query, Option<u64>)>,
+    live: Option<Query>,
+    /// Whether members can be had by their `id` or `name`.
+    has_names: bool,
+}
+
+type Find = Box<dyn Fn(&Document) -> Vec<NodeId>>;
+
+/// How to find the members of a live collection, and the document's version when it last did.
+struct Query {
+    find: Find,
+    version: Cell<Option<u64>>,
 }
 
 impl Collection {
-    fn members(&mut self) -> &[NodeId] {
+    fn members(&self) -> Ref<'_, Vec<NodeId>> {
         let document = page().document();
-        if let Some((query, version)) = &mut self.live
-            && version.replace(document.version()) != Some(document.version())
+        if let Some(Query { find, version }) = &self.live
+            && version.replace(Some(document.version())) != Some(document.version())
         {
-            self.members = query(&document);
+            self.members.replace(find(&document));
         }
-        &self.members
+        self.members.borrow()
+    }
+
+    fn names_of<'a>(&self, document: &'a Document, id: NodeId) -> impl Iterator<Item = &'a str> {
+        let name = document.attribute(id, "name").filter(|_| document.html_tag(id).is_some());
+        let names = document.attribute(id, "id").into_iter().chain(name);
+        names.filter(|name| self.has_names && !name.is_empty())
+    }
+}
+
+impl Properties for Collection {
+    type Item = NodeId;
+
+    fn length(&self) -> usize {
+        self.members().len()
+    }
+
+    fn item(&self, index: usize) -> Option<NodeId> {
+        self.members().get(index).copied()
+    }
+
+    fn names(&self) -> Vec<String> {
+        let document = page().document();
+        self.members()
+            .iter()
+            .flat_map(|&id| self.names_of(&document, id))
+            .map(String::from)
+            .collect()
+    }
+
+    fn named(&self, name: &str) -> Option<NodeId> {
+        let document = page().document();
+        self.members()
+            .iter()
+            .copied()
+            .find(|&id| self.names_of(&document, id).any(|own| own == name))
+    }
+}
+
+/// `this` in a member of a subclass of a live collection.
+pub(crate) struct List {
+    pub(crate) root: Node,
+    pub(crate) members: Vec<NodeId>,
+}
+
+impl FromJs for List {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        let Exotic::<Collection>(list) = Exotic::from_js(value, context)?;
+        let (root, members) = (list.get().anchors.first().cloned(), list.get().members().clone());
+        Ok(Self { root: root.ok_or_else(|| type_error("expected a live collection"))?, members })
     }
 }
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
-    ["NodeList", "HTMLCollection"].into_iter().try_for_each(|name| {
-        Interface::new(name, context)
-            .getter("length", |_: &mut Context, list: Native<Collection>| {
-                list.get_mut().members().len()
-            })
-            .method("item", item)
-            .iterable()?
-            .expose()
-    })
+    webidl::indexed::<Collection>(Interface::new("NodeList", context))?.iterable()?.expose()?;
+    webidl::indexed::<Collection>(Interface::new("HTMLCollection", context))?
+        .method("namedItem", |_: &mut Context, Exotic::<Collection>(list), name: String| {
+            list.get().named(&name)
+        })
+        .expose()
 }
 
-/// A list that never changes.
-pub(super) fn snapshot(members: Vec<NodeId>, context: &mut Context) -> JsResult<JsObject> {
-    let anchors = members.iter().map(|&id| wrap(id, context).object()).collect();
-    create("NodeList", Collection { anchors, members, live: None }, context)
+/// A `NodeList` that never changes. Its indices are plain properties, which are quicker to read.
+pub(crate) fn snapshot(members: Vec<NodeId>, context: &Context) -> JsObject {
+    let anchors = Vec::from_iter(members.iter().map(|&id| wrap(id, context)));
+    let objects = Vec::from_iter(anchors.iter().map(Node::object));
+    let collection = Collection { anchors, members: members.into(), live: None, has_names: false };
+    let list = webidl::create("NodeList", collection, context).upcast();
+    for (index, object) in objects.into_iter().enumerate() {
+        let property = PropertyDescriptor::builder().value(object).writable(false);
+        list.insert_property(index, property.enumerable(true).configurable(true));
+    }
+    list
 }
 
-/// A list that always holds what `query` finds under `root`.
-pub(super) fn live(
-    interface: &str,
+/// A list that always holds what `query` finds in the tree of `root`.
+pub(crate) fn live(
+    interface: &'static str,
     root: &Node,
-    query: impl Fn(&Document) -> Vec<NodeId> + 'static,
+    query: impl Fn(&Document, NodeId) -> Vec<NodeId> + 'static,
     context: &mut Context,
 ) -> JsResult<JsObject> {
-    let live = Some((Rc::new(query) as Query, None));
-    create(
-        interface,
-        Collection { anchors: vec![root.object()], members: Vec::new(), live },
-        context,
-    )
+    let id = root.id;
+    let collection = Collection {
+        anchors: vec![root.clone()],
+        members: RefCell::default(),
+        live: Some(Query { find: Box::new(move |d| query(d, id)), version: Cell::default() }),
+        has_names: !interface.ends_with("NodeList"),
+    };
+    webidl::create_exotic(interface, collection, context)
 }
 
-fn create(interface: &str, collection: Collection, context: &mut Context) -> JsResult<JsObject> {
-    let target = webidl::create(interface, collection, context).upcast();
-    let proxy = JsProxy::builder(target)
-        .get(get)
-        .has(has)
-        .own_keys(own_keys)
-        .get_own_property_descriptor(describe);
-    Ok(proxy.build(context)?.into())
-}
-
-fn item(context: &mut Context, list: JsObject, index: u32) -> JsResult<JsValue> {
-    Ok(Some(list.get(index, context)?).filter(JsValue::is_object).unwrap_or(JsValue::null()))
-}
-
-/// A trap's target and key, and the member that the key is the index of.
-fn look_up(
-    arguments: &[JsValue],
+/// The one live `HTMLCollection` that `root` has under `key`.
+pub(crate) fn kept(
+    key: &str,
+    root: &Node,
+    query: impl Fn(&Document, NodeId) -> Vec<NodeId> + 'static,
     context: &mut Context,
-) -> JsResult<(JsObject, PropertyKey, Option<NodeId>)> {
-    let list = Native::<Collection>::from_js(arguments.get_or_undefined(0), context)?;
-    let key = arguments.get_or_undefined(1).to_property_key(context)?;
-    let member = match &key {
-        PropertyKey::Index(index) => list.get_mut().members().get(index.get() as usize).copied(),
-        _ => None,
-    };
-    Ok((list.object(), key, member))
+) -> JsResult<JsObject> {
+    root.same_object(key, || live("HTMLCollection", root, query, context))
 }
 
-fn get(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
-    match look_up(arguments, context)? {
-        (_, _, Some(member)) => member.to_js(context),
-        (target, key, None) => target.get(key, context),
-    }
-}
-
-fn has(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
-    let (target, key, member) = look_up(arguments, context)?;
-    Ok((member.is_some() || target.has_property(key, context)?).into())
-}
-
-fn own_keys(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
-    let list = Native::<Collection>::from_js(arguments.get_or_undefined(0), context)?;
-    let length = list.get_mut().members().len();
-    let own = list.object().own_property_keys(context)?.into_iter().map(JsValue::from);
-    Vec::from_iter((0..length).map(|index| webidl::string(&index.to_string())).chain(own))
-        .to_js(context)
-}
-
-fn describe(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
-    let (value, writable) = match look_up(arguments, context)? {
-        (_, _, Some(member)) => (member.to_js(context)?, false),
-        (target, key, None) if target.has_own_property(key.clone(), context)? => {
-            (target.get(key, context)?, true)
-        }
-        _ => return Ok(JsValue::undefined()),
-    };
-    let descriptor = ObjectInitializer::new(context)
-        .property(js_string!("value"), value, Attribute::all())
-        .property(js_string!("writable"), writable, Attribute::all())
-        .property(js_string!("enumerable"), true, Attribute::all())
-        .property(js_string!("configurable"), true, Attribute::all())
-        .build();
-    Ok(descriptor.into())
+/// An attribute that gives a [`kept`] collection.
+pub(crate) fn attribute(
+    name: &'static str,
+    query: fn(&Document, NodeId) -> Vec<NodeId>,
+) -> impl FnOnce(Interface) -> Interface {
+    let get = move |context: &mut Context, node: Node| kept(name, &node, query, context);
+    move |interface| interface.getter(name, get)
 }

@@ -1,47 +1,96 @@
-//! `Document`: <https://dom.spec.whatwg.org/#interface-document>
+//! `Document`, and the other nodes that hold no content of their own.
+//!
+//! <https://dom.spec.whatwg.org/#interface-document>
 
 use boa_engine::{Context, JsResult};
-use browserlab_document::{Document, Element, NodeData, NodeId};
+use browserlab_document::{
+    Detail, Document, Element, Format, NodeData, NodeId, NodeKind, QualifiedName,
+};
 
-use super::node::reading;
-use super::parent_node::{element_searches, parent_node};
-use super::{Node, event_classes, event_handlers};
-use crate::memory;
+use super::names::{HTML_NAMESPACE, Namespace, name_error};
+use super::node::{copy_for, node_name};
+use super::parent_node::{child_node, element_searches, parent_node};
+use super::{Node, attr, event_classes, event_handlers, reading, remove};
 use crate::page::page;
 use crate::webidl::{DomError, Interface};
+use crate::{html, memory};
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("Document", context)
         .inherits("Node")
+        .constructor(|_: &mut Context| {
+            create_document(Format {
+                interface: "Document",
+                content_type: "application/xml",
+                quirks: false,
+            })
+        })
         .include(parent_node)
         .include(element_searches)
         .include(event_handlers)
+        .include(factories)
         .getter("documentElement", reading(|d, id| d.first_element(d.children(id))))
-        .getter("head", reading(|d, _| d.find_tag("head")))
-        .getter("body", reading(|d, _| d.find_tag("body")))
-        .attribute("title", reading(title), set_title)
-        .getter("URL", reading(|_, _| page().url().to_string()))
-        .getter("characterSet", reading(|_, _| page().loading.encoding().name()))
-        .getter("readyState", reading(|_, _| page().loading.ready_state()))
-        .getter("currentScript", reading(|_, _| page().loading.current_script()))
-        .getter("defaultView", |context: &mut Context, _: Node| context.global_object())
-        .method("getElementById", |_: &mut Context, root: Node, id: String| {
-            page().document().find_id(root.id, &id)
-        })
-        .method("createElement", create_element)
-        .method("createTextNode", |_: &mut Context, _: Node, text| {
-            create_node(NodeData::Text(text))
-        })
-        .method("createComment", |_: &mut Context, _: Node, text| {
-            create_node(NodeData::Comment(text))
-        })
-        .method("createDocumentFragment", |_: &mut Context, _: Node| {
-            create_node(NodeData::Fragment)
-        })
+        .getter(
+            "doctype",
+            reading(|d, id| d.children(id).find(|&id| d.kind(id) == NodeKind::Doctype)),
+        )
+        .getter("contentType", reading(|d, id| d.format(id).content_type))
+        .getter(
+            "compatMode",
+            reading(|d, id| if d.format(id).quirks { "BackCompat" } else { "CSS1Compat" }),
+        )
+        .method("getElementById", element_by_id)
+        .method("importNode", import_node)
+        .method("adoptNode", adopt_node)
         .method("createEvent", |context: &mut Context, _: Node, name: String| {
             event_classes::create_event(&name, context)
         })
+        .expose()?;
+    Interface::new("HTMLDocument", context).inherits("Document").expose()?;
+    Interface::new("XMLDocument", context).inherits("Document").expose()?;
+    Interface::new("DocumentType", context)
+        .inherits("Node")
+        .include(child_node)
+        .getter("name", reading(node_name))
+        .getter("publicId", reading(|d, id| identifiers(d, id).map(|(public, _)| public.clone())))
+        .getter("systemId", reading(|d, id| identifiers(d, id).map(|(_, system)| system.clone())))
+        .expose()?;
+    Interface::new("DocumentFragment", context)
+        .inherits("Node")
+        .constructor(|_: &mut Context| create_node(NodeData::Fragment))
+        .include(parent_node)
+        .method("getElementById", element_by_id)
         .expose()
+}
+
+fn factories(interface: Interface) -> Interface {
+    interface
+        .method("createElement", create_element)
+        .method("createElementNS", |_: &mut Context, owner: Node, url, name: String| {
+            element_in(&url, &name).map(|element| owner.create(element))
+        })
+        .method("createTextNode", |_: &mut Context, owner: Node, text| {
+            owner.create(NodeData::Text(text))
+        })
+        .method("createComment", |_: &mut Context, owner: Node, text| {
+            owner.create(NodeData::Comment(text))
+        })
+        .method("createDocumentFragment", |_: &mut Context, owner: Node| {
+            owner.create(NodeData::Fragment)
+        })
+        .method("createCDATASection", create_cdata)
+        .method("createProcessingInstruction", create_instruction)
+        .method("createAttribute", |_: &mut Context, owner: Node, name: String| {
+            let name = QualifiedName::local(NodeKind::Attribute, "", &owner.fold_case(name));
+            name.map(|name| owner.create_attribute(name)).map_err(name_error)
+        })
+        .method(
+            "createAttributeNS",
+            |_: &mut Context, owner: Node, Namespace(url), name: String| {
+                let name = QualifiedName::parse(NodeKind::Attribute, &url, &name);
+                name.map(|name| owner.create_attribute(name)).map_err(name_error)
+            },
+        )
 }
 
 /// A new node for script. It must be wrapped before anything else is made.
@@ -50,28 +99,107 @@ pub(crate) fn create_node(data: NodeData) -> NodeId {
     page().document_mut().create(data)
 }
 
-fn create_element(_: &mut Context, _: Node, name: String) -> JsResult<NodeId> {
-    let starts_well = name.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == ':');
-    if !starts_well || name.contains(|c: char| c.is_ascii_whitespace() || "\0/>".contains(c)) {
-        return Err(DomError::InvalidCharacter.with(format!("'{name}' is not a valid tag name")));
-    }
-    Ok(create_node(NodeData::Element(Element::html(&name))))
+pub(super) fn create_document(format: Format) -> NodeId {
+    memory::make_room(0);
+    page().document_mut().create_document(format)
 }
 
-fn title(document: &Document, _: NodeId) -> String {
-    let text =
-        document.find_tag("title").map(|title| document.text_content(title)).unwrap_or_default();
-    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+/// Making nodes for the document that this node is, or belongs to.
+impl Node {
+    pub(crate) fn create(&self, data: NodeData) -> NodeId {
+        let id = create_node(data);
+        page().document_mut().adopt(id, self.id);
+        id
+    }
+
+    pub(super) fn create_detailed(&self, detail: Detail, text: String) -> NodeId {
+        memory::make_room(0);
+        let mut document = page().document_mut();
+        let id = document.create_detailed(detail, text);
+        document.adopt(id, self.id);
+        id
+    }
+
+    fn create_attribute(&self, name: QualifiedName) -> NodeId {
+        self.create_detailed(Detail::Attribute { name, element: None }, String::new())
+    }
+
+    fn fold_case(&self, name: String) -> String {
+        if page().document().format(self.id).is_html() { name.to_ascii_lowercase() } else { name }
+    }
 }
 
-fn set_title(_: &mut Context, _: Node, text: String) {
-    let mut document = page().document_mut();
-    let title = document.find_tag("title").or_else(|| {
-        let head = document.find_tag("head")?;
-        let title = document.create(NodeData::Element(Element::html("title")));
-        document.insert(head, title, None).ok().map(|_| title)
-    });
-    if let Some(title) = title {
-        document.set_text_content(title, text);
+pub(super) fn element_in(Namespace(url): &Namespace, name: &str) -> JsResult<NodeData> {
+    let name = QualifiedName::parse(NodeKind::Element, url, name).map_err(name_error)?;
+    Ok(NodeData::Element(Element::named(name)))
+}
+
+fn create_element(_: &mut Context, owner: Node, name: String) -> JsResult<NodeId> {
+    let content_type = page().document().format(owner.id).content_type;
+    let url = if content_type.contains("html") { HTML_NAMESPACE } else { "" };
+    let name = QualifiedName::local(NodeKind::Element, url, &owner.fold_case(name));
+    Ok(owner.create(NodeData::Element(Element::named(name.map_err(name_error)?))))
+}
+
+fn create_cdata(_: &mut Context, owner: Node, text: String) -> JsResult<NodeId> {
+    if page().document().format(owner.id).is_html() {
+        return Err(DomError::NotSupported.with("an HTML document has no CDATA sections"));
     }
+    if text.contains("]]>") {
+        return Err(DomError::InvalidCharacter.with("a CDATA section cannot hold ']]>'"));
+    }
+    Ok(owner.create_detailed(Detail::CData, text))
+}
+
+fn create_instruction(
+    _: &mut Context,
+    owner: Node,
+    target: String,
+    text: String,
+) -> JsResult<NodeId> {
+    let may_start = |c: char| c.is_alphabetic() || ":_".contains(c);
+    let may_follow = |c: char| may_start(c) || c.is_numeric() || "-.·".contains(c);
+    if !target.starts_with(may_start) || !target.chars().all(may_follow) {
+        return Err(DomError::InvalidCharacter.with(format!("'{target}' is not a valid target")));
+    }
+    if text.contains("?>") {
+        return Err(DomError::InvalidCharacter.with("an instruction cannot hold '?>'"));
+    }
+    Ok(owner.create_detailed(Detail::Instruction { target }, text))
+}
+
+fn identifiers(document: &Document, id: NodeId) -> Option<(&String, &String)> {
+    let Detail::Doctype { public_id, system_id } = document.detail(id)? else { return None };
+    Some((public_id, system_id))
+}
+
+fn element_by_id(_: &mut Context, root: Node, id: String) -> Option<NodeId> {
+    page().document().find_id(root.id, &id)
+}
+
+fn refuse_document(node: &Node) -> JsResult<()> {
+    match node.expect(NodeKind::Document) {
+        Ok(()) => Err(DomError::NotSupported.with("a document cannot belong to another")),
+        Err(_) => Ok(()),
+    }
+}
+
+fn import_node(
+    context: &mut Context,
+    owner: Node,
+    node: Node,
+    deep: Option<bool>,
+) -> JsResult<NodeId> {
+    refuse_document(&node).map(|()| copy_for(owner.id, &node, deep, context))
+}
+
+fn adopt_node(context: &mut Context, owner: Node, node: Node) -> JsResult<Node> {
+    refuse_document(&node)?;
+    attr::set_on_element(node.id, None, context);
+    remove(node.id, context);
+    if page().document().owner(node.id) != owner.id {
+        page().document_mut().adopt(node.id, owner.id);
+        html::subtree_created(node.id, context);
+    }
+    Ok(node)
 }

@@ -3,8 +3,9 @@
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 
 use super::event_classes;
+use crate::page::page;
 use crate::performance;
-use crate::webidl::{Interface, Native};
+use crate::webidl::{Interface, Namespace, Native};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum EventPhase {
@@ -104,6 +105,14 @@ impl Event {
         is_idle
     }
 
+    /// Makes it ready to be dispatched again. Returns false if it was cancelled.
+    pub(super) fn end_dispatch(&mut self) -> bool {
+        (self.phase, self.current_target) = (EventPhase::None, None);
+        (self.stopped, self.stopped_immediately) = (false, false);
+        self.path.clear();
+        !self.canceled
+    }
+
     pub(super) fn cancel(&mut self) {
         self.canceled |= self.cancelable && !self.in_passive_listener;
     }
@@ -147,6 +156,9 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
             set_return_value,
         )
         .expose()?;
+    Namespace::global(context).getter("event", |_: &mut Context| {
+        page().dom.current_event.borrow().clone().map(JsValue::from).unwrap_or_default()
+    });
     event_classes::install(context)
 }
 

@@ -33,6 +33,7 @@ const CLASSES: &[(&str, &str, &[Members])] = &[
     ]]),
     ("PromiseRejectionEvent", "Event", &[&[("promise", Any), ("reason", Any)]]),
     ("ProgressEvent", "Event", &[&[("lengthComputable", Flag), ("loaded", Number), ("total", Number)]]),
+    ("HashChangeEvent", "Event", &[&[("oldURL", Text), ("newURL", Text)]]),
     ("SubmitEvent", "Event", &[&[("submitter", Any)]]),
     ("TransitionEvent", "Event", &[&[
         ("propertyName", Text), ("elapsedTime", Number), ("pseudoElement", Text),
@@ -153,6 +154,7 @@ pub(super) fn create_event(name: &str, context: &Context) -> JsResult<JsObject> 
         "event" | "events" | "htmlevents" | "svgevents" => "Event",
         "customevent" => "CustomEvent",
         "focusevent" => "FocusEvent",
+        "hashchangeevent" => "HashChangeEvent",
         "keyboardevent" => "KeyboardEvent",
         "mouseevent" | "mouseevents" => "MouseEvent",
         "uievent" | "uievents" => "UIEvent",

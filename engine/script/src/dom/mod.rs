@@ -1,35 +1,67 @@
 //! The DOM Standard: <https://dom.spec.whatwg.org/>
 
-mod collection;
+mod attr;
+mod attributes;
+mod character_data;
+pub(crate) mod collection;
+mod dispatch;
 mod document;
 mod element;
 mod event;
 mod event_classes;
+mod event_handler;
 mod event_target;
+mod implementation;
+mod mutation;
+mod mutation_observer;
+mod names;
 mod node;
 mod parent_node;
+mod token_list;
+mod tree_walker;
 mod wrapper;
 
-use boa_engine::{Context, JsResult};
+use std::cell::RefCell;
 
+use boa_engine::{Context, JsObject, JsResult};
+
+pub(crate) use attributes::{reflect, reflect_flag, set_attribute};
+pub(crate) use dispatch::fire;
 pub(crate) use document::create_node;
-pub(crate) use element::{describe_node, reflect, reflect_flag, set_attribute};
+pub(crate) use element::describe_node;
 pub(crate) use event::Event;
-pub(crate) use event_target::{
-    Listeners, TargetWith, event_handlers, fire, handlers, install_window_handlers,
-    set_handler_source,
+pub(crate) use event_handler::{
+    event_handlers, handlers, install_window_handlers, set_handler_source,
 };
-pub(crate) use node::set_text_content;
+pub(crate) use event_target::{Listeners, TargetWith};
+pub(crate) use mutation::{insert, remove, replace};
+pub(crate) use mutation_observer::schedule_observers;
+pub(crate) use names::name_error;
+pub(crate) use node::{reading, set_text_content};
 pub(crate) use parent_node::query_selector;
+pub(crate) use token_list::reflect_tokens;
 pub(crate) use wrapper::{
     Node, State, Wrappers, collect_garbage, node_bytes, node_of, same_objects, wrap,
 };
+
+/// What the standard keeps on the window.
+#[derive(Default)]
+pub(crate) struct Globals {
+    current_event: RefCell<Option<JsObject>>,
+    observers: mutation_observer::Observers,
+}
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     event::install(context)?;
     event_target::install(context)?;
     collection::install(context)?;
+    token_list::install(context)?;
     node::install(context)?;
+    character_data::install(context)?;
+    attr::install(context)?;
     element::install(context)?;
-    document::install(context)
+    document::install(context)?;
+    implementation::install(context)?;
+    tree_walker::install(context)?;
+    mutation_observer::install(context)
 }

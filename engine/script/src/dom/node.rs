@@ -1,37 +1,77 @@
-//! `Node` and the nodes that are not elements: <https://dom.spec.whatwg.org/#interface-node>
+//! `Node`: <https://dom.spec.whatwg.org/#interface-node>
 
-use boa_engine::{Context, JsError, JsObject, JsResult};
-use browserlab_document::{Document, NodeData, NodeId, TreeError};
+use std::cmp::Ordering;
 
-use super::parent_node::{child_node, parent_node};
-use super::{Node, collection, create_node};
+use boa_engine::{Context, JsObject, JsResult};
+use browserlab_document::{Detail, Document, NodeData, NodeId, NodeKind, TreeError};
+
+use super::mutation::{insert, remove, replace, tree_error};
+use super::names::{Namespace, name_of};
+use super::{Node, attr, collection, schedule_observers};
 use crate::page::page;
-use crate::webidl::{DomError, Interface, Nullable, ToJs};
+use crate::webidl::{Interface, Nullable, ToJs};
 use crate::{html, memory};
 
+const DISCONNECTED: u32 = 1;
+const PRECEDING: u32 = 2;
+const FOLLOWING: u32 = 4;
+const CONTAINS: u32 = 8;
+const CONTAINED_BY: u32 = 16;
+const IMPLEMENTATION_SPECIFIC: u32 = 32;
+
+const CONSTANTS: [(&str, u32); 18] = [
+    ("ELEMENT_NODE", 1),
+    ("ATTRIBUTE_NODE", 2),
+    ("TEXT_NODE", 3),
+    ("CDATA_SECTION_NODE", 4),
+    ("ENTITY_REFERENCE_NODE", 5),
+    ("ENTITY_NODE", 6),
+    ("PROCESSING_INSTRUCTION_NODE", 7),
+    ("COMMENT_NODE", 8),
+    ("DOCUMENT_NODE", 9),
+    ("DOCUMENT_TYPE_NODE", 10),
+    ("DOCUMENT_FRAGMENT_NODE", 11),
+    ("NOTATION_NODE", 12),
+    ("DOCUMENT_POSITION_DISCONNECTED", DISCONNECTED),
+    ("DOCUMENT_POSITION_PRECEDING", PRECEDING),
+    ("DOCUMENT_POSITION_FOLLOWING", FOLLOWING),
+    ("DOCUMENT_POSITION_CONTAINS", CONTAINS),
+    ("DOCUMENT_POSITION_CONTAINED_BY", CONTAINED_BY),
+    ("DOCUMENT_POSITION_IMPLEMENTATION_SPECIFIC", IMPLEMENTATION_SPECIFIC),
+];
+
 /// A getter that reads the document.
-pub(super) fn reading<R: ToJs>(
+pub(crate) fn reading<R: ToJs>(
     read: fn(&Document, NodeId) -> R,
 ) -> impl Fn(&mut Context, Node) -> R + Copy {
     move |_, node| read(&page().document(), node.id)
 }
 
+/// A method that tests a node against another, and is false for null.
+fn testing(
+    test: fn(&Document, NodeId, NodeId) -> bool,
+) -> impl Fn(&mut Context, Node, Nullable<Node>) -> bool + Copy {
+    move |_, node, other| other.0.is_some_and(|other| test(&page().document(), node.id, other.id))
+}
+
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("Node", context)
         .inherits("EventTarget")
-        .constant("ELEMENT_NODE", 1)
-        .constant("TEXT_NODE", 3)
-        .constant("COMMENT_NODE", 8)
-        .constant("DOCUMENT_NODE", 9)
-        .constant("DOCUMENT_TYPE_NODE", 10)
-        .constant("DOCUMENT_FRAGMENT_NODE", 11)
-        .getter("nodeType", reading(node_type))
+        .include(|node| CONSTANTS.iter().fold(node, |node, &(name, n)| node.constant(name, n)))
+        .unscopable(&[
+            "after",
+            "append",
+            "before",
+            "prepend",
+            "remove",
+            "replaceChildren",
+            "replaceWith",
+        ])
+        .getter("nodeType", reading(|d, id| d.kind(id) as u32))
         .getter("nodeName", reading(node_name))
-        .getter("isConnected", reading(Document::is_connected))
-        .getter(
-            "ownerDocument",
-            reading(|_, id| (id != NodeId::DOCUMENT).then_some(NodeId::DOCUMENT)),
-        )
+        .getter("baseURI", |_: &mut Context, node: Node| html::base_url_of(node.id))
+        .getter("isConnected", reading(|d, id| d.kind(d.root(id)) == NodeKind::Document))
+        .getter("ownerDocument", reading(|d, id| Some(d.owner(id)).filter(|&owner| owner != id)))
         .getter("parentNode", reading(Document::parent))
         .getter("parentElement", reading(|d, id| d.first_element(d.parent(id).into_iter())))
         .getter("firstChild", reading(|d, id| d.children(id).next()))
@@ -41,68 +81,55 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .getter("childNodes", child_nodes)
         .attribute("nodeValue", reading(node_value), set_node_value)
         .attribute("textContent", reading(text_content), set_text_content)
+        .method("getRootNode", reading(Document::root))
         .method("hasChildNodes", reading(|d, id| d.children(id).next().is_some()))
-        .method("contains", contains)
-        .method("cloneNode", clone_node)
+        .method("contains", testing(Document::contains))
+        .method("isEqualNode", testing(Document::is_equal))
+        .method("isSameNode", testing(|_, a, b| a == b))
+        .method("compareDocumentPosition", compare_document_position)
+        .include(namespace_lookups)
+        .method("normalize", |context: &mut Context, node: Node| {
+            page().document_mut().normalize(node.id);
+            schedule_observers(context);
+        })
+        .method("cloneNode", |context: &mut Context, node: Node, deep: Option<bool>| {
+            copy_for(node.id, &node, deep, context)
+        })
         .method("appendChild", |context: &mut Context, parent, node| {
             insert_before(context, parent, node, Nullable(None))
         })
         .method("insertBefore", insert_before)
         .method("replaceChild", replace_child)
         .method("removeChild", remove_child)
-        .expose()?;
-
-    Interface::new("CharacterData", context)
-        .inherits("Node")
-        .include(child_node)
-        .attribute("data", reading(node_value), set_node_value)
-        .getter("length", reading(|d, id| d.text_content(id).encode_utf16().count()))
-        .expose()?;
-    Interface::new("Text", context)
-        .inherits("CharacterData")
-        .constructor(|_: &mut Context, text: Option<String>| {
-            create_node(NodeData::Text(text.unwrap_or_default()))
-        })
-        .expose()?;
-    Interface::new("Comment", context)
-        .inherits("CharacterData")
-        .constructor(|_: &mut Context, text: Option<String>| {
-            create_node(NodeData::Comment(text.unwrap_or_default()))
-        })
-        .expose()?;
-    Interface::new("DocumentType", context)
-        .inherits("Node")
-        .getter("name", reading(node_name))
-        .expose()?;
-    Interface::new("DocumentFragment", context)
-        .inherits("Node")
-        .constructor(|_: &mut Context| create_node(NodeData::Fragment))
-        .include(parent_node)
         .expose()
 }
 
-fn node_type(document: &Document, id: NodeId) -> u32 {
-    match document.data(id) {
-        NodeData::Element(_) => 1,
-        NodeData::Text(_) => 3,
-        NodeData::Comment(_) => 8,
-        NodeData::Document => 9,
-        NodeData::Doctype(_) => 10,
-        NodeData::Fragment => 11,
-    }
+fn namespace_lookups(interface: Interface) -> Interface {
+    interface
+        .method("lookupPrefix", |_: &mut Context, node: Node, url: Namespace| {
+            page().document().prefix_for(node.id, url.get()?).map(String::from)
+        })
+        .method("lookupNamespaceURI", |_: &mut Context, node: Node, prefix: Namespace| {
+            page().document().namespace_for(node.id, prefix.get()).map(String::from)
+        })
+        .method("isDefaultNamespace", |_: &mut Context, node: Node, url: Namespace| {
+            page().document().namespace_for(node.id, None) == url.get()
+        })
 }
 
 pub(super) fn node_name(document: &Document, id: NodeId) -> String {
-    match document.data(id) {
-        NodeData::Element(element) => {
-            element.html_tag().map_or(element.local_name().into(), str::to_ascii_uppercase)
-        }
-        NodeData::Text(_) => "#text".into(),
-        NodeData::Comment(_) => "#comment".into(),
-        NodeData::Document => "#document".into(),
-        NodeData::Doctype(name) => name.clone(),
-        NodeData::Fragment => "#document-fragment".into(),
+    if let Some(name) = name_of(document, id).map(|name| name.to_string()) {
+        return if document.ignores_case(id) { name.to_ascii_uppercase() } else { name };
     }
+    let name = match (document.data(id), document.detail(id)) {
+        (NodeData::Doctype(name), _) | (_, Some(Detail::Instruction { target: name })) => name,
+        (_, Some(Detail::CData)) => "#cdata-section",
+        (NodeData::Text(_), _) => "#text",
+        (NodeData::Comment(_), _) => "#comment",
+        (NodeData::Document, _) => "#document",
+        _ => "#document-fragment",
+    };
+    name.into()
 }
 
 fn node_value(document: &Document, id: NodeId) -> Option<String> {
@@ -130,60 +157,55 @@ pub(crate) fn set_text_content(
     Nullable(text): Nullable<String>,
 ) {
     memory::make_room(0);
-    if has_text_content(&page().document(), node.id) {
-        page().document_mut().set_text_content(node.id, text.unwrap_or_default());
+    let text = text.unwrap_or_default();
+    if page().document().attribute_owner(node.id).is_some() {
+        attr::set_on_element(node.id, Some(&text), context);
+    } else if has_text_content(&page().document(), node.id) {
+        page().document_mut().set_text_content(node.id, text);
         html::children_changed(node.id, &[], context);
     }
 }
 
 fn child_nodes(context: &mut Context, node: Node) -> JsResult<JsObject> {
-    let id = node.id;
     node.same_object("childNodes", || {
-        collection::live("NodeList", &node, move |d| d.children(id).collect(), context)
+        collection::live("NodeList", &node, |d, id| d.children(id).collect(), context)
     })
 }
 
-fn contains(_: &mut Context, node: Node, Nullable(other): Nullable<Node>) -> bool {
-    other.is_some_and(|other| page().document().lineage(other.id).any(|id| id == node.id))
+/// <https://dom.spec.whatwg.org/#dom-node-comparedocumentposition>
+fn compare_document_position(_: &mut Context, node: Node, other: Node) -> u32 {
+    let document = page().document();
+    let holds = |outer, inner| {
+        std::iter::successors(Some(inner), |&id| document.holder(id)).any(|id| id == outer)
+    };
+    let side = |order| if order == Ordering::Less { PRECEDING } else { FOLLOWING };
+    let owners = [node.id, other.id].map(|id| document.attribute_owner(id));
+    match document.compare_position(other.id, node.id) {
+        None => DISCONNECTED | IMPLEMENTATION_SPECIFIC | side(other.id.cmp(&node.id)),
+        Some(Ordering::Equal) => 0,
+        Some(_) if holds(other.id, node.id) => CONTAINS | PRECEDING,
+        Some(_) if holds(node.id, other.id) => CONTAINED_BY | FOLLOWING,
+        Some(order) if owners[0].is_some() && owners[0] == owners[1] => {
+            IMPLEMENTATION_SPECIFIC | side(order)
+        }
+        Some(order) => side(order),
+    }
 }
 
-fn clone_node(context: &mut Context, node: Node, deep: Option<bool>) -> JsResult<NodeId> {
-    if node.id == NodeId::DOCUMENT {
-        return Err(DomError::NotSupported.with("a page has only one document"));
-    }
+/// A copy of `node` for the document of `owner`.
+pub(super) fn copy_for(
+    owner: NodeId,
+    node: &Node,
+    deep: Option<bool>,
+    context: &mut Context,
+) -> NodeId {
     memory::make_room(0);
     let copy = page().document_mut().clone_node(node.id, deep.unwrap_or(false));
+    if page().document().kind(copy) != NodeKind::Document {
+        page().document_mut().adopt(copy, owner);
+    }
     html::subtree_created(copy, context);
-    Ok(copy)
-}
-
-fn tree_error(error: TreeError) -> JsError {
-    let kind =
-        if error == TreeError::NotAChild { DomError::NotFound } else { DomError::HierarchyRequest };
-    kind.with(error.to_string())
-}
-
-/// Inserts `node`, and lets the elements in it react: a script runs, for one.
-pub(super) fn insert(
-    parent: NodeId,
-    node: NodeId,
-    before: Option<NodeId>,
-    context: &mut Context,
-) -> JsResult<()> {
-    let inserted = page().document_mut().insert(parent, node, before).map_err(tree_error)?;
-    html::children_changed(parent, &inserted, context);
-    Ok(())
-}
-
-pub(super) fn replace(
-    parent: NodeId,
-    node: NodeId,
-    old: NodeId,
-    context: &mut Context,
-) -> JsResult<()> {
-    let inserted = page().document_mut().replace(parent, node, old).map_err(tree_error)?;
-    html::children_changed(parent, &inserted, context);
-    Ok(())
+    copy
 }
 
 fn insert_before(
@@ -199,11 +221,10 @@ fn replace_child(context: &mut Context, parent: Node, node: Node, old: Node) -> 
     replace(parent.id, node.id, old.id, context).map(|()| old)
 }
 
-fn remove_child(_: &mut Context, parent: Node, child: Node) -> JsResult<Node> {
-    let mut document = page().document_mut();
-    if document.parent(child.id) != Some(parent.id) {
+fn remove_child(context: &mut Context, parent: Node, child: Node) -> JsResult<Node> {
+    if page().document().parent(child.id) != Some(parent.id) {
         return Err(tree_error(TreeError::NotAChild));
     }
-    document.detach(child.id);
+    remove(child.id, context);
     Ok(child)
 }

@@ -3,7 +3,9 @@
 use boa_engine::{Context, JsObject, JsResult, JsValue};
 use browserlab_document::{Document, Element, NodeData, NodeId, Selectors};
 
-use super::node::{insert, reading, replace};
+use super::mutation::{insert, remove, replace, replace_all};
+use super::names::Namespace;
+use super::node::reading;
 use super::{Node, collection, node_of};
 use crate::memory;
 use crate::page::page;
@@ -25,21 +27,27 @@ pub(super) fn parent_node(interface: Interface) -> Interface {
         .method("querySelectorAll", query_selector_all)
 }
 
-/// The members of a node that can be a child.
-pub(super) fn child_node(interface: Interface) -> Interface {
+/// The members of a child other than a doctype.
+pub(super) fn element_siblings(interface: Interface) -> Interface {
     interface
         .getter("previousElementSibling", reading(|d, id| d.first_element(d.preceding(id))))
         .getter("nextElementSibling", reading(|d, id| d.first_element(d.following(id))))
+}
+
+/// The members of a node that can be a child.
+pub(super) fn child_node(interface: Interface) -> Interface {
+    interface
         .method("before", before)
         .method("after", after)
         .method("replaceWith", replace_with)
-        .method("remove", |_: &mut Context, node: Node| page().document_mut().detach(node.id))
+        .method("remove", |context: &mut Context, node: Node| remove(node.id, context))
 }
 
 /// The searches that a document and an element offer.
 pub(super) fn element_searches(interface: Interface) -> Interface {
     interface
         .method("getElementsByTagName", by_tag_name)
+        .method("getElementsByTagNameNS", by_namespace)
         .method("getElementsByClassName", by_class_name)
 }
 
@@ -63,7 +71,7 @@ fn query_selector_all(
 ) -> JsResult<JsObject> {
     let document = page().document();
     let found = selectors.filter(&document, root.id, document.subtree(root.id).skip(1)).collect();
-    collection::snapshot(found, context)
+    Ok(collection::snapshot(found, context))
 }
 
 fn child_elements(document: &Document, id: NodeId) -> impl Iterator<Item = NodeId> {
@@ -71,36 +79,50 @@ fn child_elements(document: &Document, id: NodeId) -> impl Iterator<Item = NodeI
 }
 
 fn children(context: &mut Context, node: Node) -> JsResult<JsObject> {
-    let id = node.id;
-    node.same_object("children", || {
-        collection::live("HTMLCollection", &node, move |d| child_elements(d, id).collect(), context)
-    })
+    collection::kept("children", &node, |d, id| child_elements(d, id).collect(), context)
 }
 
+/// A live list of the elements under `root` that pass `test`.
 fn descendants_where(
     root: &Node,
     test: impl Fn(&Element) -> bool + 'static,
     context: &mut Context,
 ) -> JsResult<JsObject> {
-    let id = root.id;
-    let query = move |d: &Document| {
+    let query = move |d: &Document, id| {
         d.subtree(id).skip(1).filter(|&id| d.element(id).is_some_and(&test)).collect()
     };
     collection::live("HTMLCollection", root, query, context)
 }
 
 fn by_tag_name(context: &mut Context, root: Node, name: String) -> JsResult<JsObject> {
-    descendants_where(
-        &root,
-        move |element| name == "*" || element.local_name().eq_ignore_ascii_case(&name),
-        context,
-    )
+    let is_html = page().document().format(root.id).is_html();
+    let html_name = if is_html { name.to_ascii_lowercase() } else { name.clone() };
+    let test = move |element: &Element| {
+        let wanted = if element.html_tag().is_some() { &html_name } else { &name };
+        name == "*" || element.qualified_name().is_written(wanted)
+    };
+    descendants_where(&root, test, context)
+}
+
+fn by_namespace(
+    context: &mut Context,
+    root: Node,
+    Namespace(namespace): Namespace,
+    name: String,
+) -> JsResult<JsObject> {
+    let test = move |element: &Element| {
+        (namespace == "*" || element.namespace() == namespace)
+            && (name == "*" || element.local_name() == name)
+    };
+    descendants_where(&root, test, context)
 }
 
 fn by_class_name(context: &mut Context, root: Node, names: String) -> JsResult<JsObject> {
+    let quirks = page().document().format(root.id).quirks;
+    let same = move |a: &str, b: &str| a == b || (quirks && a.eq_ignore_ascii_case(b));
     let has_all = move |element: &Element| {
         let mut wanted = names.split_ascii_whitespace().peekable();
-        wanted.peek().is_some() && wanted.all(|name| element.classes().any(|class| class == name))
+        wanted.peek().is_some() && wanted.all(|name| element.classes().any(|own| same(own, name)))
     };
     descendants_where(&root, has_all, context)
 }
@@ -152,11 +174,7 @@ fn prepend(context: &mut Context, parent: Node, content: Rest<Content>) -> JsRes
 }
 
 fn replace_children(context: &mut Context, parent: Node, content: Rest<Content>) -> JsResult<()> {
-    let node = content.to_node(context)?;
-    if !page().document().lineage(parent.id).any(|ancestor| ancestor == node) {
-        page().document_mut().remove_children(parent.id);
-    }
-    insert(parent.id, node, None, context)
+    replace_all(parent.id, content.to_node(context)?, context)
 }
 
 fn parent_of(child: &Node, context: &Context) -> Option<Node> {

@@ -8,9 +8,10 @@ use std::rc::Rc;
 
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 use boa_gc::{Gc, WeakGc};
-use browserlab_document::{Document, NodeData, NodeId};
+use browserlab_document::{Document, NodeId, NodeKind};
 
 use super::Listeners;
+use super::names::SVG_NAMESPACE;
 use crate::page::page;
 use crate::webidl::{self, FromJs, ToJs, type_error};
 use crate::{canvas, html};
@@ -49,8 +50,9 @@ pub(crate) enum State {
 }
 
 /// A node that script holds, and that is therefore safe from collection.
-#[derive(Clone)]
+#[derive(Clone, Trace, Finalize)]
 pub(crate) struct Node {
+    #[unsafe_ignore_trace]
     pub(crate) id: NodeId,
     wrapper: JsObject<Wrapper>,
 }
@@ -58,6 +60,12 @@ pub(crate) struct Node {
 impl Node {
     pub(crate) fn object(&self) -> JsObject {
         self.wrapper.clone().upcast()
+    }
+
+    /// Checks an argument that must be one kind of node.
+    pub(crate) fn expect(&self, kind: NodeKind) -> JsResult<()> {
+        let matches = page().document().kind(self.id) == kind;
+        matches.then_some(()).ok_or_else(|| type_error(format!("expected a node of type {kind:?}")))
     }
 
     pub(crate) fn state(&self) -> State {
@@ -129,16 +137,19 @@ pub(crate) fn wrap(id: NodeId, context: &Context) -> Node {
 }
 
 fn interface_of(document: &Document, id: NodeId) -> &'static str {
-    match document.data(id) {
-        NodeData::Document => "Document",
-        NodeData::Fragment => "DocumentFragment",
-        NodeData::Doctype(_) => "DocumentType",
-        NodeData::Text(_) => "Text",
-        NodeData::Comment(_) => "Comment",
-        NodeData::Element(element) => match element.html_tag() {
-            Some(tag) => html::interface_of(tag),
-            None if element.namespace() == "http://www.w3.org/2000/svg" => "SVGElement",
-            None => "Element",
+    match document.kind(id) {
+        NodeKind::Document => document.format(id).interface,
+        NodeKind::Fragment => "DocumentFragment",
+        NodeKind::Doctype => "DocumentType",
+        NodeKind::Attribute => "Attr",
+        NodeKind::Text => "Text",
+        NodeKind::CData => "CDATASection",
+        NodeKind::Instruction => "ProcessingInstruction",
+        NodeKind::Comment => "Comment",
+        NodeKind::Element => match (document.html_tag(id), document.element(id)) {
+            (Some(tag), _) => html::interface_of(tag),
+            (_, Some(element)) if element.namespace() == SVG_NAMESPACE => "SVGElement",
+            _ => "Element",
         },
     }
 }
@@ -164,8 +175,8 @@ pub(crate) fn node_bytes() -> usize {
 /// together. For the length of the collection they point at each other and we let go of them.
 pub(crate) fn collect_garbage() {
     let page = page();
-    let parser_held = page.loading.held_nodes();
-    let groups: Vec<_> = detached_trees(&parser_held).into_iter().map(release_as_group).collect();
+    let held = [page.loading.held_nodes(), page.document().recorded_nodes()].concat();
+    let groups: Vec<_> = detached_trees(&held).into_iter().map(release_as_group).collect();
     boa_gc::force_collect();
 
     let Wrappers(wrappers) = &mut *page.wrappers.borrow_mut();
@@ -175,17 +186,35 @@ pub(crate) fn collect_garbage() {
             wrappers.insert(wrapper.borrow().data().id, wrapper.clone());
         }
     }
-    page.document_mut().free_unreachable(wrappers.keys().copied().chain(parser_held));
+    page.document_mut().free_unreachable(wrappers.keys().copied().chain(held));
 }
 
-/// Takes out the wrappers of each tree that neither is the page nor is held by the parser.
-fn detached_trees(parser_held: &[NodeId]) -> Vec<Vec<JsObject<Wrapper>>> {
-    let document = page().document();
-    let kept_roots: HashSet<_> =
-        parser_held.iter().map(|&id| document.root(id)).chain([NodeId::DOCUMENT]).collect();
+/// The node that stands for all that script can walk to from `id`: the root of its tree, or the
+/// document that it belongs to if that is not the page. `known` keeps a deep tree from being
+/// climbed once for each of its nodes.
+fn keeper(document: &Document, id: NodeId, known: &mut HashMap<NodeId, NodeId>) -> NodeId {
+    if document.owner(id) != NodeId::DOCUMENT {
+        return document.owner(id);
+    }
+    let above = |id: &NodeId| document.holder(*id).filter(|_| !known.contains_key(id));
+    let path = Vec::from_iter(std::iter::successors(Some(id), above));
+    let top = path.last().copied().unwrap_or(id);
+    let keeper = known.get(&top).copied().unwrap_or(top);
+    known.extend(path.into_iter().map(|id| (id, keeper)));
+    keeper
+}
+
+/// Takes out the wrappers of each tree that neither is the page nor has one of `held` in it.
+fn detached_trees(held: &[NodeId]) -> Vec<Vec<JsObject<Wrapper>>> {
+    let (document, mut known) = (page().document(), HashMap::new());
+    let kept_roots: HashSet<_> = held
+        .iter()
+        .map(|&id| keeper(&document, id, &mut known))
+        .chain([NodeId::DOCUMENT])
+        .collect();
     let mut trees: HashMap<NodeId, Vec<_>> = HashMap::new();
     page().wrappers.borrow_mut().0.retain(|&id, wrapper| {
-        let root = document.root(id);
+        let root = keeper(&document, id, &mut known);
         let stays = kept_roots.contains(&root);
         if !stays {
             trees.entry(root).or_default().push(wrapper.clone());

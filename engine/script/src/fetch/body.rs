@@ -7,6 +7,7 @@ use boa_engine::{Context, Finalize, JsObject, JsResult, JsValue, Trace, js_strin
 use super::Headers;
 use crate::encoding::decode_utf8;
 use crate::file::{Blob, Bytes};
+use crate::html::forms::FormData;
 use crate::urls::SearchParams;
 use crate::webidl::{self, FromJs, Interface, Native, type_error};
 
@@ -23,6 +24,9 @@ impl FromJs for BodyInit {
         } else if let Ok(params) = Native::<SearchParams>::from_js(value, context) {
             let text = params.get().serialize();
             (text.into_bytes().into(), "application/x-www-form-urlencoded;charset=UTF-8".into())
+        } else if let Ok(form) = Native::<FormData>::from_js(value, context) {
+            let (text, content_type) = form.get().to_multipart();
+            (text.into_bytes().into(), content_type)
         } else if let Some(buffer) = webidl::BufferSource::of(value, context)? {
             (buffer.0.into(), String::new())
         } else {

@@ -3,7 +3,7 @@
 use boa_engine::{Context, JsResult};
 use browserlab_document::NodeId;
 
-use super::{element_table, image, loading, script};
+use super::{activation, dataset, element_table, focus, forms, image, loading, script};
 use crate::dom::{self, Event, Node, reflect, reflect_flag};
 use crate::page::page;
 use crate::webidl::{Interface, TextOrNull};
@@ -16,6 +16,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .include(reflect("title", "title"))
         .include(reflect("lang", "lang"))
         .include(reflect("dir", "dir"))
+        .include(reflect_flag("autofocus"))
         .include(reflect("accessKey", "accesskey"))
         .include(reflect_flag("hidden"))
         .include(reflect_flag("inert"))
@@ -24,22 +25,19 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
             |_: &mut Context, node: Node| page().document().inner_text(node.id),
             set_inner_text,
         )
+        .include(dataset::attribute)
+        .include(focus::members)
         .method("click", |context: &mut Context, node: Node| {
-            fire_mouse_event(&node, "click", false, context)
+            activation::click(&node, false, context)
         })
         .expose()?;
     Interface::new("SVGElement", context)
         .inherits("Element")
         .include(dom::event_handlers)
+        .include(dataset::attribute)
+        .include(focus::members)
         .expose()?;
     element_table::install(context)?;
-    // DEVIATION: nobody types here, so a control's value is its attribute.
-    for name in ["HTMLButtonElement", "HTMLInputElement"] {
-        Interface::extend(name, context)
-            .include(reflect_flag("disabled"))
-            .include(reflect("name", "name"))
-            .include(reflect("value", "value"));
-    }
     Interface::extend("HTMLTemplateElement", context)
         .getter("content", |_: &mut Context, node: Node| page().document().contents(node.id))
         .expose()
@@ -60,7 +58,7 @@ pub(super) fn fire_mouse_event(node: &Node, kind: &str, trusted: bool, context: 
 }
 
 pub(super) fn is_disabled(node: &Node) -> bool {
-    page().document().element(node.id).is_some_and(|element| element.is_disabled())
+    page().document().is_disabled(node.id)
 }
 
 /// `width` or `height`. `get` reads it, and a value out of range is stored as `default`.
@@ -96,16 +94,26 @@ pub(crate) fn reflect_url(name: &'static str) -> impl FnOnce(Interface) -> Inter
 impl Node {
     /// <https://html.spec.whatwg.org/#rules-for-parsing-non-negative-integers>
     pub(crate) fn dimension(&self, name: &str) -> Option<u32> {
-        let text = self.attribute(name)?;
-        let text = text.trim_ascii_start();
-        let digits =
-            text.strip_prefix('+').unwrap_or(text).split(|c: char| !c.is_ascii_digit()).next()?;
-        digits.parse::<i32>().ok().map(i32::cast_unsigned)
+        self.integer(name)?.try_into().ok()
+    }
+
+    pub(crate) fn integer(&self, name: &str) -> Option<i32> {
+        parse_integer(page().document().attribute(self.id, name)?)
     }
 }
 
+/// <https://html.spec.whatwg.org/#rules-for-parsing-integers>
+pub(super) fn parse_integer(text: &str) -> Option<i32> {
+    let text = text.trim_ascii_start();
+    let sign = usize::from(text.starts_with(['+', '-']));
+    let digits = text[sign..].bytes().take_while(u8::is_ascii_digit).count();
+    text[..sign + digits].parse().ok()
+}
+
+/// Whether `id` has the tag `tag`, and belongs to the page. Other documents load nothing.
 fn has_tag(id: NodeId, tag: &str) -> bool {
-    page().document().html_tag(id) == Some(tag)
+    let document = page().document();
+    document.html_tag(id) == Some(tag) && document.owner(id) == NodeId::DOCUMENT
 }
 
 /// Runs for each element that comes into being with attributes.
@@ -115,6 +123,7 @@ pub(super) fn element_created(id: NodeId, context: &mut Context) {
     } else if has_tag(id, "body") {
         dom::install_window_handlers(&dom::wrap(id, context), context);
     }
+    focus::consider_autofocus(id, context);
 }
 
 pub(crate) fn subtree_created(root: NodeId, context: &mut Context) {
@@ -127,16 +136,27 @@ pub(crate) fn attribute_changed(node: &Node, name: &str, context: &mut Context) 
         "src" if has_tag(node.id, "img") => image::update(node),
         "src" if has_tag(node.id, "script") => script::prepare_inserted(node, context),
         "width" | "height" => canvas::size_changed(node),
+        "open" if has_tag(node.id, "details") => activation::details_toggled(node, context),
+        "checked" | "selected" => forms::default_choice_changed(node, name),
         _ => {}
     }
 }
 
 /// Runs after script has changed the children of `parent`, with the nodes that it `inserted`.
 pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId], context: &mut Context) {
+    dom::schedule_observers(context);
+    focus::drop_if_moved();
+    forms::children_changed(parent);
     let document = page().document();
     let candidates = inserted.iter().flat_map(|&root| document.subtree(root)).chain([parent]);
     let scripts: Vec<_> =
         candidates.filter(|&id| has_tag(id, "script")).map(|id| dom::wrap(id, context)).collect();
     drop(document);
     scripts.iter().for_each(|script| script::prepare_inserted(script, context));
+}
+
+/// Whether the user can see `id`, were it scrolled to.
+pub(super) fn is_visible(id: NodeId, _: &mut Context) -> bool {
+    let document = page().document();
+    document.lineage(id).all(|id| document.attribute(id, "hidden").is_none())
 }

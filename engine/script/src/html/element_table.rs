@@ -33,7 +33,7 @@ const INTERFACES: &[(&str, &[&str], &[Reflected])] = &[
     ("HTMLBRElement", &["br"], &[]),
     ("HTMLBaseElement", &["base"], &[Text("href"), Text("target")]),
     ("HTMLBodyElement", &["body"], &[]),
-    ("HTMLButtonElement", &["button"], &[]),
+    ("HTMLButtonElement", &["button"], &[Flag("disabled"), Flag("formNoValidate"), Text("name"), Text("value")]),
     ("HTMLDListElement", &["dl"], &[]),
     ("HTMLDataElement", &["data"], &[Text("value")]),
     ("HTMLDataListElement", &["datalist"], &[]),
@@ -44,7 +44,7 @@ const INTERFACES: &[(&str, &[&str], &[Reflected])] = &[
     ("HTMLEmbedElement", &["embed"], &[Url("src"), Text("type"), Text("width"), Text("height")]),
     ("HTMLFieldSetElement", &["fieldset"], &[Flag("disabled"), Text("name")]),
     ("HTMLFontElement", &["font"], &[Text("color"), Text("face"), Text("size")]),
-    ("HTMLFormElement", &["form"], &[]),
+    ("HTMLFormElement", &[], &[Url("action"), Text("autocomplete"), Text("name"), Flag("noValidate"), Text("target")]),
     ("HTMLFrameElement", &["frame"], &[]),
     ("HTMLFrameSetElement", &["frameset"], &[]),
     ("HTMLHRElement", &["hr"], &[]),
@@ -52,9 +52,14 @@ const INTERFACES: &[(&str, &[&str], &[Reflected])] = &[
     ("HTMLHeadingElement", &["h1", "h2", "h3", "h4", "h5", "h6"], &[Text("align")]),
     ("HTMLHtmlElement", &["html"], &[]),
     ("HTMLIFrameElement", &["iframe"], &[Url("src"), Text("name"), Text("width"), Text("height")]),
-    ("HTMLInputElement", &["input"], &[]),
+    ("HTMLInputElement", &["input"], &[
+        Text("accept"), Text("alt"), Text("autocomplete"), Flag("defaultChecked"), Renamed("defaultValue", "value"), Flag("disabled"),
+        Flag("formNoValidate"), Text("max"), Integer("maxLength", "maxlength", -1), Text("min"), Integer("minLength", "minlength", -1),
+        Flag("multiple"), Text("name"), Text("pattern"), Text("placeholder"), Flag("readOnly"), Flag("required"), Integer("size", "size", 20),
+        Url("src"), Text("step"),
+    ]),
     ("HTMLLIElement", &["li"], &[Integer("value", "value", 0)]),
-    ("HTMLLabelElement", &["label"], &[]),
+    ("HTMLLabelElement", &["label"], &[Renamed("htmlFor", "for")]),
     ("HTMLLegendElement", &["legend"], &[]),
     ("HTMLLinkElement", &["link"], &[]),
     ("HTMLMapElement", &["map"], &[Text("name")]),
@@ -67,7 +72,7 @@ const INTERFACES: &[(&str, &[&str], &[Reflected])] = &[
     ("HTMLOListElement", &["ol"], &[Integer("start", "start", 1), Flag("reversed"), Text("type")]),
     ("HTMLObjectElement", &["object"], &[Url("data"), Text("type"), Text("name"), Text("width"), Text("height")]),
     ("HTMLOptGroupElement", &["optgroup"], &[Flag("disabled"), Text("label")]),
-    ("HTMLOptionElement", &["option"], &[]),
+    ("HTMLOptionElement", &["option"], &[Flag("defaultSelected"), Flag("disabled")]),
     ("HTMLOutputElement", &["output"], &[Text("name")]),
     ("HTMLParagraphElement", &["p"], &[Text("align")]),
     ("HTMLParamElement", &["param"], &[Text("name"), Text("value")]),
@@ -75,7 +80,7 @@ const INTERFACES: &[(&str, &[&str], &[Reflected])] = &[
     ("HTMLPreElement", &["pre", "listing", "xmp"], &[]),
     ("HTMLProgressElement", &["progress"], &[]),
     ("HTMLQuoteElement", &["blockquote", "q"], &[Url("cite")]),
-    ("HTMLSelectElement", &["select"], &[]),
+    ("HTMLSelectElement", &["select"], &[Flag("disabled"), Flag("multiple"), Text("name"), Flag("required"), Integer("size", "size", 0)]),
     ("HTMLSlotElement", &["slot"], &[Text("name")]),
     ("HTMLSourceElement", &["source"], &[Url("src"), Text("type"), Text("srcset"), Text("sizes"), Text("media")]),
     ("HTMLSpanElement", &["span"], &[]),
@@ -87,7 +92,10 @@ const INTERFACES: &[(&str, &[&str], &[Reflected])] = &[
     ("HTMLTableRowElement", &["tr"], &[Text("align")]),
     ("HTMLTableSectionElement", &["tbody", "tfoot", "thead"], &[Text("align")]),
     ("HTMLTemplateElement", &["template"], &[]),
-    ("HTMLTextAreaElement", &["textarea"], &[]),
+    ("HTMLTextAreaElement", &["textarea"], &[
+        Integer("cols", "cols", 20), Flag("disabled"), Integer("maxLength", "maxlength", -1), Integer("minLength", "minlength", -1),
+        Text("name"), Text("placeholder"), Flag("readOnly"), Flag("required"), Integer("rows", "rows", 2), Text("wrap"),
+    ]),
     ("HTMLTimeElement", &["time"], &[Renamed("dateTime", "datetime")]),
     ("HTMLTitleElement", &["title"], &[]),
     ("HTMLTrackElement", &["track"], &[Url("src"), Text("label"), Text("srclang")]),
@@ -96,9 +104,10 @@ const INTERFACES: &[(&str, &[&str], &[Reflected])] = &[
 ];
 
 /// Interfaces that are not built from the table above.
-const OTHER_INTERFACES: [(&str, &str); 5] = [
+const OTHER_INTERFACES: [(&str, &str); 6] = [
     ("audio", "HTMLAudioElement"),
     ("canvas", "HTMLCanvasElement"),
+    ("form", super::forms::NAMED_FORM),
     ("img", "HTMLImageElement"),
     ("script", "HTMLScriptElement"),
     ("video", "HTMLVideoElement"),
@@ -140,21 +149,11 @@ impl Reflected {
             Url(name) => interface.include(reflect_url(name)),
             Integer(property, name, default) => interface.attribute(
                 property,
-                move |_: &mut Context, node: Node| {
-                    node.attribute(name).and_then(|text| parse_integer(&text)).unwrap_or(default)
-                },
+                move |_: &mut Context, node: Node| node.integer(name).unwrap_or(default),
                 move |context: &mut Context, node: Node, value: i32| {
                     dom::set_attribute(&node, name, Some(&value.to_string()), context)
                 },
             ),
         }
     }
-}
-
-/// <https://html.spec.whatwg.org/#rules-for-parsing-integers>
-fn parse_integer(text: &str) -> Option<i32> {
-    let text = text.trim_ascii_start();
-    let sign = usize::from(text.starts_with(['+', '-']));
-    let digits = text[sign..].bytes().take_while(u8::is_ascii_digit).count();
-    text[..sign + digits].parse().ok()
 }

@@ -1,23 +1,29 @@
-//! The page's address, read-only: <https://html.spec.whatwg.org/#the-location-interface>
+//! The page's address: <https://html.spec.whatwg.org/#the-location-interface>
+//!
+//! A run shows one page, so only its fragment can change.
 
-use boa_engine::{Context, JsResult, JsValue};
+use boa_engine::{Context, JsResult};
 use url::quirks;
 
-use crate::page::page;
+use super::hyperlink::{current_url, navigate};
 use crate::urls;
 use crate::webidl::Namespace;
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
-    let href = |_: &mut Context| page().url().as_str();
-    let navigate = |_: &mut Context, _: JsValue| {
-        page().warn("a page cannot navigate, so assigning to `location` does nothing".into());
-    };
+    let href = |_: &mut Context| String::from(current_url());
     let mut location = Namespace::new(context)
         .function("toString", href)
-        .attribute("href", href, navigate)
-        .attribute("origin", |_: &mut Context| quirks::origin(page().url()), navigate);
-    for (name, get, _) in urls::PARTS {
-        location = location.attribute(name, move |_: &mut Context| get(page().url()), navigate);
+        .attribute("href", href, |context: &mut Context, to: String| navigate(&to, context))
+        .getter("origin", |_: &mut Context| quirks::origin(&current_url()));
+    for (name, get, set) in urls::PARTS {
+        let go = move |context: &mut Context, part: String| {
+            let mut url = current_url();
+            // An empty fragment is still a fragment: the top of the page.
+            set(&mut url, if name == "hash" && part.is_empty() { "#" } else { &part });
+            navigate(url.as_str(), context)
+        };
+        location =
+            location.attribute(name, move |_: &mut Context| get(&current_url()).to_owned(), go);
     }
     let location = location.build();
     Namespace::global(context).constant("location", location);

@@ -1,18 +1,27 @@
 //! The HTML Standard, apart from the canvas: <https://html.spec.whatwg.org/>
 
+mod activation;
 mod base64;
+mod dataset;
+mod document;
 mod element;
 mod element_table;
+pub(crate) mod focus;
+pub(crate) mod forms;
+mod hyperlink;
 mod image;
 pub(crate) mod loading;
 mod location;
 mod module;
 mod script;
+mod table;
 mod timers;
 mod window;
 
 use boa_engine::{Context, JsResult};
 
+pub(crate) use activation::{Activation, Interaction};
+pub(crate) use document::base_url_of;
 pub(crate) use element::{attribute_changed, children_changed, reflect_dimension, subtree_created};
 pub(crate) use element_table::interface_of;
 pub(crate) use image::{Image, ImageState};
@@ -22,7 +31,12 @@ pub(crate) use script::compile_handler;
 pub(crate) use timers::run_frame;
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
+    document::install(context);
     element::install(context)?;
+    dataset::install(context)?;
+    forms::install(context)?;
+    hyperlink::install(context);
+    table::install(context);
     image::install(context)?;
     script::install(context)?;
     location::install(context)?;

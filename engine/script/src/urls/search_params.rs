@@ -6,7 +6,7 @@ use std::rc::Rc;
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 use url::{Url, form_urlencoded};
 
-use crate::webidl::{self, FromJs, Interface, Native, Pairs, pair_iterable, set_pair};
+use crate::webidl::{self, FromJs, Interface, Native, PairList, Pairs, pair_methods};
 
 #[derive(Trace, Finalize, JsData)]
 pub(crate) struct SearchParams {
@@ -34,6 +34,12 @@ impl SearchParams {
     pub(crate) fn serialize(&self) -> String {
         form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.pairs).finish()
     }
+}
+
+impl PairList for SearchParams {
+    fn pairs(&self) -> &[(String, String)] {
+        &self.pairs
+    }
 
     fn change(&mut self, change: impl FnOnce(&mut Vec<(String, String)>)) {
         change(&mut self.pairs);
@@ -42,43 +48,19 @@ impl SearchParams {
             url.borrow_mut().set_query(query.as_deref());
         }
     }
-
-    fn values(&self, name: &str) -> Vec<String> {
-        self.pairs.iter().filter(|(key, _)| key == name).map(|(_, value)| value.clone()).collect()
-    }
 }
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("URLSearchParams", context)
         .constructor(construct)
         .field("size", |params: &SearchParams| params.pairs.len())
-        .method("get", |_: &mut Context, this: This, name: String| {
-            this.get().values(&name).into_iter().next()
-        })
-        .method("getAll", |_: &mut Context, this: This, name: String| this.get().values(&name))
-        .method("has", |_: &mut Context, this: This, name: String, value: Option<String>| {
-            this.get().pairs.iter().any(|pair| matches(pair, &name, &value))
-        })
-        .method("append", |_: &mut Context, this: This, name: String, value: String| {
-            this.get_mut().change(|pairs| pairs.push((name, value)))
-        })
-        .method("set", |_: &mut Context, this: This, name: String, value: String| {
-            this.get_mut().change(|pairs| set_pair(pairs, name, value))
-        })
-        .method("delete", |_: &mut Context, this: This, name: String, value: Option<String>| {
-            this.get_mut().change(|pairs| pairs.retain(|pair| !matches(pair, &name, &value)))
-        })
+        .include(pair_methods::<SearchParams>)
         .method("sort", |_: &mut Context, this: This| {
             this.get_mut()
                 .change(|pairs| pairs.sort_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16())))
         })
         .method("toString", |_: &mut Context, this: This| this.get().serialize())
-        .include(pair_iterable(|params: &SearchParams| params.pairs.clone()))
         .expose()
-}
-
-fn matches(pair: &(String, String), name: &str, value: &Option<String>) -> bool {
-    pair.0 == name && value.as_ref().is_none_or(|value| pair.1 == *value)
 }
 
 fn construct(context: &mut Context, init: Option<JsValue>) -> JsResult<JsObject> {

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use boa_engine::native_function::NativeFunctionPointer;
+use boa_engine::object::builtins::JsProxy;
 use boa_engine::object::{FunctionObjectBuilder, NativeObject};
 use boa_engine::property::{Attribute, PropertyDescriptor, PropertyKey};
 use boa_engine::{
@@ -12,12 +14,38 @@ use super::function::{Binding, Receiver, invoke, length, native};
 use super::{Native, ToJs, string, type_error};
 use crate::page::page;
 
-/// Each interface's prototype and constructor, by name.
 #[derive(Default)]
-pub(crate) struct Prototypes(HashMap<&'static str, (JsObject, JsObject)>);
+pub(crate) struct Prototypes {
+    /// Each interface's prototype and constructor, by name.
+    interfaces: HashMap<&'static str, (JsObject, JsObject)>,
+    /// The proxy handler that the instances of an exotic interface share.
+    pub(super) traps: HashMap<&'static str, JsObject>,
+}
+
+/// Whether `object` is an instance of `interface`, or of one that inherits from it.
+pub(crate) fn implements(object: &JsObject, interface: &str) -> bool {
+    let wanted = prototype(interface);
+    std::iter::successors(object.prototype(), JsObject::prototype).any(|own| Some(own) == wanted)
+}
 
 pub(crate) fn prototype(interface: &str) -> Option<JsObject> {
-    page().prototypes.borrow().0.get(interface).map(|(prototype, _)| prototype.clone())
+    page().prototypes.borrow().interfaces.get(interface).map(|(prototype, _)| prototype.clone())
+}
+
+/// Registers `name` as a stand-in for `interface`, whose instances ask the proxy trap `get` for
+/// each property that is not their own.
+pub(crate) fn intercept(
+    name: &'static str,
+    interface: &str,
+    get: NativeFunctionPointer,
+    context: &mut Context,
+) -> JsResult<()> {
+    let (prototype, constructor) = page().prototypes.borrow().interfaces[interface].clone();
+    let rest_of_chain = JsObject::with_null_proto();
+    rest_of_chain.set_prototype(Some(prototype));
+    let proxy = JsProxy::builder(rest_of_chain).get(get).build(context)?.into();
+    page().prototypes.borrow_mut().interfaces.insert(name, (proxy, constructor));
+    Ok(())
 }
 
 /// An instance of `interface` with `data` inside it.
@@ -109,12 +137,12 @@ impl<'a> Interface<'a> {
     /// `partial interface`: adds members to one that is already registered. Each takes effect at
     /// once, so no `expose` need follow.
     pub(crate) fn extend(name: &'static str, context: &'a mut Context) -> Self {
-        let (prototype, constructor) = page().prototypes.borrow().0[name].clone();
+        let (prototype, constructor) = page().prototypes.borrow().interfaces[name].clone();
         Self { prototype, built: Some(constructor), ..Self::new(name, context) }
     }
 
     pub(crate) fn inherits(mut self, parent: &str) -> Self {
-        let (prototype, constructor) = page().prototypes.borrow().0[parent].clone();
+        let (prototype, constructor) = page().prototypes.borrow().interfaces[parent].clone();
         self.prototype.set_prototype(Some(prototype));
         self.parent_constructor = Some(constructor);
         self
@@ -216,14 +244,31 @@ impl<'a> Interface<'a> {
         self.method(name, method)
     }
 
-    /// Makes instances iterable as arrays are, by their `length` and indices.
+    /// Gives instances an array's `forEach` and its like, which use their `length` and indices.
     pub(crate) fn iterable(self) -> JsResult<Self> {
-        let array = self.context.intrinsics().constructors().array().prototype();
         let names =
             ["forEach", "keys", "values", "entries"].map(|name| JsString::from(name).into());
-        for key in names.into_iter().chain([PropertyKey::from(JsSymbol::iterator())]) {
+        self.array_methods(names.into_iter().chain([JsSymbol::iterator().into()]))
+    }
+
+    /// Hides the members `names` from `with`, and so from the code in `on*` attributes.
+    pub(crate) fn unscopable(self, names: &[&str]) -> Self {
+        let list = JsObject::with_null_proto();
+        names.iter().for_each(|&name| define(&list, JsString::from(name), true, Attribute::all()));
+        define(&self.prototype, JsSymbol::unscopables(), list, Attribute::CONFIGURABLE);
+        self
+    }
+
+    pub(super) fn array_methods(
+        self,
+        keys: impl IntoIterator<Item = PropertyKey>,
+    ) -> JsResult<Self> {
+        let array = self.context.intrinsics().constructors().array().prototype();
+        for key in keys {
             let method = array.get(key.clone(), self.context)?;
-            define(&self.prototype, key, method, Attribute::WRITABLE | Attribute::CONFIGURABLE);
+            let mut attributes = Attribute::all();
+            attributes.set_enumerable(!matches!(key, PropertyKey::Symbol(_)));
+            define(&self.prototype, key, method, attributes);
         }
         Ok(self)
     }
@@ -261,7 +306,7 @@ impl<'a> Interface<'a> {
         page()
             .prototypes
             .borrow_mut()
-            .0
+            .interfaces
             .insert(self.name, (self.prototype.clone(), constructor.clone()));
         constructor
     }

@@ -7,6 +7,7 @@
 mod buffer;
 mod convert;
 mod exception;
+mod exotic;
 mod function;
 mod interface;
 mod iterable;
@@ -20,11 +21,12 @@ pub(crate) use convert::{
     Callback, Dictionary, Enforced, FromJs, Native, Nullable, TextOrNull, ToJs, string,
 };
 pub(crate) use exception::{DomError, range_error, type_error};
+pub(crate) use exotic::{Exotic, Properties, create_exotic, indexed, pass_on};
 pub(crate) use function::Rest;
-pub(crate) use interface::{Interface, Prototypes, create, prototype};
+pub(crate) use interface::{Interface, Prototypes, create, implements, intercept, prototype};
 pub(crate) use iterable::Iterable;
 pub(crate) use namespace::Namespace;
-pub(crate) use pairs::{Pairs, pair_iterable, set_pair};
+pub(crate) use pairs::{PairList, Pairs, pair_iterable, pair_methods, set_pair};
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     exception::install(context)

@@ -33,6 +33,45 @@ impl FromJs for Pairs {
     }
 }
 
+/// What `URLSearchParams` and `FormData` keep.
+pub(crate) trait PairList: NativeObject {
+    fn pairs(&self) -> &[(String, String)];
+    fn change(&mut self, change: impl FnOnce(&mut Vec<(String, String)>));
+
+    fn values(&self, name: &str) -> Vec<String> {
+        self.pairs().iter().filter(|(key, _)| key == name).map(|(_, value)| value.clone()).collect()
+    }
+}
+
+/// The methods that read and change a [`PairList`].
+pub(crate) fn pair_methods<T: PairList>(interface: Interface) -> Interface {
+    interface
+        .method("get", |_: &mut Context, this: Native<T>, name: String| {
+            this.get().values(&name).into_iter().next()
+        })
+        .method("getAll", |_: &mut Context, this: Native<T>, name: String| this.get().values(&name))
+        .method("has", |_: &mut Context, this: Native<T>, name: String, value: Option<String>| {
+            this.get().pairs().iter().any(|pair| matches(pair, &name, &value))
+        })
+        .method("append", |_: &mut Context, this: Native<T>, name: String, value: String| {
+            this.get_mut().change(|pairs| pairs.push((name, value)))
+        })
+        .method("set", |_: &mut Context, this: Native<T>, name: String, value: String| {
+            this.get_mut().change(|pairs| set_pair(pairs, name, value))
+        })
+        .method(
+            "delete",
+            |_: &mut Context, this: Native<T>, name: String, value: Option<String>| {
+                this.get_mut().change(|pairs| pairs.retain(|pair| !matches(pair, &name, &value)))
+            },
+        )
+        .include(pair_iterable(|list: &T| list.pairs().to_vec()))
+}
+
+fn matches(pair: &(String, String), name: &str, value: &Option<String>) -> bool {
+    pair.0 == name && value.as_ref().is_none_or(|value| pair.1 == *value)
+}
+
 /// `iterable<K, V>`, over what `list` gives.
 ///
 /// DEVIATION: an iterator does not see changes that are made while it runs.

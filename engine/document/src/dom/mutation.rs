@@ -1,0 +1,239 @@
+//! The ways to change the tree: <https://dom.spec.whatwg.org/#mutation-algorithms>
+
+use crate::{Detail, Document, Mutation, NodeData, NodeId, NodeKind};
+
+/// Why a node cannot go where script wants it.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TreeError {
+    /// The result would not be a tree, or not a document.
+    #[error("{0}")]
+    Hierarchy(&'static str),
+    /// The node to insert before, replace or remove has another parent.
+    #[error("the node is not a child of this one")]
+    NotAChild,
+}
+
+/// Children.
+impl Document {
+    /// Moves `node` into `parent` before `before`, or last. A fragment gives up its children
+    /// instead. Returns the nodes that were inserted.
+    ///
+    /// <https://dom.spec.whatwg.org/#concept-node-pre-insert>
+    pub fn insert(
+        &mut self,
+        parent: NodeId,
+        node: NodeId,
+        before: Option<NodeId>,
+    ) -> Result<Vec<NodeId>, TreeError> {
+        self.check_insertion(parent, node, before, &[])?;
+        let before = if before == Some(node) { self.following(node).next() } else { before };
+        Ok(self.splice(parent, Vec::new(), Some(node), before))
+    }
+
+    /// Puts `node` where `old` is. Returns the nodes that were inserted.
+    pub fn replace(
+        &mut self,
+        parent: NodeId,
+        node: NodeId,
+        old: NodeId,
+    ) -> Result<Vec<NodeId>, TreeError> {
+        self.check_insertion(parent, node, Some(old), &[old])?;
+        let before = self.following(old).find(|&next| next != node);
+        let removed = Vec::from_iter((old != node).then_some(old));
+        Ok(self.splice(parent, removed, Some(node), before))
+    }
+
+    /// Puts `node` in the place of all children of `parent`. Returns the nodes that were inserted.
+    pub fn replace_children(
+        &mut self,
+        parent: NodeId,
+        node: NodeId,
+    ) -> Result<Vec<NodeId>, TreeError> {
+        self.check_insertion(parent, node, None, &Vec::from_iter(self.children(parent)))?;
+        Ok(self.replace_all(parent, Some(node)))
+    }
+
+    /// Takes `id` out of its parent.
+    pub fn detach(&mut self, id: NodeId) {
+        if let Some(parent) = self.parent(id) {
+            let next = self.following(id).next();
+            self.splice(parent, vec![id], None, next);
+        }
+    }
+
+    /// Takes every child out of `id`.
+    pub fn remove_children(&mut self, id: NodeId) {
+        self.replace_all(id, None);
+    }
+
+    /// Takes `id` out of its parent and gives it to the document of `new_owner`.
+    pub fn adopt(&mut self, id: NodeId, new_owner: NodeId) {
+        self.detach(id);
+        self.set_owner(id, self.owner(new_owner));
+    }
+
+    pub(crate) fn replace_all(&mut self, parent: NodeId, node: Option<NodeId>) -> Vec<NodeId> {
+        self.splice(parent, self.children(parent).collect(), node, None)
+    }
+
+    /// Moves one node for the parser, which makes its own checks.
+    pub(crate) fn put(&mut self, parent: NodeId, node: NodeId, next: Option<NodeId>) {
+        self.detach(node);
+        self.link(parent, node, next);
+        self.record(parent, |document| {
+            let previous = document.preceding(node).next();
+            Mutation::Children { added: vec![node], removed: Vec::new(), previous, next }
+        });
+    }
+
+    /// Exchanges the `removed` children before `next` for `node`, as one mutation.
+    fn splice(
+        &mut self,
+        parent: NodeId,
+        removed: Vec<NodeId>,
+        node: Option<NodeId>,
+        next: Option<NodeId>,
+    ) -> Vec<NodeId> {
+        let added = node.map(|node| self.nodes_brought_by(node)).unwrap_or_default();
+        match node {
+            Some(node) if self.kind(node) == NodeKind::Fragment => self.remove_children(node),
+            Some(node) if !removed.contains(&node) => self.detach(node),
+            _ => {}
+        }
+        removed.iter().for_each(|&child| self.unlink(child));
+        let previous = self.child_before(parent, next);
+        added.iter().for_each(|&child| self.link(parent, child, next));
+        if !added.is_empty() || !removed.is_empty() {
+            self.record(parent, |_| Mutation::Children {
+                added: added.clone(),
+                removed,
+                previous,
+                next,
+            });
+        }
+        added
+    }
+
+    fn nodes_brought_by(&self, node: NodeId) -> Vec<NodeId> {
+        if self.kind(node) == NodeKind::Fragment {
+            self.children(node).collect()
+        } else {
+            vec![node]
+        }
+    }
+
+    /// <https://dom.spec.whatwg.org/#concept-node-ensure-pre-insertion-validity>
+    fn check_insertion(
+        &self,
+        parent: NodeId,
+        node: NodeId,
+        reference: Option<NodeId>,
+        replaced: &[NodeId],
+    ) -> Result<(), TreeError> {
+        use NodeKind::{Attribute, Doctype, Document, Element, Fragment};
+        let fault = match (self.kind(parent), self.kind(node)) {
+            (kind, _) if !matches!(kind, Document | Element | Fragment) => {
+                "this node cannot have children"
+            }
+            _ if self.contains(node, parent) => "the new child contains the parent",
+            _ if reference.is_some_and(|child| self.parent(child) != Some(parent)) => {
+                return Err(TreeError::NotAChild);
+            }
+            (_, Document | Attribute) => "a document or an attribute cannot be a child",
+            (Document, _) if !self.suits_document(parent, node, reference, replaced) => {
+                "a document holds one doctype, then one element, and no text"
+            }
+            (Element | Fragment, Doctype) => "a doctype belongs in the document itself",
+            _ => return Ok(()),
+        };
+        Err(TreeError::Hierarchy(fault))
+    }
+
+    /// Whether the children of `document` would still be in order with `node` among them.
+    fn suits_document(
+        &self,
+        document: NodeId,
+        node: NodeId,
+        reference: Option<NodeId>,
+        replaced: &[NodeId],
+    ) -> bool {
+        use NodeKind::{Comment, Doctype, Element, Instruction};
+        let mut children = Vec::from_iter(self.children(document));
+        let index = children.iter().position(|&id| Some(id) == reference).unwrap_or(children.len());
+        let after = children.split_off(index);
+        let staying = |ids: Vec<NodeId>| ids.into_iter().filter(|id| !replaced.contains(id));
+        let all = staying(children).chain(self.nodes_brought_by(node)).chain(staying(after));
+        let kinds =
+            all.map(|id| self.kind(id)).filter(|kind| !matches!(kind, Comment | Instruction));
+        matches!(Vec::from_iter(kinds)[..], [] | [Doctype] | [Element] | [Doctype, Element])
+    }
+}
+
+/// Text and copies.
+impl Document {
+    /// Replaces the text of a text node or comment, or else the children of `id` with `text`.
+    pub fn set_text_content(&mut self, id: NodeId, text: String) {
+        if let NodeData::Text(_) | NodeData::Comment(_) = self.data(id) {
+            return self.edit_text(id, |old| *old = text);
+        }
+        let node = (!text.is_empty()).then(|| self.create(NodeData::Text(text)));
+        self.replace_all(id, node);
+    }
+
+    pub(crate) fn edit_text(&mut self, id: NodeId, edit: impl FnOnce(&mut String)) {
+        self.record(id, |document| Mutation::Text { old: Some(document.text_content(id)) });
+        if let NodeData::Text(text) | NodeData::Comment(text) = self.data_mut(id) {
+            edit(text);
+        }
+    }
+
+    /// Joins neighbouring text nodes under `root`, and drops empty ones.
+    pub fn normalize(&mut self, root: NodeId) {
+        let is_text = |document: &Self, id| document.kind(id) == NodeKind::Text;
+        for id in Vec::from_iter(self.subtree(root).skip(1).filter(|&id| is_text(self, id))) {
+            let text = self.text_content(id);
+            let previous = self.preceding(id).next().filter(|&id| is_text(self, id));
+            match previous {
+                _ if text.is_empty() => {}
+                Some(previous) => self.edit_text(previous, |joined| joined.push_str(&text)),
+                None => continue,
+            }
+            self.detach(id);
+        }
+    }
+
+    /// A parentless copy of `id`, with its descendants if `deep`.
+    pub fn clone_node(&mut self, id: NodeId, deep: bool) -> NodeId {
+        let copy = self.copy(id);
+        let mut pending = Vec::from_iter(deep.then_some((id, copy)));
+        while let Some((original, copy)) = pending.pop() {
+            if self.contents(original) != original {
+                pending.push((self.contents(original), self.contents(copy)));
+            }
+            for child in self.children(original).collect::<Vec<_>>() {
+                let child_copy = self.copy(child);
+                self.link(copy, child_copy, None);
+                pending.push((child, child_copy));
+            }
+        }
+        copy
+    }
+
+    fn copy(&mut self, id: NodeId) -> NodeId {
+        let mut data = self.data(id).clone();
+        match &mut data {
+            NodeData::Document => return self.create_document(self.format(id)),
+            NodeData::Element(element) => element.state = element.state.for_copy(),
+            _ => {}
+        }
+        let copy = self.create(data);
+        if let Some(mut detail) = self.detail(id).cloned() {
+            if let Detail::Attribute { element, .. } = &mut detail {
+                *element = None;
+            }
+            self.details.insert(copy, detail);
+        }
+        self.set_owner(copy, self.owner(id));
+        copy
+    }
+}

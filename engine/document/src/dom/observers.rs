@@ -1,0 +1,165 @@
+//! Who is told of which mutation: <https://dom.spec.whatwg.org/#mutation-observers>
+
+use rustc_hash::FxHashMap;
+
+use crate::{Document, NodeId, QualifiedName};
+
+/// Names an observer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ObserverId(pub u64);
+
+/// What an observer wants to hear of, under the names of `MutationObserverInit`.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[allow(missing_docs)]
+pub struct Interest {
+    pub child_list: bool,
+    pub attributes: bool,
+    pub character_data: bool,
+    pub subtree: bool,
+    pub attribute_old_value: bool,
+    pub character_data_old_value: bool,
+    pub attribute_filter: Option<Vec<String>>,
+}
+
+/// One change to one node. An `old` value is kept only for an observer that asked for it.
+#[derive(Debug, Clone)]
+#[allow(missing_docs)]
+pub enum Mutation {
+    Children {
+        added: Vec<NodeId>,
+        removed: Vec<NodeId>,
+        previous: Option<NodeId>,
+        next: Option<NodeId>,
+    },
+    Attribute {
+        name: QualifiedName,
+        old: Option<String>,
+    },
+    Text {
+        old: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Registration {
+    observer: ObserverId,
+    interest: Interest,
+    /// It follows a node out of an observed subtree, until the observer is next called.
+    is_transient: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Observers {
+    pub(super) registered: FxHashMap<NodeId, Vec<Registration>>,
+    records: Vec<(ObserverId, NodeId, Mutation)>,
+}
+
+impl Interest {
+    /// If it covers `mutation`, whether it wants the old value too.
+    fn covers(&self, mutation: &Mutation) -> Option<bool> {
+        match mutation {
+            Mutation::Children { .. } => self.child_list.then_some(false),
+            Mutation::Text { .. } => self.character_data.then_some(self.character_data_old_value),
+            Mutation::Attribute { name, .. } => {
+                let is_listed = self.attribute_filter.as_ref().is_none_or(|names| {
+                    name.namespace().is_none() && names.iter().any(|n| n == name.local_name())
+                });
+                (self.attributes && is_listed).then_some(self.attribute_old_value)
+            }
+        }
+    }
+}
+
+impl Document {
+    /// Starts to keep records for `observer`, in place of any earlier interest in `id`.
+    pub fn observe(&mut self, id: NodeId, observer: ObserverId, interest: Interest) {
+        let list = self.observers.registered.entry(id).or_default();
+        list.retain(|registration| registration.observer != observer);
+        list.push(Registration { observer, interest, is_transient: false });
+    }
+
+    /// Stops keeping records for `observer`, and drops those that it has.
+    pub fn disconnect(&mut self, observer: ObserverId) {
+        self.unregister(|registration| registration.observer == observer);
+        self.take_records(observer);
+    }
+
+    /// Stops following, for `observer`, the nodes that have left what it observes.
+    pub fn forget_removed_nodes(&mut self, observer: ObserverId) {
+        self.unregister(|entry| entry.observer == observer && entry.is_transient);
+    }
+
+    /// Whether any observer has something to hear.
+    pub fn has_records(&self) -> bool {
+        !self.observers.records.is_empty()
+    }
+
+    /// The mutations that `observer` has not heard of yet, each with its node.
+    pub fn take_records(&mut self, observer: ObserverId) -> Vec<(NodeId, Mutation)> {
+        let records = self.observers.records.extract_if(.., |(owner, ..)| *owner == observer);
+        records.map(|(_, target, mutation)| (target, mutation)).collect()
+    }
+
+    /// The nodes that waiting records name, which must not be freed.
+    pub fn recorded_nodes(&self) -> Vec<NodeId> {
+        let mut nodes = Vec::new();
+        for (_, target, mutation) in &self.observers.records {
+            nodes.push(*target);
+            if let Mutation::Children { added, removed, previous, next } = mutation {
+                nodes.extend(added.iter().chain(removed).chain(previous).chain(next));
+            }
+        }
+        nodes
+    }
+
+    fn unregister(&mut self, unwanted: impl Fn(&Registration) -> bool) {
+        self.observers.registered.retain(|_, list| {
+            list.retain(|registration| !unwanted(registration));
+            !list.is_empty()
+        });
+    }
+
+    /// The registrations that reach `target`, from itself or from above.
+    fn registrations(&self, target: NodeId) -> impl Iterator<Item = &Registration> {
+        self.lineage(target).flat_map(move |id| {
+            let list = self.observers.registered.get(&id).into_iter().flatten();
+            list.filter(move |registration| id == target || registration.interest.subtree)
+        })
+    }
+
+    /// <https://dom.spec.whatwg.org/#queue-a-mutation-record>
+    pub(super) fn record(&mut self, target: NodeId, describe: impl FnOnce(&Self) -> Mutation) {
+        if self.observers.registered.is_empty() || self.registrations(target).next().is_none() {
+            return;
+        }
+        let mutation = describe(self);
+        let mut interested = std::collections::BTreeMap::new();
+        for registration in self.registrations(target) {
+            if let Some(wants_old) = registration.interest.covers(&mutation) {
+                *interested.entry(registration.observer).or_insert(false) |= wants_old;
+            }
+        }
+        for (observer, wants_old) in interested {
+            let mut mutation = mutation.clone();
+            if let Mutation::Attribute { old, .. } | Mutation::Text { old } = &mut mutation {
+                old.take_if(|_| !wants_old);
+            }
+            self.observers.records.push((observer, target, mutation));
+        }
+    }
+
+    /// Lets those who observed `id` as part of `old_parent` hear of it a little longer.
+    pub(super) fn keep_observing(&mut self, id: NodeId, old_parent: NodeId) {
+        if self.observers.registered.is_empty() {
+            return;
+        }
+        let inherited = self.registrations(old_parent).filter(|entry| entry.interest.subtree);
+        for registration in Vec::from_iter(inherited.cloned()) {
+            let transient = Registration { is_transient: true, ..registration };
+            let list = self.observers.registered.entry(id).or_default();
+            if !list.contains(&transient) {
+                list.push(transient);
+            }
+        }
+    }
+}

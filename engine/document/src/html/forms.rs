@@ -1,0 +1,231 @@
+//! What form controls hold: <https://html.spec.whatwg.org/#forms>
+//!
+//! A control follows its markup until the user or script gives it a [`State`](crate::State).
+
+use crate::{Document, NodeId};
+
+const INPUT_TYPES: &str = "button checkbox color date datetime-local email file hidden image month \
+    number password radio range reset search submit tel text time url week";
+
+/// Any control.
+impl Document {
+    /// The `type` of a control as script sees it, with a default for one that is unknown.
+    pub fn control_type(&self, id: NodeId) -> Option<&'static str> {
+        let (known, default) = match self.html_tag(id)? {
+            "input" => (INPUT_TYPES, "text"),
+            "button" => ("button reset", "submit"),
+            "select" if self.attribute(id, "multiple").is_some() => return Some("select-multiple"),
+            "select" => return Some("select-one"),
+            "textarea" => return Some("textarea"),
+            _ => return None,
+        };
+        let written = self.attribute(id, "type").unwrap_or_default();
+        Some(known.split(' ').find(|name| name.eq_ignore_ascii_case(written)).unwrap_or(default))
+    }
+
+    /// Whether the user can type into `id`, were it enabled.
+    pub fn is_text_field(&self, id: NodeId) -> bool {
+        matches!(
+            self.control_type(id),
+            Some("email" | "number" | "password" | "search" | "tel" | "text" | "textarea" | "url")
+        )
+    }
+
+    /// Whether the value of `id` is its attribute, as for a button, rather than what was entered.
+    pub fn has_fixed_value(&self, id: NodeId) -> bool {
+        matches!(
+            self.control_type(id),
+            Some("button" | "checkbox" | "hidden" | "image" | "radio" | "reset" | "submit")
+        )
+    }
+
+    /// The `value` of an input, a button, a text area, a select or an option.
+    pub fn control_value(&self, id: NodeId) -> String {
+        let written = self.attribute(id, "value");
+        let entered = self.element(id).and_then(|element| element.state.value.as_deref());
+        match self.control_type(id) {
+            None => written.map_or_else(|| self.collapsed_text(id), String::from),
+            Some("checkbox" | "radio") => written.unwrap_or("on").into(),
+            _ if self.has_fixed_value(id) => written.unwrap_or_default().into(),
+            Some("select-one" | "select-multiple") => self
+                .selected_option(id)
+                .map(|option| self.control_value(option))
+                .unwrap_or_default(),
+            Some("textarea") => {
+                let text = entered.map_or_else(|| self.text_content(id), String::from);
+                text.replace("\r\n", "\n").replace('\r', "\n")
+            }
+            Some(kind) => self.sanitize(id, kind, entered.or(written).unwrap_or_default()),
+        }
+    }
+
+    /// <https://html.spec.whatwg.org/#value-sanitization-algorithm>
+    ///
+    /// DEVIATION: dates and times are not checked.
+    fn sanitize(&self, id: NodeId, kind: &str, value: &str) -> String {
+        let is_color = |hex: &str| hex.len() == 6 && hex.bytes().all(|c| c.is_ascii_hexdigit());
+        match kind {
+            "file" => String::new(),
+            "number" => parse_number(value).map(|_| value.into()).unwrap_or_default(),
+            "range" => self.range_value(id, parse_number(value)).to_string(),
+            "color" if value.strip_prefix('#').is_some_and(is_color) => value.to_ascii_lowercase(),
+            "color" => "#000000".into(),
+            "email" | "url" => value.trim_ascii().replace(['\r', '\n'], ""),
+            _ => value.replace(['\r', '\n'], ""),
+        }
+    }
+
+    fn range_value(&self, id: NodeId, wanted: Option<f64>) -> f64 {
+        let min = self.number_attribute(id, "min").unwrap_or(0.0);
+        let max = self.number_attribute(id, "max").unwrap_or(100.0).max(min);
+        let value = wanted.unwrap_or(min.midpoint(max)).clamp(min, max);
+        if self.attribute(id, "step") == Some("any") {
+            return value;
+        }
+        let step = self.number_attribute(id, "step").filter(|&step| step > 0.0).unwrap_or(1.0);
+        // Steps such as 0.1 are inexact in binary, so the sum is rounded to nine places.
+        let after = |steps: f64| ((min + steps * step) * 1e9).round() / 1e9;
+        let steps = ((value - min) / step).round();
+        if after(steps) > max { after(steps - 1.0) } else { after(steps) }
+    }
+
+    /// The attribute `name` of `id`, if it is a finite number.
+    pub fn number_attribute(&self, id: NodeId, name: &str) -> Option<f64> {
+        parse_number(self.attribute(id, name)?)
+    }
+
+    /// The text in `id`, with each run of white space as one space and none at the ends.
+    pub fn collapsed_text(&self, id: NodeId) -> String {
+        Vec::from_iter(self.text_content(id).split_ascii_whitespace()).join(" ")
+    }
+
+    /// <https://html.spec.whatwg.org/#concept-element-disabled>
+    pub fn is_disabled(&self, id: NodeId) -> bool {
+        let is_off =
+            |id, tag| self.html_tag(id) == Some(tag) && self.attribute(id, "disabled").is_some();
+        let in_disabled_fieldset = || {
+            self.lineage(id).zip(self.lineage(id).skip(1)).any(|(child, parent)| {
+                is_off(parent, "fieldset") && self.child_with_tag(parent, "legend") != Some(child)
+            })
+        };
+        match self.html_tag(id) {
+            Some(tag @ ("option" | "optgroup")) => {
+                is_off(id, tag) || self.parent(id).is_some_and(|group| is_off(group, "optgroup"))
+            }
+            Some(tag @ ("button" | "fieldset" | "input" | "select" | "textarea")) => {
+                is_off(id, tag) || in_disabled_fieldset()
+            }
+            _ => false,
+        }
+    }
+
+    /// The first child of `parent` that has the tag `tag`.
+    pub fn child_with_tag(&self, parent: NodeId, tag: &str) -> Option<NodeId> {
+        self.children(parent).find(|&child| self.html_tag(child) == Some(tag))
+    }
+
+    /// The nearest ancestor of `id` that has the tag `tag`.
+    pub fn ancestor_with_tag(&self, id: NodeId, tag: &str) -> Option<NodeId> {
+        self.lineage(id).skip(1).find(|&ancestor| self.html_tag(ancestor) == Some(tag))
+    }
+
+    /// <https://html.spec.whatwg.org/#form-owner>
+    pub fn form_of(&self, id: NodeId) -> Option<NodeId> {
+        let Some(name) = self.attribute(id, "form").filter(|_| self.is_connected(id)) else {
+            return self.ancestor_with_tag(id, "form");
+        };
+        self.find_id(NodeId::DOCUMENT, name).filter(|&form| self.html_tag(form) == Some("form"))
+    }
+}
+
+/// Checkboxes, radio buttons and options.
+impl Document {
+    /// Whether `id` is a ticked checkbox or radio button, or a chosen option.
+    pub fn is_checked(&self, id: NodeId) -> bool {
+        if self.html_tag(id) != Some("option") {
+            return matches!(self.control_type(id), Some("checkbox" | "radio"))
+                && self.is_marked(id, "checked");
+        }
+        match self.single_select_of(id) {
+            Some(select) => self.selected_option(select) == Some(id),
+            None => self.is_marked(id, "selected"),
+        }
+    }
+
+    /// Ticks or chooses `id`, or the reverse. The rest of its group gives way.
+    pub fn set_checked(&mut self, id: NodeId, checked: bool) {
+        let select = self.ancestor_with_tag(id, "select");
+        let rivals = match self.single_select_of(id) {
+            _ if !checked => Vec::new(),
+            Some(select) => self.options(select).collect(),
+            None => self.radio_group(id),
+        };
+        for rival in rivals.into_iter().filter(|&rival| rival != id) {
+            self.update_state(rival, |state| state.checked = Some(false));
+        }
+        self.update_state(id, |state| state.checked = Some(checked));
+        if let Some(select) = select {
+            self.reset_selection(select);
+        }
+    }
+
+    /// Chooses `option` alone among the options of `select`, or none at all.
+    pub fn select_only(&mut self, select: NodeId, option: Option<NodeId>) {
+        for id in Vec::from_iter(self.options(select)) {
+            self.update_state(id, |state| state.checked = Some(Some(id) == option));
+        }
+        self.reset_selection(select);
+        self.update_state(select, |state| state.checked = option.is_none().then_some(false));
+    }
+
+    /// Lets `select` fall back on its first option again, and has it drawn anew.
+    pub fn reset_selection(&mut self, select: NodeId) {
+        self.update_state(select, |state| state.checked = None);
+        self.changes.states.insert(select);
+    }
+
+    /// The options of `select`, in order.
+    pub fn options(&self, select: NodeId) -> impl Iterator<Item = NodeId> {
+        self.subtree(select).filter(|&id| self.html_tag(id) == Some("option"))
+    }
+
+    /// The option that `select` shows: the first chosen one, if it allows several.
+    pub fn selected_option(&self, select: NodeId) -> Option<NodeId> {
+        let mut marked = self.options(select).filter(|&id| self.is_marked(id, "selected"));
+        if self.attribute(select, "multiple").is_some() {
+            return marked.next();
+        }
+        let is_list = self.number_attribute(select, "size").is_some_and(|rows| rows > 1.0);
+        let has_default = !is_list && self.element(select)?.state.checked != Some(false);
+        marked
+            .last()
+            .or_else(|| self.options(select).find(|&id| has_default && !self.is_disabled(id)))
+    }
+
+    /// The radio buttons of which only one may be ticked with `id`, itself among them.
+    pub fn radio_group(&self, id: NodeId) -> Vec<NodeId> {
+        let name_of = |id| {
+            let name = self.attribute(id, "name").filter(|name| !name.is_empty());
+            name.filter(|_| self.control_type(id) == Some("radio"))
+        };
+        let Some(name) = name_of(id) else { return vec![id] };
+        let form = self.form_of(id);
+        let named = self.subtree(self.root(id)).filter(|&other| name_of(other) == Some(name));
+        named.filter(|&other| self.form_of(other) == form).collect()
+    }
+
+    fn is_marked(&self, id: NodeId, attribute: &str) -> bool {
+        let state = self.element(id).and_then(|element| element.state.checked);
+        state.unwrap_or_else(|| self.attribute(id, attribute).is_some())
+    }
+
+    fn single_select_of(&self, option: NodeId) -> Option<NodeId> {
+        let select = self.ancestor_with_tag(option, "select");
+        select.filter(|&select| self.attribute(select, "multiple").is_none())
+    }
+}
+
+fn parse_number(text: &str) -> Option<f64> {
+    let is_plain = !text.starts_with('+') && !text.ends_with('.');
+    text.parse::<f64>().ok().filter(|number| is_plain && number.is_finite())
+}

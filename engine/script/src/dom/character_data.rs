@@ -1,0 +1,110 @@
+//! The nodes that hold text: <https://dom.spec.whatwg.org/#interface-characterdata>
+//!
+//! Script counts in UTF-16 code units, while the tree keeps UTF-8.
+
+use std::ops::Range;
+
+use boa_engine::{Context, JsResult};
+use browserlab_document::{Document, NodeData, NodeId};
+
+use super::node::node_name;
+use super::parent_node::{child_node, element_siblings};
+use super::{Node, create_node, insert, reading, set_text_content, wrap};
+use crate::page::page;
+use crate::webidl::{DomError, Interface, Nullable, TextOrNull};
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    Interface::new("CharacterData", context)
+        .inherits("Node")
+        .include(child_node)
+        .include(element_siblings)
+        .attribute(
+            "data",
+            reading(Document::text_content),
+            |context: &mut Context, node, TextOrNull(text)| {
+                set_text_content(context, node, Nullable(Some(text)))
+            },
+        )
+        .getter("length", reading(|d, id| d.text_content(id).encode_utf16().count()))
+        .method("substringData", |_: &mut Context, node, [offset, count]: [u32; 2]| {
+            substring(&node, offset, count)
+        })
+        .method("appendData", |context: &mut Context, node: Node, text: String| {
+            let joined = page().document().text_content(node.id) + &text;
+            set_text_content(context, node, Nullable(Some(joined)))
+        })
+        .method("insertData", |context: &mut Context, node, offset, text| {
+            replace_data(context, node, [offset, 0], text)
+        })
+        .method("deleteData", |context: &mut Context, node, span| {
+            replace_data(context, node, span, String::new())
+        })
+        .method("replaceData", replace_data)
+        .expose()?;
+    Interface::new("Text", context)
+        .inherits("CharacterData")
+        .constructor(|_: &mut Context, text: Option<String>| {
+            create_node(NodeData::Text(text.unwrap_or_default()))
+        })
+        .getter("wholeText", reading(whole_text))
+        .method("splitText", split_text)
+        .expose()?;
+    Interface::new("Comment", context)
+        .inherits("CharacterData")
+        .constructor(|_: &mut Context, text: Option<String>| {
+            create_node(NodeData::Comment(text.unwrap_or_default()))
+        })
+        .expose()?;
+    Interface::new("CDATASection", context).inherits("Text").expose()?;
+    Interface::new("ProcessingInstruction", context)
+        .inherits("CharacterData")
+        .getter("target", reading(node_name))
+        .expose()
+}
+
+/// The code units of `node`, and where up to `count` of them from `offset` lie.
+fn locate(node: &Node, offset: u32, count: u32) -> JsResult<(Vec<u16>, Range<usize>)> {
+    let units = Vec::from_iter(page().document().text_content(node.id).encode_utf16());
+    let (start, length) = (offset as usize, units.len());
+    if start > length {
+        return Err(
+            DomError::IndexSize.with(format!("offset {offset} is past the end, at {length}"))
+        );
+    }
+    Ok((units, start..start.saturating_add(count as usize).min(length)))
+}
+
+fn substring(node: &Node, offset: u32, count: u32) -> JsResult<String> {
+    locate(node, offset, count).map(|(units, range)| String::from_utf16_lossy(&units[range]))
+}
+
+fn replace_data(
+    context: &mut Context,
+    node: Node,
+    [offset, count]: [u32; 2],
+    text: String,
+) -> JsResult<()> {
+    let (mut units, range) = locate(&node, offset, count)?;
+    units.splice(range, text.encode_utf16());
+    set_text_content(context, node, Nullable(Some(String::from_utf16_lossy(&units))));
+    Ok(())
+}
+
+fn whole_text(document: &Document, id: NodeId) -> String {
+    let is_text = |id: &NodeId| matches!(document.data(*id), NodeData::Text(_));
+    let first = document.preceding(id).take_while(is_text).last().unwrap_or(id);
+    let run = [first].into_iter().chain(document.following(first)).take_while(is_text);
+    run.map(|id| document.text_content(id)).collect()
+}
+
+fn split_text(context: &mut Context, node: Node, offset: u32) -> JsResult<Node> {
+    let tail = wrap(create_node(NodeData::Text(substring(&node, offset, u32::MAX)?)), context);
+    let mut document = page().document_mut();
+    document.adopt(tail.id, node.id);
+    let (parent, next) = (document.parent(node.id), document.following(node.id).next());
+    drop(document);
+    if let Some(parent) = parent {
+        insert(parent, tail.id, next, context)?;
+    }
+    replace_data(context, node, [offset, u32::MAX], String::new()).map(|()| tail)
+}

@@ -1,0 +1,170 @@
+//! `MutationObserver`: <https://dom.spec.whatwg.org/#interface-mutationobserver>
+//!
+//! The document keeps the records. Here they are handed to script, in a microtask.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use boa_engine::job::PromiseJob;
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
+use browserlab_document::{Interest, Mutation, NodeId, ObserverId};
+
+use super::{Node, collection, wrap};
+use crate::event_loop;
+use crate::page::page;
+use crate::webidl::{self, Callback, Dictionary, Interface, Iterable, Native, ToJs, type_error};
+
+#[derive(Default)]
+pub(super) struct Observers {
+    /// Those that are observing, which stay alive until they disconnect.
+    active: RefCell<BTreeMap<ObserverId, JsObject<MutationObserver>>>,
+    last_id: Cell<u64>,
+    is_scheduled: Cell<bool>,
+}
+
+#[derive(Trace, Finalize, JsData)]
+struct MutationObserver {
+    #[unsafe_ignore_trace]
+    id: ObserverId,
+    callback: JsObject,
+}
+
+#[derive(Trace, Finalize, JsData)]
+struct MutationRecord {
+    kind: &'static str,
+    target: Node,
+    added: JsObject,
+    removed: JsObject,
+    previous: Option<Node>,
+    next: Option<Node>,
+    attribute_name: Option<String>,
+    attribute_namespace: Option<String>,
+    old_value: Option<String>,
+}
+
+type This = Native<MutationObserver>;
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    Interface::new("MutationObserver", context)
+        .constructor(construct)
+        .method("observe", observe)
+        .method("takeRecords", |context: &mut Context, this: This| {
+            take_records(this.get().id, context)
+        })
+        .method("disconnect", |_: &mut Context, this: This| {
+            page().document_mut().disconnect(this.get().id);
+            page().dom.observers.active.borrow_mut().remove(&this.get().id);
+        })
+        .expose()?;
+    Interface::new("MutationRecord", context)
+        .field("type", |record: &MutationRecord| record.kind)
+        .field("target", |record: &MutationRecord| record.target.clone())
+        .field("addedNodes", |record: &MutationRecord| record.added.clone())
+        .field("removedNodes", |record: &MutationRecord| record.removed.clone())
+        .field("previousSibling", |record: &MutationRecord| record.previous.clone())
+        .field("nextSibling", |record: &MutationRecord| record.next.clone())
+        .field("attributeName", |record: &MutationRecord| record.attribute_name.clone())
+        .field("attributeNamespace", |record: &MutationRecord| record.attribute_namespace.clone())
+        .field("oldValue", |record: &MutationRecord| record.old_value.clone())
+        .expose()
+}
+
+fn construct(context: &mut Context, Callback(callback): Callback) -> JsObject {
+    let last_id = &page().dom.observers.last_id;
+    last_id.update(|id| id + 1);
+    let observer = MutationObserver { id: ObserverId(last_id.get()), callback };
+    webidl::create("MutationObserver", observer, context).upcast()
+}
+
+fn observe(context: &mut Context, this: This, node: Node, options: Dictionary) -> JsResult<()> {
+    let interest = read_interest(&options, context)?;
+    let id = this.get().id;
+    page().document_mut().observe(node.id, id, interest);
+    page().dom.observers.active.borrow_mut().insert(id, this.0);
+    Ok(())
+}
+
+fn read_interest(options: &Dictionary, context: &mut Context) -> JsResult<Interest> {
+    let filter = options.get::<Iterable<String>>("attributeFilter", context)?.map(|list| list.0);
+    let mut flag = |name| options.get::<bool>(name, context);
+    let (old_attribute, old_text) = (flag("attributeOldValue")?, flag("characterDataOldValue")?);
+    let interest = Interest {
+        attributes: flag("attributes")?.unwrap_or(old_attribute.is_some() || filter.is_some()),
+        character_data: flag("characterData")?.unwrap_or(old_text.is_some()),
+        child_list: flag("childList")?.unwrap_or(false),
+        subtree: flag("subtree")?.unwrap_or(false),
+        attribute_old_value: old_attribute.unwrap_or(false),
+        character_data_old_value: old_text.unwrap_or(false),
+        attribute_filter: filter,
+    };
+    let refines_attributes = interest.attribute_old_value || interest.attribute_filter.is_some();
+    if !(interest.attributes || interest.character_data || interest.child_list) {
+        Err(type_error("one of attributes, characterData and childList must be true"))
+    } else if (refines_attributes && !interest.attributes)
+        || (interest.character_data_old_value && !interest.character_data)
+    {
+        Err(type_error("an old value or a filter is asked for, but its kind of change is not"))
+    } else {
+        Ok(interest)
+    }
+}
+
+fn take_records(observer: ObserverId, context: &Context) -> Vec<JsObject> {
+    let records = page().document_mut().take_records(observer);
+    records.into_iter().map(|(target, mutation)| create_record(target, mutation, context)).collect()
+}
+
+fn create_record(target: NodeId, mutation: Mutation, context: &Context) -> JsObject {
+    let (mut lists, mut siblings, mut attribute, mut old_value) = Default::default();
+    let kind = match mutation {
+        Mutation::Children { added, removed, previous, next } => {
+            (lists, siblings) = ([added, removed], [previous, next]);
+            "childList"
+        }
+        Mutation::Attribute { name, old } => {
+            (attribute, old_value) = (Some(name), old);
+            "attributes"
+        }
+        Mutation::Text { old } => {
+            old_value = old;
+            "characterData"
+        }
+    };
+    let [added, removed] = lists.map(|nodes| collection::snapshot(nodes, context));
+    let [previous, next] = siblings.map(|sibling| sibling.map(|id| wrap(id, context)));
+    let record = MutationRecord {
+        kind,
+        target: wrap(target, context),
+        added,
+        removed,
+        previous,
+        next,
+        attribute_name: attribute.as_ref().map(|name| name.local_name().into()),
+        attribute_namespace: attribute.and_then(|name| name.namespace().map(String::from)),
+        old_value,
+    };
+    webidl::create("MutationRecord", record, context).upcast()
+}
+
+/// Queues the microtask that calls the observers, if any has something to hear.
+pub(crate) fn schedule_observers(context: &mut Context) {
+    if page().document().has_records() && !page().dom.observers.is_scheduled.replace(true) {
+        context.enqueue_job(PromiseJob::new(notify).into());
+    }
+}
+
+/// <https://dom.spec.whatwg.org/#notify-mutation-observers>
+fn notify(context: &mut Context) -> JsResult<JsValue> {
+    page().dom.observers.is_scheduled.set(false);
+    let active = page().dom.observers.active.borrow().clone();
+    for (id, observer) in active {
+        let records = take_records(id, context);
+        page().document_mut().forget_removed_nodes(id);
+        if !records.is_empty() {
+            let callback = observer.borrow().data().callback.clone();
+            let arguments = [records.to_js(context)?, observer.upcast().into()];
+            event_loop::call(&callback, &arguments[1], &arguments, context);
+        }
+    }
+    Ok(JsValue::undefined())
+}

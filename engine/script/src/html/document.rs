@@ -1,0 +1,129 @@
+//! What HTML adds to `Document`: <https://html.spec.whatwg.org/#the-document-object>
+
+use boa_engine::{Context, JsObject, JsResult};
+use browserlab_document::{Document, Element, NodeData, NodeId};
+
+use super::{focus, hyperlink, loading};
+use crate::dom::{self, Node, collection, reading};
+use crate::page::page;
+use crate::webidl::{DomError, Interface, Nullable};
+
+pub(super) fn install(context: &mut Context) {
+    let encoding =
+        reading(|_, id| of_page(id, || page().loading.encoding().name()).unwrap_or("UTF-8"));
+    Interface::extend("Document", context)
+        .getter("head", reading(head))
+        .attribute("body", reading(body), set_body)
+        .attribute("title", reading(title), set_title)
+        .getter("URL", reading(|_, id| url_of(id)))
+        .getter("documentURI", reading(|_, id| url_of(id)))
+        .getter("characterSet", encoding)
+        .getter("charset", encoding)
+        .getter("inputEncoding", encoding)
+        .getter(
+            "readyState",
+            reading(|_, id| of_page(id, || page().loading.ready_state()).unwrap_or("complete")),
+        )
+        .getter("currentScript", reading(|_, id| of_page(id, || page().loading.current_script())))
+        .getter("defaultView", |context: &mut Context, node: Node| {
+            of_page(node.id, || context.global_object())
+        })
+        .getter("location", |context: &mut Context, node: Node| {
+            of_page(node.id, || {
+                context.global_object().get(boa_engine::js_string!("location"), context)
+            })
+        })
+        .getter(
+            "activeElement",
+            reading(|d, id| of_page(id, focus::focused).flatten().or(body(d, id))),
+        )
+        .method("hasFocus", reading(|_, id| id == NodeId::DOCUMENT))
+        .method("getElementsByName", by_name)
+        .include(collection::attribute("forms", |d, id| tagged(d, id, &["form"]).collect()))
+        .include(collection::attribute("images", |d, id| tagged(d, id, &["img"]).collect()))
+        .include(collection::attribute("scripts", |d, id| tagged(d, id, &["script"]).collect()))
+        .include(collection::attribute("links", |d, id| {
+            tagged(d, id, &["a", "area"])
+                .filter(|&link| d.attribute(link, "href").is_some())
+                .collect()
+        }));
+}
+
+/// What `read` gives, if `document` is the page.
+fn of_page<T>(document: NodeId, read: impl FnOnce() -> T) -> Option<T> {
+    (document == NodeId::DOCUMENT).then(read)
+}
+
+fn url_of(document: NodeId) -> String {
+    of_page(document, || hyperlink::current_url().to_string()).unwrap_or("about:blank".into())
+}
+
+pub(crate) fn base_url_of(node: NodeId) -> String {
+    let owner = page().document().owner(node);
+    of_page(owner, || loading::resolve("").ok())
+        .flatten()
+        .map_or_else(|| url_of(owner), String::from)
+}
+
+/// The HTML elements under `root` that have one of `tags`.
+pub(super) fn tagged(
+    document: &Document,
+    root: NodeId,
+    tags: &[&str],
+) -> impl Iterator<Item = NodeId> {
+    document
+        .subtree(root)
+        .filter(|&id| document.html_tag(id).is_some_and(|tag| tags.contains(&tag)))
+}
+
+fn head(document: &Document, id: NodeId) -> Option<NodeId> {
+    document.child_with_tag(document.child_with_tag(id, "html")?, "head")
+}
+
+fn is_body(document: &Document, id: NodeId) -> bool {
+    matches!(document.html_tag(id), Some("body" | "frameset"))
+}
+
+pub(crate) fn body(document: &Document, id: NodeId) -> Option<NodeId> {
+    document.children(document.child_with_tag(id, "html")?).find(|&child| is_body(document, child))
+}
+
+fn set_body(context: &mut Context, node: Node, new: Node) -> JsResult<()> {
+    let document = page().document();
+    let root = document.first_element(document.children(node.id));
+    let (root, old) = (root.filter(|_| is_body(&document, new.id)), body(&document, node.id));
+    drop(document);
+    match (root, old) {
+        (Some(root), Some(old)) => dom::replace(root, new.id, old, context),
+        (Some(root), None) => dom::insert(root, new.id, None, context),
+        (None, _) => Err(DomError::HierarchyRequest.with("expected a <body>, and a root for it")),
+    }
+}
+
+fn title(document: &Document, id: NodeId) -> String {
+    let title = tagged(document, id, &["title"]).next();
+    title.map(|title| document.collapsed_text(title)).unwrap_or_default()
+}
+
+fn set_title(context: &mut Context, node: Node, text: String) -> JsResult<()> {
+    let existing = tagged(&page().document(), node.id, &["title"]).next();
+    let head = head(&page().document(), node.id);
+    let title = match (existing, head) {
+        (Some(title), _) => dom::wrap(title, context),
+        (None, Some(head)) => {
+            let title = dom::wrap(node.create(NodeData::Element(Element::html("title"))), context);
+            dom::insert(head, title.id, None, context).map(|()| title)?
+        }
+        (None, None) => return Ok(()),
+    };
+    dom::set_text_content(context, title, Nullable(Some(text)));
+    Ok(())
+}
+
+fn by_name(context: &mut Context, root: Node, name: String) -> JsResult<JsObject> {
+    let query = move |d: &Document, root| {
+        let named = d.subtree(root).filter(|&id| d.attribute(id, "name") == Some(&name));
+        named.filter(|&id| d.html_tag(id).is_some()).collect()
+    };
+    collection::live("NodeList", &root, query, context)
+}

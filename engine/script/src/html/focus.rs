@@ -1,0 +1,171 @@
+//! Which element keys go to: <https://html.spec.whatwg.org/#focus>
+
+use std::cell::{Cell, RefCell};
+
+use boa_engine::{Context, JsValue};
+use browserlab_document::{Document, NodeId};
+
+use super::activation::details_of;
+use super::element::parse_integer;
+use super::forms;
+use crate::dom::{self, Event, Node, reading};
+use crate::page::page;
+use crate::webidl::{Dictionary, Interface};
+
+#[derive(Default)]
+pub(super) struct Focus {
+    /// The focused element and its ancestors, or nothing.
+    path: RefCell<Vec<Node>>,
+    has_met_autofocus: Cell<bool>,
+}
+
+pub(super) fn members(interface: Interface) -> Interface {
+    interface
+        .attribute(
+            "tabIndex",
+            reading(|d, id| tab_index(d, id).unwrap_or(-1)),
+            |context: &mut Context, node: Node, index: i32| {
+                dom::set_attribute(&node, "tabindex", Some(&index.to_string()), context)
+            },
+        )
+        .method("focus", |context: &mut Context, node: Node, options: Dictionary| {
+            let stays = options.get("preventScroll", context);
+            stays.map(|stays| focus(node, stays.unwrap_or(false), context))
+        })
+        .method("blur", |context: &mut Context, node: Node| {
+            if focused() == Some(node.id) {
+                move_to(None, context);
+            }
+        })
+}
+
+pub(crate) fn focused() -> Option<NodeId> {
+    page().interaction.focus.path.borrow().first().map(|node| node.id)
+}
+
+/// Where `id` stands in the order of the Tab key, if it is a kind of element that takes focus.
+fn tab_index(document: &Document, id: NodeId) -> Option<i32> {
+    let is_interactive = match document.html_tag(id) {
+        Some("a" | "area") => document.attribute(id, "href").is_some(),
+        Some("summary") => details_of(document, id).is_some(),
+        _ => document.control_type(id).is_some_and(|kind| kind != "hidden"),
+    };
+    document.attribute(id, "tabindex").and_then(parse_integer).or(is_interactive.then_some(0))
+}
+
+pub(crate) fn is_focusable(id: NodeId, context: &mut Context) -> bool {
+    let document = page().document();
+    let may_be = tab_index(&document, id).is_some()
+        && document.is_connected(id)
+        && !document.is_disabled(id)
+        && document.lineage(id).all(|id| document.attribute(id, "inert").is_none());
+    drop(document);
+    may_be && super::element::is_visible(id, context)
+}
+
+/// Gives `node` the focus if it can have it, and scrolls to it unless the view `stays`.
+pub(crate) fn focus(node: Node, stays: bool, context: &mut Context) {
+    if is_focusable(node.id, context) {
+        move_to(Some(node.clone()), context);
+        let _ = stays; // SCROLL
+    }
+}
+
+/// <https://html.spec.whatwg.org/#focus-update-steps>
+pub(crate) fn move_to(new: Option<Node>, context: &mut Context) {
+    let old = focused().map(|id| dom::wrap(id, context));
+    if focused() == new.as_ref().map(|node| node.id) {
+        return;
+    }
+    if let Some(old) = &old {
+        set_path(Vec::new());
+        forms::commit_edit(context);
+        announce(old, ["blur", "focusout"], new.as_ref(), context);
+    }
+    // A listener may have given the focus to something else, or taken `new` off the page.
+    if let Some(new) =
+        new.filter(|new| focused().is_none() && page().document().is_connected(new.id))
+    {
+        let path = page().document().lineage(new.id).map(|id| dom::wrap(id, context)).collect();
+        set_path(path);
+        announce(&new, ["focus", "focusin"], old.as_ref(), context);
+    }
+}
+
+fn announce(
+    node: &Node,
+    [direct, bubbling]: [&str; 2],
+    other: Option<&Node>,
+    context: &mut Context,
+) {
+    for event in [Event::new(direct), Event::new(bubbling).bubbling()] {
+        let other = other.map_or(JsValue::null(), |other| other.object().into());
+        dom::fire(
+            &node.object(),
+            "FocusEvent",
+            event.with_details([("relatedTarget", other)]),
+            context,
+        );
+    }
+}
+
+fn set_path(path: Vec<Node>) {
+    let old = page().interaction.focus.path.replace(path.clone());
+    let mut document = page().document_mut();
+    for (path, on) in [(old, false), (path, true)] {
+        for (height, node) in path.iter().enumerate() {
+            document.update_state(node.id, |state| {
+                (state.focused, state.has_focus_within) = (on && height == 0, on);
+                state.is_keyed = state.focused && !page().interaction.is_pointing.get();
+            });
+        }
+    }
+}
+
+/// An element loses the focus, with no event, when it or an ancestor leaves its parent.
+pub(super) fn drop_if_moved() {
+    let Some(id) = focused() else { return };
+    let path = &page().interaction.focus.path;
+    if !page().document().lineage(id).eq(path.borrow().iter().map(|node| node.id)) {
+        set_path(Vec::new());
+    }
+}
+
+/// The page's first element with `autofocus` takes the focus, unless something has by then.
+pub(super) fn consider_autofocus(id: NodeId, context: &Context) {
+    let wants_focus = page().document().attribute(id, "autofocus").is_some();
+    if wants_focus && !page().interaction.focus.has_met_autofocus.replace(true) {
+        let node = dom::wrap(id, context);
+        page().scheduler.borrow_mut().queue(|context| {
+            if focused().is_none() {
+                focus(node, false, context);
+            }
+        });
+    }
+}
+
+/// Moves the focus as the Tab key does. After the last element nothing has it.
+pub(crate) fn advance(backwards: bool, context: &mut Context) {
+    let (document, current) = (page().document(), focused());
+    let stops =
+        document.subtree(NodeId::DOCUMENT).filter_map(|id| Some((id, tab_index(&document, id)?)));
+    let mut stops = Vec::from_iter(stops.filter(|&(id, index)| index >= 0 || Some(id) == current));
+    stops.sort_by_key(|&(_, index)| if index > 0 { index } else { i32::MAX });
+    drop(document);
+    if backwards {
+        stops.reverse();
+    }
+    let start = stops.iter().position(|&(id, _)| Some(id) == current).map_or(0, |index| index + 1);
+    let mut ahead = stops[start..].iter().map(|&(id, _)| id);
+    match ahead.find(|&id| !is_passed_over(id, current) && is_focusable(id, context)) {
+        Some(next) => focus(dom::wrap(next, context), false, context),
+        None => move_to(None, context),
+    }
+}
+
+/// A group of radio buttons is one stop: its ticked button, if it has one.
+fn is_passed_over(id: NodeId, current: Option<NodeId>) -> bool {
+    let document = page().document();
+    let mut others = document.radio_group(id).into_iter().filter(|&other| other != id);
+    others.any(|other| Some(other) == current || document.is_checked(other))
+}

@@ -1,0 +1,199 @@
+//! Inputs, buttons, text areas, labels and gauges.
+
+use boa_engine::{Context, JsObject, JsResult, JsValue};
+use browserlab_document::{Document, NodeId};
+
+use crate::dom::{self, Event, Node, collection, reading};
+use crate::html::document::tagged;
+use crate::page::page;
+use crate::webidl::{self, Interface, Nullable, TextOrNull};
+
+const LABELABLE: &[&str] =
+    &["button", "input", "meter", "output", "progress", "select", "textarea"];
+
+pub(super) fn install(context: &mut Context) {
+    Interface::extend("HTMLInputElement", context)
+        .include(in_form)
+        .include(settable_type)
+        .attribute("value", reading(Document::control_value), set_value)
+        .attribute(
+            "valueAsNumber",
+            reading(|d, id| d.control_value(id).parse().unwrap_or(f64::NAN)),
+            |context: &mut Context, node, number: f64| {
+                set_value(context, node, TextOrNull(number.to_string()))
+            },
+        )
+        .attribute("checked", reading(Document::is_checked), set_checked);
+    Interface::extend("HTMLButtonElement", context).include(in_form).include(settable_type);
+    Interface::extend("HTMLTextAreaElement", context)
+        .include(in_form)
+        .getter("type", reading(Document::control_type))
+        .getter("textLength", reading(|d, id| d.control_value(id).encode_utf16().count()))
+        .attribute("value", reading(Document::control_value), set_value)
+        .attribute("defaultValue", reading(Document::text_content), dom::set_text_content);
+    Interface::extend("HTMLOutputElement", context).include(in_form).attribute(
+        "value",
+        reading(Document::text_content),
+        |context: &mut Context, node, text| {
+            dom::set_text_content(context, node, Nullable(Some(text)))
+        },
+    );
+    Interface::extend("HTMLLabelElement", context)
+        .getter("control", reading(labeled_control))
+        .getter("form", reading(|d, id| d.form_of(labeled_control(d, id)?)));
+    Interface::extend("HTMLProgressElement", context).include(gauge).getter(
+        "position",
+        reading(|d, id| {
+            d.attribute(id, "value").map_or(-1.0, |_| gauge_value(d, id) / gauge_range(d, id).1)
+        }),
+    );
+    Interface::extend("HTMLMeterElement", context)
+        .include(gauge)
+        .include(number("min", |d, id| gauge_range(d, id).0));
+}
+
+/// The members of a control that can have a form and labels.
+pub(super) fn in_form(interface: Interface) -> Interface {
+    interface.getter("form", reading(Document::form_of)).getter("labels", labels)
+}
+
+fn settable_type(interface: Interface) -> Interface {
+    interface.attribute(
+        "type",
+        reading(Document::control_type),
+        |context: &mut Context, node: Node, kind: String| {
+            dom::set_attribute(&node, "type", Some(&kind), context)
+        },
+    )
+}
+
+fn set_value(context: &mut Context, node: Node, TextOrNull(value): TextOrNull) {
+    if page().document().has_fixed_value(node.id) {
+        return dom::set_attribute(&node, "value", Some(&value), context);
+    }
+    page().document_mut().update_state(node.id, |state| state.value = Some(value.into()));
+}
+
+pub(super) fn set_checked(_: &mut Context, node: Node, checked: bool) {
+    page().document_mut().set_checked(node.id, checked);
+}
+
+/// Runs when `checked` or `selected` changes, so that the rest of a group gives way.
+///
+/// DEVIATION: a radio button or an option follows the attribute even after it has been chosen.
+pub(crate) fn default_choice_changed(node: &Node, name: &str) {
+    let is_on = node.attribute(name).is_some();
+    let mut document = page().document_mut();
+    let kind = document.control_type(node.id).or(document.html_tag(node.id));
+    if matches!((kind, name), (Some("radio"), "checked") | (Some("option"), "selected")) {
+        document.set_checked(node.id, is_on);
+    }
+}
+
+/// <https://html.spec.whatwg.org/#labeled-control>
+pub(crate) fn labeled_control(document: &Document, label: NodeId) -> Option<NodeId> {
+    let named =
+        document.attribute(label, "for").map(|id| document.find_id(document.root(label), id));
+    let is_labelable = |id: &NodeId| {
+        document.html_tag(*id).is_some_and(|tag| LABELABLE.contains(&tag))
+            && document.control_type(*id) != Some("hidden")
+    };
+    match named {
+        Some(named) => named.filter(is_labelable),
+        None => document.subtree(label).find(is_labelable),
+    }
+}
+
+fn labels(context: &mut Context, control: Node) -> JsResult<JsObject> {
+    let query = |d: &Document, id| {
+        tagged(d, d.root(id), &["label"])
+            .filter(|&label| labeled_control(d, label) == Some(id))
+            .collect()
+    };
+    control.same_object("labels", || collection::live("NodeList", &control, query, context))
+}
+
+fn gauge(interface: Interface) -> Interface {
+    interface
+        .getter("labels", labels)
+        .include(number("value", gauge_value))
+        .include(number("max", |d, id| gauge_range(d, id).1))
+}
+
+fn number(
+    name: &'static str,
+    get: fn(&Document, NodeId) -> f64,
+) -> impl FnOnce(Interface) -> Interface {
+    let set = move |context: &mut Context, node: Node, value: f64| {
+        dom::set_attribute(&node, name, Some(&value.to_string()), context)
+    };
+    move |interface| interface.attribute(name, reading(get), set)
+}
+
+fn gauge_range(document: &Document, id: NodeId) -> (f64, f64) {
+    let (min, max) = (document.number_attribute(id, "min"), document.number_attribute(id, "max"));
+    if document.html_tag(id) == Some("progress") {
+        return (0.0, max.filter(|&max| max > 0.0).unwrap_or(1.0));
+    }
+    let min = min.unwrap_or(0.0);
+    (min, max.unwrap_or(1.0).max(min))
+}
+
+fn gauge_value(document: &Document, id: NodeId) -> f64 {
+    let (min, max) = gauge_range(document, id);
+    document.number_attribute(id, "value").unwrap_or(0.0).clamp(min, max)
+}
+
+/// Tells the page that the user has ticked a box or chosen an option.
+pub(crate) fn announce_choice(control: &Node, context: &mut Context) {
+    for kind in ["input", "change"] {
+        dom::fire(&control.object(), "Event", Event::new(kind).bubbling(), context);
+    }
+}
+
+/// Changes the text of `field` for the user, unless a listener objects. `typed` is the new text
+/// at its end, and `None` takes a character away.
+pub(crate) fn edit(field: &Node, input_type: &str, typed: Option<&str>, context: &mut Context) {
+    let data = typed.filter(|_| input_type == "insertText").map_or(JsValue::null(), webidl::string);
+    let details = [("inputType", webidl::string(input_type)), ("data", data)];
+    let before = Event::new("beforeinput").bubbling().cancelable().with_details(details.clone());
+    if field.attribute("readonly").is_some()
+        || !dom::fire(&field.object(), "InputEvent", before, context)
+    {
+        return;
+    }
+    let (limit, mut document) = (field.dimension("maxlength"), page().document_mut());
+    // A number that is half typed, such as `-`, is no value yet, but is not lost either.
+    let entered = document.element(field.id).and_then(|element| element.state.value.clone());
+    let old = entered.map_or_else(|| document.control_value(field.id), String::from);
+    let mut text = old.clone();
+    match typed {
+        Some(typed) => text.push_str(typed),
+        None => _ = text.pop(),
+    }
+    let is_too_long = limit.is_some_and(|limit| text.encode_utf16().count() > limit as usize);
+    if text == old || (typed.is_some() && is_too_long) {
+        return;
+    }
+    page()
+        .interaction
+        .edit
+        .borrow_mut()
+        .get_or_insert((field.clone(), document.control_value(field.id)));
+    document.update_state(field.id, |state| state.value = Some(text.into()));
+    drop(document);
+    dom::fire(
+        &field.object(),
+        "InputEvent",
+        Event::new("input").bubbling().with_details(details),
+        context,
+    );
+}
+
+/// Fires `change` at the field that was being typed into, if its value is now another.
+pub(crate) fn commit_edit(context: &mut Context) {
+    let Some((field, old)) = page().interaction.edit.take() else { return };
+    if page().document().control_value(field.id) != old {
+        dom::fire(&field.object(), "Event", Event::new("change").bubbling(), context);
+    }
+}

@@ -1,0 +1,222 @@
+//! `<form>`: <https://html.spec.whatwg.org/#the-form-element>
+
+use boa_engine::{Context, Finalize, JsArgs, JsData, JsObject, JsResult, JsValue, Trace};
+use browserlab_document::{Document, NodeId};
+
+use super::{commit_edit, validity};
+use crate::dom::collection::{self, List};
+use crate::dom::{self, Event, Node, reading};
+use crate::html::activation::{click, unless_busy};
+use crate::html::document::tagged;
+use crate::page::page;
+use crate::webidl::{self, Exotic, FromJs, Interface, Nullable, Properties, ToJs};
+
+/// The stand-in for `HTMLFormElement` that makes `form.email` the control of that name.
+pub(crate) const NAMED_FORM: &str = "HTMLFormElement with named controls";
+
+const LISTED: &[&str] = &["button", "fieldset", "input", "object", "output", "select", "textarea"];
+
+/// `form.elements`.
+#[derive(Trace, Finalize, JsData)]
+struct Controls(Node);
+
+/// What a name stands for in a form.
+enum Named {
+    One(NodeId),
+    Several(Node, String),
+}
+
+impl ToJs for Named {
+    fn to_js(self, context: &mut Context) -> JsResult<JsValue> {
+        match self {
+            Self::One(control) => control.to_js(context),
+            Self::Several(form, name) => {
+                let query = move |d: &Document, form| controls_named(d, form, &name);
+                collection::live("RadioNodeList", &form, query, context).to_js(context)
+            }
+        }
+    }
+}
+
+impl Properties for Controls {
+    type Item = Named;
+
+    fn length(&self) -> usize {
+        controls(&page().document(), self.0.id).count()
+    }
+
+    fn item(&self, index: usize) -> Option<Named> {
+        controls(&page().document(), self.0.id).nth(index).map(Named::One)
+    }
+
+    fn names(&self) -> Vec<String> {
+        let document = page().document();
+        controls(&document, self.0.id)
+            .flat_map(|id| names_of(&document, id))
+            .map(String::from)
+            .collect()
+    }
+
+    fn named(&self, name: &str) -> Option<Named> {
+        match controls_named(&page().document(), self.0.id, name)[..] {
+            [] => None,
+            [only] => Some(Named::One(only)),
+            _ => Some(Named::Several(self.0.clone(), name.into())),
+        }
+    }
+}
+
+/// The controls that belong to `form`, in tree order.
+pub(super) fn controls(document: &Document, form: NodeId) -> impl Iterator<Item = NodeId> {
+    // Only a form with an id can have controls outside it.
+    let scope = if document.attribute(form, "id").is_some() { document.root(form) } else { form };
+    tagged(document, scope, LISTED).filter(move |&id| document.form_of(id) == Some(form))
+}
+
+fn names_of(document: &Document, id: NodeId) -> impl Iterator<Item = &str> {
+    ["id", "name"]
+        .into_iter()
+        .filter_map(move |key| document.attribute(id, key))
+        .filter(|name| !name.is_empty())
+}
+
+fn controls_named(document: &Document, form: NodeId, name: &str) -> Vec<NodeId> {
+    controls(document, form).filter(|&id| names_of(document, id).any(|own| own == name)).collect()
+}
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    let list = Interface::new("HTMLFormControlsCollection", context).inherits("HTMLCollection");
+    webidl::indexed::<Controls>(list)?
+        .method("namedItem", |_: &mut Context, Exotic::<Controls>(list), name: String| {
+            list.get().named(&name)
+        })
+        .expose()?;
+    Interface::new("RadioNodeList", context)
+        .inherits("NodeList")
+        .attribute("value", radio_value, set_radio_value)
+        .expose()?;
+    Interface::extend("HTMLFieldSetElement", context)
+        .getter("form", reading(Document::form_of))
+        .include(collection::attribute("elements", |d, id| {
+            tagged(d, id, LISTED).skip(1).collect()
+        }));
+    Interface::extend("HTMLFormElement", context)
+        .getter("elements", elements)
+        .getter("length", reading(|d, id| controls(d, id).count()))
+        .attribute(
+            "method",
+            reading(method),
+            |context: &mut Context, form: Node, method: String| {
+                dom::set_attribute(&form, "method", Some(&method), context)
+            },
+        )
+        .method("reset", reset)
+        .method("submit", |_: &mut Context, _: Node| refuse_to_send())
+        .method(
+            "requestSubmit",
+            |context: &mut Context, form: Node, by: Option<Nullable<Node>>| {
+                submit(&form, by.and_then(|by| by.0).as_ref(), context)
+            },
+        );
+    webidl::intercept(NAMED_FORM, "HTMLFormElement", get_named, context)
+}
+
+fn elements(context: &mut Context, form: Node) -> JsResult<JsObject> {
+    form.same_object("elements", || {
+        webidl::create_exotic("HTMLFormControlsCollection", Controls(form.clone()), context)
+    })
+}
+
+/// A control's name hides even the form's own members, as `<input name=action>` does.
+fn get_named(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    let name = arguments.get_or_undefined(1).as_string().map(|name| name.to_std_string_lossy());
+    let controls = Node::from_js(arguments.get_or_undefined(2), context).ok().map(Controls);
+    let found = controls.zip(name).and_then(|(controls, name)| match name.parse() {
+        Ok(index) => controls.item(index),
+        Err(_) => controls.named(&name),
+    });
+    match found {
+        Some(found) => found.to_js(context),
+        None => webidl::pass_on("get", arguments, context),
+    }
+}
+
+fn method(document: &Document, form: NodeId) -> &'static str {
+    let written = document.attribute(form, "method").unwrap_or_default();
+    ["post", "dialog"].into_iter().find(|name| name.eq_ignore_ascii_case(written)).unwrap_or("get")
+}
+
+fn radios(document: &Document, list: &List) -> impl Iterator<Item = NodeId> {
+    list.members.iter().copied().filter(|&id| document.control_type(id) == Some("radio"))
+}
+
+fn radio_value(_: &mut Context, list: List) -> String {
+    let document = page().document();
+    let ticked = radios(&document, &list).find(|&id| document.is_checked(id));
+    ticked.map(|id| document.control_value(id)).unwrap_or_default()
+}
+
+fn set_radio_value(_: &mut Context, list: List, value: String) {
+    let mut document = page().document_mut();
+    let radio = radios(&document, &list).find(|&id| document.control_value(id) == value);
+    radio.into_iter().for_each(|id| document.set_checked(id, true));
+}
+
+/// <https://html.spec.whatwg.org/#concept-form-reset>
+pub(crate) fn reset(context: &mut Context, form: Node) {
+    unless_busy(&form, "reset", || {
+        if !dom::fire(&form.object(), "Event", Event::new("reset").bubbling().cancelable(), context)
+        {
+            return;
+        }
+        let mut document = page().document_mut();
+        for control in Vec::from_iter(controls(&document, form.id)) {
+            for id in Vec::from_iter(document.options(control).chain([control])) {
+                document.update_state(id, |state| (state.checked, state.value) = (None, None));
+            }
+            if document.html_tag(control) == Some("select") {
+                document.reset_selection(control);
+            }
+        }
+    });
+}
+
+/// <https://html.spec.whatwg.org/#concept-form-submit>, up to the point of leaving the page.
+pub(crate) fn submit(form: &Node, submitter: Option<&Node>, context: &mut Context) {
+    let is_trusting = form.attribute("novalidate").is_some()
+        || submitter.is_some_and(|button| button.attribute("formnovalidate").is_some());
+    let submitter = submitter.map_or(JsValue::null(), |button| button.object().into());
+    let event =
+        Event::new("submit").bubbling().cancelable().with_details([("submitter", submitter)]);
+    unless_busy(form, "submit", || {
+        let is_connected = page().document().is_connected(form.id);
+        if is_connected
+            && (is_trusting || validity::report(context, form.clone()))
+            && dom::fire(&form.object(), "SubmitEvent", event, context)
+        {
+            refuse_to_send();
+        }
+    });
+}
+
+fn refuse_to_send() {
+    page().warn("a form was not sent: a run shows one page".into());
+}
+
+/// What Enter does in `field`: <https://html.spec.whatwg.org/#implicit-submission>
+pub(crate) fn submit_implicitly(field: &Node, context: &mut Context) {
+    commit_edit(context);
+    let document = page().document();
+    let Some(form) = document.form_of(field.id) else { return };
+    let button = controls(&document, form)
+        .find(|&id| matches!(document.control_type(id), Some("submit" | "image")));
+    let is_line =
+        |id: &NodeId| document.is_text_field(*id) && document.html_tag(*id) == Some("input");
+    let lines = controls(&document, form).filter(is_line).count();
+    drop(document);
+    match button {
+        Some(button) => click(&dom::wrap(button, context), true, context),
+        None if lines <= 1 => submit(&dom::wrap(form, context), None, context),
+        None => {}
+    }
+}

@@ -1,0 +1,26 @@
+//! Forms and their controls: <https://html.spec.whatwg.org/#forms>
+//!
+//! What a control holds lives in the document, where selectors and layout read it.
+
+mod control;
+mod form;
+mod form_data;
+mod select;
+mod validity;
+
+use boa_engine::{Context, JsResult};
+
+pub(crate) use control::{announce_choice, commit_edit, edit};
+pub(super) use control::{default_choice_changed, labeled_control};
+pub(crate) use form::submit_implicitly;
+pub(super) use form::{NAMED_FORM, reset, submit};
+pub(crate) use form_data::FormData;
+pub(super) use select::children_changed;
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    control::install(context);
+    select::install(context)?;
+    form::install(context)?;
+    form_data::install(context)?;
+    validity::install(context)
+}

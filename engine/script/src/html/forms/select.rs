@@ -1,0 +1,162 @@
+//! `<select>` and `<option>`: <https://html.spec.whatwg.org/#the-select-element>
+
+use boa_engine::{Context, JsObject, JsResult, JsValue};
+use browserlab_document::{Document, Element, NodeData, NodeId};
+
+use super::control::{in_form, set_checked};
+use crate::dom::collection::{self, List};
+use crate::dom::{self, Node, reading};
+use crate::page::page;
+use crate::webidl::{FromJs, Interface, Nullable};
+
+/// Chromium's limit on the options that assigning to `length` makes.
+const MAX_LENGTH: u32 = 100_000;
+
+/// A select, given as itself or as its `options`.
+struct Select(Node);
+
+impl FromJs for Select {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        Node::from_js(value, context).or_else(|_| Ok(List::from_js(value, context)?.root)).map(Self)
+    }
+}
+
+impl Select {
+    fn option(&self, index: i32) -> Option<NodeId> {
+        page().document().options(self.0.id).nth(index.try_into().ok()?)
+    }
+
+    fn len(&self) -> usize {
+        page().document().options(self.0.id).count()
+    }
+}
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    Interface::new("HTMLOptionsCollection", context)
+        .inherits("HTMLCollection")
+        .include(option_list)
+        .expose()?;
+    Interface::extend("HTMLSelectElement", context)
+        .include(in_form)
+        .include(option_list)
+        .getter("type", reading(Document::control_type))
+        .getter("options", options)
+        .include(collection::attribute("selectedOptions", selected_options))
+        .attribute("value", reading(Document::control_value), set_value)
+        .method("item", |_: &mut Context, select: Select, index| select.option(index));
+    Interface::extend("HTMLOptionElement", context)
+        .getter("form", reading(|d, id| d.form_of(d.ancestor_with_tag(id, "select")?)))
+        .getter("index", reading(|d, id| index_of(d, id).unwrap_or(0)))
+        .getter(
+            "label",
+            reading(|d, id| d.attribute(id, "label").map_or(d.collapsed_text(id), String::from)),
+        )
+        .attribute("selected", reading(Document::is_checked), set_checked)
+        .attribute("text", reading(Document::collapsed_text), dom::set_text_content)
+        .attribute(
+            "value",
+            reading(Document::control_value),
+            |context: &mut Context, node: Node, value: String| {
+                dom::set_attribute(&node, "value", Some(&value), context)
+            },
+        );
+    Interface::new("Option", context)
+        .constructor(new_option)
+        .expose_as_factory_of("HTMLOptionElement")
+}
+
+/// The members that a select shares with its `options`.
+fn option_list(interface: Interface) -> Interface {
+    interface
+        .attribute("length", |_: &mut Context, select: Select| select.len(), set_length)
+        .attribute("selectedIndex", selected_index, |_: &mut Context, select: Select, index| {
+            let option = select.option(index);
+            page().document_mut().select_only(select.0.id, option)
+        })
+        .method("add", add)
+        .method("remove", |context: &mut Context, select: Select, index: Option<i32>| {
+            let unwanted = index.map_or(Some(select.0.id), |index| select.option(index));
+            unwanted.into_iter().for_each(|id| dom::remove(id, context))
+        })
+}
+
+fn options(context: &mut Context, select: Node) -> JsResult<JsObject> {
+    select.same_object("options", || {
+        collection::live("HTMLOptionsCollection", &select, |d, id| d.options(id).collect(), context)
+    })
+}
+
+pub(super) fn selected_options(document: &Document, select: NodeId) -> Vec<NodeId> {
+    match document.attribute(select, "multiple") {
+        Some(_) => document.options(select).filter(|&id| document.is_checked(id)).collect(),
+        None => Vec::from_iter(document.selected_option(select)),
+    }
+}
+
+fn index_of(document: &Document, option: NodeId) -> Option<i32> {
+    let select = document.ancestor_with_tag(option, "select")?;
+    document.options(select).position(|id| id == option).map(|index| index as i32)
+}
+
+fn selected_index(_: &mut Context, Select(select): Select) -> i32 {
+    let document = page().document();
+    document.selected_option(select.id).and_then(|id| index_of(&document, id)).unwrap_or(-1)
+}
+
+fn set_value(_: &mut Context, select: Node, value: String) {
+    let mut document = page().document_mut();
+    let option = document.options(select.id).find(|&id| document.control_value(id) == value);
+    document.select_only(select.id, option);
+}
+
+fn set_length(context: &mut Context, select: Select, length: u32) -> JsResult<()> {
+    let surplus = Vec::from_iter(page().document().options(select.0.id).skip(length as usize));
+    surplus.into_iter().for_each(|id| dom::remove(id, context));
+    let wanted = if length <= MAX_LENGTH { length as usize } else { 0 };
+    (select.len()..wanted)
+        .try_for_each(|_| dom::insert(select.0.id, create_option(), None, context))
+}
+
+fn add(
+    context: &mut Context,
+    select: Select,
+    option: Node,
+    before: Option<JsValue>,
+) -> JsResult<()> {
+    let before = match before.filter(|before| !before.is_null()) {
+        Some(index) if !index.is_object() => select.option(index.to_i32(context)?),
+        node => node.and_then(|node| dom::node_of(&node)),
+    };
+    let parent = before.and_then(|before| page().document().parent(before));
+    dom::insert(parent.unwrap_or(select.0.id), option.id, before, context)
+}
+
+fn create_option() -> NodeId {
+    dom::create_node(NodeData::Element(Element::html("option")))
+}
+
+fn new_option(
+    context: &mut Context,
+    text: Option<String>,
+    value: Option<String>,
+    by_default: Option<bool>,
+    selected: Option<bool>,
+) -> Node {
+    let option = dom::wrap(create_option(), context);
+    dom::set_text_content(context, option.clone(), Nullable(text));
+    dom::set_attribute(&option, "value", value.as_deref(), context);
+    dom::set_attribute(&option, "selected", by_default.unwrap_or(false).then_some(""), context);
+    set_checked(context, option.clone(), selected.unwrap_or(false));
+    option
+}
+
+/// A select that has gained or lost options may have to choose anew.
+pub(crate) fn children_changed(parent: NodeId) {
+    let mut document = page().document_mut();
+    let select = match document.html_tag(parent) {
+        Some("select") => Some(parent),
+        Some("optgroup" | "option") => document.ancestor_with_tag(parent, "select"),
+        _ => None,
+    };
+    select.into_iter().for_each(|select| document.reset_selection(select));
+}

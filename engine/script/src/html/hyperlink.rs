@@ -1,0 +1,79 @@
+//! `<a>` and `<area>`: <https://html.spec.whatwg.org/#links>
+
+use boa_engine::Context;
+use browserlab_document::NodeId;
+use percent_encoding::percent_decode_str;
+use url::{Position, Url, quirks};
+
+use super::document::tagged;
+use super::{loading, script};
+use crate::dom::{self, Event, Node, reflect_tokens};
+use crate::page::page;
+use crate::urls;
+use crate::webidl::{Interface, string};
+
+pub(super) fn install(context: &mut Context) {
+    for name in ["HTMLAnchorElement", "HTMLAreaElement"] {
+        let link = Interface::extend(name, context)
+            .include(reflect_tokens("relList", "rel"))
+            .getter("origin", |_: &mut Context, link: Node| {
+                url_of(&link).map(|url| quirks::origin(&url)).unwrap_or_default()
+            })
+            .method("toString", |_: &mut Context, link: Node| {
+                url_of(&link).map(String::from).unwrap_or_default()
+            });
+        urls::PARTS.into_iter().fold(link, |link, (name, part, _)| {
+            link.getter(name, move |_: &mut Context, link: Node| {
+                url_of(&link).map(|url| part(&url).to_owned()).unwrap_or_default()
+            })
+        });
+    }
+}
+
+fn url_of(link: &Node) -> Option<Url> {
+    loading::resolve(&link.attribute("href")?).ok()
+}
+
+/// The page's address, with the fragment that it was last sent to.
+pub(super) fn current_url() -> Url {
+    page().interaction.url.borrow().as_ref().unwrap_or(page().url()).clone()
+}
+
+/// A renderer shows one page, so only a reference within it leads anywhere.
+///
+/// <https://html.spec.whatwg.org/#navigate-fragid>
+pub(super) fn navigate(reference: &str, context: &mut Context) {
+    let (Ok(new), old) = (loading::resolve(reference), current_url()) else { return };
+    if new.scheme() == "javascript" {
+        let source =
+            percent_decode_str(&new[Position::BeforePath..]).decode_utf8_lossy().into_owned();
+        return page()
+            .scheduler
+            .borrow_mut()
+            .queue(move |context| script::evaluate_text(&source, context));
+    }
+    let is_within = new[..Position::AfterQuery] == old[..Position::AfterQuery];
+    let Some(fragment) = new.fragment().filter(|_| is_within) else {
+        let name = loading::display_name(reference);
+        return page().warn(format!("the page did not go to {name}: a run shows one page"));
+    };
+    page().interaction.url.replace(Some(new.clone()));
+    scroll_to_fragment(fragment, context);
+    if new != old {
+        let urls = [("oldURL", string(old.as_str())), ("newURL", string(new.as_str()))];
+        let event = Event::new("hashchange").with_details(urls);
+        page().scheduler.borrow_mut().queue(|context| {
+            dom::fire(&context.global_object(), "HashChangeEvent", event, context);
+        });
+    }
+}
+
+/// <https://html.spec.whatwg.org/#scroll-to-the-fragment-identifier>
+fn scroll_to_fragment(fragment: &str, _context: &mut Context) {
+    let (document, name) = (page().document(), percent_decode_str(fragment).decode_utf8_lossy());
+    let anchor = || {
+        tagged(&document, NodeId::DOCUMENT, &["a"])
+            .find(|&id| document.attribute(id, "name") == Some(&name))
+    };
+    let _target = document.find_id(NodeId::DOCUMENT, &name).or_else(anchor); // SCROLL
+}
