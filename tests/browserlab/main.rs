@@ -11,5 +11,6 @@ mod network;
 mod pages;
 mod processes;
 mod readback;
+mod style;
 mod support;
 mod tracing;

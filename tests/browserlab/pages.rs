@@ -18,6 +18,11 @@ fn the_dom_behaves_as_in_chromium() {
 }
 
 #[test]
+fn css_computes_as_in_chromium() {
+    assert_eq!(console_of("tests/pages/css.html", "software").last().unwrap(), "DONE");
+}
+
+#[test]
 fn events_and_timers_behave_as_in_chromium() {
     assert_eq!(console_of("tests/pages/events.html", "software").last().unwrap(), "DONE");
 }
@@ -72,7 +77,7 @@ fn a_benchmark_page_of_2014_runs_unedited() {
 fn what_is_not_implemented_is_absent() {
     let script = "const g = context2d(1, 1);
         console.log(['fillText', 'clip', 'globalCompositeOperation'].some((name) => name in g),
-            'style' in document.body, typeof WebSocket, typeof console.table, g.canvas.getContext('webgl'))";
+            'animate' in document.body, typeof WebSocket, typeof console.table, g.canvas.getContext('webgl'))";
     assert_eq!(run_script(script, &[]).console, ["false false undefined undefined null"]);
 }
 

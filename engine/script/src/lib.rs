@@ -10,6 +10,7 @@ mod canvas;
 mod chrome;
 mod clock;
 mod console;
+mod cssom;
 mod dom;
 mod encoding;
 mod errors;

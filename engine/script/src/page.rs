@@ -16,7 +16,7 @@ use crate::file::BlobUrls;
 use crate::host::Host;
 use crate::jobs::Jobs;
 use crate::scheduler::Scheduler;
-use crate::{canvas, console, dom, errors, html, performance, rendering, webidl};
+use crate::{canvas, console, cssom, dom, errors, html, performance, rendering, webidl};
 
 thread_local!(static PAGE: OnceCell<&'static Page> = const { OnceCell::new() });
 
@@ -45,6 +45,7 @@ pub(crate) struct Page {
     pub(crate) errors: errors::Errors,
     pub(crate) console: RefCell<console::Console>,
     pub(crate) timeline: RefCell<performance::Timeline>,
+    pub(crate) cssom: cssom::State,
     pub(crate) canvases: canvas::Canvases,
     warned: RefCell<HashSet<String>>,
 }
@@ -76,6 +77,7 @@ impl Page {
             errors: Default::default(),
             console: RefCell::default(),
             timeline: RefCell::default(),
+            cssom: Default::default(),
             canvases: Default::default(),
             warned: RefCell::default(),
         };
@@ -122,6 +124,7 @@ impl Page {
             for stage in dom.iter().chain(&self.navigation.dumps) {
                 self.host.output(Output::Dump(rendering::dump(*stage, context)));
             }
+            cssom::warn_of_unsupported();
         }
         self.host.finish(finish)
     }

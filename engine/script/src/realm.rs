@@ -11,8 +11,8 @@ use browserlab_trace::Stage;
 
 use crate::page::page;
 use crate::{
-    canvas, chrome, console, dom, encoding, fetch, file, html, memory, performance, urls, webidl,
-    xhr,
+    canvas, chrome, console, cssom, dom, encoding, fetch, file, html, memory, performance, urls,
+    webidl, xhr,
 };
 
 /// About what V8 allows. boa's default of 512 is too few for recursive algorithms.
@@ -36,6 +36,7 @@ pub(crate) fn create() -> JsResult<Context> {
     webidl::install(&mut context)?;
     dom::install(&mut context)?;
     html::install(&mut context)?;
+    cssom::install(&mut context)?;
     canvas::install(&mut context)?;
     encoding::install(&mut context)?;
     urls::install(&mut context)?;

@@ -12,7 +12,7 @@ pub(crate) type Task = Box<dyn FnOnce(&mut Context)>;
 /// The number that script cancels a timer or a frame callback by.
 pub(crate) type Handle = i32;
 
-const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+pub(crate) const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
 #[derive(Default)]
 pub(crate) struct Scheduler {

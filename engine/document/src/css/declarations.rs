@@ -140,7 +140,7 @@ impl Declarations {
             important,
             written: written.clone(),
         };
-        self.0.extend(properties.into_iter().zip(values?).map(declare));
+        self.0.extend(properties.iter().cloned().zip(values?).map(declare));
         Some(())
     }
 }

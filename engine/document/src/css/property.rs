@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::input::read;
 use super::longhands::{LONGHANDS, Longhand};
 use super::shorthands::{SHORTHANDS, Shorthand};
-use super::token::{Tokens, tokenize};
+use super::token::{Token, Tokens, tokenize};
 use crate::style::keywords::Direction;
 
 /// An index into [`LONGHANDS`].
@@ -20,6 +21,16 @@ impl LonghandId {
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         (0..LONGHANDS.len()).map(Self)
+    }
+
+    /// Whether a bare 0 is a length to it, and not a number.
+    pub(crate) fn takes_zero_as_px(self) -> bool {
+        read(&[Token::Number(2.0, Some(2))], self.skip).is_none()
+    }
+
+    /// Whether its value may be a word of the author's own, whose case matters.
+    pub(crate) fn takes_names(self) -> bool {
+        read(&[Token::word("x")], self.skip).is_some()
     }
 
     pub(crate) fn initial_tokens(self) -> Tokens {
@@ -93,9 +104,9 @@ impl Named {
     }
 
     /// Those that a declaration of it sets.
-    pub(crate) fn properties(&self) -> Vec<Property> {
+    pub(crate) fn properties(&self) -> Rc<[Property]> {
         match self {
-            Self::One(property) => vec![property.clone()],
+            Self::One(property) => [property.clone()].into(),
             Self::Shorthand(shorthand) => shorthand.properties(),
         }
     }

@@ -16,7 +16,7 @@ use super::keyframes::Keyframes;
 use super::selector::{RuleSelectors, Selectors};
 use super::syntax::Syntax;
 use super::syntax::motion::KeyframesName;
-use super::token::{Token, read_tokens, resolve_url};
+use super::token::{MAX_DEPTH, Token, read_tokens, resolve_url};
 
 /// The rules of a `<style>` element or of a file.
 #[derive(Debug, Clone, Default)]
@@ -48,7 +48,7 @@ impl StyleSheet {
     /// Parses `text`, leaving out what is invalid as the standard says.
     pub fn parse(text: &str, source: &mut Source) -> Self {
         let mut reader =
-            Reader { source, parent: None, block: Default::default(), may_import: true };
+            Reader { source, parent: None, block: Default::default(), may_import: true, depth: 0 };
         let mut parser = Parser::new(text);
         let (mut rules, mut parser) = (Vec::new(), StyleSheetParser::new(&mut parser, &mut reader));
         loop {
@@ -81,14 +81,21 @@ struct Reader<'a, 'b> {
     /// The declarations since the last nested rule.
     block: Declarations,
     may_import: bool,
+    depth: usize,
 }
 
 type Parsed<T> = Result<T, ParseError<()>>;
 
 impl Reader<'_, '_> {
     /// The rules inside braces. Declarations among them become rules with `parent`'s selectors.
-    fn body(source: &mut Source, parent: Option<&RuleSelectors>, parser: &mut Parser) -> Vec<Rule> {
-        let mut reader = Reader { source, parent, block: Default::default(), may_import: false };
+    fn body(&mut self, parent: Option<&RuleSelectors>, parser: &mut Parser) -> Vec<Rule> {
+        let (source, depth) = (&mut *self.source, self.depth + 1);
+        if depth > MAX_DEPTH {
+            source.unsupported.note(&format!("rules nested more than {MAX_DEPTH} deep"));
+            return Vec::new();
+        }
+        let mut reader =
+            Reader { source, parent, block: Default::default(), may_import: false, depth };
         let (mut rules, mut items) = (Vec::new(), RuleBodyParser::new(parser, &mut reader));
         loop {
             let item = items.next();
@@ -154,7 +161,7 @@ impl<'i> QualifiedRuleParser<'i> for Reader<'_, '_> {
             ParseError::unexpected_token()
         })?;
         selectors.unsupported().for_each(|name| self.source.unsupported.note(&name));
-        let mut rules = Self::body(self.source, Some(&selectors), parser);
+        let mut rules = self.body(Some(&selectors), parser);
         // The declarations before any nested rule are its own.
         let own = match rules.first() {
             Some(Rule::Style(list, block, _)) if list.is_same(&selectors.list) => {
@@ -203,7 +210,7 @@ impl<'i> AtRuleParser<'i> for Reader<'_, '_> {
         _: &ParserState,
         parser: &mut Parser<'i>,
     ) -> Parsed<Option<Rule>> {
-        let mut body = || Self::body(self.source, self.parent, parser).into();
+        let mut body = || self.body(self.parent, parser).into();
         let rule = match &*name {
             "media" => Some(Rule::Conditional(Media(tokens.into()), body())),
             "supports" => is_supported(&tokens).map(|holds| {

@@ -1,5 +1,8 @@
 //! Every shorthand property. A shorthand only deals its tokens out among its longhands.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use super::expand;
 use super::input::{Input, read};
 use super::property::{LonghandId, Named, Property};
@@ -113,16 +116,16 @@ const LEFT_OUT: &[(&str, &[&str])] = &[
 const DEFAULTS: &[(&str, &str)] = &[("background", "scroll"), ("text-decoration", "solid")];
 
 impl Shorthand {
-    pub(crate) fn properties(&self) -> Vec<Property> {
+    pub(crate) fn properties(&self) -> Rc<[Property]> {
         thread_local! {
-            static ALL: Vec<std::cell::OnceCell<Vec<Property>>> =
+            static ALL: Vec<OnceCell<Rc<[Property]>>> =
                 vec![Default::default(); SHORTHANDS.len()];
         }
-        let index = SHORTHANDS.iter().position(|one| std::ptr::eq(one, self)).unwrap_or(0);
+        let index = SHORTHANDS.element_offset(self).unwrap_or(0);
         ALL.with(|all| all[index].get_or_init(|| self.look_up_properties()).clone())
     }
 
-    fn look_up_properties(&self) -> Vec<Property> {
+    fn look_up_properties(&self) -> Rc<[Property]> {
         let pattern = self.longhands.replace('*', self.name);
         let names = match &*pattern {
             "" => Vec::from_iter(LonghandId::all().skip(1).map(|id| id.name.into())),
@@ -131,7 +134,11 @@ impl Shorthand {
             }
             _ => pattern.split(' ').map(String::from).collect(),
         };
-        names.iter().filter_map(|name| Named::find(name)).flat_map(|n| n.properties()).collect()
+        names
+            .iter()
+            .filter_map(|name| Named::find(name))
+            .flat_map(|n| n.properties().to_vec())
+            .collect()
     }
 
     pub(crate) fn longhands(&self) -> Vec<LonghandId> {

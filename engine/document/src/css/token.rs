@@ -7,6 +7,10 @@ use std::rc::Rc;
 use cssparser::{ParseError, Parser, ToCss, Token as Raw};
 use url::Url;
 
+/// How deep brackets may nest in a value, and rules in a sheet. Together they stay short of
+/// cssparser's own limit of 75, at which it loses count of the closing brackets.
+pub(crate) const MAX_DEPTH: usize = 32;
+
 pub(crate) type Tokens = Rc<[Token]>;
 
 /// Units and the names of functions are in lower case.
@@ -58,15 +62,27 @@ pub(crate) fn tokenize(text: &str, base: Option<&Url>) -> Option<Tokens> {
     read_tokens(&mut Parser::new(text), base, true).map(Tokens::from)
 }
 
-/// Reads to the end of `parser`, which refuses brackets nested more than 75 deep.
+/// Reads to the end of `parser`.
 pub(crate) fn read_tokens(
     parser: &mut Parser,
     base: Option<&Url>,
     allow_braces: bool,
 ) -> Option<Vec<Token>> {
+    read_at(0, parser, base, allow_braces)
+}
+
+fn read_at(
+    depth: usize,
+    parser: &mut Parser,
+    base: Option<&Url>,
+    allow_braces: bool,
+) -> Option<Vec<Token>> {
     let inside = |parser: &mut Parser| {
+        if depth == MAX_DEPTH {
+            return None;
+        }
         let tokens = parser.parse_nested_block(|parser| {
-            read_tokens(parser, base, true).ok_or(ParseError::<()>::unexpected_token())
+            read_at(depth + 1, parser, base, true).ok_or(ParseError::<()>::unexpected_token())
         });
         tokens.ok().map(Tokens::from)
     };
@@ -148,8 +164,8 @@ pub(crate) fn write_tokens(tokens: &[Token]) -> String {
 pub(crate) fn write_number(value: f32) -> String {
     let finite = value.clamp(f32::MIN, f32::MAX);
     let rounded = format!("{finite:.5e}").parse::<f64>().unwrap_or(0.0);
-    // Adding zero turns -0 into 0.
-    (rounded + 0.0).to_string()
+    // So many digits would read back as an integer, and overflow. Adding zero turns -0 into 0.
+    if rounded.abs() >= 1e9 { format!("{rounded:e}") } else { (rounded + 0.0).to_string() }
 }
 
 /// Escapes `name` so that it reads back as one identifier.

@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::token::{Token, Tokens};
+use super::token::{MAX_DEPTH, Token, Tokens};
 
-/// A value that grows beyond this many tokens, or this many brackets deep, is invalid.
+/// A value that grows beyond this many tokens, or nests too deeply, is invalid.
 const MAX_TOKENS: usize = 20_000;
-const MAX_DEPTH: usize = 75;
 /// So is one at the end of a longer chain of properties on one element.
 const MAX_CHAIN: usize = 64;
 

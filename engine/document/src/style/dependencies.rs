@@ -24,6 +24,7 @@ pub(super) enum Feature {
     Hover,
     Active,
     Focus,
+    FocusVisible,
     FocusWithin,
     /// Whether a control is ticked, and its text.
     Value,
@@ -39,8 +40,8 @@ pub(super) enum Feature {
 }
 
 impl Feature {
-    pub(super) const INTERACTIONS: [Self; 4] =
-        [Self::Hover, Self::Active, Self::Focus, Self::FocusWithin];
+    pub(super) const INTERACTIONS: [Self; 5] =
+        [Self::Hover, Self::Active, Self::Focus, Self::FocusVisible, Self::FocusWithin];
 
     pub(super) fn attribute(name: &str) -> Self {
         Self::Attribute(name_hash(name))
@@ -213,7 +214,10 @@ impl Dependencies {
             Hover => (Some(Feature::Hover), &[], None),
             Active => (Some(Feature::Active), &[], None),
             Focus => (Some(Feature::Focus), &[], None),
-            FocusVisible => (Some(Feature::Focus), &["type"], None),
+            FocusVisible => {
+                self.note(Feature::Focus, place, subject);
+                (Some(Feature::FocusVisible), &["type"], None)
+            }
             FocusWithin => (Some(Feature::FocusWithin), &[], None),
             Link => (None, &["href"], None),
             Checked => (Some(Feature::Value), &["checked", "selected", "type"], None),

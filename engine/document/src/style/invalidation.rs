@@ -14,8 +14,14 @@ use crate::dom::changes::Changes;
 use crate::{Document, Element, NodeId};
 
 /// The states behind [`Feature::INTERACTIONS`].
-pub(super) fn interaction(Element { state, .. }: &Element) -> [bool; 4] {
-    [state.hovered, state.active, state.focused, state.focused || state.has_focus_within]
+pub(super) fn interaction(Element { state, .. }: &Element) -> [bool; 5] {
+    [
+        state.hovered,
+        state.active,
+        state.focused,
+        state.focused && state.is_keyed,
+        state.focused || state.has_focus_within,
+    ]
 }
 
 impl Styles {
@@ -45,8 +51,8 @@ impl Styles {
         for &id in &changes.states {
             let Some(now) = document.element(id).map(interaction) else { continue };
             let before = self.entries[id.index()].interaction.replace(now);
-            let differs =
-                (0..4).filter(|&index| before.is_none_or(|before| before[index] != now[index]));
+            let differs = (0..now.len())
+                .filter(|&index| before.is_none_or(|before| before[index] != now[index]));
             differs.for_each(|index| search.changed(id, Feature::INTERACTIONS[index]));
             search.value(id);
         }
@@ -122,21 +128,18 @@ impl Search<'_> {
     /// The value of `id` may have changed. Which option is chosen is a matter for the whole list.
     fn value(&mut self, id: NodeId) {
         let document = self.document;
-        match document.html_tag(id) {
-            Some("input" | "textarea") => self.changed(id, Feature::Value),
-            Some("option" | "optgroup" | "select") => {
-                let list = document.lineage(id).find(|&id| document.html_tag(id) == Some("select"));
-                let root = list.unwrap_or(id);
-                if self.is_mentioned(Feature::Value)
-                    && self.followed.insert((root, Feature::Value, None))
-                {
-                    let options = document
-                        .subtree(root)
-                        .filter(|&id| document.html_tag(id) == Some("option"));
-                    options.for_each(|option| self.changed(option, Feature::Value));
-                }
+        if !self.is_mentioned(Feature::Value) {
+            return;
+        }
+        if matches!(document.html_tag(id), Some("input" | "textarea" | "option")) {
+            self.changed(id, Feature::Value);
+        }
+        for ancestor in document.lineage(id) {
+            if !self.followed.insert((ancestor, Feature::Value, None)) {
+                break;
+            } else if document.html_tag(ancestor) == Some("select") {
+                document.options(ancestor).for_each(|option| self.changed(option, Feature::Value));
             }
-            _ => {}
         }
     }
 

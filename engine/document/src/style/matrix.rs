@@ -22,7 +22,7 @@ impl Matrix {
     ]);
 
     /// The identity, but for some cells given by row and column.
-    pub(super) fn with(cells: &[(usize, usize, f64)]) -> Self {
+    pub(crate) fn with(cells: &[(usize, usize, f64)]) -> Self {
         let mut matrix = Self::IDENTITY;
         cells.iter().for_each(|&(row, column, value)| matrix.0[row][column] = value);
         matrix
@@ -37,12 +37,12 @@ impl Matrix {
         Self::with(&[(3, 2, -1.0 / distance.max(1.0))])
     }
 
-    pub(super) fn scale([x, y, z]: [f64; 3]) -> Self {
+    pub(crate) fn scale([x, y, z]: [f64; 3]) -> Self {
         Self::with(&[(0, 0, x), (1, 1, y), (2, 2, z)])
     }
 
     /// The rotation that a unit quaternion stands for.
-    pub(super) fn rotation([x, y, z, w]: [f64; 4]) -> Self {
+    pub(crate) fn rotation([x, y, z, w]: [f64; 4]) -> Self {
         Self([
             [1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y - z * w), 2.0 * (x * z + y * w), 0.0],
             [2.0 * (x * y + z * w), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z - x * w), 0.0],

@@ -13,10 +13,14 @@ mod hints;
 mod invalidation;
 pub(crate) mod keywords;
 pub(crate) mod matrix;
+mod motion;
+mod resolved;
 mod restyle;
 mod rules;
 mod sharing;
 mod sheets;
+#[cfg(test)]
+mod tests;
 pub(crate) mod values;
 
 use std::cell::Cell;
@@ -30,8 +34,12 @@ use taffy::Size;
 use url::Url;
 
 use self::computed::ComputedStyle;
+pub use self::motion::MotionEvent;
+use self::motion::Motions;
+pub use self::resolved::{ResolvedStyle, UsedBox};
 use self::rules::Rules;
 use self::sheets::Sheets;
+pub use self::sheets::{MAX_IMPORT_DEPTH, MAX_IMPORTS};
 use crate::dom::changes::Changes;
 use crate::{
     Declarations, Document, FontFace, Fonts, Media, NodeId, Pseudo, Source, StyleSheet, Unsupported,
@@ -97,7 +105,7 @@ struct Entry {
     /// Its `style` attribute, once parsed.
     inline: Option<Rc<Declarations>>,
     /// Its part in an interaction when it was last styled.
-    interaction: Option<[bool; 4]>,
+    interaction: Option<[bool; 5]>,
     /// Whether a child has `inherit` for a property that is not inherited by itself.
     is_inherited_from: bool,
     /// The number of the update that last styled it.
@@ -115,6 +123,7 @@ pub struct Styles {
     entries: Vec<Entry>,
     asked: Vec<Cell<u16>>,
     selector_caches: SelectorCaches,
+    motions: Motions,
     damage: Damage,
     updates: u64,
     are_rules_stale: bool,
@@ -134,6 +143,7 @@ impl Styles {
             entries: Vec::new(),
             asked: Vec::new(),
             selector_caches: SelectorCaches::default(),
+            motions: Motions::default(),
             damage: Damage::default(),
             updates: 0,
             are_rules_stale: true,
@@ -207,9 +217,16 @@ impl Styles {
         self.is_all_stale |= self.uses_font_units;
     }
 
+    /// Whether the text in `id` may have changed since the last update.
+    pub fn is_text_stale(document: &Document, id: NodeId) -> bool {
+        let Changes { children, text, .. } = &document.changes;
+        children.contains(&id) || document.children(id).any(|child| text.contains(&child))
+    }
+
     /// Whether [`update`](Self::update) has anything to do.
     pub fn is_dirty(&self, document: &Document) -> bool {
-        self.are_rules_stale || self.is_all_stale || !document.changes.is_empty()
+        let is_stale = self.are_rules_stale || self.is_all_stale || !self.motions.due.is_empty();
+        is_stale || !document.changes.is_empty()
     }
 
     /// Restyles what has to be after the document's changes, and returns how many elements that was.
@@ -225,7 +242,11 @@ impl Styles {
         }
         self.entries.resize_with(document.id_limit(), Entry::default);
         self.asked.resize(document.id_limit(), Cell::new(0));
-        let stale = self.invalidate(document, &changes);
+        if !changes.children.is_empty() {
+            self.motions.prune(document);
+        }
+        let mut stale = self.invalidate(document, &changes);
+        stale.extend(self.motions.due.drain());
         let count = self.restyle(document, fonts, &changes.inserted, stale);
         self.damage.add(changes);
         let args = [("elementCount", count.into())];

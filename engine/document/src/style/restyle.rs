@@ -13,6 +13,7 @@ use super::computed::{ComputedStyle, TextStyle};
 use super::dependencies::Feature;
 use super::invalidation::interaction;
 use super::keywords::Display;
+use super::motion::Target;
 use super::sharing::{Recent, keep_unchanged};
 use super::{ElementStyle, Entry, Styles, hints};
 use crate::css::input::Context;
@@ -35,7 +36,15 @@ impl Styles {
         self.updates += 1;
         let is_topmost =
             |id: &NodeId| document.parent(*id).is_some_and(|up| !inserted.contains(&up));
-        stale.extend(inserted.iter().copied().filter(is_topmost));
+        for root in inserted.iter().copied().filter(is_topmost) {
+            stale.insert(root);
+            // Its id may have been another node's.
+            for id in document.subtree(root) {
+                self.entries[id.index()] = Entry::default();
+                self.asked[id.index()].set(0);
+                parts().for_each(|part| self.motions.stop((id, part)));
+            }
+        }
         if self.is_all_stale {
             stale.extend(document.children(NodeId::DOCUMENT));
         }
@@ -59,9 +68,9 @@ type Shared = FxHashMap<(*const ComputedStyle, Role, Vec<Matched>), (Rc<Computed
 
 pub(super) struct Pass<'a> {
     pub(super) styles: &'a mut Styles,
-    pub(super) document: &'a Document,
+    document: &'a Document,
     fonts: RefCell<&'a mut Fonts>,
-    pub(super) ancestors: Ancestors,
+    ancestors: Ancestors,
     shared: Shared,
     /// The parents in the keys of `shared`, kept so that no other style gets their address.
     parents: Vec<Rc<ComputedStyle>>,
@@ -100,10 +109,6 @@ impl<'a> Pass<'a> {
         let mut pending = vec![(start, depth, false)];
         while let Some((id, depth, is_in_new)) = pending.pop() {
             let is_new = is_in_new || inserted.contains(&id);
-            if is_new {
-                self.styles.entries[id.index()] = Entry::default();
-                self.styles.asked[id.index()].set(0);
-            }
             if document.element(id).is_some()
                 && (self.update(id, depth, is_new) || is_new || self.styles.is_all_stale)
             {
@@ -127,8 +132,12 @@ impl<'a> Pass<'a> {
         });
         let address =
             |style: &Option<ElementStyle>, part| style.as_ref()?.part(part).map(Rc::as_ptr);
-        let mut parts = Pseudo::ALL.map(Some).into_iter().chain([None]);
-        if !is_new && parts.any(|part| address(&old, part) != address(&new, part)) {
+        for part in parts() {
+            if !new.as_ref().and_then(|style| style.part(part)).is_some_and(is_shown) {
+                self.styles.motions.stop((id, part));
+            }
+        }
+        if !is_new && parts().any(|part| address(&old, part) != address(&new, part)) {
             self.styles.damage.restyled.insert(id);
         }
         let [before, after] =
@@ -153,7 +162,8 @@ impl<'a> Pass<'a> {
         let element = self.document.element(id);
         let features = element.map(Feature::all_of).unwrap_or_default();
         let matched = self.matched(id, &features, None);
-        let own = keep_unchanged(self.compute(id, None, matched, parent), old.map(|old| &old.own));
+        let base = self.compute((id, None), &matched, parent);
+        let own = self.finish((id, None), base, old, (parent, &matched));
         let [marker, before, after, placeholder] = Pseudo::ALL.map(|pseudo| {
             let is_generated = matches!(pseudo, Pseudo::Before | Pseudo::After);
             let may_exist = match pseudo {
@@ -162,20 +172,50 @@ impl<'a> Pass<'a> {
                 Pseudo::Before | Pseudo::After => is_shown(&own),
             };
             let matched = may_exist.then(|| self.matched(id, &features, Some(pseudo)))?;
-            let declares_content =
-                |one: &Matched| one.block.0.iter().any(|d| d.property.name() == "content");
-            if is_generated && !matched.iter().any(declares_content) {
+            if is_generated && !matched.iter().any(|one| one.block.declares("content")) {
                 return None;
             }
-            let style = self.compute(id, Some(pseudo), matched, &own);
-            (!is_generated || (style.frame.content.is_some() && is_shown(&style)))
-                .then(|| keep_unchanged(style, old.and_then(|old| old.part(Some(pseudo)))))
+            let base = self.compute((id, Some(pseudo)), &matched, &own);
+            (!is_generated || (base.frame.content.is_some() && is_shown(&base)))
+                .then(|| self.finish((id, Some(pseudo)), base, old, (&own, &matched)))
         });
         ElementStyle { own, before, after, marker, placeholder }
     }
 
+    /// From what the cascade gave to the style that is kept.
+    fn finish(
+        &mut self,
+        target: Target,
+        mut style: Rc<ComputedStyle>,
+        old: Option<&ElementStyle>,
+        inputs: (&Rc<ComputedStyle>, &[Matched]),
+    ) -> Rc<ComputedStyle> {
+        let old = old.and_then(|old| old.part(target.1));
+        if is_shown(&style) {
+            style = self.animate(target, style, old.filter(|old| is_shown(old)), inputs);
+        }
+        keep_unchanged(style, old)
+    }
+
+    /// The style that something would have, for which none is kept.
+    pub(super) fn unshown(&mut self, id: NodeId, pseudo: Option<Pseudo>) -> Rc<ComputedStyle> {
+        let document = self.document;
+        let lineage = Vec::from_iter(document.lineage(id));
+        let path = lineage.iter().rev().enumerate().skip(1).map(|(depth, &id)| (depth, (id, None)));
+        let part = pseudo.map(|_| (lineage.len() - 1, (id, pseudo)));
+        path.chain(part).fold(ComputedStyle::shared_initial(), |parent, (depth, (id, pseudo))| {
+            if let Some(kept) = self.styles.get(id).and_then(|style| style.part(pseudo)) {
+                return kept.clone();
+            }
+            self.ancestors.move_to(document, id, depth);
+            let features = document.element(id).map(Feature::all_of).unwrap_or_default();
+            let matched = self.matched(id, &features, pseudo);
+            self.compute((id, pseudo), &matched, &parent)
+        })
+    }
+
     /// The declarations for an element or a part of it, weakest first. `ancestors` must be its own.
-    pub(super) fn matched(
+    fn matched(
         &mut self,
         id: NodeId,
         features: &[Feature],
@@ -228,13 +268,12 @@ impl<'a> Pass<'a> {
     /// Runs the cascade, unless it has just been run for the same rules under the same parent.
     pub(super) fn compute(
         &mut self,
-        id: NodeId,
-        pseudo: Option<Pseudo>,
-        matched: Vec<Matched>,
+        (id, pseudo): Target,
+        matched: &[Matched],
         parent: &Rc<ComputedStyle>,
     ) -> Rc<ComputedStyle> {
         let parent_id = if pseudo.is_some() { None } else { self.document.parent(id) };
-        let key = (Rc::as_ptr(parent), self.role(id, parent_id, &matched), matched);
+        let key = (Rc::as_ptr(parent), self.role(id, parent_id, matched), matched.to_vec());
         let (style, inherits_explicitly) = self.shared.get(&key).cloned().unwrap_or_else(|| {
             let (style, inherits_explicitly) = self.cascade(&key.2, key.1, parent);
             let result = (self.recent.share(style), inherits_explicitly);
@@ -253,7 +292,7 @@ impl<'a> Pass<'a> {
 
     fn role(&self, id: NodeId, parent: Option<NodeId>, matched: &[Matched]) -> Role {
         let element = self.document.element(id).filter(|_| parent.is_some());
-        let aligns = |one: &Matched| one.block.0.iter().any(|d| d.property.name() == "text-align");
+        let aligns = |one: &Matched| one.block.declares("text-align");
         match element.map(|element| Role::of(element, parent == Some(NodeId::DOCUMENT))) {
             Some(Role::CentredHeader) if matched.iter().any(aligns) => Role::Other,
             role => role.unwrap_or(Role::Other),
@@ -283,6 +322,10 @@ impl<'a> Pass<'a> {
         self.styles.uses_font_units |= uses_font_units.get();
         (style, inherits_explicitly)
     }
+}
+
+fn parts() -> impl Iterator<Item = Option<Pseudo>> {
+    [None].into_iter().chain(Pseudo::ALL.map(Some))
 }
 
 fn is_shown(style: &Rc<ComputedStyle>) -> bool {

@@ -11,9 +11,10 @@ use super::rules::Rules;
 use crate::css::sheet::{LayerName, Rule};
 use crate::{Declarations, Media, Selectors, Source, StyleSheet};
 
-/// How deep imports may nest, and how many may be followed in all.
-pub(crate) const MAX_IMPORT_DEPTH: usize = 16;
-const MAX_IMPORTS: usize = 1_000;
+/// How deep `@import` rules may nest.
+pub const MAX_IMPORT_DEPTH: usize = 16;
+/// How many `@import` rules are followed for one page.
+pub const MAX_IMPORTS: usize = 1_000;
 
 thread_local! {
     static USER_AGENT: StyleSheet = built_in(include_str!("user_agent.css"));

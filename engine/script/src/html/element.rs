@@ -132,6 +132,7 @@ pub(crate) fn subtree_created(root: NodeId, context: &mut Context) {
 }
 
 pub(crate) fn attribute_changed(node: &Node, name: &str, context: &mut Context) {
+    crate::cssom::attribute_changed(node, name);
     match name {
         "src" if has_tag(node.id, "img") => image::update(node),
         "src" if has_tag(node.id, "script") => script::prepare_inserted(node, context),
@@ -147,6 +148,7 @@ pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId], context: &mu
     dom::schedule_observers(context);
     focus::drop_if_moved();
     forms::children_changed(parent);
+    crate::cssom::children_changed(parent, inserted, context);
     let document = page().document();
     let candidates = inserted.iter().flat_map(|&root| document.subtree(root)).chain([parent]);
     let scripts: Vec<_> =

@@ -92,10 +92,8 @@ impl Drop for LoadDelay {
 
 /// A style sheet that the parser met and that is still loading. Scripts that the parser meets wait
 /// until every one of these is dropped: <https://html.spec.whatwg.org/#interactions-of-styling-and-scripting>
-#[allow(dead_code)]
 pub(crate) struct BlockingSheet(LoadDelay);
 
-#[allow(dead_code)]
 impl BlockingSheet {
     pub(crate) fn new() -> Self {
         page().loading.blocking_sheets.update(|count| count + 1);
@@ -224,6 +222,7 @@ fn parse_to_next_script(context: &mut Context) -> Option<Node> {
         // What a template holds is inert.
         if page().document().is_connected(id) {
             element::element_created(id, context);
+            crate::cssom::element_parsed(id, context);
         }
     }
     script.map(|id| dom::wrap(id, context))

@@ -22,7 +22,9 @@ use boa_engine::{Context, JsResult};
 
 pub(crate) use activation::{Activation, Interaction};
 pub(crate) use document::base_url_of;
-pub(crate) use element::{attribute_changed, children_changed, reflect_dimension, subtree_created};
+pub(crate) use element::{
+    attribute_changed, children_changed, reflect_dimension, reflect_url, subtree_created,
+};
 pub(crate) use element_table::interface_of;
 pub(crate) use image::{Image, ImageState};
 pub(crate) use loading::{Loading, start_loading};

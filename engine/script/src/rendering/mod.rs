@@ -1,6 +1,7 @@
 //! Turns the document into frames, and the user's input into events.
 
 use boa_engine::Context;
+use browserlab_document::{NodeId, UsedBox};
 use browserlab_protocol::input::Input;
 use browserlab_protocol::message::Dump;
 use browserlab_raster::Bitmap;
@@ -19,6 +20,11 @@ pub(crate) fn dump(stage: Dump, _: &mut Context) -> String {
         Dump::Dom => page().document().dump(),
         _ => format!("pages are not laid out, so there is no {stage}"),
     }
+}
+
+/// The lengths that layout gave the box of `element`.
+pub(crate) fn used_box(_: NodeId, _: &mut Context) -> Option<UsedBox> {
+    None
 }
 
 /// Dispatches one action of the user. It runs as a task.

@@ -10,6 +10,7 @@ pub(crate) mod grid;
 pub(crate) mod motion;
 pub(crate) mod text;
 pub(crate) mod transform;
+mod transform_mix;
 pub(crate) mod words;
 
 use std::marker::PhantomData;

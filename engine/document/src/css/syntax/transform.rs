@@ -4,6 +4,7 @@ use taffy::{Point, Size};
 
 use super::amounts::{Px, Unsigned, write_px};
 use super::background::Position;
+use super::transform_mix::mix_lists;
 use super::{Blend, NoneOr, Syntax};
 use crate::css::input::Input;
 use crate::css::token::write_number;
@@ -64,6 +65,10 @@ impl<const PROPERTY: char> Syntax for Functions<PROPERTY> {
             ('s', [Function::Scale(factors)]) => numbers(factors),
             _ => write_matrix(list, Size::ZERO),
         }
+    }
+
+    fn mix(from: &Vec<Function>, to: &Vec<Function>, blend: Blend) -> Option<Vec<Function>> {
+        mix_lists(from, to, blend)
     }
 }
 

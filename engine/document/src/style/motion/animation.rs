@@ -1,0 +1,92 @@
+//! Keyframe animations: <https://drafts.csswg.org/css-animations-1/>
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::timing::{Phase, Timing};
+use super::{apply, cycled, is_animatable};
+use crate::Declarations;
+use crate::css::keyframes::Keyframes;
+use crate::css::property::LonghandId;
+use crate::style::computed::ComputedStyle;
+use crate::style::easing::Easing;
+use crate::style::keywords::PlayState;
+
+pub(super) struct Animation {
+    pub(super) name: Rc<str>,
+    pub(super) timing: Timing,
+    /// For each longhand that it sets, the stops from offset 0 to offset 1.
+    pub(super) tracks: BTreeMap<LonghandId, Vec<Stop>>,
+}
+
+pub(super) struct Stop {
+    offset: f64,
+    /// The element's style with the keyframe on top.
+    style: Rc<ComputedStyle>,
+    /// From here to the next stop.
+    easing: Easing,
+}
+
+impl Animation {
+    pub(super) fn new(name: Rc<str>, now: f64) -> Self {
+        Self { name, timing: Timing { start: now, ..Default::default() }, tracks: BTreeMap::new() }
+    }
+
+    /// Takes on what `base` says of its animation number `index`. `compute` cascades a keyframe.
+    pub(super) fn configure(
+        &mut self,
+        index: usize,
+        base: &Rc<ComputedStyle>,
+        keyframes: &Keyframes,
+        now: f64,
+        mut compute: impl FnMut(&Rc<Declarations>) -> Rc<ComputedStyle>,
+    ) -> Option<()> {
+        let (motion, timing) = (&base.motion, &mut self.timing);
+        timing.delay = cycled(&motion.animation_delay, index)?.into();
+        timing.duration = cycled(&motion.animation_duration, index)?.into();
+        timing.iterations = cycled(&motion.animation_iterations, index)?.into();
+        timing.direction = cycled(&motion.animation_direction, index)?;
+        timing.fill = cycled(&motion.animation_fill, index)?;
+        timing.set_paused(cycled(&motion.animation_state, index)? == PlayState::Paused, now);
+
+        let usual = cycled(&motion.animation_easing, index)?;
+        let plain = |offset| Stop { offset, style: base.clone(), easing: usual };
+        self.tracks.clear();
+        for (offset, block) in &keyframes.0 {
+            let (offset, style) = (f64::from(*offset), compute(block));
+            let has_easing = block.declares("animation-timing-function");
+            let easing =
+                if has_easing { cycled(&style.motion.animation_easing, 0)? } else { usual };
+            let ids = block.0.iter().filter_map(|one| one.property.longhand(base.text.direction));
+            for id in ids.filter(|&id| is_animatable(id)) {
+                let stops = self.tracks.entry(id).or_insert_with(|| vec![plain(0.0)]);
+                stops.pop_if(|last| last.offset == offset);
+                stops.push(Stop { offset, style: style.clone(), easing });
+            }
+        }
+        for stops in self.tracks.values_mut() {
+            stops.extend(stops.last().is_some_and(|last| last.offset < 1.0).then(|| plain(1.0)));
+        }
+        Some(())
+    }
+
+    pub(super) fn apply(&self, now: f64, style: &mut ComputedStyle) {
+        let Some(progress) = self.timing.progress(now) else { return };
+        let is_early = self.timing.phase(now) == Phase::Before;
+        for (&property, stops) in &self.tracks {
+            let Some([from, to]) = stops.array_windows().rfind(|[from, _]| from.offset <= progress)
+            else {
+                continue;
+            };
+            let eased =
+                from.easing.at((progress - from.offset) / (to.offset - from.offset), is_early);
+            // What cannot be blended switches half way.
+            if eased == 0.0
+                || eased == 1.0
+                || !apply(property, [&from.style, &to.style], eased, style)
+            {
+                (property.copy)(if eased < 0.5 { &from.style } else { &to.style }, style);
+            }
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! Transitions and animations, which are laid over the result of the cascade.
+//!
+//! Time moves only in [`Styles::set_time`], which marks the elements that must be restyled for it.
+
+mod animation;
+mod timing;
+mod transition;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use self::animation::Animation;
+use self::timing::{Phase, Timing};
+use self::transition::Transition;
+use super::Styles;
+use super::cascade::{Level, Matched};
+use super::computed::ComputedStyle;
+use super::restyle::Pass;
+use super::values::Composited;
+use crate::css::property::LonghandId;
+use crate::css::syntax::Blend;
+use crate::{Document, NodeId, Pseudo};
+
+/// An element, or a part of one.
+pub(super) type Target = (NodeId, Option<Pseudo>);
+
+/// Something that happened to a transition or an animation.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct MotionEvent {
+    /// The element.
+    pub target: NodeId,
+    /// The part of it that moves, unless that is all of it.
+    pub pseudo: Option<Pseudo>,
+    /// Such as `transitionend` or `animationiteration`.
+    pub kind: String,
+    /// The transition's property, or the animation's name.
+    pub name: String,
+    /// How long it had run, in seconds.
+    pub elapsed: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Motions {
+    /// In milliseconds.
+    now: f64,
+    all: BTreeMap<Target, Motion>,
+    /// Elements whose style is behind the time.
+    pub(super) due: FxHashSet<NodeId>,
+    events: Vec<MotionEvent>,
+}
+
+/// All that moves one target.
+struct Motion {
+    /// Its style with nothing laid over it.
+    base: Rc<ComputedStyle>,
+    /// The parent's style and the rules that the keyframes were cascaded with.
+    inputs: Option<(Rc<ComputedStyle>, Vec<Matched>)>,
+    transitions: Vec<Transition>,
+    animations: Vec<Animation>,
+}
+
+impl Styles {
+    /// Moves transitions and animations on to `ms`. It never goes back.
+    pub fn set_time(&mut self, ms: f64) {
+        let Motions { now, all, due, events } = &mut self.motions;
+        let last = std::mem::replace(now, ms.max(*now));
+        for (&target, motion) in all {
+            let transitions = motion
+                .transitions
+                .iter_mut()
+                .map(|t| ("transition", t.property.name, &mut t.timing));
+            let animations =
+                motion.animations.iter_mut().map(|a| ("animation", &*a.name, &mut a.timing));
+            for (family, name, timing) in transitions.chain(animations) {
+                let phase = timing.phase(*now);
+                let has_moved = phase == Phase::Active && timing.paused_at.is_none() && *now > last;
+                if has_moved || phase != timing.phase(last) {
+                    due.insert(target.0);
+                }
+                let news = timing
+                    .advance(*now)
+                    .into_iter()
+                    .filter(|news| (family, news.0) != ("animation", "run"));
+                events.extend(news.map(|news| MotionEvent::new(target, family, name, news)));
+            }
+            motion.transitions.retain(|transition| transition.timing.told.0 != Phase::After);
+        }
+    }
+
+    /// Whether a later frame would look different, or has an event to deliver.
+    pub fn is_animating(&self) -> bool {
+        let Motions { now, all, events, .. } = &self.motions;
+        !events.is_empty()
+            || all.values().flat_map(Motion::timings).any(|timing| timing.needs_frames(*now))
+    }
+
+    /// The events that have come due for elements that are still where they were.
+    pub fn take_events(&mut self, document: &Document) -> Vec<MotionEvent> {
+        let mut events = std::mem::take(&mut self.motions.events);
+        events.retain(|MotionEvent { target, .. }| {
+            document.is_connected(*target) && !document.changes.inserted.contains(target)
+        });
+        events
+    }
+}
+
+impl MotionEvent {
+    fn new((target, pseudo): Target, family: &str, name: &str, (what, ms): (&str, f64)) -> Self {
+        Self {
+            target,
+            pseudo,
+            kind: format!("{family}{what}"),
+            name: name.into(),
+            elapsed: ms / 1000.0,
+        }
+    }
+}
+
+impl Motions {
+    /// Forgets the motions of elements that have left the page.
+    pub(super) fn prune(&mut self, document: &Document) {
+        self.all.retain(|target, _| document.is_connected(target.0));
+    }
+
+    /// Ends all that moves `target`, which is no longer shown.
+    pub(super) fn stop(&mut self, target: Target) {
+        if let Some(motion) = self.all.remove(&target) {
+            self.cancel(target, motion.transitions, motion.animations);
+        }
+    }
+
+    fn cancel(&mut self, target: Target, transitions: Vec<Transition>, animations: Vec<Animation>) {
+        let transitions =
+            transitions.iter().map(|one| ("transition", one.property.name, &one.timing));
+        let animations = animations.iter().map(|one| ("animation", &*one.name, &one.timing));
+        for (family, name, timing) in transitions.chain(animations) {
+            if matches!(timing.told.0, Phase::Before | Phase::Active) {
+                self.events.push(MotionEvent::new(
+                    target,
+                    family,
+                    name,
+                    ("cancel", timing.active_time(self.now)),
+                ));
+            }
+        }
+    }
+}
+
+impl Pass<'_> {
+    /// Lays the target's motions over `base`, its new style. `old` is what it has shown until now.
+    pub(super) fn animate(
+        &mut self,
+        target: Target,
+        base: Rc<ComputedStyle>,
+        old: Option<&Rc<ComputedStyle>>,
+        inputs: (&Rc<ComputedStyle>, &[Matched]),
+    ) -> Rc<ComputedStyle> {
+        let (now, declared) = (self.styles.motions.now, &base.motion);
+        let may_start = declared.animation_name.iter().any(Option::is_some)
+            || declared
+                .transition_duration
+                .iter()
+                .chain(&declared.transition_delay)
+                .any(|&ms| ms > 0.0);
+        let known = self.styles.motions.all.remove(&target);
+        let Some(mut motion) =
+            known.or_else(|| may_start.then(|| Motion::new(old.unwrap_or(&base))))
+        else {
+            return base;
+        };
+        let is_as_before = motion.inputs.as_ref().is_some_and(|(parent, matched)| {
+            parent.is_equal(inputs.0) && matched == inputs.1 && !self.styles.is_all_stale
+        });
+        if !is_as_before {
+            let dropped = self.update_animations(target, &mut motion, &base, inputs);
+            let is_keyframed = |id| {
+                let mut in_effect =
+                    motion.animations.iter().filter(|one| one.timing.progress(now).is_some());
+                in_effect.any(|one| one.tracks.contains_key(&id))
+            };
+            let mut stopped = Vec::new();
+            if !motion.base.is_equal(&base) {
+                stopped = transition::update(
+                    &mut motion.transitions,
+                    [&motion.base, &base],
+                    is_keyframed,
+                    now,
+                );
+            }
+            self.styles.motions.cancel(target, stopped, dropped);
+            (motion.base, motion.inputs) =
+                (base.clone(), Some((inputs.0.clone(), inputs.1.into())));
+        }
+        if motion.timings().next().is_none() {
+            return base;
+        }
+        let style = motion.sample(now);
+        self.styles.motions.all.insert(target, motion);
+        Rc::new(style)
+    }
+
+    /// Brings the animations into line with `animation-name`. Returns those that it no longer has.
+    fn update_animations(
+        &mut self,
+        target: Target,
+        motion: &mut Motion,
+        base: &Rc<ComputedStyle>,
+        (parent, matched): (&Rc<ComputedStyle>, &[Matched]),
+    ) -> Vec<Animation> {
+        let (now, mut old) = (self.styles.motions.now, std::mem::take(&mut motion.animations));
+        for (index, name) in base.motion.animation_name.iter().enumerate() {
+            let Some(name) = name else { continue };
+            let Some(keyframes) = self.styles.rules.keyframes.get(name).cloned() else { continue };
+            let running = old.iter().position(|one| one.name == *name).map(|at| old.remove(at));
+            let mut animation = running.unwrap_or_else(|| Animation::new(name.clone(), now));
+            animation.configure(index, base, &keyframes, now, |block| {
+                let keyframe = Matched { level: Level::Keyframe, block: block.clone() };
+                self.compute(target, &[matched, &[keyframe]].concat(), parent)
+            });
+            motion.animations.push(animation);
+        }
+        old
+    }
+}
+
+impl Motion {
+    fn new(base: &Rc<ComputedStyle>) -> Self {
+        Self { base: base.clone(), inputs: None, transitions: Vec::new(), animations: Vec::new() }
+    }
+
+    fn timings(&self) -> impl Iterator<Item = &Timing> {
+        let transitions = self.transitions.iter().map(|one| &one.timing);
+        transitions.chain(self.animations.iter().map(|one| &one.timing))
+    }
+
+    fn sample(&self, now: f64) -> ComputedStyle {
+        let (mut style, mut animating) = (ComputedStyle::clone(&self.base), Composited::default());
+        let mut note = |property: &LonghandId, timing: &Timing| {
+            if timing.phase(now) != Phase::After {
+                animating.opacity |= property.name == "opacity";
+                animating.transform |=
+                    matches!(property.name, "transform" | "translate" | "rotate" | "scale");
+            }
+        };
+        for animation in &self.animations {
+            animation.apply(now, &mut style);
+            animation.tracks.keys().for_each(|property| note(property, &animation.timing));
+        }
+        for transition in &self.transitions {
+            transition.apply(now, &mut style);
+            note(&transition.property, &transition.timing);
+        }
+        if animating != style.effects.animating {
+            Rc::make_mut(&mut style.effects).animating = animating;
+        }
+        style.derive_fields();
+        style
+    }
+}
+
+/// The exceptions decide what kind of box there is, or are about motion themselves.
+fn is_animatable(id: LonghandId) -> bool {
+    id.group != "motion" && !matches!(id.name, "direction" | "display" | "position" | "float")
+}
+
+/// A list repeats as often as it has to.
+fn cycled<T: Copy>(list: &[T], index: usize) -> Option<T> {
+    list.get(index.checked_rem(list.len())?).copied()
+}
+
+/// Sets `property` to a value between those in `ends`. Returns whether there is one.
+fn apply(
+    property: LonghandId,
+    ends: [&ComputedStyle; 2],
+    progress: f32,
+    style: &mut ComputedStyle,
+) -> bool {
+    (property.mix)(ends, Blend { progress, current_color: style.ink.color }, style).is_some()
+}

@@ -1,0 +1,304 @@
+//! The `<style>` and `<link>` elements that own a sheet, and how their sheets are loaded.
+//!
+//! <https://html.spec.whatwg.org/multipage/links.html#link-type-stylesheet>
+
+use std::cell::{Cell, OnceCell};
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use boa_engine::Context;
+use browserlab_document::{
+    Document, Encoding, MAX_IMPORT_DEPTH, MAX_IMPORTS, Media, NodeId, Source, StyleSheet, Styles,
+};
+use browserlab_protocol::message::Resource;
+use browserlab_trace::Stage;
+use url::Url;
+
+use super::{styles, update_base};
+use crate::dom::{self, Event, Node};
+use crate::host::Fetch;
+use crate::html::loading::{self, BlockingSheet, LoadDelay};
+use crate::page::page;
+
+#[derive(Default)]
+pub(super) struct Owners {
+    all: HashMap<NodeId, Owner>,
+    /// Those of `all` in tree order, unless one has come since that was worked out.
+    order: Option<Vec<NodeId>>,
+    /// Whether the cascade has yet to hear of a change.
+    pub(super) are_stale: bool,
+    imports: HashSet<Url>,
+}
+
+pub(super) struct Owner {
+    element: Node,
+    /// The text of a `<style>`, or the `href` of a `<link>`.
+    origin: Rc<str>,
+    /// `None` until it has loaded.
+    pub(super) sheet: Option<Rc<StyleSheet>>,
+    pub(super) is_disabled: bool,
+}
+
+/// Runs for a `<style>` or `<link>` that the parser has put in the page.
+pub(crate) fn element_parsed(id: NodeId, context: &mut Context) {
+    if is_owner(&page().document(), id) {
+        start(&dom::wrap(id, context), true);
+    }
+}
+
+/// Runs after script has changed the children of `parent`, with the nodes that it `inserted`.
+pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId], context: &mut Context) {
+    let document = page().document();
+    let candidates = inserted.iter().flat_map(|&root| document.subtree(root));
+    let owners = candidates.filter(|&id| is_owner(&document, id)).map(|id| dom::wrap(id, context));
+    let owners = Vec::from_iter(owners);
+    // A `<style>` that has a sheet is looked at when that is next needed, however often it changes.
+    let is_new = document.html_tag(parent) == Some("style")
+        && !page().cssom.owners.borrow().all.contains_key(&parent);
+    drop(document);
+    owners
+        .into_iter()
+        .chain(is_new.then(|| dom::wrap(parent, context)))
+        .for_each(|owner| start(&owner, false));
+}
+
+pub(crate) fn attribute_changed(element: &Node, name: &str) {
+    if matches!(name, "href" | "rel" | "type" | "disabled")
+        && is_owner(&page().document(), element.id)
+    {
+        let loaded =
+            page().cssom.owners.borrow().all.get(&element.id).map(|owner| owner.origin.clone());
+        if loaded.as_deref() != origin(element.id).as_deref() {
+            start(element, false);
+        }
+    }
+}
+
+fn is_owner(document: &Document, id: NodeId) -> bool {
+    let element = document.element(id);
+    element.is_some_and(|element| {
+        element.local_name() == "style" || element.html_tag() == Some("link")
+    })
+}
+
+/// What the sheet of `id` comes from, if it should have one.
+fn origin(id: NodeId) -> Option<String> {
+    let document = page().document();
+    let attribute = |name| document.attribute(id, name);
+    let is_css = attribute("type")
+        .is_none_or(|kind| kind.is_empty() || kind.eq_ignore_ascii_case("text/css"));
+    if !is_css || !document.is_connected(id) {
+        return None;
+    }
+    if document.html_tag(id) != Some("link") {
+        return Some(document.text_content(id));
+    }
+    let is = |kind| {
+        attribute("rel")
+            .unwrap_or_default()
+            .split_ascii_whitespace()
+            .any(|one| one.eq_ignore_ascii_case(kind))
+    };
+    let applies = is("stylesheet") && !is("alternate") && attribute("disabled").is_none();
+    attribute("href").filter(|href| applies && !href.is_empty()).map(String::from)
+}
+
+fn media(id: NodeId) -> Media {
+    page().document().attribute(id, "media").map(Media::parse).unwrap_or_default()
+}
+
+/// Drops the sheet of `element`, and begins a new one if it should have one.
+fn start(element: &Node, is_from_parser: bool) {
+    let mut owners = page().cssom.owners.borrow_mut();
+    let old = owners.all.remove(&element.id);
+    let origin = origin(element.id).map(Rc::<str>::from);
+    if old.is_some() || origin.is_some() {
+        (owners.order, owners.are_stale) = (None, true);
+    }
+    let Some(origin) = origin else { return };
+    let owner =
+        Owner { element: element.clone(), origin: origin.clone(), sheet: None, is_disabled: false };
+    owners.all.insert(element.id, owner);
+    drop(owners);
+
+    let load = Rc::new(Load {
+        element: element.clone(),
+        may_block: is_from_parser && styles().matches(&media(element.id)),
+        blocking: OnceCell::new(),
+        delay: Some(LoadDelay::new()),
+        has_failed: Cell::new(false),
+    });
+    let (id, name, encoding) = (element.id, origin.clone(), page().loading.encoding());
+    let accept = move |sheet| {
+        let mut owners = page().cssom.owners.borrow_mut();
+        // Script may have asked for another sheet meanwhile.
+        if let Some(owner) =
+            owners.all.get_mut(&id).filter(|owner| Rc::ptr_eq(&owner.origin, &origin))
+        {
+            owner.sheet = Some(sheet);
+            owners.are_stale = true;
+        }
+    };
+    if page().document().html_tag(id) == Some("link") {
+        load.fetch(loading::fetch(&name), &name, encoding, 0, accept);
+    } else {
+        let base = loading::resolve("").ok();
+        accept(load.parse(&name, base.as_ref(), encoding, 0));
+    }
+}
+
+/// The loading of a sheet and all that it imports. Its element is told when the last copy goes.
+struct Load {
+    element: Node,
+    may_block: bool,
+    /// Set by the first request.
+    blocking: OnceCell<Option<BlockingSheet>>,
+    delay: Option<LoadDelay>,
+    has_failed: Cell<bool>,
+}
+
+impl Load {
+    fn fetch(
+        self: Rc<Self>,
+        fetch: Fetch,
+        reference: &str,
+        fallback: &'static Encoding,
+        depth: usize,
+        accept: impl FnOnce(Rc<StyleSheet>) + 'static,
+    ) {
+        self.blocking.get_or_init(|| self.may_block.then(BlockingSheet::new));
+        let name = loading::display_name(reference);
+        fetch.then(move |response, _| match response {
+            Ok(resource) => {
+                let (text, encoding, _) = encoding_of(&resource, fallback).decode(&resource.body);
+                accept(self.parse(&text, Some(&resource.url), encoding, depth));
+            }
+            Err(reason) => self.fail(&name, &reason),
+        });
+    }
+
+    fn fail(&self, name: &str, reason: &str) {
+        page().warn(format!("cannot load the style sheet {name}: {reason}"));
+        self.has_failed.set(true);
+    }
+
+    /// Also requests what it imports. Each URL is requested once, which ends any cycle.
+    fn parse(
+        self: &Rc<Self>,
+        text: &str,
+        base: Option<&Url>,
+        encoding: &'static Encoding,
+        depth: usize,
+    ) -> Rc<StyleSheet> {
+        let span = Stage::ParseCss.span(text.len());
+        let sheet = super::parse_in_page(|page| {
+            StyleSheet::parse(
+                text,
+                &mut Source { base, quirks: page.quirks, unsupported: page.unsupported },
+            )
+        });
+        drop(span);
+        for url in sheet.imports() {
+            let mut owners = page().cssom.owners.borrow_mut();
+            if owners.imports.contains(url) {
+                continue;
+            }
+            if depth == MAX_IMPORT_DEPTH || owners.imports.len() == MAX_IMPORTS {
+                let limits =
+                    format!("imports may be {MAX_IMPORT_DEPTH} deep, and {MAX_IMPORTS} in all");
+                self.fail(&loading::display_name(url.as_str()), &limits);
+                break;
+            }
+            owners.imports.insert(url.clone());
+            let key = url.clone();
+            let accept = move |sheet| styles().set_import(key, sheet);
+            self.clone().fetch(
+                page().host.fetch(url.clone()),
+                url.as_str(),
+                encoding,
+                depth + 1,
+                accept,
+            );
+        }
+        Rc::new(sheet)
+    }
+}
+
+impl Drop for Load {
+    fn drop(&mut self) {
+        let (element, delay) = (self.element.clone(), self.delay.take());
+        let outcome = if self.has_failed.get() { "error" } else { "load" };
+        page().scheduler.borrow_mut().queue(move |context| {
+            dom::fire(&element.object(), "Event", Event::new(outcome), context);
+            drop(delay);
+        });
+    }
+}
+
+/// A byte order mark beats all of these: <https://drafts.csswg.org/css-syntax/#input-byte-stream>
+fn encoding_of(resource: &Resource, fallback: &'static Encoding) -> &'static Encoding {
+    let rule = resource
+        .body
+        .strip_prefix(b"@charset \"")
+        .and_then(|rest| rest.split(|&byte| byte == b'"').next());
+    let declared = rule.and_then(Encoding::for_label).unwrap_or(fallback).output_encoding();
+    loading::transport_encoding(resource).unwrap_or(declared)
+}
+
+/// Catches up with an element that has left the page, or a `<style>` whose text has changed.
+fn refresh(id: NodeId) {
+    let owners = page().cssom.owners.borrow();
+    let Some(owner) = owners.all.get(&id) else { return };
+    let is_suspect =
+        !page().document().is_connected(id) || Styles::is_text_stale(&page().document(), id);
+    if is_suspect && origin(id).as_deref() != Some(&owner.origin) {
+        let element = owner.element.clone();
+        drop(owners);
+        start(&element, false);
+    }
+}
+
+/// The elements whose sheet has loaded, in tree order.
+pub(super) fn in_order() -> Vec<NodeId> {
+    let mut ids = Vec::from_iter(page().cssom.owners.borrow().all.keys().copied());
+    ids.sort();
+    ids.into_iter().for_each(refresh);
+    let (Owners { all, order, .. }, document) =
+        (&mut *page().cssom.owners.borrow_mut(), page().document());
+    let order = order.get_or_insert_with(|| {
+        document
+            .subtree(NodeId::DOCUMENT)
+            .filter(|id| all.contains_key(id))
+            .take(all.len())
+            .collect()
+    });
+    order
+        .iter()
+        .copied()
+        .filter(|id| all.get(id).is_some_and(|owner| owner.sheet.is_some()))
+        .collect()
+}
+
+/// Hands the sheets to the cascade.
+pub(super) fn publish() {
+    update_base();
+    let order = in_order();
+    let mut owners = page().cssom.owners.borrow_mut();
+    owners.are_stale = false;
+    let enabled =
+        order.iter().filter_map(|id| owners.all.get(id)).filter(|owner| !owner.is_disabled);
+    let sheets =
+        enabled.filter_map(|owner| Some((owner.sheet.clone()?, media(owner.element.id)))).collect();
+    styles().set_sheets(sheets);
+}
+
+pub(super) fn read<T>(id: NodeId, read: impl FnOnce(&Owner) -> Option<T>) -> Option<T> {
+    refresh(id);
+    read(page().cssom.owners.borrow().all.get(&id)?)
+}
+
+pub(super) fn change(id: NodeId, change: impl FnOnce(&mut Owner)) {
+    refresh(id);
+    let mut owners = page().cssom.owners.borrow_mut();
+    owners.are_stale |= owners.all.get_mut(&id).map(change).is_some();
+}
