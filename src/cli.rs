@@ -46,7 +46,7 @@ pub(crate) struct BenchArguments {
     /// Where to write the results [default: results/DATE-TIME]
     #[arg(long, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,
-    /// Follow the published protocol, which takes hours
+    /// Follow each experiment's full protocol, which can take hours
     #[arg(long)]
     pub(crate) full: bool,
     /// Run every built-in experiment

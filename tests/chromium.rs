@@ -45,6 +45,20 @@ fn the_test_pages_expect_what_chromium_does() {
 }
 
 #[test]
+fn a_load_and_a_launch_have_their_peers() {
+    let page = "scenarios/experiments/cold-start.html";
+    for (toml, peer) in [
+        ("measure = 'launch'\nvariants = [{ name = 'ours' }]", "chromium-software"),
+        (
+            "measure = 'load'\nvariants = [{ name = '3g', set = { network.profile = '3g' } }]",
+            "chromium-3g",
+        ),
+    ] {
+        assert_eq!(rows_with_chromium(page, toml)[1]["variant"], peer);
+    }
+}
+
+#[test]
 fn chromium_is_called_accelerated_only_where_it_is() {
     let toml = "picture = { width = 64, height = 64 }
         params = { width = 300, height = 300 }

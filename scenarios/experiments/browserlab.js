@@ -76,6 +76,31 @@ Object.assign(window, (() => {
       }
       console.log("DONE");
     },
+
+    /**
+     * Calls `step` once in each frame, and marks runs of `calls` frames for `measure = "spans"`.
+     * @param {(frame: number) => void} step gets the number of the frame, from 0
+     * @returns {Promise<void>}
+     */
+    async frames(step) {
+      const [runs, calls] = ["runs", "calls"].map((name) => Number(params.get(name)));
+      let frame = 0;
+      /** @param {number} count */
+      const play = async (count) => {
+        for (let played = 0; played < count; played++) {
+          step(frame++);
+          await new Promise(requestAnimationFrame);
+        }
+      };
+      // The first frames draw the whole page.
+      await play(4);
+      for (let run = 0; run < runs; run++) {
+        console.timeStamp("run-start");
+        await play(calls);
+        console.timeStamp(`run-end ${calls}`);
+      }
+      console.log("DONE");
+    },
   };
   return { browserlab };
 })());

@@ -1,11 +1,12 @@
 //! Runs experiments: point by point, with a fresh process for every measurement.
 
+use std::thread;
 use std::time::{Duration, Instant};
 
-use browserlab_session::{Options, Page, Session};
+use browserlab_session::{Failure, Options, Page, Session};
 
-use crate::experiment::spec::Protocol;
-use crate::measure::{self, DONE, Measurement};
+use crate::experiment::spec::{Measure, Protocol};
+use crate::measure::{self, DONE, Launcher, Measurement};
 use crate::plan::{Engine, Plan, Point, Variant};
 use crate::results::Params;
 use crate::{Chromium, Error, Experiment, Machine, Overrides, Picture, Results, analysis, text};
@@ -73,7 +74,9 @@ impl Bench {
             page.with_file("picture", picture.file.clone())
         });
         let (protocol, slot) = (plan.protocol, results.experiments.len());
-        let runner = Runner { bench: self, session, experiment, page, protocol };
+        let is_launched = experiment.spec.measure == Measure::Launch;
+        let launcher = is_launched.then(|| Launcher::new(session, experiment)).transpose()?;
+        let runner = Runner { bench: self, session, experiment, page, protocol, launcher };
 
         for index in 0..plan.points.len() {
             let ran = runner.run_point(&mut plan.points[index], &mut results.machine, report);
@@ -97,6 +100,7 @@ struct Runner<'a> {
     experiment: &'a Experiment,
     page: Page,
     protocol: Protocol,
+    launcher: Option<Launcher>,
 }
 
 impl Runner<'_> {
@@ -107,6 +111,9 @@ impl Runner<'_> {
         machine: &mut Machine,
         report: &mut impl FnMut(Progress),
     ) -> Result<(), Error> {
+        if self.protocol.stagger_ms > 0 {
+            return self.run_staggered(point, machine, report);
+        }
         let (started, budget) =
             (Instant::now(), Duration::from_millis(self.protocol.point_ms.into()));
         for round in 0.. {
@@ -115,19 +122,60 @@ impl Runner<'_> {
                 break;
             }
             point.run(1, |params, variant| {
-                let what = format!(
-                    "{} {} {}",
-                    self.experiment.id(),
-                    variant.info.name,
-                    text::point(params)
-                );
+                let what = self.describe(params, variant);
                 if is_planned {
-                    report(Progress::Starting(what.trim_end()));
+                    report(Progress::Starting(&what));
                 }
-                self.measure(params, variant, what.trim_end(), machine)
+                self.measure(params, variant, &what, machine)
             })?;
         }
         Ok(())
+    }
+
+    /// For processes that are long and nearly always idle: they overlap, but do not start together.
+    fn run_staggered(
+        &self,
+        point: &mut Point,
+        machine: &mut Machine,
+        report: &mut impl FnMut(Progress),
+    ) -> Result<(), Error> {
+        let finished = thread::scope(|scope| {
+            let order = point.shuffled(self.protocol.processes).into_iter();
+            let running =
+                Vec::from_iter(order.take_while(|_| !self.session.is_interrupted()).map(|index| {
+                    let (params, variant) = (&point.params, &point.cells[index].variant);
+                    let (what, mut seen) = (self.describe(params, variant), machine.clone());
+                    report(Progress::Starting(&what));
+                    let running = scope.spawn(move || {
+                        (index, self.measure(params, variant, &what, &mut seen), seen)
+                    });
+                    thread::sleep(Duration::from_millis(self.protocol.stagger_ms.into()));
+                    running
+                }));
+            let join = |thread: thread::ScopedJoinHandle<_>| {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            };
+            Vec::from_iter(running.into_iter().map(join))
+        });
+        let mut outcome = Ok(());
+        for (index, measurement, seen) in finished {
+            if seen.chromium.is_some() {
+                *machine = seen;
+            }
+            outcome = outcome.and(measurement.map(|one| point.cells[index].processes.push(one)));
+        }
+        if self.session.is_interrupted() {
+            return Err(Error::Page {
+                what: self.experiment.id().into(),
+                failure: Failure::Interrupted,
+            });
+        }
+        outcome
+    }
+
+    fn describe(&self, params: &Params, variant: &Variant) -> String {
+        let (id, name) = (self.experiment.id(), &variant.info.name);
+        format!("{id} {name} {}", text::point(params)).trim_end().into()
     }
 
     fn measure(
@@ -153,18 +201,24 @@ impl Runner<'_> {
         options.click.clone_from(&self.experiment.spec.click);
         options.wait_for = Some(DONE.into());
         options.timeout = Duration::from_secs(timeout_s.into());
-        match (&variant.engine, &self.bench.chromium) {
-            (Engine::Ours(config), _) => {
-                options.config = config.clone();
-                measure::experiment(self.session, &page, &options, what)
-            }
-            (Engine::Chromium(path), Some(chromium)) => {
-                options.config.render_path = *path;
-                chromium.measure(self.session, &page, &options, what, machine)
-            }
-            (Engine::Chromium(_), None) => {
-                unreachable!("a plan has peers only when there is a browser")
-            }
-        }
+        let (session, spec) = (self.session, &self.experiment.spec);
+        options.config =
+            spec.config_at(params, variant.config().clone()).map_err(Error::BadInput)?;
+        let peer =
+            self.bench.chromium.as_ref().filter(|_| matches!(variant.engine, Engine::Chromium(_)));
+        let Some(chromium) = peer else {
+            return match (&self.launcher, spec.measure) {
+                (Some(launcher), _) => launcher.measure(session, &options, what),
+                (None, Measure::Load) => measure::load(session, &page, &options, what),
+                (None, Measure::Spans) => measure::spans(session, &page, &options, spec, what),
+                (None, _) => measure::experiment(session, &page, &options, what),
+            };
+        };
+        let measured = match (&self.launcher, spec.measure) {
+            (Some(launcher), _) => chromium.launch(session, &launcher.page, &options, machine),
+            (None, Measure::Load) => chromium.load(session, &page, &options, machine),
+            (None, _) => return chromium.measure(session, &page, &options, what, machine),
+        };
+        measured.map_err(|error| chromium.explain(&error, &options, what))
     }
 }

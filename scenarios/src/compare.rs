@@ -78,6 +78,7 @@ impl Comparison {
     /// Without this, a setting that never came into play would seem to cost nothing.
     fn why_pointless(&self, point: &Point) -> Option<String> {
         let needs_gpu = self.key.starts_with("canvas.")
+            || self.key.starts_with("tiles.")
             || matches!(&*self.key, "readback.overlap" | "readback.strip_kib");
         let cause = if needs_gpu && self.options.config.render_path == RenderPath::Software {
             "acts only on the hardware path: add --path hardware"
@@ -85,6 +86,8 @@ impl Comparison {
             && point.measurements().all(|measurement| measurement.backends.is_empty())
         {
             "acts on getImageData, which this page never called"
+        } else if self.key.starts_with("trace.") {
+            "changes what the stages are made from, so only the time from start to end compares"
         } else {
             return None;
         };

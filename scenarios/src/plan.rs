@@ -1,8 +1,8 @@
 //! What an experiment will run: which variants, at which points.
 
-use browserlab_protocol::{ClockKind, Config, RenderPath};
+use browserlab_protocol::{ClockKind, Config, NetworkProfile, RenderPath};
 
-use crate::experiment::spec::{self, Protocol, When};
+use crate::experiment::spec::{self, Measure, Protocol, When};
 use crate::measure::Measurement;
 use crate::results::{CONTROL, Params, VariantInfo};
 use crate::{Bench, Error, Experiment, Machine};
@@ -13,7 +13,8 @@ const CONTROL_SPACING: usize = 4;
 #[derive(Clone)]
 pub(crate) enum Engine {
     Ours(Config),
-    Chromium(RenderPath),
+    /// It follows only the path and the network profile.
+    Chromium(Config),
 }
 
 #[derive(Clone)]
@@ -56,22 +57,26 @@ impl Variant {
     }
 
     pub(crate) fn path(&self) -> RenderPath {
-        match &self.engine {
-            Engine::Ours(config) => config.render_path,
-            Engine::Chromium(path) => *path,
-        }
+        self.config().render_path
     }
 
-    /// The same page on the same path in Chromium, which has no settings to vary.
+    pub(crate) fn config(&self) -> &Config {
+        let (Engine::Ours(config) | Engine::Chromium(config)) = &self.engine;
+        config
+    }
+
+    /// The same page on the same path and link in Chromium, which has no other settings to vary.
     fn in_chromium(&self) -> Self {
         let (path, name) = (self.path(), &self.info.name);
-        let (name, description) = if self.params.is_empty() {
+        let (name, description) = if self.params.is_empty()
+            && self.config().network_profile == NetworkProfile::None
+        {
             (format!("chromium-{path}"), format!("Chromium on its {path} path"))
         } else {
-            (format!("chromium-{name}"), format!("Chromium with the page of `{name}`"))
+            (format!("chromium-{name}"), format!("Chromium with the page and the link of `{name}`"))
         };
         let info = VariantInfo { name, description, baseline: None, peer: None, settings: None };
-        Self { info, engine: Engine::Chromium(path), params: self.params.clone() }
+        Self { info, engine: Engine::Chromium(self.config().clone()), params: self.params.clone() }
     }
 }
 
@@ -108,14 +113,21 @@ impl Point {
         rounds: u32,
         mut measure: impl FnMut(&Params, &Variant) -> Result<Measurement, Error>,
     ) -> Result<(), Error> {
-        for _ in 0..rounds {
-            let mut order = Vec::from_iter(&mut self.cells);
-            fastrand::shuffle(&mut order);
-            for cell in order {
-                cell.processes.push(measure(&self.params, &cell.variant)?);
-            }
+        for index in self.shuffled(rounds) {
+            let cell = &mut self.cells[index];
+            cell.processes.push(measure(&self.params, &cell.variant)?);
         }
         Ok(())
+    }
+
+    /// The cells of `rounds` rounds by index, each round in a new order.
+    pub(crate) fn shuffled(&self, rounds: u32) -> Vec<usize> {
+        let round = |_| {
+            let mut order = Vec::from_iter(0..self.cells.len());
+            fastrand::shuffle(&mut order);
+            order
+        };
+        (0..rounds).flat_map(round).collect()
     }
 }
 
@@ -178,7 +190,16 @@ impl Plan {
                 experiment.id()
             )));
         };
-        let peers = if bench.chromium.is_some() { add_peers(&mut variants) } else { Vec::new() };
+        let peers = match (&bench.chromium, spec.measure) {
+            (Some(_), Measure::Spans) => {
+                warnings.push(
+                    "Chromium was not run, since this experiment reads the lab's own trace.".into(),
+                );
+                Vec::new()
+            }
+            (Some(_), _) => add_peers(&mut variants),
+            (None, _) => Vec::new(),
+        };
 
         let with_peers = |ours: Vec<Variant>| {
             let is_needed = |peer: &&Variant| {

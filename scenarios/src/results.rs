@@ -5,6 +5,7 @@ use browserlab_trace::Stage;
 use serde::Serialize;
 
 use crate::Machine;
+use crate::experiment::spec::Measure;
 use crate::stats::{self, Estimate};
 
 /// The version of `results.json`.
@@ -13,6 +14,8 @@ const FORMAT: u32 = 1;
 pub(crate) const CONTROL: &str = "control";
 pub(crate) const WALL_TIME: &str = "wallTime";
 pub(crate) const PEAK_MEMORY: &str = "peakMemory";
+/// The proportional set sizes of all of a browser's processes.
+pub(crate) const TOTAL_PSS: &str = "pss.total";
 
 /// One point of an experiment: a value for each parameter.
 pub(crate) type Params = serde_json::Map<String, serde_json::Value>;
@@ -60,6 +63,8 @@ pub(crate) struct Outcome {
     /// The metric of the headline rows. Stages and memory have rows of their own.
     pub(crate) metric: String,
     pub(crate) unit: String,
+    #[serde(skip)]
+    pub(crate) measure: Measure,
     pub(crate) axis: Option<Axis>,
     pub(crate) variants: Vec<VariantInfo>,
     pub(crate) rows: Vec<Row>,
@@ -101,6 +106,14 @@ impl Outcome {
             Some((stage, self.row(&row.params, &row.variant, &stage_metric(stage))?))
         };
         Stage::ALL.iter().filter(|_| row.kind == Kind::Measured).filter_map(find).collect()
+    }
+
+    /// The rows that are neither headlines nor stages, such as the number of tiles.
+    pub(crate) fn details(&self) -> impl Iterator<Item = &Row> + Clone {
+        self.rows.iter().filter(|row| {
+            ![&*self.metric, WALL_TIME, PEAK_MEMORY].contains(&&*row.metric)
+                && !row.metric.starts_with("stage.")
+        })
     }
 
     /// The ratio of a headline row to the variant `to` at the same point.
@@ -222,6 +235,16 @@ impl Row {
         self.backend.as_deref() == Some("accelerated")
     }
 
+    /// A detail's metric for people, such as `UploadTile, kB`.
+    pub(crate) fn detail_label(&self) -> String {
+        match self.metric.split_once('.').unwrap_or(("", &self.metric)) {
+            ("count", of) => format!("{of}, number"),
+            ("busy", of) => format!("{of}, {} busy", self.unit),
+            ("pss", of) => format!("{of}, {} of PSS", self.unit),
+            (_, of) => format!("{of}, {}", self.unit),
+        }
+    }
+
     /// Its kind, and whether it reaches beyond what its model was fitted to.
     pub(crate) fn kind_label(&self) -> &'static str {
         if self.extrapolated == Some(true) { "modelled, extrapolated" } else { self.kind.name() }
@@ -279,6 +302,8 @@ pub(crate) struct Claim {
     pub(crate) verdict: Verdict,
     /// The ratio that the verdict rests on. Null if its rows were not measured.
     pub(crate) measured: Option<Estimate>,
+    /// False if `measured` is a figure itself, with an interval that spans those of its points.
+    pub(crate) is_ratio: bool,
     /// The range that the claim allows. Null is unbounded.
     pub(crate) expected: [Option<f64>; 2],
 }

@@ -14,7 +14,7 @@ const ARITHMETIC: &str = "<script>const p = new URLSearchParams(location.search)
     console.log('SAMPLE', (p.get('n') ?? 1) * (p.get('k') ?? 1)); console.log('DONE')</script>";
 
 /// A copy of a built-in experiment with a small picture and a quick protocol.
-fn shortened(id: &str, edit: impl Fn(String) -> String) -> Folder {
+pub(crate) fn shortened(id: &str, edit: impl Fn(String) -> String) -> Folder {
     let read = |extension| {
         std::fs::read_to_string(repository(&format!("scenarios/experiments/{id}.{extension}")))
             .unwrap()
@@ -28,7 +28,7 @@ fn shortened(id: &str, edit: impl Fn(String) -> String) -> Folder {
     Folder::with(&[("e.toml", &edit(toml)), (&format!("{id}.html"), &read("html"))])
 }
 
-fn rows(folder: &Folder) -> Value {
+pub(crate) fn rows(folder: &Folder) -> Value {
     folder.json("out/results.json")["experiments"][0]["rows"].take()
 }
 
@@ -196,6 +196,14 @@ fn a_malformed_experiment_names_its_fault() {
             "page = 'p.html'\n[[variants]]\nname = 'a'\nset = { 'render.paht' = 1 }",
             "did you mean `render.path`?",
         ),
+        ("page = 'p.html'\nmeasure = 'spans'", "`spans` is required"),
+        ("page = 'p.html'\nmeasure = 'launch'\nparams = { n = 1 }", "a plain file"),
+        ("page = 'p.html'\nvary = { 'tiles.size' = 'n' }", "needs the parameter `n`"),
+        ("page = 'p.html'\nvary = { 'tiles.size' = 'n' }\nparams = { n = 'big' }", "whole number"),
+        (
+            "page = 'p.html'\n[[claims]]\ntext = ''\nat_most = 1\nratio = { of = 'software', metric = 'peakmemory' }",
+            "did you mean `peakMemory`?",
+        ),
         (
             "page = 'p.html'\n[[claims]]\ntext = ''\nat_most = 1\nratio = { of = 'hardwar', to = 'software' }",
             "did you mean `hardware`?",
@@ -278,6 +286,7 @@ fn compare_says_only_what_happened() {
     };
     assert!(!said("render.path=software,hardware").contains("ended up in software"));
     assert!(said("canvas.accelerate=true,false").contains("add --path hardware"));
+    assert!(said("tiles.size=128,256").contains("add --path hardware"));
     assert!(said("readback.convert=simd,scalar").contains("never called"));
 }
 

@@ -4,6 +4,7 @@ mod backends;
 mod bench;
 mod cli;
 mod clock;
+mod experiments;
 mod layering;
 mod layout;
 mod loading;

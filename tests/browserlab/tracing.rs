@@ -74,6 +74,10 @@ fn the_summary_names_a_bottleneck_only_from_a_whole_trace_in_real_time() {
         .run("run busy.html --set trace.buffer_kib=16 --trace t.json")
         .expect(0, "raise trace.buffer_kib");
     let trace = folder.json("t.json");
+    assert_eq!(
+        having(&trace["traceEvents"], &[("name", "ParseHTML")])[0]["args"]["beginData"]["frame"],
+        "main"
+    );
     let kept = having(&trace["traceEvents"], &[("name", "TimeStamp")]).len() as u64;
     assert!(kept < 30000 && kept + trace["metadata"]["droppedEvents"].as_u64().unwrap() >= 30000);
 }

@@ -9,6 +9,23 @@ use crate::{Event, Phase, Value};
 /// The version of our additions to Chrome's format: event names, arguments and `metadata`.
 const FORMAT: u32 = 1;
 
+/// DevTools ties events to a frame, and a page has only this one.
+pub const MAIN_FRAME: &str = "main";
+
+/// Where DevTools looks for the frame of an event. Without these it ignores the event, or throws.
+fn frame_key(name: &str) -> Option<&'static str> {
+    match name {
+        "ParseHTML" | "UpdateLayoutTree" | "Layout" => Some("beginData.frame"),
+        "ParseAuthorStyleSheet"
+        | "Paint"
+        | "SetLayerTreeId"
+        | "MarkLoad"
+        | "ResourceSendRequest"
+        | "ResourceReceiveResponse" => Some("data.frame"),
+        _ => None,
+    }
+}
+
 /// Writes `events` in order of time. `dropped` is how many more did not fit in a buffer.
 pub fn write_chrome_json(mut out: impl Write, events: &[Event], dropped: u64) -> io::Result<()> {
     // Reversed before a stable sort, so that a parent precedes a child that starts with it.
@@ -44,6 +61,9 @@ fn to_json(event: &Event) -> Value {
     let mut args = Map::new();
     for (key, value) in &event.args {
         insert_nested(&mut args, key, value);
+    }
+    if let Some(key) = frame_key(&event.name) {
+        insert_nested(&mut args, key, &MAIN_FRAME.into());
     }
     object["args"] = args.into();
     object

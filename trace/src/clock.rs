@@ -23,7 +23,8 @@ impl Timestamp {
         Self::now() - self
     }
 
-    pub(crate) fn as_micros(self) -> f64 {
+    /// Its `ts` in a saved trace.
+    pub fn as_micros(self) -> f64 {
         self.0 as f64 / 1e3
     }
 }

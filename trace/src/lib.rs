@@ -17,7 +17,7 @@ mod stage;
 mod writer;
 
 pub use arg::Arg;
-pub use chrome_json::write_chrome_json;
+pub use chrome_json::{MAIN_FRAME, write_chrome_json};
 pub use clock::Timestamp;
 pub use event::{Category, Event, Phase, Value};
 pub use reader::Reader;

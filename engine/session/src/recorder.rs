@@ -2,13 +2,10 @@
 
 use browserlab_protocol::Config;
 use browserlab_protocol::message::{Request, RequestId, Resource};
-use browserlab_trace::{Arg, Category, Event, Phase, Stage, Timestamp, Value};
+use browserlab_trace::{Arg, Category, Event, MAIN_FRAME, Phase, Stage, Timestamp, Value};
 use url::Url;
 
 use crate::{Options, Recording, Update};
-
-/// DevTools ties requests to a frame, and a page has only this one.
-const FRAME: &str = "main";
 
 /// Shows each update to the caller, then folds it into the recording.
 pub(crate) struct Recorder<'a> {
@@ -37,23 +34,18 @@ impl<'a> Recorder<'a> {
         self.trace(Event::now(std::process::id(), category, name, Phase::Instant, args));
     }
 
-    fn name(&mut self, pid: u32, kind: &str, name: &str) {
-        let args = [("name", name.into())];
-        self.trace(Event::now(pid, Category::Metadata, kind, Phase::Metadata, &args));
-    }
-
     pub(crate) fn name_process(&mut self, pid: u32, name: &str) {
-        self.name(pid, "process_name", name);
+        let args = [("name", name.into())];
+        self.trace(Event::now(pid, Category::Metadata, "process_name", Phase::Metadata, &args));
     }
 
     /// Names the first two processes, and tells DevTools which of them shows the page.
     pub(crate) fn introduce(&mut self, renderer_pid: u32, url: &Url, started: Timestamp) {
         let pid = std::process::id();
         self.name_process(pid, "Browser");
-        self.name(pid, "thread_name", "CrBrowserMain");
         self.name_process(renderer_pid, "Renderer");
         let frame = Value::from_iter([
-            ("frame", Value::from(FRAME)),
+            ("frame", Value::from(MAIN_FRAME)),
             ("name", "".into()),
             ("url", url.as_str().into()),
             ("processId", renderer_pid.into()),
@@ -77,7 +69,7 @@ impl<'a> Recorder<'a> {
 
     fn request_event(&mut self, name: &str, id: RequestId, details: &[(&str, Arg)]) {
         let id = id.0.to_string();
-        let args = [("data.requestId", Arg::Text(&id)), ("data.frame", FRAME.into())];
+        let args = [("data.requestId", Arg::Text(&id))];
         self.instant(Category::Loading, name, &[&args, details].concat());
     }
 

@@ -1,5 +1,5 @@
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
@@ -104,6 +104,11 @@ impl Session {
             interrupted: Arc::default(),
             renderer: Arc::default(),
         }
+    }
+
+    /// The binary that plays the children.
+    pub fn executable(&self) -> &Path {
+        &self.executable
     }
 
     /// Setting this flag, from any thread or a signal handler, ends the running page.

@@ -6,21 +6,35 @@ use crate::results::{Claim, Outcome, Row, Verdict};
 use crate::stats::{self, Estimate, Term};
 
 pub(super) fn judge(claim: &spec::Claim, spec: &Spec, outcome: &Outcome) -> Claim {
+    let is_ratio = claim.ratio.to.is_some() || claim.divided_by.is_some();
     let divisor = claim
         .divided_by
         .as_ref()
         .map_or(Some(Vec::new()), |ratio| terms(ratio, -1.0, spec, outcome));
-    let measured = terms(&claim.ratio, 1.0, spec, outcome)
-        .zip(divisor)
-        .and_then(|(ratio, divisor)| stats::product([ratio, divisor].concat()));
+    let measured =
+        terms(&claim.ratio, 1.0, spec, outcome).zip(divisor).and_then(|(ratio, divisor)| {
+            if is_ratio { stats::product([ratio, divisor].concat()) } else { envelope(&ratio) }
+        });
     let expected = [claim.at_least, claim.at_most];
     Claim {
         text: claim.text.clone(),
         source: claim.source.clone(),
         verdict: verdict(measured, expected),
         measured,
+        is_ratio,
         expected,
     }
+}
+
+/// A figure that stands alone must be in range at every point, and may be zero.
+fn envelope(terms: &[Term]) -> Option<Estimate> {
+    let estimates = Vec::from_iter(terms.iter().map(|(_, samples)| stats::of_median(samples)));
+    let ends = estimates.iter().map(|estimate| estimate.ci95);
+    let ci95 = ends.reduce(|[low, high], [from, to]| [low.min(from), high.max(to)])?;
+    Some(Estimate {
+        value: stats::median(&Vec::from_iter(estimates.iter().map(|one| one.value))),
+        ci95,
+    })
 }
 
 fn verdict(measured: Option<Estimate>, [at_least, at_most]: [Option<f64>; 2]) -> Verdict {
@@ -43,9 +57,14 @@ fn terms(ratio: &Ratio, sign: f64, spec: &Spec, outcome: &Outcome) -> Option<Vec
     points.first()?;
     let (weight, mut terms) = (sign / points.len() as f64, Vec::new());
     for point in &points {
-        let to = outcome.row(point, &ratio.to, &outcome.metric)?.samples.clone();
-        let of = numerator(ratio, outcome.row(point, &ratio.of, &outcome.metric)?, outcome)?;
-        if ratio.of == ratio.to {
+        let metric = ratio.metric.as_ref().unwrap_or(&outcome.metric);
+        let of = numerator(ratio, outcome.row(point, &ratio.of, metric)?, outcome)?;
+        let Some(other) = &ratio.to else {
+            terms.push((weight, of));
+            continue;
+        };
+        let to = outcome.row(point, other, metric)?.samples.clone();
+        if ratio.of == *other {
             // A part and its whole come from the same process, so they are resampled together.
             terms.push((weight, of.iter().zip(to).map(|(part, whole)| part / whole).collect()));
         } else {

@@ -3,8 +3,9 @@
 use browserlab_trace::Stage;
 
 use crate::Machine;
+use crate::experiment::spec::Measure;
 use crate::results::{
-    CONTROL, Contrast, Kind, Outcome, Row, VariantInfo, Verdict, WALL_TIME, stage_metric,
+    CONTROL, Contrast, Kind, Outcome, Row, TOTAL_PSS, VariantInfo, Verdict, WALL_TIME, stage_metric,
 };
 use crate::stats::{self, Estimate};
 use crate::text::{self, interval, number, percent};
@@ -20,7 +21,9 @@ pub(super) fn of_experiment(outcome: &Outcome, machine: &Machine) -> Vec<String>
             .filter(|variant| variant.settings.is_some() && variant.name != CONTROL),
     );
     let mut findings = Vec::new();
-    if outcome.axis.is_some() {
+    if outcome.axis.is_some() && outcome.measure == Measure::Spans {
+        findings.extend(ours.iter().filter_map(|variant| cheapest_and_dearest(outcome, variant)));
+    } else if outcome.axis.is_some() {
         findings.extend(ours.iter().take(2).filter_map(|variant| switch(outcome, variant)));
         findings
             .extend(ours.get(1).into_iter().flat_map(|variant| ends_of_sweep(outcome, variant)));
@@ -42,6 +45,7 @@ pub(super) fn of_experiment(outcome: &Outcome, machine: &Machine) -> Vec<String>
     findings.extend(
         ours.iter().rev().take(2).rev().filter_map(|variant| against_chromium(outcome, variant)),
     );
+    findings.extend(ours.iter().filter_map(|variant| memory_against_chromium(outcome, variant)));
     if findings.is_empty() {
         findings.extend(outcome.headlines().next().map(|row| {
             format!("{} takes {} (95% interval {}).", name_of(row), amount(row), interval(row.ci95))
@@ -200,6 +204,41 @@ fn ends_of_sweep(outcome: &Outcome, variant: &VariantInfo) -> Vec<String> {
     first.into_iter().chain(last).filter_map(|row| against_baseline(outcome, row)).collect()
 }
 
+fn cheapest_and_dearest(outcome: &Outcome, variant: &VariantInfo) -> Option<String> {
+    let mut rows = Vec::from_iter(outcome.measured(&variant.name));
+    rows.sort_by(|a, b| a.median.total_cmp(&b.median));
+    let [least, .., most] = rows[..] else { return None };
+    let ratio = stats::ratio(&most.samples, &least.samples)?;
+    let [cheap, dear] =
+        [least, most].map(|row| format!("{} ({})", text::point(&row.params), amount(row)));
+    Some(if ratio.contains(1.0) {
+        format!(
+            "For {}, even the cheapest point, {cheap}, cannot be told apart from the dearest, {dear}.",
+            name_of(least)
+        )
+    } else {
+        format!(
+            "{} is cheapest at {cheap}. At {dear} it takes {} as long.",
+            name_of(least),
+            times(ratio)
+        )
+    })
+}
+
+fn memory_against_chromium(outcome: &Outcome, variant: &VariantInfo) -> Option<String> {
+    let params = &outcome.measured(&variant.name).next()?.params;
+    let ours = outcome.row(params, &variant.name, TOTAL_PSS)?;
+    let theirs = outcome.row(params, variant.peer.as_ref()?, TOTAL_PSS)?;
+    Some(format!(
+        "{} holds {} of PSS over all its processes, {} the {} of {}.",
+        name_of(ours),
+        amount(ours),
+        times(stats::ratio(&ours.samples, &theirs.samples)?),
+        amount(theirs),
+        name_of(theirs)
+    ))
+}
+
 fn against_chromium(outcome: &Outcome, variant: &VariantInfo) -> Option<String> {
     let peer = variant.peer.as_deref()?;
     let mut ratios = Vec::from_iter(
@@ -233,7 +272,8 @@ fn software_adapter(outcome: &Outcome, machine: &Machine) -> Option<String> {
     let adapter = machine.adapter.as_ref().filter(|adapter| adapter.software)?;
     // A page may draw without reading, or read without marking its runs, so either sign will do.
     let used_gpu = |row: &&Row| {
-        row.metric == stage_metric(Stage::GpuWait)
+        [Stage::GpuWait, Stage::Composite].map(stage_metric).contains(&row.metric)
+            || row.metric == "span.Composite"
             || (row.kind == Kind::Measured && row.is_accelerated())
     };
     outcome.rows.iter().find(used_gpu)?;

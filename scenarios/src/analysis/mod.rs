@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 use browserlab_protocol::RenderPath;
 use browserlab_trace::Stage;
 
-use crate::experiment::spec::{self, Protocol, Spec};
+use crate::experiment::spec::{self, Measure, Protocol, Spec};
+use crate::measure::{Detail, Measurement};
 use crate::plan::{Cell, Engine, Plan, Point};
 use crate::results::{
     Axis, CONTROL, Contrast, Outcome, PEAK_MEMORY, Params, Row, WALL_TIME, product_of, stage_metric,
@@ -37,7 +38,8 @@ pub(crate) fn of_experiment(
         id: experiment.id().into(),
         title: experiment.title().into(),
         description: spec.description.clone(),
-        method: method(plan, picture),
+        method: method(plan, spec, picture),
+        measure: spec.measure,
         metric: spec.metric.clone(),
         unit: spec.unit.clone(),
         axis: axis(spec, threshold.filter(|pixels| *pixels > 0)),
@@ -70,14 +72,26 @@ pub(crate) fn of_comparison(page_name: &str, point: Point, machine: &Machine) ->
     outcome
 }
 
-fn method(plan: &Plan, picture: Option<&Picture>) -> String {
-    let Protocol { processes, runs, calls, run_ms, .. } = plan.protocol;
+fn method(plan: &Plan, spec: &Spec, picture: Option<&Picture>) -> String {
+    let Protocol { processes, runs, calls, run_ms, stagger_ms, .. } = plan.protocol;
     // A page that does not mark its runs may not be following the protocol at all.
     let mut measurements = plan.points.iter().flat_map(Point::measurements);
     let contribution = match (
         measurements.any(|measurement| !measurement.stages.is_empty()),
         run_ms,
     ) {
+        _ if spec.measure == Measure::Spans => format!(
+            "reports the time in {} per call, over {} calls",
+            text::list(spec.spans.clone()),
+            u64::from(runs) * u64::from(calls)
+        ),
+        _ if spec.measure == Measure::Load => {
+            "reports the time from the request for the page to a PNG of it after `load`".into()
+        }
+        _ if spec.measure == Measure::Launch => {
+            "reports the time from its start to a PNG of the page after `load`, and its memory then"
+                .into()
+        }
         (false, _) => "reports the median of the samples that its page logged".into(),
         (true, 0) => format!("warms up, then reports the median of {runs} runs of {calls} calls"),
         (true, _) => format!(
@@ -87,8 +101,12 @@ fn method(plan: &Plan, picture: Option<&Picture>) -> String {
     let picture = picture
         .map(|picture| format!(" The picture was {}.", picture.description))
         .unwrap_or_default();
+    let overlap = match stagger_ms {
+        0 => String::new(),
+        _ => format!(" They were started {stagger_ms} ms apart, and so overlapped."),
+    };
     format!(
-        "Each variant ran in at least {processes} fresh processes at each point, interleaved in random order. A process {contribution}.{picture}"
+        "Each variant ran in at least {processes} fresh processes at each point, interleaved in random order.{overlap} A process {contribution}.{picture}"
     )
 }
 
@@ -129,7 +147,7 @@ fn add_measurements(outcome: &mut Outcome, points: &[Point]) {
     outcome.warnings.extend(warnings.into_iter().chain(noise_warning(outcome)));
 }
 
-/// The headline row of a cell, then its stages and its memory.
+/// The headline row of a cell, then its stages, its details and its memory.
 fn rows_of(outcome: &Outcome, params: &Params, cell: &Cell, stages: &BTreeSet<Stage>) -> Vec<Row> {
     let backends = BTreeSet::from_iter(cell.processes.iter().flat_map(|process| &process.backends));
     let backend =
@@ -156,6 +174,13 @@ fn rows_of(outcome: &Outcome, params: &Params, cell: &Cell, stages: &BTreeSet<St
                 .collect()
         };
         rows.extend(stages.iter().map(|stage| row(&stage_metric(*stage), "ms", samples(stage))));
+    }
+    for Detail { metric, unit, .. } in &cell.processes[0].details {
+        let value = |process: &Measurement| {
+            Some(process.details.iter().find(|detail| detail.metric == *metric)?.value)
+        };
+        let samples: Option<Vec<f64>> = cell.processes.iter().map(value).collect();
+        rows.extend(samples.map(|samples| row(metric, unit, samples)));
     }
     let wall: Option<Vec<f64>> = cell.processes.iter().map(|process| process.wall_ms).collect();
     rows.extend(wall.map(|samples| row(WALL_TIME, "ms", samples)));
@@ -219,7 +244,6 @@ mod tests {
     use browserlab_protocol::Config;
 
     use super::*;
-    use crate::measure::Measurement;
     use crate::plan::Variant;
 
     fn warnings_for(first: [f64; 3], control: [f64; 3]) -> Vec<String> {

@@ -6,7 +6,6 @@ use std::process::Command;
 
 use browserlab_session::{Options, Page, Session};
 use maud::{PreEscaped, html};
-use serde_json::json;
 use tempfile::TempDir;
 
 use super::process::Process;
@@ -51,15 +50,10 @@ impl Chromium {
         command.env("FONTCONFIG_FILE", file);
         let flags = [SOFTWARE, AS_OUR_ENGINE].concat();
         let mut browser = Process::launch(command, &flags, session, options.timeout)?;
-        open_tab(&mut browser)?;
-        let (width, height) = (options.viewport.width, options.viewport.height);
-        browser.call(
-            "Emulation.setDeviceMetricsOverride",
-            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false }),
-        )?;
+        open_tab(&mut browser, options)?;
         let console_of = |page: &Page| {
             let server = Server::start(page)?;
-            run_page(&mut browser, &server.url, None)
+            run_page(&mut browser, &server.url)
                 .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", page.url())))
         };
         pages.iter().map(console_of).collect()

@@ -2,19 +2,20 @@
 
 mod layout;
 mod process;
+mod screenshot;
 mod server;
 
 use std::io;
 use std::path::PathBuf;
 use std::process::Command;
 
-use browserlab_protocol::RenderPath;
+use browserlab_protocol::{NetworkProfile, RenderPath};
 use browserlab_session::{Failure, Options, Page, Session};
 use serde_json::{Value, json};
 
 use self::process::Process;
 use self::server::Server;
-use crate::measure::{DONE, Measurement, median_sample};
+use crate::measure::{DONE, Measurement, median_sample, milliseconds};
 use crate::{Error, Machine, text};
 
 const SETTING: &str = "BROWSERLAB_CHROMIUM";
@@ -62,18 +63,22 @@ impl Chromium {
         what: &str,
         machine: &mut Machine,
     ) -> Result<Measurement, Error> {
-        let cut_short = |failure| Error::Page { what: what.into(), failure };
+        let ran = self.run(session, page, options, machine);
         let (console, mut measurement) =
-            self.run(session, page, options, machine).map_err(|error| match error.kind() {
-                io::ErrorKind::Interrupted => cut_short(Failure::Interrupted),
-                io::ErrorKind::TimedOut => cut_short(Failure::Timeout {
-                    after: options.timeout,
-                    doing: "in Chromium".into(),
-                }),
-                _ => Error::Measurement(format!("{what}: {}: {error}", self.executable.display())),
-            })?;
+            ran.map_err(|error| self.explain(&error, options, what))?;
         measurement.value = median_sample(&console, what)?;
         Ok(measurement)
+    }
+
+    pub(crate) fn explain(&self, error: &io::Error, options: &Options, what: &str) -> Error {
+        let cut_short = |failure| Error::Page { what: what.into(), failure };
+        match error.kind() {
+            io::ErrorKind::Interrupted => cut_short(Failure::Interrupted),
+            io::ErrorKind::TimedOut => {
+                cut_short(Failure::Timeout { after: options.timeout, doing: "in Chromium".into() })
+            }
+            _ => Error::Measurement(format!("{what}: {}: {error}", self.executable.display())),
+        }
     }
 
     fn run(
@@ -84,24 +89,15 @@ impl Chromium {
         machine: &mut Machine,
     ) -> io::Result<(Vec<String>, Measurement)> {
         let wants_gpu = options.config.render_path == RenderPath::Hardware;
-        let has_gpu = machine.adapter.as_ref().is_some_and(|adapter| !adapter.software);
-        let flags = if !wants_gpu {
-            SOFTWARE
-        } else if has_gpu {
-            ON_GPU
-        } else {
-            ON_SWIFTSHADER
-        };
-        let server = Server::start(page)?;
+        let (server, flags) = (Server::start(page)?, flags(options, machine));
         let mut browser =
             Process::launch(Command::new(&self.executable), flags, session, options.timeout)?;
-        machine.chromium =
-            browser.call("Browser.getVersion", json!({}))?["product"].as_str().map(String::from);
+        machine.chromium = browser.version()?;
         // This also waits for its GPU process, whose start-up should not overlap the timed runs.
         let gpu = browser.call("SystemInfo.getInfo", json!({}))?["gpu"].take();
         let status = text::plain(&gpu["featureStatus"]["2d_canvas"]);
-        open_tab(&mut browser)?;
-        let console = run_page(&mut browser, &server.url, options.click.as_deref())?;
+        open_tab(&mut browser, options)?;
+        let console = run_page(&mut browser, &server.url)?;
 
         let mut measurement = Measurement::default();
         let backend = if wants_gpu && status.starts_with("enabled") {
@@ -118,26 +114,52 @@ impl Chromium {
     }
 }
 
-fn open_tab(browser: &mut Process) -> io::Result<()> {
+fn flags(options: &Options, machine: &Machine) -> &'static [&'static str] {
+    let has_gpu = machine.adapter.as_ref().is_some_and(|adapter| !adapter.software);
+    match options.config.render_path {
+        RenderPath::Software => SOFTWARE,
+        RenderPath::Hardware if has_gpu => ON_GPU,
+        RenderPath::Hardware => ON_SWIFTSHADER,
+    }
+}
+
+/// Opens an empty tab, which further commands go to, with the viewport, click and link of `options`.
+fn open_tab(browser: &mut Process, options: &Options) -> io::Result<()> {
     let target =
         browser.call("Target.createTarget", json!({ "url": "about:blank" }))?["targetId"].take();
     let attached =
         browser.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
     browser.tab = attached["sessionId"].as_str().map(String::from);
-    for domain in ["Runtime", "Page", "Inspector"] {
-        browser.call(&format!("{domain}.enable"), json!({}))?;
-    }
-    Ok(())
-}
-
-/// Loads `url` in the open tab and returns its console lines.
-fn run_page(browser: &mut Process, url: &str, click: Option<&str>) -> io::Result<Vec<String>> {
-    if let Some(selector) = click {
+    let (width, height) = (options.viewport.width, options.viewport.height);
+    let metrics =
+        json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+    browser.call("Emulation.setDeviceMetricsOverride", metrics)?;
+    if let Some(selector) = &options.click {
+        browser.call("Page.enable", json!({}))?;
         let source = format!(
             "addEventListener('load', () => setTimeout(() => document.querySelector({}).click()))",
             json!(selector)
         );
         browser.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
+    }
+    let profile = options.config.network_profile;
+    if profile != NetworkProfile::None {
+        let conditions = json!({
+            "offline": false,
+            "latency": milliseconds(profile.round_trip()),
+            "downloadThroughput": profile.bytes_per_second(),
+            "uploadThroughput": profile.bytes_per_second(),
+        });
+        browser.call("Network.enable", json!({}))?;
+        browser.call("Network.emulateNetworkConditions", conditions)?;
+    }
+    Ok(())
+}
+
+/// Loads `url` in the open tab and returns its console lines.
+fn run_page(browser: &mut Process, url: &str) -> io::Result<Vec<String>> {
+    for domain in ["Runtime", "Page", "Inspector"] {
+        browser.call(&format!("{domain}.enable"), json!({}))?;
     }
     browser.call("Page.navigate", json!({ "url": url }))?;
 

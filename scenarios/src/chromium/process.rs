@@ -111,6 +111,22 @@ impl<'a> Process<'a> {
         }
     }
 
+    pub(super) fn version(&mut self) -> io::Result<Option<String>> {
+        Ok(self.call("Browser.getVersion", json!({}))?["product"].as_str().map(String::from))
+    }
+
+    /// Every process in its group, where `/proc` tells. Its crash reporters have left that.
+    pub(super) fn pids(&self) -> Vec<u32> {
+        let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        // Not `getpgid`, which rustix cannot represent for the kernel's own threads.
+        let group_of = |pid: &u32| {
+            let status = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+            status.rsplit_once(')')?.1.split_whitespace().nth(2)?.parse().ok()
+        };
+        pids.filter(|pid| group_of(pid) == Some(self.child.id())).collect()
+    }
+
     /// Waits for an event, and returns its name and parameters.
     pub(super) fn next_event(&mut self) -> io::Result<(String, Value)> {
         let mut event = self.events.pop_front().map_or_else(|| self.next_message(), Ok)?;

@@ -1,10 +1,10 @@
 //! Finds what is wrong with an experiment before anything is run.
 
-use browserlab_protocol::UnknownName;
+use browserlab_protocol::{Config, UnknownName};
 use browserlab_trace::Stage;
 use serde_json::Value;
 
-use super::spec::{self, Claim, FORMAT, Protocol, Spec, Variant};
+use super::spec::{self, Claim, FORMAT, Measure, Protocol, Spec, Variant};
 use crate::results::{CONTROL, PEAK_MEMORY, Params, product_of};
 use crate::stats::MIN_PROCESSES;
 use crate::{Overrides, text};
@@ -64,6 +64,7 @@ fn check(spec: &Spec) -> Checked {
         spec.metric != PEAK_MEMORY && !spec.metric.starts_with("stage."),
         format!("the metric `{}` is one of the lab's own", spec.metric),
     )?;
+    check_measure(spec)?;
     require(!spec.variants.is_empty(), "`variants` is empty")?;
     for (index, variant) in spec.variants.iter().enumerate() {
         let is_repeat = spec.variants[..index].iter().any(|earlier| earlier.name == variant.name);
@@ -95,6 +96,23 @@ fn check(spec: &Spec) -> Checked {
     require(
         spec.published.iter().all(|figure| figure.value.is_finite()),
         "a published `value` must be a finite number",
+    )
+}
+
+fn check_measure(spec: &Spec) -> Checked {
+    let is_by_spans = spec.measure == Measure::Spans;
+    require(
+        is_by_spans != spec.spans.is_empty() && (is_by_spans || spec.details.is_empty()),
+        "`spans` is required with `measure = \"spans\"`, and neither it nor `details` goes with any other",
+    )?;
+    let names = [&spec.spans[..], &spec.details].concat();
+    let has_repeat = (1..names.len()).any(|index| names[..index].contains(&names[index]));
+    require(!has_repeat, "`spans` and `details` name a span twice")?;
+    let has_query = spec.variants.iter().any(|variant| !variant.params.is_empty())
+        || spec.params.keys().any(|name| spec.vary.values().all(|varied| varied != name));
+    require(
+        spec.measure != Measure::Launch || !(has_query || spec.picture.is_some()),
+        "a page that is launched is a plain file: it gets no picture, and parameters only serve `vary`",
     )
 }
 
@@ -153,6 +171,9 @@ fn check_grid(spec: &Spec, grid: &Params) -> Checked {
         format!("the parameters give {count} points, and the limit is {MAX_POINTS}"),
     )?;
     grid.iter().try_for_each(|(name, values)| check_param(name, spec::values_of(values)))?;
+    spec::points(grid)
+        .iter()
+        .try_for_each(|point| spec.config_at(point, Config::default()).map(drop))?;
     spec.area.iter().try_for_each(|name| {
         require_known("parameter in `area`", name, grid.keys().map(String::as_str))
     })?;
@@ -170,7 +191,20 @@ fn check_claim(spec: &Spec, claim: &Claim) -> Checked {
         "`at_least` must not exceed `at_most`",
     )?;
     for ratio in [&claim.ratio].into_iter().chain(&claim.divided_by) {
-        require_variant(spec, &ratio.of).and(require_variant(spec, &ratio.to))?;
+        [&ratio.of].into_iter().chain(&ratio.to).try_for_each(|name| {
+            match name.strip_prefix("chromium-") {
+                Some("software" | "hardware") => Ok(()),
+                ours => require_variant(spec, ours.unwrap_or(name)),
+            }
+        })?;
+        let metrics = spec.metrics();
+        ratio.metric.iter().try_for_each(|metric| {
+            require_known("metric", metric, metrics.iter().map(String::as_str))
+        })?;
+        require(
+            ratio.metric.is_none() || ratio.stages.is_empty(),
+            "a ratio takes `stages` or `metric`, not both",
+        )?;
         ratio.stages.iter().try_for_each(|key| {
             require_known("stage", key, Stage::ALL.iter().map(|stage| stage.key()))
         })?;

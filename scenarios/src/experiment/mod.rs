@@ -3,7 +3,7 @@
 mod check;
 pub(crate) mod spec;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use browserlab_protocol::UnknownName;
 use browserlab_session::{Page, PageError};
@@ -21,7 +21,13 @@ macro_rules! built_in {
 }
 
 /// Each one's TOML and page.
-const BUILT_IN: &[(&str, &str)] = &[built_in!("getimagedata"), built_in!("canvas-size")];
+const BUILT_IN: &[(&str, &str)] = &[
+    built_in!("getimagedata"),
+    built_in!("canvas-size"),
+    built_in!("tiles"),
+    built_in!("page-load"),
+    built_in!("cold-start"),
+];
 const HELPER: &str = include_str!("../../experiments/browserlab.js");
 
 /// A page, with the points and variants to run it at and the claims to test.
@@ -30,6 +36,8 @@ pub struct Experiment {
     id: String,
     pub(crate) spec: Spec,
     pub(crate) page: Page,
+    /// Where the page is on disk, unless it is built in.
+    pub(crate) page_file: Option<PathBuf>,
 }
 
 impl Experiment {
@@ -77,14 +85,18 @@ impl Experiment {
         };
         let text = encoding.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
         let spec = check::parse(&text).map_err(complain)?;
-        let page = Page::open(&file.with_file_name("").join(&spec.page), None)
-            .map_err(|error| complain(error.to_string()))?;
-        Ok(Self::new(&file.file_stem().unwrap_or_default().to_string_lossy(), page, spec))
+        let page_file = file.with_file_name("").join(&spec.page);
+        let page = Page::open(&page_file, None).map_err(|error| complain(error.to_string()))?;
+        if page.is_remote() {
+            return Err(complain("`page` must be a file, not a URL".into()));
+        }
+        let id = file.file_stem().unwrap_or_default().to_string_lossy();
+        Ok(Self { page_file: Some(page_file), ..Self::new(&id, page, spec) })
     }
 
     fn new(default_id: &str, page: Page, spec: Spec) -> Self {
         let id = spec.id.as_deref().unwrap_or(default_id).into();
-        Self { id, spec, page: page.with_file("browserlab.js", HELPER.as_bytes()) }
+        Self { id, spec, page: page.with_file("browserlab.js", HELPER.as_bytes()), page_file: None }
     }
 
     /// Its name in commands and results.

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use browserlab_protocol::Config;
 use browserlab_raster::PixelSize;
 use serde::Deserialize;
 
-use crate::results::Params;
+use crate::plan::require_real_clock;
+use crate::results::{PEAK_MEMORY, Params, TOTAL_PSS};
+use crate::text;
 
 /// The newest version of the format, and the one that a file without `format` is in.
 pub(super) const FORMAT: i64 = 1;
@@ -21,6 +24,17 @@ pub(crate) struct Spec {
     pub(crate) description: String,
     pub(crate) page: String,
     pub(crate) click: Option<String>,
+    #[serde(default)]
+    pub(crate) measure: Measure,
+    /// The spans whose time is the figure.
+    #[serde(default)]
+    pub(crate) spans: Vec<String>,
+    /// Further spans, of which the time, the number and the bytes are reported.
+    #[serde(default)]
+    pub(crate) details: Vec<String>,
+    /// Settings, each with the parameter that gives its value.
+    #[serde(default)]
+    pub(crate) vary: BTreeMap<String, String>,
     #[serde(default = "default_metric")]
     pub(crate) metric: String,
     #[serde(default = "default_unit")]
@@ -45,6 +59,55 @@ pub(crate) struct Spec {
     pub(crate) published: Vec<Published>,
     #[serde(default)]
     pub(crate) models: Vec<Model>,
+}
+
+/// Where an experiment's figure comes from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Measure {
+    /// The page logs it.
+    #[default]
+    Samples,
+    /// Spans of the trace, per call.
+    Spans,
+    /// The time from the request for the page to a screenshot.
+    Load,
+    /// The time from starting the browser to a screenshot.
+    Launch,
+}
+
+impl Measure {
+    /// Whether the page repeats something, and the figures are for one repetition.
+    pub(crate) fn has_calls(self) -> bool {
+        matches!(self, Self::Samples | Self::Spans)
+    }
+}
+
+impl Spec {
+    /// `config` with the settings that follow the parameters of `point`.
+    pub(crate) fn config_at(&self, point: &Params, mut config: Config) -> Result<Config, String> {
+        for (key, name) in &self.vary {
+            let value = point.get(name).ok_or(format!("`vary` needs the parameter `{name}`"))?;
+            config.set(key, &text::plain(value)).map_err(|error| error.to_string())?;
+        }
+        require_real_clock(&config).map(|()| config).map_err(|error| error.to_string())
+    }
+
+    /// The metrics that a claim may name.
+    pub(crate) fn metrics(&self) -> Vec<String> {
+        let spans = self.spans.iter().map(|name| format!("span.{name}"));
+        let details = self
+            .details
+            .iter()
+            .flat_map(|name| ["span", "count", "bytes"].map(|kind| format!("{kind}.{name}")));
+        let own: &[&str] = match self.measure {
+            Measure::Load => &[PEAK_MEMORY, "bytes.loaded", "count.DrawFrame"],
+            Measure::Launch => &[TOTAL_PSS],
+            Measure::Samples | Measure::Spans => &[PEAK_MEMORY],
+        };
+        let own = own.iter().map(ToString::to_string);
+        [self.metric.clone()].into_iter().chain(spans).chain(details).chain(own).collect()
+    }
 }
 
 fn default_metric() -> String {
@@ -72,11 +135,21 @@ pub(crate) struct Protocol {
     /// A run makes fewer than `calls` calls if they would take longer than this. 0: never.
     pub(crate) run_ms: u32,
     pub(crate) timeout_s: u32,
+    /// Start a process this often, without waiting for those before it. 0: one at a time.
+    pub(crate) stagger_ms: u32,
 }
 
 impl Default for Protocol {
     fn default() -> Self {
-        Self { processes: 5, point_ms: 0, runs: 5, calls: 1000, run_ms: 40, timeout_s: 120 }
+        Self {
+            processes: 5,
+            point_ms: 0,
+            runs: 5,
+            calls: 1000,
+            run_ms: 40,
+            timeout_s: 120,
+            stagger_ms: 0,
+        }
     }
 }
 
@@ -136,7 +209,10 @@ pub(crate) struct Ratio {
     /// Take only these stages of `of`.
     #[serde(default)]
     pub(crate) stages: Vec<String>,
-    pub(crate) to: String,
+    /// Without it, the figure of `of` stands alone.
+    pub(crate) to: Option<String>,
+    /// Take this metric, and not the experiment's own.
+    pub(crate) metric: Option<String>,
     /// Take only the points whose parameters lie in these ranges.
     #[serde(default)]
     pub(crate) within: BTreeMap<String, [f64; 2]>,

@@ -7,13 +7,14 @@ use super::line_chart::{Dot, LineChart, Series};
 use super::svg::{MUTED, series_color};
 use super::tables::{distinct, featured_rows, point_label};
 use crate::Machine;
+use crate::experiment::spec::Measure;
 use crate::results::{Axis, CONTROL, Kind, Outcome, Row, product_of};
 use crate::stats::Estimate;
 use crate::text::{self, number, with_interval};
 
 pub(super) struct Chart {
     /// The end of its file's name.
-    pub(super) name: &'static str,
+    pub(super) name: String,
     pub(super) svg: Markup,
 }
 
@@ -28,13 +29,24 @@ pub(super) fn of(outcome: &Outcome, machine: &Machine) -> Vec<Chart> {
             ("time", time(outcome, axis, &subtitle)),
             ("relative", relative(outcome, axis, &subtitle)),
         ] {
+            charts.extend(
+                (!chart.series.is_empty())
+                    .then(|| Chart { name: name.into(), svg: chart.render() }),
+            );
+        }
+        for (metric, label) in distinct(outcome.details(), |row| (&row.metric, row.detail_label()))
+        {
+            let chart = detail(outcome, axis, &subtitle, metric, label);
+            let name = super::file_stem(metric);
             charts.extend((!chart.series.is_empty()).then(|| Chart { name, svg: chart.render() }));
         }
     }
     for (name, chart) in
         [("stages", stages(outcome, &subtitle)), ("chromium", against_chromium(outcome, &subtitle))]
     {
-        charts.extend((!chart.bars.is_empty()).then(|| Chart { name, svg: chart.render() }));
+        charts.extend(
+            (!chart.bars.is_empty()).then(|| Chart { name: name.into(), svg: chart.render() }),
+        );
     }
     charts
 }
@@ -97,6 +109,22 @@ fn time(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {
     )
 }
 
+/// A logarithmic axis has no place for zero, so a variant that has none of the thing has no line.
+fn detail(
+    outcome: &Outcome,
+    axis: &Axis,
+    subtitle: &str,
+    metric: &str,
+    label: String,
+) -> LineChart {
+    let series = series(outcome, axis, |row| {
+        let detail = outcome.row(&row.params, &row.variant, metric)?;
+        (row.variant != CONTROL && detail.median > 0.0)
+            .then_some(Estimate { value: detail.median, ci95: detail.ci95 })
+    });
+    line_chart(axis, subtitle, format!("{label}, against {}", axis.label), label, series)
+}
+
 fn relative(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {
     let first = outcome.variants.first().map_or("", |variant| &variant.name);
     let to_first = |row: &Row| {
@@ -115,9 +143,9 @@ fn relative(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {
     LineChart { level: Some(1.0), ..chart }
 }
 
-/// A sweep spans orders of magnitude, so its bars show shares. Other experiments' show time.
+/// A sweep spans orders of magnitude and so do links, so their bars show shares. Other experiments' show time.
 fn stages(outcome: &Outcome, subtitle: &str) -> BarChart {
-    let as_shares = outcome.axis.is_some();
+    let as_shares = outcome.axis.is_some() || outcome.measure == Measure::Load;
     // Chromium has no stages, and its bars would dwarf those that have.
     let is_chromium =
         |row: &Row| outcome.variant(&row.variant).is_some_and(|variant| variant.settings.is_none());
@@ -142,7 +170,7 @@ fn stages(outcome: &Outcome, subtitle: &str) -> BarChart {
         Vec::from_iter(featured_rows(outcome).into_iter().filter(|row| !is_chromium(row)).map(bar));
     bars.retain(|bar| !as_shares || !bar.stages.is_empty());
     let axis_label = if as_shares {
-        "share of the call (%)".into()
+        format!("share of the {} (%)", if outcome.measure.has_calls() { "call" } else { "time" })
     } else {
         format!("{} ({}); whiskers are 95% intervals", outcome.metric, outcome.unit)
     };

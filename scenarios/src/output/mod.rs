@@ -2,6 +2,7 @@
 
 mod atomic_file;
 mod bar_chart;
+mod breakdowns;
 mod charts;
 mod csv;
 mod line_chart;

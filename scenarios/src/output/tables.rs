@@ -1,9 +1,8 @@
 //! The tables that both the terminal and the report show.
 
-use std::collections::BTreeSet;
-
 use browserlab_trace::Stage;
 
+use super::breakdowns::{details, stages};
 use crate::results::{
     CONTROL, Claim, Kind, Model, Outcome, PEAK_MEMORY, Params, Row, WALL_TIME, stage_metric,
 };
@@ -20,7 +19,11 @@ pub(super) struct Table {
 
 impl Table {
     /// Leaves out the columns that are empty all the way down, and the table if it has no rows.
-    fn new(caption: String, mut header: Vec<String>, mut rows: Vec<Vec<String>>) -> Option<Self> {
+    pub(super) fn new(
+        caption: String,
+        mut header: Vec<String>,
+        mut rows: Vec<Vec<String>>,
+    ) -> Option<Self> {
         rows.first()?;
         for column in (0..header.len()).rev() {
             if rows.iter().all(|row| row[column].is_empty()) {
@@ -40,8 +43,12 @@ impl Table {
 
 pub(super) fn of(outcome: &Outcome) -> Vec<Table> {
     let tables = match (&outcome.axis, outcome.differences.is_empty()) {
-        (Some(_), _) => vec![sweep(outcome), sweep_ratios(outcome), stages(outcome)],
-        (None, true) => vec![headlines(outcome), against_chromium(outcome), stages(outcome)],
+        (Some(_), _) => {
+            vec![sweep(outcome), sweep_ratios(outcome), stages(outcome), details(outcome)]
+        }
+        (None, true) => {
+            vec![headlines(outcome), against_chromium(outcome), stages(outcome), details(outcome)]
+        }
         (None, false) => [headlines(outcome)]
             .into_iter()
             .chain(outcome.variants.iter().map(|variant| differences(outcome, &variant.name)))
@@ -50,7 +57,7 @@ pub(super) fn of(outcome: &Outcome) -> Vec<Table> {
     tables.into_iter().flatten().collect()
 }
 
-fn strings<const N: usize>(texts: [&str; N]) -> Vec<String> {
+pub(super) fn strings<const N: usize>(texts: [&str; N]) -> Vec<String> {
     texts.map(String::from).into()
 }
 
@@ -77,7 +84,7 @@ pub(super) fn point_label(outcome: &Outcome, row: &Row) -> String {
 }
 
 /// The heading over [`point_label`]s.
-fn point_heading(outcome: &Outcome) -> String {
+pub(super) fn point_heading(outcome: &Outcome) -> String {
     match outcome.rows.first().map(|row| &row.params).filter(|params| params.len() > 1) {
         Some(params) => Vec::from_iter(params.keys().map(String::as_str)).join(", "),
         None => "point".into(),
@@ -220,37 +227,6 @@ fn sweep_ratios(outcome: &Outcome) -> Option<Table> {
     )
 }
 
-fn stages(outcome: &Outcome) -> Option<Table> {
-    let mut rows = featured_rows(outcome);
-    rows.retain(|row| !outcome.stages(row).is_empty());
-    let stages = BTreeSet::from_iter(
-        rows.iter().flat_map(|row| outcome.stages(row)).map(|(stage, _)| stage),
-    );
-    let line = |row: &&Row| {
-        let figure = |metric: &str| {
-            outcome
-                .row(&row.params, &row.variant, metric)
-                .filter(|row| row.median > 0.0)
-                .map(|row| number(row.median))
-                .unwrap_or_default()
-        };
-        let times = stages.iter().map(|stage| figure(&stage_metric(*stage)));
-        [
-            vec![point_label(outcome, row), row.variant.clone()],
-            times.collect(),
-            vec![figure(PEAK_MEMORY)],
-        ]
-        .concat()
-    };
-    let header = [
-        strings([&point_heading(outcome), "variant"]),
-        stages.iter().map(|stage| stage.label().into()).collect(),
-        strings(["peak MB"]),
-    ]
-    .concat();
-    Table::new("Measured stages, in ms per call".into(), header, rows.iter().map(line).collect())
-}
-
 fn differences(outcome: &Outcome, variant: &str) -> Option<Table> {
     let baseline = outcome.variant(variant).filter(|_| variant != CONTROL)?.baseline.as_deref()?;
     let stages = Stage::ALL.iter().map(|stage| (stage_metric(*stage), stage.label()));
@@ -295,6 +271,7 @@ fn differences(outcome: &Outcome, variant: &str) -> Option<Table> {
 /// What a verdict rests on.
 pub(super) fn evidence(claim: &Claim) -> String {
     let expected = match claim.expected {
+        [Some(least), Some(most)] if least == most => format!("exactly {least}"),
         [Some(least), Some(most)] => format!("{least} to {most}"),
         [Some(least), None] => format!("at least {least}"),
         [None, most] => format!("at most {}", most.unwrap_or(f64::INFINITY)),
@@ -304,7 +281,8 @@ pub(super) fn evidence(claim: &Claim) -> String {
     });
     let source =
         if claim.source.is_empty() { String::new() } else { format!(" Source: {}.", claim.source) };
-    format!("Ratio {measured}; the claim needs {expected}.{source}")
+    let what = if claim.is_ratio { "Ratio" } else { "Figure" };
+    format!("{what} {measured}; the claim needs {expected}.{source}")
 }
 
 pub(super) fn describe_model(model: &Model) -> String {

@@ -185,7 +185,8 @@ pub(crate) fn transport_encoding(resource: &Resource) -> Option<&'static Encodin
 }
 
 fn decode_document(resource: &Resource) -> (String, &'static Encoding) {
-    let _span = Stage::Parse.span(resource.body.len());
+    let _span =
+        trace::span(Category::Loading, "DecodeDocument", &[("bytes", resource.body.len().into())]);
     let Some(declared) = transport_encoding(resource) else { return decode_html(&resource.body) };
     let (text, encoding, _) = declared.decode(&resource.body);
     (text.into_owned(), encoding)
@@ -257,11 +258,7 @@ fn fire_load(context: &mut Context) {
     trace::instant(
         Category::Loading,
         "MarkLoad",
-        &[
-            ("data.frame", "main".into()),
-            ("data.isMainFrame", true.into()),
-            ("data.isOutermostMainFrame", true.into()),
-        ],
+        &[("data.isMainFrame", true.into()), ("data.isOutermostMainFrame", true.into())],
     );
     page().scheduler.borrow_mut().queue(|context| {
         if let Some(Err(reason)) =

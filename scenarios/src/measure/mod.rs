@@ -1,5 +1,9 @@
 //! One fresh process of our own engine, boiled down to one measurement.
 
+mod launch;
+mod load;
+mod spans;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
@@ -7,6 +11,10 @@ use browserlab_protocol::message::Output;
 use browserlab_session::{Failure, Options, Page, Recording, Session, Update};
 use browserlab_trace::{Event, Stage, Timestamp};
 
+pub(crate) use self::launch::Launcher;
+pub(crate) use self::load::load;
+pub(crate) use self::spans::spans;
+use crate::results::TOTAL_PSS;
 use crate::{Error, stats};
 
 /// The console line that ends an experiment's page.
@@ -26,7 +34,47 @@ pub(crate) struct Measurement {
     pub(crate) peak_memory: Option<u64>,
     /// From start to end, idle time included. Only `compare` reports it.
     pub(crate) wall_ms: Option<f64>,
+    pub(crate) details: Vec<Detail>,
     pub(crate) warnings: BTreeSet<String>,
+}
+
+/// A further figure of a process, which gets a row of its own.
+#[derive(Debug, Clone)]
+pub(crate) struct Detail {
+    pub(crate) metric: String,
+    pub(crate) unit: &'static str,
+    pub(crate) value: f64,
+}
+
+impl Detail {
+    fn new(quantity: &str, of: &str, unit: &'static str, value: f64) -> Self {
+        Self { metric: format!("{quantity}.{of}"), unit, value }
+    }
+
+    pub(crate) fn total_pss(megabytes: f64) -> Self {
+        Self { metric: TOTAL_PSS.into(), unit: "MB", value: megabytes }
+    }
+}
+
+/// One of the time stamps that a page puts around each timed run.
+enum Stamp {
+    Start,
+    /// After this many calls.
+    End(u32),
+}
+
+impl Stamp {
+    fn of(event: &Event) -> Option<Self> {
+        match event.text("data.message").filter(|_| &*event.name == "TimeStamp")? {
+            "run-start" => Some(Self::Start),
+            text => text
+                .strip_prefix("run-end ")?
+                .parse()
+                .ok()
+                .filter(|calls| *calls > 0)
+                .map(Self::End),
+        }
+    }
 }
 
 pub(crate) fn milliseconds(duration: Duration) -> f64 {
@@ -91,6 +139,9 @@ pub(crate) fn record(
     if recording.lost_events > 0 {
         measurement.warnings.insert("A trace buffer overflowed, so some time is counted under script and not under its own stage.".into());
     }
+    measurement.warnings.extend(options.config.untraced_layers().iter().map(|key| {
+        format!("With `{key}` off, that work is missing from the stages or counts towards others.")
+    }));
     measurement.backends = recording.reads.keys().cloned().collect();
     measurement.peak_memory = recording.peak_memory;
     Ok((recording, measurement))
@@ -121,7 +172,7 @@ pub(crate) fn experiment(
     Ok(measurement)
 }
 
-/// Adds up the spans between the time stamps that a page puts around each timed run.
+/// Adds up the spans of each timed run.
 #[derive(Default)]
 struct TimedRuns {
     open: Option<(Timestamp, BTreeMap<Stage, Duration>)>,
@@ -132,11 +183,10 @@ struct TimedRuns {
 
 impl TimedRuns {
     fn add(&mut self, event: &Event) {
-        let stamp =
-            event.text("data.message").filter(|_| &*event.name == "TimeStamp").unwrap_or_default();
-        if stamp == "run-start" {
+        let stamp = Stamp::of(event);
+        if let Some(Stamp::Start) = stamp {
             self.open = Some((event.start, BTreeMap::new()));
-        } else if let Some(Ok(calls @ 1..)) = stamp.strip_prefix("run-end ").map(str::parse::<u32>)
+        } else if let Some(Stamp::End(calls)) = stamp
             && let Some((start, mut stages)) = self.open.take()
         {
             // The spans of script are still open, so its share is what the others leave.

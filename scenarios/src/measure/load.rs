@@ -1,0 +1,43 @@
+//! `measure = "load"`: from the request for the document to a PNG of the loaded page.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use browserlab_session::{Options, Page, Session, Update};
+use browserlab_trace::Stage;
+
+use super::{Detail, Measurement, milliseconds, record};
+use crate::Error;
+
+pub(crate) fn load(
+    session: &Session,
+    page: &Page,
+    options: &Options,
+    what: &str,
+) -> Result<Measurement, Error> {
+    let mut options = options.clone();
+    (options.wait_for, options.duration, options.screenshot) = (None, Duration::ZERO, true);
+    let mut bytes = 0.0;
+    let (mut recording, mut measurement) = record(session, page, &options, what, |update| {
+        if let Update::Trace(event) = update
+            && let Some(length) = event.arg("data.decodedBodyLength")
+        {
+            bytes += length.as_f64().unwrap_or(0.0);
+        }
+    })?;
+    let encoding = Instant::now();
+    recording.write_screenshot(io::sink())?;
+    let encoding = encoding.elapsed();
+
+    // The renderer asks for the document as soon as it runs.
+    let before = recording.startup.remove(&Stage::RendererStart).unwrap_or_default();
+    *recording.startup.entry(Stage::Screenshot).or_default() += encoding;
+    let stages = recording.startup.iter().chain(&recording.stages);
+    measurement.stages = stages.map(|(&stage, &time)| (stage, milliseconds(time))).collect();
+    measurement.value = milliseconds(recording.wall_time.saturating_sub(before) + encoding);
+    measurement.details = vec![
+        Detail::new("bytes", "loaded", "kB", bytes / 1e3),
+        Detail::new("count", "DrawFrame", "", recording.frames_drawn as f64),
+    ];
+    Ok(measurement)
+}
