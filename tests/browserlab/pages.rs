@@ -110,3 +110,33 @@ fn a_collection_spares_every_node_that_script_can_reach() {
     assert!(!ran.events("Reclaim").is_empty());
     assert_eq!(ran.console, ["heard", "kept attached 0,0,0,255"]);
 }
+
+#[test]
+fn a_collection_spares_what_only_a_record_an_attribute_or_a_document_leads_to() {
+    let script = "const [attribute, text] = (() => {
+            const other = document.implementation.createHTMLDocument();
+            const element = Object.assign(document.createElement('p'), { id: 'x', note: 'element' });
+            other.note = 'document';
+            return [element.getAttributeNode('id'), other.createTextNode('')];
+        })();
+        new MutationObserver(([, { removedNodes }]) => console.log(removedNodes[0].note)).observe(document.body, { childList: true });
+        Object.assign(document.body.appendChild(document.createElement('i')), { note: 'record' }).remove();
+        for (let i = 0; i < 60000; i++) document.createElement('div').append('garbage');
+        console.log(attribute.ownerElement.note, text.ownerDocument.note);";
+    let ran = run_script(script, &[]);
+    assert!(!ran.events("Reclaim").is_empty());
+    assert_eq!(ran.console, ["element document", "record"]);
+}
+
+#[test]
+fn no_depth_of_nesting_overflows_the_stack() {
+    let script = "let root = document.createElement('b');
+        const leaf = root.appendChild(new Text('x'));
+        for (let i = 0; i < 100000; i++) root = document.createElement('b').appendChild(root).parentNode;
+        const copy = document.implementation.createHTMLDocument().importNode(root, true);
+        root.addEventListener('ping', () => console.log('heard'));
+        leaf.dispatchEvent(new Event('ping', { bubbles: true }));
+        copy.normalize();
+        console.log(copy.isEqualNode(root), copy.innerHTML.length, copy.textContent, root.compareDocumentPosition(leaf));";
+    assert_eq!(run_script(script, &[]).console, ["heard", "true 700001 x 20"]);
+}

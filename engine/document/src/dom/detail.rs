@@ -131,6 +131,19 @@ impl Document {
         self.parent(id).or_else(|| self.attribute_owner(id))
     }
 
+    /// The document that `id` belongs to, if that is one which script made.
+    pub fn scripted_owner(&self, id: NodeId) -> Option<NodeId> {
+        Some(self.owner(id)).filter(|&id| id != NodeId::DOCUMENT && Some(id) != self.template_owner)
+    }
+
+    pub(super) fn create_template_contents(&mut self) -> NodeId {
+        let owner = self.template_owner.unwrap_or_else(|| self.create_document(Format::HTML));
+        self.template_owner = Some(owner);
+        let contents = self.create(NodeData::Fragment);
+        self.set_owner(contents, owner);
+        contents
+    }
+
     pub(crate) fn set_quirks(&mut self, document: NodeId, quirks: bool) {
         match self.details.get_mut(&document) {
             Some(Detail::Document(format)) => format.quirks = quirks,

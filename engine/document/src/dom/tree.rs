@@ -38,6 +38,8 @@ pub struct Document {
     pub(super) details: FxHashMap<NodeId, Detail>,
     /// The nodes that script has asked for to stand for each element's attributes.
     pub(super) attribute_nodes: FxHashMap<NodeId, Vec<NodeId>>,
+    /// The document that owns what templates hold, so that none of it loads.
+    pub(super) template_owner: Option<NodeId>,
     pub(super) observers: Observers,
     pub(crate) quirks: bool,
     pub(crate) changes: Changes,
@@ -51,6 +53,7 @@ impl Default for Document {
             version: 0,
             details: FxHashMap::default(),
             attribute_nodes: FxHashMap::default(),
+            template_owner: None,
             observers: Observers::default(),
             quirks: false,
             changes: Changes::default(),
@@ -200,7 +203,7 @@ impl Document {
     pub fn create(&mut self, mut data: NodeData) -> NodeId {
         if let NodeData::Element(element) = &mut data {
             let is_template = element.html_tag() == Some("template");
-            element.template_contents = is_template.then(|| self.create(NodeData::Fragment));
+            element.template_contents = is_template.then(|| self.create_template_contents());
         }
         let id = self.free.pop().unwrap_or(NodeId(self.nodes.len() as u32));
         let owner = if data == NodeData::Document { id } else { NodeId::DOCUMENT };
@@ -227,22 +230,21 @@ impl Document {
         }
     }
 
-    /// The children of `id`, its attribute nodes and its template contents.
+    /// The children of `id` and its attribute nodes.
     fn held_by(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        let contents = self.element(id).and_then(|element| element.template_contents);
         let attributes = self.attribute_nodes.get(&id).into_iter().flatten().copied();
-        self.children(id).chain(attributes).chain(contents)
+        self.children(id).chain(attributes)
     }
 
     /// Frees every tree that neither is the page nor has one of `held` in it.
     pub fn free_unreachable(&mut self, held: impl IntoIterator<Item = NodeId>) {
         let mut reached = vec![false; self.nodes.len()];
         let mut pending = Vec::from_iter(held.into_iter().chain([NodeId::DOCUMENT]));
-        pending.extend(self.recorded_nodes());
+        pending.extend(self.recorded_nodes().into_iter().chain(self.template_owner));
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut reached[id.index()], true) {
                 pending.extend(self.holder(id).into_iter().chain(self.held_by(id)));
-                pending.push(self.owner(id));
+                pending.extend([self.owner(id), self.contents(id)]);
             }
         }
         self.details.retain(|id, _| reached[id.index()]);

@@ -61,10 +61,9 @@ fn nearest_match(node: &Node, selectors: &Selectors, levels: usize) -> Option<No
 fn parse(TextOrNull(html): TextOrNull, parent: NodeId, context: &mut Context) -> NodeId {
     memory::make_room(html.len());
     let fragment = parse_fragment(&page().shared_document, parent, &html);
-    page().document_mut().adopt(fragment, parent);
-    if page().document().html_tag(parent) != Some("template") {
-        html::subtree_created(fragment, context);
-    }
+    let holder = page().document().contents(parent);
+    page().document_mut().adopt(fragment, holder);
+    html::subtree_created(fragment, context);
     fragment
 }
 

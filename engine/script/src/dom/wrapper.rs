@@ -190,11 +190,11 @@ pub(crate) fn collect_garbage() {
 }
 
 /// The node that stands for all that script can walk to from `id`: the root of its tree, or the
-/// document that it belongs to if that is not the page. `known` keeps a deep tree from being
+/// document that it belongs to if script made that. `known` keeps a deep tree from being
 /// climbed once for each of its nodes.
 fn keeper(document: &Document, id: NodeId, known: &mut HashMap<NodeId, NodeId>) -> NodeId {
-    if document.owner(id) != NodeId::DOCUMENT {
-        return document.owner(id);
+    if let Some(owner) = document.scripted_owner(id) {
+        return owner;
     }
     let above = |id: &NodeId| document.holder(*id).filter(|_| !known.contains_key(id));
     let path = Vec::from_iter(std::iter::successors(Some(id), above));
