@@ -5,6 +5,7 @@ mod bench;
 mod cli;
 mod clock;
 mod experiments;
+mod frames;
 mod layering;
 mod layout;
 mod loading;

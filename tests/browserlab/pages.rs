@@ -28,6 +28,11 @@ fn events_and_timers_behave_as_in_chromium() {
 }
 
 #[test]
+fn geometry_and_scrolling_behave_as_in_chromium() {
+    assert_eq!(console_of("tests/pages/geometry.html", "software").last().unwrap(), "DONE");
+}
+
+#[test]
 fn the_canvas_behaves_as_in_chromium_on_both_paths() {
     for path in PATHS {
         assert_eq!(console_of("tests/pages/canvas.html", path).last().unwrap(), "DONE");

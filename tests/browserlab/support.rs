@@ -26,6 +26,7 @@ pub(crate) fn adapter() -> &'static Adapter {
 /// A page that ran to its end without an exception.
 pub(crate) struct Ran {
     pub(crate) console: Vec<String>,
+    pub(crate) dumps: Vec<String>,
     pub(crate) recording: Recording,
 }
 
@@ -41,7 +42,16 @@ impl Ran {
 }
 
 pub(crate) fn run_page(page: &Page, settings: &[(&str, &str)]) -> Ran {
+    run_page_with(page, settings, |_| {})
+}
+
+pub(crate) fn run_page_with(
+    page: &Page,
+    settings: &[(&str, &str)],
+    adjust: impl FnOnce(&mut Options),
+) -> Ran {
     let mut options = Options::default();
+    adjust(&mut options);
     (options.keep_trace, options.timeout) = (true, options.timeout * 5);
     options.duration = options.timeout;
     for &(key, value) in settings {
@@ -50,11 +60,11 @@ pub(crate) fn run_page(page: &Page, settings: &[(&str, &str)]) -> Ran {
         }
         options.config.set(key, value).unwrap();
     }
-    let mut console = Vec::new();
-    let observe = |update: &Update| {
-        if let Update::Output(Output::Console(line)) = update {
-            console.push(line.clone());
-        }
+    let (mut console, mut dumps) = (Vec::new(), Vec::new());
+    let observe = |update: &Update| match update {
+        Update::Output(Output::Console(line)) => console.push(line.clone()),
+        Update::Output(Output::Dump(text)) => dumps.push(text.clone()),
+        _ => {}
     };
     let recording = Session::new(BINARY).run(page, &options, observe).unwrap();
     assert_eq!(
@@ -62,7 +72,7 @@ pub(crate) fn run_page(page: &Page, settings: &[(&str, &str)]) -> Ran {
         (&None, &Ok(End::Idle)),
         "{settings:?}"
     );
-    Ran { console, recording }
+    Ran { console, dumps, recording }
 }
 
 /// A page with the helpers of `harness.js`, and then `script`.

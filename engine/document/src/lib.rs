@@ -1,13 +1,17 @@
-//! The document: a tree of nodes in an arena, and what reads and writes it.
+//! The document: a tree of nodes in an arena, and the stages that turn it into a picture.
 //!
-//! In: the bytes of a page. Out: a [`Document`]. Nothing here knows about JavaScript.
-//! Start reading at `dom/tree.rs`, then `html/parser.rs`.
+//! In: the bytes of a page. Out: a [`Document`], and through [`Styles`] and a [`View`] a [`Picture`].
+//! Nothing here knows about JavaScript or the network. Read in the order of the stages: `dom/tree.rs`,
+//! `html/parser.rs`, `style/`, `view/`, `layout/`, `paint/`.
 
 mod css;
 mod dom;
 mod html;
+mod layout;
+mod paint;
 mod style;
 mod text;
+mod view;
 
 pub use css::color::{parse_color, serialize_color};
 pub use css::conditions::{Media, supports};
@@ -30,4 +34,5 @@ pub use dom::tree::Document;
 pub use html::encoding::{Encoding, decode_html, decode_text};
 pub use html::parser::{Parser, parse_document, parse_fragment};
 pub use style::{MAX_IMPORT_DEPTH, MAX_IMPORTS, MotionEvent, ResolvedStyle, Styles, UsedBox};
-pub use text::Fonts;
+pub use text::{FontError, FontStatus, Fonts, WebFontId};
+pub use view::{BoxMetrics, ImageSource, ImageStore, Picture, ScrollAlignment, View};

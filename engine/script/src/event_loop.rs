@@ -11,7 +11,7 @@ use crate::host::{Fetch, Response};
 use crate::jobs::Waiting;
 use crate::page::page;
 use crate::scheduler::Task;
-use crate::{errors, html, rendering};
+use crate::{errors, rendering};
 
 thread_local!(static SCRIPT_DEPTH: Cell<u32> = const { Cell::new(0) });
 
@@ -29,7 +29,7 @@ pub(crate) fn run(context: &mut Context) -> Finish {
             receive(None);
         }
         let now = page.clock.now();
-        let task = page.scheduler.borrow_mut().next_task(now, html::run_frame);
+        let task = page.scheduler.borrow_mut().next_task(now, rendering::run_frame);
         let deadline = page.scheduler.borrow().next_deadline();
         let is_waiting = page.host.is_fetching() || page.navigation.interactive;
         if task.is_none() && deadline.is_none() && !is_waiting {
@@ -100,6 +100,7 @@ fn end_task(context: &mut Context) {
     run_microtasks(context);
     errors::report_unhandled_rejections(context);
     page().canvases.flush_all();
+    rendering::after_task();
 }
 
 /// Runs script on the engine's behalf. What it throws is reported, not passed on, and microtasks

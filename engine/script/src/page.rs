@@ -47,6 +47,7 @@ pub(crate) struct Page {
     pub(crate) timeline: RefCell<performance::Timeline>,
     pub(crate) cssom: cssom::State,
     pub(crate) canvases: canvas::Canvases,
+    pub(crate) rendering: rendering::Rendering,
     warned: RefCell<HashSet<String>>,
 }
 
@@ -60,6 +61,7 @@ impl Page {
         let page = Self {
             host,
             clock: Clock::start(navigation.config.clock),
+            rendering: rendering::Rendering::new(navigation.viewport),
             navigation,
             stop_at: Cell::default(),
             shared_document: Rc::default(),

@@ -11,8 +11,8 @@ use browserlab_trace::Stage;
 
 use crate::page::page;
 use crate::{
-    canvas, chrome, console, cssom, dom, encoding, fetch, file, html, memory, performance, urls,
-    webidl, xhr,
+    canvas, chrome, console, cssom, dom, encoding, fetch, file, html, memory, performance,
+    rendering, urls, webidl, xhr,
 };
 
 /// About what V8 allows. boa's default of 512 is too few for recursive algorithms.
@@ -37,6 +37,7 @@ pub(crate) fn create() -> JsResult<Context> {
     dom::install(&mut context)?;
     html::install(&mut context)?;
     cssom::install(&mut context)?;
+    rendering::install(&mut context)?;
     canvas::install(&mut context)?;
     encoding::install(&mut context)?;
     urls::install(&mut context)?;

@@ -14,6 +14,11 @@ pub(crate) type Handle = i32;
 
 pub(crate) const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
+/// Frames fall on a 60 Hz grid that starts with the page. This is the last tick up to `time`.
+pub(crate) fn frame_number(time: Duration) -> u64 {
+    (time.as_nanos() / FRAME.as_nanos()) as u64
+}
+
 #[derive(Default)]
 pub(crate) struct Scheduler {
     tasks: VecDeque<Task>,
@@ -25,6 +30,9 @@ pub(crate) struct Scheduler {
     pub(crate) timer_nesting: u32,
     pub(crate) frame_callbacks: BTreeMap<Handle, JsObject>,
     next_frame: Option<Duration>,
+    /// Whether that frame is in the queue, from where it will answer any further request.
+    is_frame_queued: bool,
+    idle_task: Option<fn(&mut Context)>,
     last_handle: Handle,
 }
 
@@ -70,10 +78,24 @@ impl Scheduler {
         self.active_timers.contains_key(&handle)
     }
 
-    /// Frames fall on a 60 Hz grid that starts with the page.
+    /// Asks for a frame at the next tick.
     pub(crate) fn request_frame(&mut self, now: Duration) {
-        let frames_so_far = now.as_nanos() / FRAME.as_nanos();
-        self.next_frame.get_or_insert(FRAME * (frames_so_far as u32 + 1));
+        self.next_frame.get_or_insert(FRAME * (frame_number(now) as u32 + 1));
+    }
+
+    /// Asks for a frame at once, for the tick that has passed, unless one is on its way.
+    pub(crate) fn request_late_frame(&mut self, now: Duration) {
+        self.next_frame.get_or_insert(now);
+    }
+
+    /// From here on, a request is for the frame after this one.
+    pub(crate) fn begin_frame(&mut self) {
+        (self.next_frame, self.is_frame_queued) = (None, false);
+    }
+
+    /// Sets what to do when nothing else is due.
+    pub(crate) fn queue_idle(&mut self, task: fn(&mut Context)) {
+        self.idle_task = Some(task);
     }
 
     /// When the next timer or frame is due.
@@ -92,10 +114,10 @@ impl Scheduler {
         while let Some(timer) = self.timers.first_entry().filter(|timer| timer.key().0 <= now) {
             self.tasks.push_back(timer.remove());
         }
-        if let Some(due) = self.next_frame.take_if(|due| *due <= now) {
-            let frames_missed = (now - due).as_nanos() / FRAME.as_nanos();
-            self.queue(move |context| run_frame(due + FRAME * frames_missed as u32, context));
+        if let Some(due) = self.next_frame.filter(|due| *due <= now && !self.is_frame_queued) {
+            self.is_frame_queued = true;
+            self.queue(move |context| run_frame(due, context));
         }
-        self.tasks.pop_front()
+        self.tasks.pop_front().or_else(|| Some(Box::new(self.idle_task.take()?)))
     }
 }

@@ -30,15 +30,24 @@ pub struct FontFace {
 }
 
 impl FontFace {
-    /// Reads the inside of the rule.
-    pub(super) fn read(parser: &mut Parser, base: Option<&Url>) -> Option<Self> {
+    /// One that script describes, by descriptors' names and values. A bad value is ignored.
+    pub fn described(family: String, descriptors: &[(&str, String)], base: Option<&Url>) -> Self {
         let mut face = Self {
-            family: String::new(),
+            family,
             sources: Vec::new(),
             weight: 400.0..=400.0,
             italic: false,
             unicode_range: vec![0..=char::MAX.into()],
         };
+        for (name, value) in descriptors {
+            face.describe(name, &mut Parser::new(value), base);
+        }
+        face
+    }
+
+    /// Reads the inside of the rule.
+    pub(super) fn read(parser: &mut Parser, base: Option<&Url>) -> Option<Self> {
+        let mut face = Self::described(String::new(), &[], base);
         for_each_declaration(parser, |name, parser| {
             face.describe(&name.to_ascii_lowercase(), parser, base)
         });

@@ -34,7 +34,7 @@ impl Role {
 }
 
 impl Display {
-    pub(super) fn is_inline_level(self) -> bool {
+    pub(crate) fn is_inline_level(self) -> bool {
         use Display::*;
         matches!(self, Inline | InlineBlock | InlineFlex | InlineGrid | InlineTable)
     }

@@ -265,6 +265,10 @@ impl Styles {
         self.entries.get(id.index())?.style.as_ref()
     }
 
+    pub(crate) fn has_damage(&self) -> bool {
+        !self.damage.is_empty()
+    }
+
     /// What has changed since this was last called.
     pub(crate) fn take_damage(&mut self) -> Damage {
         std::mem::take(&mut self.damage)

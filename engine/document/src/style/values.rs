@@ -43,7 +43,7 @@ pub(crate) enum Calc {
 }
 
 impl Calc {
-    fn resolve(&self, basis: f32) -> f32 {
+    pub(crate) fn resolve(&self, basis: f32) -> f32 {
         let (Self::Sum(terms) | Self::Min(terms) | Self::Max(terms)) = self;
         let terms = terms.iter().map(|term| term.resolve(basis));
         match self {

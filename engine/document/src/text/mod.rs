@@ -1,20 +1,14 @@
-//! Fonts, and the text that is shaped with them.
+//! Fonts, and turning characters into glyphs. Start at `fonts.rs`, then `shape.rs`.
 
-use crate::style::computed::TextStyle;
+mod bundled;
+mod face;
+mod fonts;
+mod shape;
+mod system;
+mod web;
 
-/// The fonts that a page can use.
-#[derive(Default)]
-pub struct Fonts {}
-
-/// The lengths of the units that depend on a font's own shapes, in pixels.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct FontUnits {
-    pub(crate) ex: f32,
-    pub(crate) ch: f32,
-}
-
-impl Fonts {
-    pub(crate) fn units(&mut self, style: &TextStyle) -> FontUnits {
-        FontUnits { ex: style.font_size / 2.0, ch: style.font_size / 2.0 }
-    }
-}
+pub(crate) use face::Metrics;
+pub(crate) use fonts::FontUnits;
+pub use fonts::Fonts;
+pub(crate) use shape::{OBJECT, Shaped, Span};
+pub use web::{FontError, FontStatus, WebFontId};

@@ -21,13 +21,13 @@ const DEFAULT_HEIGHT: u32 = 150;
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("HTMLCanvasElement", context)
         .inherits("HTMLElement")
-        .include(reflect_dimension("width", DEFAULT_WIDTH, |node| size_of(node).width))
-        .include(reflect_dimension("height", DEFAULT_HEIGHT, |node| size_of(node).height))
+        .include(reflect_dimension("width", DEFAULT_WIDTH, |node, _| size_of(node).width))
+        .include(reflect_dimension("height", DEFAULT_HEIGHT, |node, _| size_of(node).height))
         .method("getContext", get_context)
         .expose()
 }
 
-pub(super) fn size_of(node: &Node) -> PixelSize {
+pub(crate) fn size_of(node: &Node) -> PixelSize {
     PixelSize::new(
         node.dimension("width").unwrap_or(DEFAULT_WIDTH),
         node.dimension("height").unwrap_or(DEFAULT_HEIGHT),

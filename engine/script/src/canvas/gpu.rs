@@ -25,13 +25,13 @@ pub(crate) struct Gpu {
 }
 
 /// Without its GPU process the page has lost its pixels, so it ends. The browser process says why.
-fn or_exit<T>(result: io::Result<T>) -> T {
+pub(crate) fn or_exit<T>(result: io::Result<T>) -> T {
     result.unwrap_or_else(|_| page().host.finish(Finish::GpuLost))
 }
 
 impl Gpu {
     /// The GPU, started if need be, or why it cannot hold `what`, which has `size`.
-    pub(super) fn for_texture(what: &str, size: PixelSize) -> Result<&'static Self, String> {
+    pub(crate) fn for_texture(what: &str, size: PixelSize) -> Result<&'static Self, String> {
         let gpu = page()
             .canvases
             .gpu
@@ -51,7 +51,7 @@ impl Gpu {
         let _span = trace::span(Category::Canvas, Stage::GpuStart.span_name(), &[]);
         let (adapter, descriptors) = page().host.start_gpu()?;
         let adapter = adapter
-            .map_err(|advice| page().warn(format!("canvases stay in software: {advice}")))
+            .map_err(|advice| page().warn(format!("drawing stays in software: {advice}")))
             .ok()?;
         let client = RefCell::new(or_exit(expect_descriptors(descriptors).and_then(Client::open)));
         Some(Self {
@@ -61,6 +61,14 @@ impl Gpu {
             is_busy: Cell::new(false),
             dropped: RefCell::default(),
         })
+    }
+
+    pub(crate) fn client(&self) -> RefMut<'_, Client> {
+        self.client.borrow_mut()
+    }
+
+    pub(crate) fn max_texture_side(&self) -> u32 {
+        self.adapter.max_texture_side
     }
 
     fn new_id(&self) -> u64 {
@@ -108,6 +116,10 @@ impl Drop for Texture {
 }
 
 impl Texture {
+    pub(super) fn id(&self) -> TextureId {
+        self.id
+    }
+
     pub(super) fn size(&self) -> PixelSize {
         self.size
     }

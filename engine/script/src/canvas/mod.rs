@@ -4,6 +4,7 @@
 //! `policy.rs`, and how they come back to script is in `readback.rs`.
 
 mod context;
+mod display;
 mod draw_image;
 mod element;
 mod gpu;
@@ -21,12 +22,11 @@ use std::rc::{Rc, Weak};
 
 use boa_engine::{Context, JsResult};
 
-pub(crate) use element::size_changed;
-pub(crate) use gpu::Texture;
+pub(crate) use element::{size_changed, size_of};
+pub(crate) use gpu::{Gpu, Texture, or_exit};
 pub(crate) use pixels::HeldBitmap;
 pub(crate) use unsupported::warn_of_missing_state;
 
-use self::gpu::Gpu;
 use self::path::Path;
 use self::state::StateStack;
 use self::surface::Surface;

@@ -30,6 +30,12 @@ impl HeldBitmap {
     }
 }
 
+impl AsRef<Bitmap> for HeldBitmap {
+    fn as_ref(&self) -> &Bitmap {
+        &self.bitmap
+    }
+}
+
 impl Deref for HeldBitmap {
     type Target = Bitmap;
 

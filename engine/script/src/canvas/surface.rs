@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use browserlab_raster::{
-    BYTES_PER_PIXEL, Bitmap, Color, DisplayList, DrawOp, Paint, PixelRect, PixelSize, Shape, play,
-    premultiply,
+    BYTES_PER_PIXEL, Bitmap, Color, DisplayList, DrawOp, ImageKey, Paint, PixelRect, PixelSize,
+    Shape, play, premultiply,
 };
 use browserlab_trace::{self as trace, Category, Stage};
 use kurbo::Affine;
@@ -16,6 +16,7 @@ use super::readback::Request;
 use crate::html::Image;
 use crate::memory;
 use crate::page::page;
+use crate::rendering;
 
 /// A recording is played when it grows past either of these, even if nothing needs its pixels.
 const MAX_RECORDED_BYTES: usize = 1 << 20;
@@ -42,6 +43,8 @@ pub(super) struct Surface {
     /// Made on first use, when the size has settled.
     pixels: Option<Pixels>,
     recording: Recording,
+    /// Its version counts up with every change, which is how frames learn of them.
+    key: ImageKey,
     gpu_reads: u32,
     /// Once a canvas has been moved to software it stays there, even through a resize.
     moved_because: Option<String>,
@@ -54,6 +57,7 @@ impl Surface {
             attributes,
             pixels: None,
             recording: Recording::default(),
+            key: ImageKey { id: rendering::new_image_id(), version: 0 },
             gpu_reads: 0,
             moved_because: None,
         }
@@ -65,6 +69,15 @@ impl Surface {
 
     pub(super) fn attributes(&self) -> Attributes {
         self.attributes
+    }
+
+    pub(super) fn key(&self) -> ImageKey {
+        self.key
+    }
+
+    /// Its pixels as of the last flush, if anything has made it need them.
+    pub(super) fn existing_pixels(&self) -> Option<&Pixels> {
+        self.pixels.as_ref()
     }
 
     pub(super) fn has_recording(&self) -> bool {
@@ -79,6 +92,7 @@ impl Surface {
     pub(super) fn pixels(&mut self) -> Option<&Pixels> {
         if self.pixels.is_none() && self.size.is_drawable() {
             self.pixels = Some(self.place());
+            self.key.version += 1;
             if !self.attributes.alpha {
                 let shape = Shape::Rect(self.size.bounds().into(), Affine::IDENTITY);
                 self.record(DrawOp { shape, paint: Paint::Color(Color::BLACK) });
@@ -138,6 +152,7 @@ impl Surface {
         self.trace("CanvasFallback", "software", &reason);
         self.pixels = self.snapshot().map(|pixels| Pixels::Bitmap(pixels.to_bitmap()));
         self.moved_because = Some(reason);
+        self.key.version += 1;
     }
 
     pub(super) fn record(&mut self, op: DrawOp) {
@@ -146,6 +161,7 @@ impl Surface {
         }
         self.recording.bytes += op.bytes();
         self.recording.ops.push(op);
+        self.key.version += 1;
         if self.recording.bytes > MAX_RECORDED_BYTES
             || self.recording.images.len() >= MAX_RECORDED_IMAGES
         {
@@ -234,6 +250,7 @@ impl Surface {
         let args = [("backend", backend.into()), ("bytes", rect.size.bytes().into())];
         let _span = trace::span(Category::Canvas, "PutImageData", &args);
         self.flush();
+        self.key.version += 1;
         let opaque = !self.attributes.alpha;
         let fill = |part: PixelRect, rows: &mut dyn Iterator<Item = &mut [u8]>| {
             let _span = Stage::Convert.span(part.size.bytes());

@@ -65,13 +65,15 @@ pub(super) fn is_disabled(node: &Node) -> bool {
 pub(crate) fn reflect_dimension(
     name: &'static str,
     default: u32,
-    get: fn(&Node) -> u32,
+    get: fn(&Node, &mut Context) -> u32,
 ) -> impl FnOnce(Interface) -> Interface {
     let set = move |context: &mut Context, node: Node, value: u32| {
         let value = if i32::try_from(value).is_ok() { value } else { default };
         dom::set_attribute(&node, name, Some(&value.to_string()), context);
     };
-    move |interface| interface.attribute(name, move |_: &mut Context, node: Node| get(&node), set)
+    move |interface| {
+        interface.attribute(name, move |context: &mut Context, node: Node| get(&node, context), set)
+    }
 }
 
 /// `src`, which reads back as a whole URL.

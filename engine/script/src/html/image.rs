@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use boa_engine::{Context, JsResult};
 use browserlab_document::{Element, NodeData};
+use browserlab_protocol::message::Resource;
 use browserlab_raster::{ImageHeader, PixelSize, decode_image};
 use browserlab_trace::{self as trace, Category, Stage};
 
@@ -16,6 +17,7 @@ use crate::canvas::{HeldBitmap, Texture};
 use crate::dom::{self, Event, Node, State, reflect};
 use crate::memory::{self, External};
 use crate::page::page;
+use crate::rendering;
 use crate::webidl::{DomError, Interface};
 
 /// What an image element is showing, and whether something newer is on its way.
@@ -30,6 +32,7 @@ pub(crate) struct ImageState {
 
 /// An image file, and the forms of it that have been needed so far.
 pub(crate) struct Image {
+    pub(crate) id: u64,
     name: String,
     file: Vec<u8>,
     _counted: External,
@@ -40,6 +43,18 @@ pub(crate) struct Image {
 }
 
 impl Image {
+    /// `None`, with a warning, if the response is no image.
+    pub(crate) fn from_response(
+        name: String,
+        response: Result<Resource, String>,
+    ) -> Option<Rc<Self>> {
+        let image = response.and_then(|resource| open(name.clone(), resource.body));
+        image
+            .map_err(|reason| page().warn(format!("cannot load the image {name}: {reason}")))
+            .ok()
+            .map(Rc::new)
+    }
+
     pub(crate) fn size(&self) -> PixelSize {
         self.header.size
     }
@@ -83,12 +98,16 @@ impl Image {
 }
 
 impl ImageState {
+    pub(crate) fn current(&self) -> Option<Rc<Image>> {
+        self.current.borrow().clone()
+    }
+
     /// What `drawImage` should draw: nothing while it loads, and an error if it is broken.
     pub(crate) fn drawable(&self) -> JsResult<Option<Rc<Image>>> {
         if self.broken.get() {
             return Err(DomError::InvalidState.with("the image is broken, so it cannot be drawn"));
         }
-        Ok(self.current.borrow().clone())
+        Ok(self.current())
     }
 }
 
@@ -97,8 +116,8 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .inherits("HTMLElement")
         .include(reflect_source)
         .include(reflect("alt", "alt"))
-        .include(reflect_dimension("width", 0, |node| shown_size(node).width))
-        .include(reflect_dimension("height", 0, |node| shown_size(node).height))
+        .include(reflect_dimension("width", 0, |node, context| shown_size(node, context).width))
+        .include(reflect_dimension("height", 0, |node, context| shown_size(node, context).height))
         .getter("naturalWidth", |_: &mut Context, node: Node| natural_size(&node).width)
         .getter("naturalHeight", |_: &mut Context, node: Node| natural_size(&node).height)
         .getter("complete", |_: &mut Context, node: Node| !state(&node).pending.get())
@@ -122,23 +141,21 @@ fn state(node: &Node) -> Rc<ImageState> {
 }
 
 fn natural_size(node: &Node) -> PixelSize {
-    state(node).current.borrow().as_ref().map_or(PixelSize::new(0, 0), |image| image.size())
+    state(node).current().map_or(PixelSize::new(0, 0), |image| image.size())
 }
 
-/// On the page, a lone `width` or `height` scales the other side with it.
-fn shown_size(node: &Node) -> PixelSize {
-    let natural = natural_size(node);
-    let is_shown = natural.area() > 0 && page().document().is_connected(node.id);
-    let side = |name, length: u32, other_name, other_length: u32| {
-        let scaled = |other: u32| {
-            (f64::from(length) * f64::from(other) / f64::from(other_length)).round() as u32
-        };
-        node.dimension(name)
-            .or(node.dimension(other_name).filter(|_| is_shown).map(scaled))
-            .unwrap_or(length)
-    };
-    let PixelSize { width, height } = natural;
-    PixelSize::new(side("width", width, "height", height), side("height", height, "width", width))
+/// The size of its content box, or if it has none, what its attributes or its image say.
+fn shown_size(node: &Node, context: &mut Context) -> PixelSize {
+    let is_connected = page().document().is_connected(node.id);
+    if let Some(used) = is_connected.then(|| rendering::used_box(node.id, context)).flatten() {
+        let size = (used.size - used.border.size() - used.padding.size()).round();
+        return PixelSize::new(size.width as u32, size.height as u32);
+    }
+    let PixelSize { width, height } = natural_size(node);
+    PixelSize::new(
+        node.dimension("width").unwrap_or(width),
+        node.dimension("height").unwrap_or(height),
+    )
 }
 
 /// Starts loading whatever `src` now says.
@@ -155,14 +172,11 @@ pub(super) fn update(node: &Node) {
         if state.request.get() != request {
             return;
         }
-        let name = loading::display_name(&src);
-        let image = response.and_then(|resource| open(name.clone(), resource.body));
-        let image = image
-            .map_err(|reason| page().warn(format!("cannot load the image {name}: {reason}")))
-            .ok();
+        let image = Image::from_response(loading::display_name(&src), response);
         state.pending.set(false);
         state.broken.set(image.is_none());
-        state.current.replace(image.map(Rc::new));
+        state.current.replace(image);
+        rendering::image_resized(node.id);
         dom::fire(
             &node.object(),
             "Event",
@@ -177,6 +191,7 @@ fn open(name: String, file: Vec<u8>) -> Result<Image, String> {
     let header = ImageHeader::read(&file).map_err(|error| error.to_string())?;
     memory::make_room(file.len());
     Ok(Image {
+        id: rendering::new_image_id(),
         name,
         _counted: External::new(file.len()),
         file,

@@ -14,6 +14,7 @@ use super::script::{self, PendingScript, Timing};
 use crate::dom::{self, Event, Node};
 use crate::host::Fetch;
 use crate::page::page;
+use crate::rendering;
 use crate::scheduler::Task;
 
 #[derive(Default)]
@@ -250,11 +251,16 @@ fn fire_at_document(event: Event, context: &mut Context) {
 }
 
 fn fire_load(context: &mut Context) {
+    // Layout finds the fonts and backgrounds that the page needs, and `load` waits for those too.
+    if is_ready_for_load() {
+        rendering::update_layout(context);
+    }
     if !is_ready_for_load() {
         return;
     }
     set_ready_state(ReadyState::Complete, context);
     dom::fire(&context.global_object(), "Event", Event::new("load"), context);
+    rendering::settle_fonts_ready(context);
     trace::instant(
         Category::Loading,
         "MarkLoad",

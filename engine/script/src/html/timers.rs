@@ -127,7 +127,7 @@ fn request_animation_frame(_: &mut Context, Callback(callback): Callback) -> Han
 }
 
 /// Runs the callbacks that were waiting when the frame began.
-pub(crate) fn run_frame(frame_time: Duration, context: &mut Context) {
+pub(crate) fn run_frame_callbacks(frame_time: Duration, context: &mut Context) {
     let handles: Vec<_> = page().scheduler.borrow().frame_callbacks.keys().copied().collect();
     for handle in handles {
         // An earlier callback may have cancelled this one.

@@ -1,0 +1,146 @@
+//! Where a box is now. Layout does not know how far anything is scrolled, so that is added here.
+
+use browserlab_raster::Projection;
+use kurbo::{Affine, Rect, Vec2};
+use taffy::Point;
+
+use super::tree::{BoxId, BoxTree, LayoutBox, inside};
+use crate::NodeId;
+use crate::style::keywords::{Direction, Position};
+use crate::style::values::Length;
+
+impl LayoutBox {
+    /// How far `position: relative` moves it, in a containing block `basis` wide.
+    pub(super) fn relative_offset(&self, basis: f32) -> Point<f32> {
+        let inset = &self.style.frame.inset;
+        let along = |start: &Option<Length>, end: &Option<Length>, basis| match (start, end) {
+            _ if self.position() != Position::Relative => 0.0,
+            (Some(start), _) => start.resolve(basis),
+            (None, end) => end.as_ref().map_or(0.0, |end| -end.resolve(basis)),
+        };
+        Point {
+            x: along(&inset.left, &inset.right, basis),
+            y: along(&inset.top, &inset.bottom, 0.0),
+        }
+    }
+}
+
+impl BoxTree {
+    pub(crate) fn scrolls(&self, id: BoxId) -> bool {
+        id == BoxId::VIEWPORT || self.is_scroll_container(id)
+    }
+
+    /// The offsets that it can scroll to. Those of a right-to-left box are negative.
+    pub(crate) fn scroll_range(&self, id: BoxId) -> Rect {
+        let (port, content) = (self[id].padding_box(), self[id].content);
+        let down = (content.y1 - port.y1).round().max(0.0);
+        match self[id].style.text.direction {
+            Direction::Ltr => Rect::new(0.0, 0.0, (content.x1 - port.x1).round().max(0.0), down),
+            Direction::Rtl => Rect::new((content.x0 - port.x0).round().min(0.0), 0.0, 0.0, down),
+        }
+    }
+
+    /// How far it is scrolled, in whole pixels.
+    pub(crate) fn scroll(&self, id: BoxId) -> Vec2 {
+        let is_own = id == BoxId::VIEWPORT || self[id].is_principal();
+        match self.scroll_offsets.get(&self[id].node) {
+            Some(wanted) if is_own && self.scrolls(id) => {
+                let range = self.scroll_range(id);
+                Vec2::new(
+                    wanted.x.max(range.x0).min(range.x1),
+                    wanted.y.max(range.y0).min(range.y1),
+                )
+                .round()
+            }
+            _ => Vec2::ZERO,
+        }
+    }
+
+    /// What has had to scroll back stays there, and what no longer scrolls starts afresh.
+    pub(crate) fn clamp_scroll_offsets(&mut self) {
+        let box_of = |node| {
+            if node == NodeId::DOCUMENT {
+                Some(BoxId::VIEWPORT)
+            } else {
+                self.boxes_of(node).first().copied()
+            }
+        };
+        let offsets =
+            self.scroll_offsets.keys().filter_map(|&node| Some((node, self.scroll(box_of(node)?))));
+        self.scroll_offsets = offsets.collect();
+    }
+
+    /// Whether it stays put while the page scrolls.
+    pub(crate) fn is_fixed_to_viewport(&self, id: BoxId) -> bool {
+        self[id].position() == Position::Fixed && self[id].container == Some(BoxId::VIEWPORT)
+    }
+
+    /// How far scrolling has moved it along with the view: a fixed box, or a sticky one.
+    pub(crate) fn drift(&self, id: BoxId) -> Vec2 {
+        match self[id].position() {
+            Position::Fixed if self.is_fixed_to_viewport(id) => self.scroll(BoxId::VIEWPORT),
+            Position::Sticky => self.sticky_offset(id).round(),
+            _ => Vec2::ZERO,
+        }
+    }
+
+    /// From the corner of its anchor to its own, as things are scrolled now. The page's own
+    /// scrolling is left to the compositor.
+    pub(crate) fn offset(&self, id: BoxId) -> Vec2 {
+        let scroller = self.anchor(id).filter(|&anchor| anchor != BoxId::VIEWPORT);
+        self[id].location() + self.drift(id) - scroller.map_or(Vec2::ZERO, |id| self.scroll(id))
+    }
+
+    /// `id` and the boxes that carry it, nearest first.
+    pub(crate) fn anchors(&self, id: BoxId) -> impl Iterator<Item = BoxId> {
+        std::iter::successors(Some(id), |&id| self.anchor(id))
+    }
+
+    /// From a box's own space to the page's.
+    pub(crate) fn to_page(&self, id: BoxId) -> Projection {
+        self.anchors(id).fold(Projection::IDENTITY, |inner, id| {
+            let inner = if self[id].is_transformed() { self.transform(id) * inner } else { inner };
+            Projection::from(Affine::translate(self.offset(id))) * inner
+        })
+    }
+
+    /// Its border box on the page as layout left it, with nothing transformed or scrolled.
+    pub(crate) fn resting_place(&self, id: BoxId) -> Rect {
+        self[id].border_box() + self.anchors(id).map(|id| self[id].location()).sum::<Vec2>()
+    }
+
+    /// <https://drafts.csswg.org/css-position/#stickypos-insets>
+    fn sticky_offset(&self, id: BoxId) -> Vec2 {
+        let ancestors = || self.anchors(id).skip(1);
+        let Some(scroller) = ancestors().find(|&id| self.scrolls(id)) else { return Vec2::ZERO };
+        let is_block = |&id: &BoxId| {
+            self[id].is_styled() && !self[id].is_fragmented() && !self[id].is_table_part()
+        };
+        let block = ancestors().find(is_block).unwrap_or(scroller);
+        let at_rest = |id: BoxId, rect: Rect| rect + self.resting_place(id).origin().to_vec2();
+
+        let view = at_rest(scroller, self[scroller].content_box()) + self.scroll(scroller);
+        let room = if block == scroller {
+            inside(self[block].content, self[block].layout.padding)
+        } else {
+            self[block].content_box()
+        };
+        let room = inside(at_rest(block, room), self[id].layout.margin);
+        let (rect, inset) = (self.resting_place(id), &self[id].style.frame.inset);
+        let along = |axis: fn(Rect) -> (f64, f64), start: &Option<Length>, end: &Option<Length>| {
+            let (rect, view, room) = (axis(rect), axis(view), axis(room));
+            let resolve = |inset: &Length| f64::from(inset.resolve((view.1 - view.0) as f32));
+            let forth = start
+                .as_ref()
+                .map_or(0.0, |inset| (view.0 + resolve(inset) - rect.0).min(room.1 - rect.1));
+            let back = end
+                .as_ref()
+                .map_or(0.0, |inset| (view.1 - resolve(inset) - rect.1).max(room.0 - rect.0));
+            if forth > 0.0 { forth } else { back.min(0.0) }
+        };
+        Vec2::new(
+            along(|r| (r.x0, r.x1), &inset.left, &inset.right),
+            along(|r| (r.y0, r.y1), &inset.top, &inset.bottom),
+        )
+    }
+}

@@ -1,0 +1,25 @@
+//! The render tree, and the size and place of each of its boxes.
+//!
+//! `invalidate.rs` finds what a change touches, `build.rs` makes boxes for it, and `compute.rs` lays
+//! them out: blocks, flex and grid by taffy, lines in `inline/` and tables in `table/`.
+
+mod anonymous;
+mod bounds;
+mod build;
+mod cache;
+mod compute;
+pub(crate) mod controls;
+mod dump;
+pub(crate) mod geometry;
+mod grid_style;
+mod inline;
+mod invalidate;
+mod marker;
+mod replaced;
+mod table;
+mod taffy_style;
+mod transform;
+pub(crate) mod tree;
+
+pub(crate) use build::Builder;
+pub(crate) use table::CollapsedBorder;

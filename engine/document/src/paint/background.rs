@@ -1,0 +1,170 @@
+//! Backgrounds and box shadows: <https://drafts.csswg.org/css-backgrounds/>
+
+use browserlab_raster::{Area, Color, Item, RoundedBox, Shadow};
+use kurbo::{Insets, Rect, Size, Vec2};
+
+use super::border::{Shape, shape_of, snap};
+use super::gradient;
+use super::order::Visitor;
+use super::painter::{Painter, position_in};
+use crate::layout::tree::{BoxId, LayoutBox};
+use crate::style::keywords::{BoxArea, Repeat};
+use crate::style::values::{BackgroundSize, Image};
+
+/// A gradient is drawn once for each repetition, so a tiny one stops after this many.
+const MAX_REPETITIONS: usize = 50_000;
+
+/// Each list of a background repeats until it is as long as the list of images.
+fn nth<T>(list: &[T], layer: usize) -> &T {
+    &list[layer % list.len()]
+}
+
+impl Painter<'_> {
+    /// The background of the root, or else of the body, covers the whole page. Paints its images
+    /// and returns its colour: <https://drafts.csswg.org/css-backgrounds/#special-backgrounds>
+    pub(super) fn paint_canvas(&mut self, in_sight: Rect) -> Color {
+        let (tree, white) = (self.tree, Color { rgb: [255; 3], alpha: 1.0 });
+        let Some(&root) = tree[BoxId::VIEWPORT].children.first() else { return white };
+        let body = self.document.child_with_tag(tree[root].node, "body");
+        let body = body.and_then(|body| tree.boxes_of(body).first().copied());
+        let has_background = |&id: &BoxId| {
+            color_of(&tree[id]).alpha > 0.0
+                || tree[id].style.look.background_image.iter().any(Option::is_some)
+        };
+        self.canvas_donor = [Some(root), body].into_iter().flatten().find(has_background);
+        let Some(donor) = self.canvas_donor.map(|donor| &tree[donor]) else { return white };
+
+        let page = tree.scroll_range(BoxId::VIEWPORT);
+        let page = page.with_size(page.size() + tree[BoxId::VIEWPORT].border_box().size());
+        let shape = shape_of(&tree[root], tree.resting_place(root));
+        self.paint_images(donor, |area| shape.area(area, &tree[root]), |_| page.into(), in_sight);
+        let Color { rgb, alpha } = color_of(donor);
+        let over_white =
+            |channel| (f32::from(channel) * alpha + 255.0 * (1.0 - alpha)).round() as u8;
+        Color { rgb: rgb.map(over_white), alpha: 1.0 }
+    }
+
+    pub(super) fn paint_background(&mut self, this: &LayoutBox, shape: &Shape, in_sight: Rect) {
+        let (look, area) = (&this.style.look, |area| shape.area(area, this));
+        self.fill(
+            area(*nth(&look.background_clip, look.background_image.len() - 1)),
+            color_of(this),
+        );
+        self.paint_images(this, area, area, in_sight);
+    }
+
+    fn paint_images(
+        &mut self,
+        this: &LayoutBox,
+        origin: impl Fn(BoxArea) -> RoundedBox,
+        clip: impl Fn(BoxArea) -> RoundedBox,
+        in_sight: Rect,
+    ) {
+        let look = &this.style.look;
+        for (layer, image) in look.background_image.iter().enumerate().rev() {
+            let Some(image) = image else { continue };
+            let source = match image {
+                Image::Url(url) => self.images.image_at(url),
+                Image::Gradient(_) => None,
+            };
+            let room = origin(*nth(&look.background_origin, layer)).rect;
+            let size = tile_size(
+                nth(&look.background_size, layer),
+                source.map(|s| s.natural_size()),
+                room.size(),
+            );
+            let (x, y) =
+                (nth(&look.background_position_x, layer), nth(&look.background_position_y, layer));
+            let (tile, clip) =
+                (snap(position_in(room, size, x, y)), clip(*nth(&look.background_clip, layer)));
+            let repeats =
+                nth(&look.background_repeat, layer).map(|repeat| repeat == Repeat::Repeat);
+            let (across, down) = (
+                if repeats.x { clip.rect } else { tile },
+                if repeats.y { clip.rect } else { tile },
+            );
+            let covered = Rect::new(across.x0, down.y0, across.x1, down.y1).intersect(clip.rect);
+            if covered.is_zero_area() || tile.is_zero_area() {
+                continue;
+            }
+            let fills = match (image, source) {
+                (Image::Gradient(gradient), _) => {
+                    let brush = |tile| gradient::brush(gradient, tile, this.style.ink.color);
+                    let tiles =
+                        repetitions(tile, covered.intersect(in_sight)).take(MAX_REPETITIONS);
+                    tiles.map(|tile| (tile.intersect(covered), brush(tile))).collect()
+                }
+                (_, Some(source)) => {
+                    vec![(covered, source.brush(this, tile, tile.union(covered) != tile))]
+                }
+                _ => Vec::new(),
+            };
+            let needs_clip = !clip.is_sharp() && fills.iter().any(|(rect, _)| *rect != clip.rect);
+            if needs_clip {
+                self.push_clip(clip);
+            }
+            let area = |rect: Rect| Area::Box(if rect == clip.rect { clip } else { rect.into() });
+            self.items.extend(fills.into_iter().map(|(rect, brush)| Item::Fill(area(rect), brush)));
+            if needs_clip {
+                self.pop();
+            }
+        }
+    }
+
+    pub(super) fn paint_shadows(&mut self, this: &LayoutBox, shape: &Shape, inset: bool) {
+        for shadow in this.style.look.box_shadow.iter().rev().filter(|shadow| shadow.inset == inset)
+        {
+            let caster = if inset { shape.inset(shape.border) } else { shape.outer };
+            let spread = f64::from(if inset { shadow.spread } else { -shadow.spread });
+            let mut shape = caster.shrink(Insets::uniform(spread));
+            shape.rect = shape.rect + Vec2::new(shadow.offset.x.into(), shadow.offset.y.into());
+            let (sigma, color) =
+                (f64::from(shadow.blur) / 2.0, shadow.color.resolve(this.style.ink.color));
+            if color.alpha > 0.0 {
+                self.items.push(Item::Shadow(Box::new(Shadow {
+                    caster,
+                    shape,
+                    sigma,
+                    color,
+                    inset,
+                })));
+            }
+        }
+    }
+}
+
+fn color_of(this: &LayoutBox) -> Color {
+    this.style.look.background_color.resolve(this.style.ink.color)
+}
+
+/// A gradient has no `natural` size.
+fn tile_size(wanted: &BackgroundSize, natural: Option<Size>, room: Size) -> Size {
+    let own = natural.unwrap_or(room);
+    let scales = (room.width / own.width, room.height / own.height);
+    let size = match wanted {
+        BackgroundSize::Cover => return own * scales.0.max(scales.1),
+        BackgroundSize::Contain => return own * scales.0.min(scales.1),
+        BackgroundSize::Explicit(size) => size,
+    };
+    let width = size.width.as_ref().map(|width| f64::from(width.resolve(room.width as f32)));
+    let height = size.height.as_ref().map(|height| f64::from(height.resolve(room.height as f32)));
+    match (width, height, natural) {
+        (Some(width), None, Some(natural)) => natural * (width / natural.width),
+        (None, Some(height), Some(natural)) => natural * (height / natural.height),
+        _ => Size::new(width.unwrap_or(own.width), height.unwrap_or(own.height)),
+    }
+}
+
+/// The copies of `tile` that touch `area`, when it repeats in both directions.
+fn repetitions(tile: Rect, area: Rect) -> impl Iterator<Item = Rect> {
+    let steps =
+        |from: f64, to: f64, step: f64| (from / step).floor() as i64..(to / step).ceil() as i64;
+    let columns = steps(area.x0 - tile.x0, area.x1 - tile.x0, tile.width());
+    let rows = steps(area.y0 - tile.y0, area.y1 - tile.y0, tile.height());
+    let rows = rows.take(if area.is_zero_area() { 0 } else { usize::MAX });
+    rows.flat_map(move |row| {
+        columns.clone().map(move |column| {
+            tile + Vec2::new(column as f64 * tile.width(), row as f64 * tile.height())
+        })
+    })
+}

@@ -1,0 +1,14 @@
+//! From boxes to a picture. `order.rs` walks the boxes from back to front, and `painter.rs` says what
+//! each looks like. Hit testing takes the same walk.
+
+mod background;
+mod border;
+mod gradient;
+mod hit_test;
+mod order;
+mod painter;
+mod text;
+mod widgets;
+
+pub(crate) use hit_test::hit_test;
+pub(crate) use painter::paint;

@@ -1,0 +1,204 @@
+//! What each box adds to the picture.
+
+use browserlab_raster::{
+    Area, Brush, Color, Effect, ImageBrush, Item, Projection, Promotion, RoundedBox,
+};
+use kurbo::{Rect, Size, Vec2};
+
+use super::border::{Shape, shape_of, snap};
+use super::order::{Placed, Step, Visitor, walk};
+use crate::layout::tree::{BoxId, BoxTree, Content, Kind, LayoutBox};
+use crate::style::keywords::{ImageRendering, ObjectFit, Visibility};
+use crate::style::values::Length;
+use crate::view::{ImageSource, ImageStore};
+use crate::{Document, NodeId};
+
+pub(super) struct Painter<'a> {
+    pub(super) tree: &'a BoxTree,
+    pub(super) document: &'a Document,
+    pub(super) images: &'a dyn ImageStore,
+    pub(super) items: Vec<Item>,
+    /// The box whose background has gone to the whole page.
+    pub(super) canvas_donor: Option<BoxId>,
+}
+
+/// The picture of `area` of the page, and the colour behind it.
+pub(crate) fn paint(
+    tree: &BoxTree,
+    document: &Document,
+    images: &dyn ImageStore,
+    area: Rect,
+    slack: f64,
+) -> (Vec<Item>, Color) {
+    let mut painter = Painter { tree, document, images, items: Vec::new(), canvas_donor: None };
+    let background = painter.paint_canvas(area);
+    walk(tree, area, slack, &mut painter);
+    (painter.items, background)
+}
+
+impl Visitor for Painter<'_> {
+    fn visit(&mut self, step: Step, placed: Placed) {
+        let this = &self.tree[placed.id];
+        if this.style.ink.visibility != Visibility::Visible {
+            return;
+        }
+        match (step, &this.kind) {
+            (Step::Content, Kind::Text(_)) => self.paint_text(placed),
+            (Step::CollapsedBorders, _) => self.paint_collapsed_borders(placed),
+            _ if !this.is_styled() => {}
+            (Step::Content, Kind::Replaced(_, Content::Pixels)) => self.paint_pixels(placed),
+            (Step::Content, Kind::Replaced(_, Content::Widget(widget))) => {
+                self.paint_widget(*widget, placed)
+            }
+            (Step::Content, Kind::Replaced(_, Content::Bullet(shape))) => {
+                self.paint_bullet(*shape, placed)
+            }
+            (Step::Content, _) => {}
+            (Step::Frame, _) => {
+                self.shapes(placed).into_iter().for_each(|shape| self.paint_frame(placed, &shape))
+            }
+            (Step::Outline, _) => self.paint_outline(placed),
+        }
+    }
+
+    fn push_clip(&mut self, clip: RoundedBox) {
+        self.items.push(Item::Clip(clip));
+    }
+
+    fn push_effect(&mut self, id: BoxId, effect: Effect) {
+        let (label, id) = (
+            self.tree.label(id, self.document),
+            effect_id(self.tree[id].node, self.tree[id].part as u8),
+        );
+        self.items.push(Item::Effect(Box::new(Effect { id, label, ..effect })));
+    }
+
+    fn pop(&mut self) {
+        match self.items.last() {
+            Some(Item::Clip(_) | Item::Effect(_)) => drop(self.items.pop()),
+            _ => self.items.push(Item::End),
+        }
+    }
+}
+
+fn effect_id(node: NodeId, part: u8) -> u64 {
+    (node.index() as u64) << 8 | u64::from(part)
+}
+
+impl Painter<'_> {
+    pub(super) fn fill(&mut self, area: impl Into<RoundedBox>, color: Color) {
+        let area = area.into();
+        if color.alpha > 0.0 && area.rect.width() > 0.0 && area.rect.height() > 0.0 {
+            self.items.push(Item::Fill(Area::Box(area), Brush::Color(color)));
+        }
+    }
+
+    pub(super) fn fill_path(&mut self, path: kurbo::BezPath, color: Color) {
+        if color.alpha > 0.0 {
+            self.items.push(Item::Fill(Area::Path(path), Brush::Color(color)));
+        }
+    }
+
+    /// The one shape of a box, or one for each line that an inline box is on.
+    pub(super) fn shapes(&self, Placed { id, corner, in_sight }: Placed) -> Vec<Shape> {
+        let this = &self.tree[id];
+        match this.kind {
+            Kind::Inline { .. } => {
+                let fragments =
+                    this.fragments.iter().filter(|f| (f.rect + corner).overlaps(in_sight));
+                fragments.map(|f| shape_of(this, f.rect + corner).with_sides(f.edges)).collect()
+            }
+            Kind::Table => vec![shape_of(this, self.tree.table_grid_box(id) + corner)],
+            _ => {
+                // A fieldset's top border runs through the middle of its legend.
+                let lowered = self.legend_of(this).map_or(0.0, |legend| {
+                    (legend.height() - f64::from(this.layout.border.top)).max(0.0) / 2.0
+                });
+                vec![shape_of(this, Rect { y0: lowered.floor(), ..this.border_box() } + corner)]
+            }
+        }
+    }
+
+    pub(super) fn legend_of(&self, fieldset: &LayoutBox) -> Option<Rect> {
+        let first = &self.tree[*fieldset.children.first()?];
+        first.is_legend.then(|| first.border_box() + first.location())
+    }
+
+    fn paint_frame(&mut self, placed: Placed, shape: &Shape) {
+        let this = &self.tree[placed.id];
+        self.paint_shadows(this, shape, false);
+        if self.canvas_donor != Some(placed.id) {
+            self.paint_background(this, shape, placed.in_sight);
+        }
+        self.paint_shadows(this, shape, true);
+        if this.collapsed_borders.is_none() {
+            self.paint_border(placed, shape);
+        }
+    }
+
+    /// An image or a canvas, fitted into the content box.
+    fn paint_pixels(&mut self, Placed { id, corner, .. }: Placed) {
+        let this = &self.tree[id];
+        let Some(source) = self.images.image_of(this.node) else { return };
+        let room = shape_of(this, this.border_box() + corner)
+            .inset(this.layout.border + this.layout.padding);
+        let (natural, look) = (source.natural_size(), &this.style.look);
+        let scales = [room.rect.width() / natural.width, room.rect.height() / natural.height];
+        let size = match look.object_fit {
+            ObjectFit::Fill => room.rect.size(),
+            ObjectFit::Contain => natural * scales[0].min(scales[1]),
+            ObjectFit::Cover => natural * scales[0].max(scales[1]),
+            ObjectFit::None => natural,
+            ObjectFit::ScaleDown => natural * scales[0].min(scales[1]).min(1.0),
+        };
+        let placement =
+            snap(position_in(room.rect, size, &look.object_position.x, &look.object_position.y));
+        let visible = placement.intersect(room.rect);
+        if visible.is_zero_area() {
+            return;
+        }
+        let area = if visible == room.rect { room } else { visible.into() };
+        if area != room && !room.is_sharp() {
+            self.push_clip(room);
+        }
+        if source.is_on_gpu {
+            let (label, id) = (self.tree.label(id, self.document), effect_id(this.node, u8::MAX));
+            let (transform, promotion) = (Projection::IDENTITY, Some(Promotion::AcceleratedCanvas));
+            self.items.push(Item::Effect(Box::new(Effect {
+                id,
+                label,
+                transform,
+                opacity: 1.0,
+                promotion,
+            })));
+        }
+        self.items.push(Item::Fill(Area::Box(area), source.brush(this, placement, false)));
+        let groups = usize::from(source.is_on_gpu) + usize::from(area != room && !room.is_sharp());
+        (0..groups).for_each(|_| self.pop());
+    }
+}
+
+/// A rectangle of `size`, where a CSS position puts it in `room`.
+pub(super) fn position_in(room: Rect, size: Size, x: &Length, y: &Length) -> Rect {
+    let spare = room.size() - size;
+    let offset =
+        Vec2::new(x.resolve(spare.width as f32).into(), y.resolve(spare.height as f32).into());
+    Rect::from_origin_size(room.origin() + offset, size)
+}
+
+impl ImageSource {
+    pub(super) fn natural_size(&self) -> Size {
+        Size::new(self.size.width.into(), self.size.height.into())
+    }
+
+    pub(super) fn brush(&self, owner: &LayoutBox, placement: Rect, repeats: bool) -> Brush {
+        let smooth = owner.style.ink.image_rendering == ImageRendering::Auto;
+        Brush::Image(Box::new(ImageBrush {
+            key: self.key,
+            size: self.size,
+            placement,
+            repeats,
+            smooth,
+        }))
+    }
+}

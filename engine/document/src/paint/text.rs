@@ -1,0 +1,84 @@
+//! Text, with its shadows and its lines: <https://drafts.csswg.org/css-text-decor/>
+
+use browserlab_raster::{Item, TextPaint};
+use kurbo::{Point, Rect, Vec2};
+
+use super::order::Placed;
+use super::painter::Painter;
+use crate::layout::tree::{BoxId, Fragment, LayoutBox};
+use crate::style::values::DecorationLines;
+
+impl<'a> Painter<'a> {
+    pub(super) fn paint_text(&mut self, Placed { id, corner, in_sight }: Placed) {
+        let (this, decorators) = (&self.tree[id], self.decorators(id));
+        let (ink, reach) = (&this.style.ink, this.border_box().y0 - this.ink.y0);
+        for fragment in &this.fragments {
+            let is_in_sight = (fragment.rect + corner).inflate(reach, reach).overlaps(in_sight);
+            let Some(run) = fragment.glyphs.as_ref().filter(|_| is_in_sight) else { continue };
+            let start = Point::new(
+                fragment.rect.x0 + corner.x,
+                (f64::from(fragment.baseline) + corner.y + 0.5).floor(),
+            );
+            let shadows = ink.text_shadow.iter().rev().map(|shadow| {
+                let offset = Vec2::new(shadow.offset.x.into(), shadow.offset.y.into());
+                (
+                    start + offset,
+                    TextPaint { color: shadow.color.resolve(ink.color), sigma: shadow.blur / 2.0 },
+                )
+            });
+            for (at, paint) in shadows.chain([(start, TextPaint { color: ink.color, sigma: 0.0 })])
+            {
+                if paint.color.alpha > 0.0 && !run.glyphs.is_empty() {
+                    self.items.push(Item::Text(run.clone(), at, paint));
+                }
+            }
+            for decorator in &decorators {
+                self.paint_lines(decorator, fragment, start, run.advance.into());
+            }
+        }
+    }
+
+    /// The boxes whose `text-decoration` reaches the text `id`.
+    fn decorators(&self, id: BoxId) -> Vec<&'a LayoutBox> {
+        let mut decorators = Vec::new();
+        for this in self.tree.lineage(id).map(|id| &self.tree[id]).filter(|this| this.is_styled()) {
+            if this.style.look.text_decoration_line != DecorationLines::default() {
+                decorators.push(this);
+            }
+            if this.is_floated()
+                || this.is_out_of_flow()
+                || (this.is_inline_level() && !this.is_fragmented())
+            {
+                break;
+            }
+        }
+        decorators
+    }
+
+    fn paint_lines(
+        &mut self,
+        decorator: &LayoutBox,
+        fragment: &Fragment,
+        start: Point,
+        length: f64,
+    ) {
+        let (style, look) = (&decorator.style, &decorator.style.look);
+        let thickness =
+            look.text_decoration_thickness.map_or(style.text.font_size / 10.0, f32::round);
+        let thickness = f64::from(thickness.floor().max(1.0));
+        let (lines, ascent) =
+            (look.text_decoration_line, f64::from(fragment.baseline) - fragment.rect.y0);
+        let places = [
+            (lines.underline, (thickness / 2.0).ceil()),
+            (lines.overline, -ascent - thickness),
+            (lines.line_through, -ascent / 3.0 - thickness / 2.0),
+        ];
+        for (_, offset) in places.into_iter().filter(|(is_drawn, _)| *is_drawn) {
+            let line = Rect::from_origin_size(start + (0.0, offset), (length, thickness));
+            self.fill(
+                super::border::snap(line),
+                look.text_decoration_color.resolve(style.ink.color),
+            );
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! A document as it is seen: the steps from its styles to a picture.
+
+mod geometry;
+mod scrolling;
+
+use browserlab_raster::{Color, ImageKey, Item, PixelSize};
+use browserlab_trace::{self as trace, Category, Timestamp};
+use kurbo::{Point, Size, Vec2};
+use url::Url;
+
+use crate::layout::Builder;
+use crate::layout::tree::{BoxId, BoxTree};
+use crate::{Document, Fonts, NodeId, Styles, paint};
+pub use geometry::BoxMetrics;
+pub use scrolling::ScrollAlignment;
+
+/// The images and canvases of a page, which the document itself does not hold.
+pub trait ImageStore {
+    /// The size in pixels of an `<img>` that has loaded, or of a `<canvas>`.
+    fn size_of(&self, element: NodeId) -> Option<PixelSize>;
+
+    /// What such an element shows, if anything.
+    fn image_of(&self, element: NodeId) -> Option<ImageSource>;
+
+    /// The image that a style sheet names, once it has loaded. The first call starts that.
+    fn image_at(&self, url: &Url) -> Option<ImageSource>;
+}
+
+/// Pixels that a picture can refer to.
+#[derive(Debug, Clone, Copy)]
+pub struct ImageSource {
+    /// How the compositor will ask for them.
+    pub key: ImageKey,
+    /// Their size.
+    pub size: PixelSize,
+    /// Whether they are a texture already.
+    pub is_on_gpu: bool,
+}
+
+/// What a page looks like around its viewport.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Picture {
+    /// Back to front, in the page's coordinates.
+    pub items: Vec<Item>,
+    /// The opaque colour behind them.
+    pub background: Color,
+    /// Where the viewport is on the page.
+    pub scroll: Vec2,
+    /// The size of all that can be scrolled to.
+    pub page: Size,
+}
+
+/// The render tree of a document, kept up to date as that changes.
+pub struct View {
+    tree: BoxTree,
+    /// The fonts that its text was shaped with, once it has been built.
+    font_generation: Option<u64>,
+    resized_images: Vec<NodeId>,
+    needs_paint: bool,
+    warnings: Vec<String>,
+}
+
+impl View {
+    /// An empty view, `viewport` in size.
+    pub fn new(viewport: PixelSize) -> Self {
+        let size = taffy::Size { width: viewport.width as f32, height: viewport.height as f32 };
+        let (tree, resized_images, warnings) = (BoxTree::new(size), Vec::new(), Vec::new());
+        Self { tree, font_generation: None, resized_images, needs_paint: true, warnings }
+    }
+
+    /// Notes that [`ImageStore::size_of`] has a new answer for `element`.
+    pub fn image_resized(&mut self, element: NodeId) {
+        self.resized_images.push(element);
+        self.needs_paint = true;
+    }
+
+    /// Notes that the pixels of some image or canvas have changed.
+    pub fn image_repainted(&mut self) {
+        self.needs_paint = true;
+    }
+
+    /// Whether it looks different from its last picture, as of the last update.
+    pub fn needs_paint(&self) -> bool {
+        self.needs_paint
+    }
+
+    /// Whether the last picture is out of date, leaving aside changes that `styles` has yet to see.
+    pub fn is_stale(&self, styles: &Styles, fonts: &Fonts) -> bool {
+        self.needs_paint || styles.has_damage() || self.font_generation != Some(fonts.generation)
+    }
+
+    /// Rebuilds and lays out what has changed, and returns how many boxes it laid out. `styles`
+    /// must be up to date. If script is waiting for the result, `forced_by` says from which line.
+    pub fn update(
+        &mut self,
+        document: &Document,
+        styles: &mut Styles,
+        fonts: &mut Fonts,
+        images: &dyn ImageStore,
+        forced_by: impl FnOnce() -> Option<String>,
+    ) -> usize {
+        let (started, mut damage) = (Timestamp::now(), styles.take_damage());
+        damage.attributes.extend(self.resized_images.drain(..));
+        let has_new_fonts =
+            self.font_generation.replace(fonts.generation) != Some(fonts.generation);
+        let has_new_mode =
+            std::mem::replace(&mut self.tree.quirks, document.quirks) != document.quirks;
+        if damage.is_empty() && !has_new_fonts && !has_new_mode {
+            return 0;
+        }
+        let (tree, warnings) = (&mut self.tree, &mut self.warnings);
+        let mut builder = Builder { tree, document, styles, fonts, images, warnings };
+        if has_new_fonts || has_new_mode {
+            builder.rebuild()
+        } else {
+            builder.repair(&damage)
+        }
+        builder.propagate_to_viewport();
+
+        let laid_out = if self.tree.is_laid_out() { 0 } else { self.tree.lay_out(fonts) };
+        self.needs_paint |= self.tree.has_changed();
+        self.tree.update_bounds(BoxId::VIEWPORT);
+        if laid_out > 0 {
+            self.tree.clamp_scroll_offsets();
+            let line = forced_by();
+            let mut args = vec![
+                ("beginData.dirtyObjects", laid_out.into()),
+                ("beginData.totalObjects", self.tree.len().into()),
+            ];
+            args.extend(line.as_deref().map(|line| ("forcedBy", line.into())));
+            trace::complete(Category::Rendering, "Layout", started, Timestamp::now(), &args);
+        }
+        laid_out
+    }
+
+    /// What the user should be told about the page so far.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Paints the viewport, and `margin` pixels around it.
+    pub fn paint(&mut self, document: &Document, images: &dyn ImageStore, margin: f64) -> Picture {
+        let _span = trace::span(Category::Painting, "Paint", &[]);
+        self.needs_paint = false;
+        let (viewport, scroll) = (self.tree[BoxId::VIEWPORT].border_box(), self.viewport_scroll());
+        let area = (viewport + scroll).inflate(margin, margin);
+        let (items, background) = paint::paint(&self.tree, document, images, area, margin);
+        let page = viewport.size() + self.tree.scroll_range(BoxId::VIEWPORT).size();
+        Picture { items, background, scroll, page }
+    }
+
+    /// The frontmost element at `point` of the viewport.
+    pub fn hit_test(&self, point: Point) -> Option<NodeId> {
+        let _span = trace::span(Category::Rendering, "HitTest", &[]);
+        let viewport = &self.tree[BoxId::VIEWPORT];
+        let root = viewport.children.first().map(|&root| self.tree[root].node);
+        let is_inside = viewport.border_box().contains(point);
+        is_inside.then(|| paint::hit_test(&self.tree, point + self.viewport_scroll()).or(root))?
+    }
+
+    /// The render tree as text.
+    pub fn dump(&self, document: &Document) -> String {
+        self.tree.dump(document)
+    }
+}

@@ -1,0 +1,119 @@
+//! Scrolling the viewport and the boxes inside it. Offsets are whole pixels, and jump at once.
+
+use kurbo::{Rect, Vec2};
+
+use super::View;
+use crate::layout::tree::BoxId;
+use crate::style::keywords::Overflow;
+use crate::{Document, NodeId};
+
+/// Where in its scroller `scrollIntoView` puts a box, along one axis.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ScrollAlignment {
+    /// At the top or left.
+    Start,
+    /// In the middle.
+    Center,
+    /// At the bottom or right.
+    End,
+    /// Wherever it is seen with the least scrolling.
+    Nearest,
+}
+
+impl ScrollAlignment {
+    /// How far to scroll, given how far the box's two edges are beyond those of the view.
+    fn distance(self, start: f64, end: f64) -> f64 {
+        match self {
+            Self::Start => start,
+            Self::Center => (start + end) / 2.0,
+            Self::End => end,
+            Self::Nearest if start * end <= 0.0 => 0.0,
+            Self::Nearest => {
+                if start.abs() < end.abs() {
+                    start
+                } else {
+                    end
+                }
+            }
+        }
+    }
+}
+
+/// In all of these, [`NodeId::DOCUMENT`] stands for the viewport.
+impl View {
+    /// How far the page is scrolled.
+    pub fn viewport_scroll(&self) -> Vec2 {
+        self.tree.scroll(BoxId::VIEWPORT)
+    }
+
+    /// The element whose scroll position is the viewport's.
+    pub fn scrolling_element(document: &Document) -> Option<NodeId> {
+        let root = document.first_element(document.children(NodeId::DOCUMENT))?;
+        if document.quirks { document.child_with_tag(root, "body") } else { Some(root) }
+    }
+
+    pub(super) fn scroller_of(&self, node: NodeId, document: &Document) -> Option<BoxId> {
+        if node == NodeId::DOCUMENT || Self::scrolling_element(document) == Some(node) {
+            return Some(BoxId::VIEWPORT);
+        }
+        self.tree.boxes_of(node).first().copied().filter(|&id| self.tree.scrolls(id))
+    }
+
+    /// How far `node` is scrolled.
+    pub fn scroll_offset(&self, node: NodeId, document: &Document) -> Vec2 {
+        self.scroller_of(node, document).map_or(Vec2::ZERO, |id| self.tree.scroll(id))
+    }
+
+    /// Scrolls `node` as near to `offset` as it goes. Returns what moved, if anything.
+    pub fn scroll_to(&mut self, node: NodeId, offset: Vec2, document: &Document) -> Option<NodeId> {
+        let id = self.scroller_of(node, document)?;
+        self.scroll_by(id, offset - self.tree.scroll(id))
+    }
+
+    fn scroll_by(&mut self, id: BoxId, distance: Vec2) -> Option<NodeId> {
+        let (node, before) = (self.tree[id].node, self.tree.scroll(id));
+        self.tree.scroll_offsets.insert(node, before + distance);
+        let after = self.tree.scroll(id);
+        self.tree.scroll_offsets.insert(node, after);
+        self.needs_paint |= after != before;
+        (after != before).then_some(node)
+    }
+
+    /// Scrolls the nearest box around `node` that the user can move that way, and returns it.
+    pub fn scroll_from(&mut self, node: NodeId, distance: Vec2) -> Option<NodeId> {
+        let start = self.tree.boxes_of(node).first().copied().unwrap_or(BoxId::VIEWPORT);
+        let scrollers =
+            Vec::from_iter(self.tree.anchors(start).filter(|&id| self.tree.scrolls(id)));
+        scrollers.into_iter().find_map(|id| {
+            let overflow = self.tree.overflow_for_user(id);
+            let along = |overflow, distance| {
+                if matches!(overflow, Overflow::Hidden | Overflow::Clip) { 0.0 } else { distance }
+            };
+            self.scroll_by(
+                id,
+                Vec2::new(along(overflow.x, distance.x), along(overflow.y, distance.y)),
+            )
+        })
+    }
+
+    /// Scrolls each box around `element` to show it, and returns those that moved.
+    pub fn scroll_into_view(
+        &mut self,
+        element: NodeId,
+        across: ScrollAlignment,
+        down: ScrollAlignment,
+    ) -> Vec<NodeId> {
+        let Some(&start) = self.tree.boxes_of(element).first() else { return Vec::new() };
+        let is_fixed = self.tree.anchors(start).any(|id| self.tree.is_fixed_to_viewport(id));
+        let moves_it = |&id: &BoxId| self.tree.scrolls(id) && !(is_fixed && id == BoxId::VIEWPORT);
+        let scrollers = Vec::from_iter(self.tree.anchors(start).skip(1).filter(moves_it));
+        let scroll = |id: BoxId| {
+            let (target, port) = (self.bounding_rect(element)?, self.tree[id].padding_box());
+            let scroll = if id == BoxId::VIEWPORT { Vec2::ZERO } else { self.viewport_scroll() };
+            let Rect { x0, y0, x1, y1 } = self.tree.to_page(id).bounds_of(port) - scroll;
+            let x = across.distance(target.x0 - x0, target.x1 - x1);
+            self.scroll_by(id, Vec2::new(x, down.distance(target.y0 - y0, target.y1 - y1)))
+        };
+        scrollers.into_iter().filter_map(scroll).collect()
+    }
+}

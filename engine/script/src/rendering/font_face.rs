@@ -1,0 +1,280 @@
+//! `FontFace` and `document.fonts`: <https://drafts.csswg.org/css-font-loading/#fontface-interface>
+
+use std::collections::HashMap;
+
+use boa_engine::builtins::promise::ResolvingFunctions;
+use boa_engine::object::builtins::{JsArray, JsPromise};
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, NativeFunction, Trace};
+use browserlab_document::{self as document, FontStatus, NodeId, WebFontId};
+
+use super::{fonts, update_layout};
+use crate::cssom;
+use crate::dom::{self, Event, Node, TargetWith};
+use crate::page::page;
+use crate::webidl::{
+    self, BufferSource, Callback, Dictionary, DomError, FromJs, Interface, Native,
+};
+
+/// What script holds of the page's fonts.
+#[derive(Default)]
+pub(super) struct Bindings {
+    /// Each `FontFace`, with its `loaded` promise.
+    faces: HashMap<WebFontId, (JsObject, JsPromise, ResolvingFunctions)>,
+    /// `document.fonts.ready`, with the means to fulfil it until that is done.
+    ready: Option<(JsPromise, Option<ResolvingFunctions>)>,
+    has_failed: bool,
+}
+
+#[derive(Trace, Finalize, JsData)]
+struct FontFace(#[unsafe_ignore_trace] WebFontId);
+
+#[derive(Trace, Finalize, JsData)]
+struct FontFaceSet;
+
+type Face = Native<FontFace>;
+type Set = TargetWith<FontFaceSet>;
+
+fn state() -> std::cell::RefMut<'static, fonts::PageFonts> {
+    page().rendering.fonts.borrow_mut()
+}
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    let describe = |read: fn(&document::FontFace) -> String| {
+        move |_: &mut Context, this: Face| read(cssom::fonts().face(this.get().0))
+    };
+    Interface::new("FontFace", context)
+        .constructor(construct)
+        .getter("family", describe(|face| face.family.clone()))
+        .getter("style", describe(|face| if face.italic { "italic" } else { "normal" }.into()))
+        .getter(
+            "weight",
+            describe(|face| match (*face.weight.start(), *face.weight.end()) {
+                (400.0, 400.0) => "normal".into(),
+                (from, to) if from == to => from.to_string(),
+                (from, to) => format!("{from} {to}"),
+            }),
+        )
+        .getter("status", |_: &mut Context, this: Face| match cssom::fonts().status(this.get().0) {
+            FontStatus::Unloaded | FontStatus::Wanted => "unloaded",
+            FontStatus::Loading => "loading",
+            FontStatus::Loaded => "loaded",
+            FontStatus::Failed => "error",
+        })
+        .getter("loaded", |context: &mut Context, this: Face| {
+            JsValue::from(bind(this.get().0, context).1)
+        })
+        .method("load", |context: &mut Context, this: Face| {
+            JsValue::from(load(this.get().0, context))
+        })
+        .expose()?;
+    Interface::new("FontFaceSet", context)
+        .inherits("EventTarget")
+        .include(|interface| {
+            dom::handlers(interface, &["onloading", "onloadingdone", "onloadingerror"])
+        })
+        .getter("ready", |context: &mut Context, _: Set| JsValue::from(ready(context)))
+        .getter(
+            "status",
+            |_: &mut Context, _: Set| if state().loading > 0 { "loading" } else { "loaded" },
+        )
+        .getter("size", |context: &mut Context, _: Set| members(context).len())
+        .method("has", |context: &mut Context, _: Set, face: Face| {
+            members(context).contains(&face.get().0)
+        })
+        .method("add", |_: &mut Context, set: Set, face: Face| {
+            set_membership(face.get().0, true);
+            set.object
+        })
+        .method("delete", |_: &mut Context, _: Set, face: Face| set_membership(face.get().0, false))
+        .method("clear", |_: &mut Context, _: Set| {
+            let added = state().from_script.clone();
+            added.into_iter().for_each(|id| _ = set_membership(id, false));
+        })
+        .method("check", |context: &mut Context, _: Set, font: String| {
+            named_by(&font, context)
+                .iter()
+                .all(|&id| cssom::fonts().status(id) == FontStatus::Loaded)
+        })
+        .method("load", |context: &mut Context, _: Set, font: String| {
+            let promises =
+                Vec::from_iter(named_by(&font, context).into_iter().map(|id| load(id, context)));
+            JsPromise::all(promises, context).map(JsValue::from)
+        })
+        .method("forEach", |context: &mut Context, set: Set, Callback(callback): Callback| {
+            objects(context).into_iter().try_for_each(|face| {
+                callback
+                    .call(
+                        &JsValue::undefined(),
+                        &[face.clone(), face, set.object.clone().into()],
+                        context,
+                    )
+                    .map(drop)
+            })
+        })
+        .iterator("values", |context: &mut Context, _: Set| {
+            let faces = JsArray::from_iter(objects(context), context);
+            let values =
+                JsObject::from_js(&faces.get(boa_engine::js_string!("values"), context)?, context)?;
+            values.call(&faces.into(), &[], context)
+        })
+        .expose()?;
+    Interface::extend("Document", context)
+        .getter("fonts", |context: &mut Context, _: Node| the_set(context));
+    Ok(())
+}
+
+fn the_set(context: &mut Context) -> JsResult<JsObject> {
+    dom::wrap(NodeId::DOCUMENT, context)
+        .same_object("fonts", || Ok(TargetWith::new("FontFaceSet", FontFaceSet, context).object))
+}
+
+/// `source` is a CSS `src` value, or the bytes of a font.
+fn construct(
+    context: &mut Context,
+    family: String,
+    source: JsValue,
+    descriptors: Option<JsValue>,
+) -> JsResult<JsObject> {
+    let (options, file) =
+        (Dictionary::of(&descriptors.unwrap_or_default())?, BufferSource::of(&source, context)?);
+    let mut descriptors = Vec::new();
+    for (key, name) in
+        [("weight", "font-weight"), ("style", "font-style"), ("unicodeRange", "unicode-range")]
+    {
+        descriptors.extend(options.get::<String>(key, context)?.map(|value| (name, value)));
+    }
+    if file.is_none() {
+        descriptors.push(("src", String::from_js(&source, context)?));
+    }
+    let base = crate::html::loading::resolve("").ok();
+    let face = document::FontFace::described(family, &descriptors, base.as_ref());
+    let id = cssom::fonts().declare(face);
+    if let Some(BufferSource(file)) = file {
+        fonts::load_later(id, file);
+    }
+    Ok(bind(id, context).0)
+}
+
+/// The object and the `loaded` promise of a font.
+fn bind(id: WebFontId, context: &mut Context) -> (JsObject, JsPromise) {
+    if let Some((object, promise, _)) = state().bindings.faces.get(&id) {
+        return (object.clone(), promise.clone());
+    }
+    let object = webidl::create("FontFace", FontFace(id), context).upcast();
+    let (promise, settle) = JsPromise::new_pending(context);
+    // Nobody has to look at this promise, so its failure alone is no uncaught error.
+    let ignore = NativeFunction::from_fn_ptr(|_, _, _| Ok(JsValue::undefined()));
+    _ = promise.catch(ignore.to_js_function(context.realm()), context);
+    state().bindings.faces.insert(id, (object.clone(), promise.clone(), settle));
+    settle_loaded(id, context);
+    (object, promise)
+}
+
+fn settle_loaded(id: WebFontId, context: &mut Context) {
+    let Some((object, _, settle)) = state().bindings.faces.get(&id).cloned() else { return };
+    let (status, family) = (cssom::fonts().status(id), cssom::fonts().face(id).family.clone());
+    let (function, value) = match status {
+        FontStatus::Loaded => (settle.resolve.clone(), object.into()),
+        FontStatus::Failed => (
+            settle.reject.clone(),
+            DomError::Network
+                .exception(&format!("cannot load the font {family}"), context)
+                .unwrap_or_default(),
+        ),
+        _ => return,
+    };
+    _ = function.call(&JsValue::undefined(), &[value], context);
+}
+
+fn load(id: WebFontId, context: &mut Context) -> JsPromise {
+    fonts::fetch(id, context);
+    bind(id, context).1
+}
+
+fn members(context: &mut Context) -> Vec<WebFontId> {
+    cssom::update_style(context);
+    fonts::adopt_css_faces();
+    state().all()
+}
+
+fn objects(context: &mut Context) -> Vec<JsValue> {
+    members(context).into_iter().map(|id| bind(id, context).0.into()).collect()
+}
+
+/// Returns whether that changed anything. A font from a style sheet cannot be taken out.
+fn set_membership(id: WebFontId, is_member: bool) -> bool {
+    let mut state = state();
+    if state.from_css.contains(&id) || state.from_script.contains(&id) == is_member {
+        return false;
+    }
+    state.from_script.retain(|other| *other != id);
+    state.from_script.extend(is_member.then_some(id));
+    cssom::fonts().enable(id, is_member);
+    true
+}
+
+/// DEVIATION: these are all faces of the families in a `font` value, whatever their weight.
+fn named_by(font: &str, context: &mut Context) -> Vec<WebFontId> {
+    let font = font.replace(['"', '\''], "").to_lowercase();
+    let mut faces = members(context);
+    faces.retain(|&id| {
+        let family = format!(" {}", cssom::fonts().face(id).family.to_lowercase());
+        font.split(',').any(|part| format!(" {}", part.trim()).ends_with(&family))
+    });
+    faces
+}
+
+/// Layout decides which fonts are needed, so the page is not ready before it has been parsed.
+fn ready(context: &mut Context) -> JsPromise {
+    if let Some((promise, _)) = &state().bindings.ready {
+        return promise.clone();
+    }
+    let (promise, settle) = JsPromise::new_pending(context);
+    state().bindings.ready = Some((promise.clone(), Some(settle)));
+    page().scheduler.borrow_mut().queue(settle_ready);
+    promise
+}
+
+/// Fulfils `document.fonts.ready`, if the page is no longer waiting for anything.
+pub(crate) fn settle_ready(context: &mut Context) {
+    let is_awaited = matches!(state().bindings.ready, Some((_, Some(_))));
+    if !is_awaited || page().loading.ready_state() != "complete" {
+        return;
+    }
+    update_layout(context);
+    if state().loading > 0 {
+        return;
+    }
+    let settle = state().bindings.ready.as_mut().and_then(|ready| ready.1.take());
+    if let (Some(settle), Ok(set)) = (settle, the_set(context)) {
+        _ = settle.resolve.call(&JsValue::undefined(), &[set.into()], context);
+    }
+}
+
+impl Bindings {
+    pub(super) fn loading_began(&mut self) {
+        self.ready.take_if(|(_, pending)| pending.is_none());
+        page().scheduler.borrow_mut().queue(|context| fire("loading", context));
+    }
+}
+
+pub(super) fn loading_ended(id: WebFontId, context: &mut Context) {
+    settle_loaded(id, context);
+    state().bindings.has_failed |= cssom::fonts().status(id) == FontStatus::Failed;
+    if state().loading == 0 {
+        let has_failed = std::mem::take(&mut state().bindings.has_failed);
+        page().scheduler.borrow_mut().queue(move |context| {
+            settle_ready(context);
+            fire("loadingdone", context);
+            if has_failed {
+                fire("loadingerror", context);
+            }
+        });
+    }
+}
+
+fn fire(kind: &str, context: &mut Context) {
+    if let Ok(set) = the_set(context) {
+        dom::fire(&set, "Event", Event::new(kind), context);
+    }
+}

@@ -1,0 +1,106 @@
+//! One frame: <https://html.spec.whatwg.org/#update-the-rendering>
+//!
+//! A frame is only asked for when something has changed, so a still page costs nothing.
+
+use std::time::Duration;
+
+use boa_engine::Context;
+use browserlab_document::Picture;
+use browserlab_trace::{self as trace, Category};
+
+use super::{images, screen, scrolling, update_layout};
+use crate::clock::milliseconds;
+use crate::page::page;
+use crate::scheduler::{FRAME, frame_number};
+use crate::{cssom, html};
+
+/// DevTools groups frames by the tree of layers that they show. A page has one.
+const LAYER_TREE: u32 = 1;
+
+/// Asks for a frame if the task that has just ended changed what the page looks like.
+pub(crate) fn after_task() {
+    let rendering = &page().rendering;
+    let has_work =
+        is_stale() || cssom::styles().is_animating() || !rendering.scrolled.borrow().is_empty();
+    if has_work && may_draw() {
+        let (mut scheduler, now) = (page().scheduler.borrow_mut(), page().clock.now());
+        // The first picture does not wait for the next tick, as the current one is unused.
+        if rendering.frame.get().is_none() {
+            scheduler.request_late_frame(now)
+        } else {
+            scheduler.request_frame(now)
+        }
+    }
+}
+
+fn is_stale() -> bool {
+    images::note_canvas_changes();
+    cssom::is_dirty() || page().rendering.view.borrow().is_stale(&cssom::styles(), &cssom::fonts())
+}
+
+/// A page is not shown unstyled, or before it has a body.
+fn may_draw() -> bool {
+    let has_content = || {
+        page().loading.ready_state() != "loading" || page().document().find_tag("body").is_some()
+    };
+    page().rendering.screen.borrow().is_some() || (!cssom::blocks_rendering() && has_content())
+}
+
+/// Runs the frame that was due at `due`. Each tick that has passed since is a dropped frame.
+pub(crate) fn run_frame(due: Duration, context: &mut Context) {
+    page().scheduler.borrow_mut().begin_frame();
+    let (wanted, number) = (frame_number(due), frame_number(page().clock.now()));
+    if page().rendering.frame.replace(Some(number)).is_none() {
+        trace::instant(
+            Category::TimelineDetail,
+            "SetLayerTreeId",
+            &[("data.layerTreeId", LAYER_TREE.into())],
+        );
+    }
+    for dropped in wanted..number {
+        mark("BeginFrame", dropped, FRAME * dropped as u32);
+        mark("DroppedFrame", dropped, FRAME * dropped as u32);
+    }
+    let time = FRAME * number as u32;
+    mark("BeginFrame", number, time);
+
+    scrolling::fire_events(context);
+    cssom::advance_animations(milliseconds(time), context);
+    html::run_frame_callbacks(time, context);
+    if may_draw() && draw(context) {
+        mark("DrawFrame", number, page().clock.now());
+        page().scheduler.borrow_mut().queue_idle(prepaint);
+    }
+}
+
+fn mark(name: &str, frame: u64, at: Duration) {
+    let args = [("layerTreeId", LAYER_TREE.into()), ("frameSeqId", frame.into())];
+    trace::emit(Category::Frames, name, trace::Phase::Instant, page().clock.in_trace(at), &args);
+}
+
+/// Takes the page through every stage that it needs. Returns whether there was anything to draw.
+pub(super) fn draw(context: &mut Context) -> bool {
+    if !is_stale() {
+        return false;
+    }
+    page().canvases.flush_all();
+    let _span = trace::span(Category::Rendering, "UpdateRendering", &[]);
+    update_layout(context);
+    if !page().rendering.view.borrow().needs_paint() {
+        return false;
+    }
+    screen::with(|screen| screen.show(paint(screen.margin(), context)));
+    true
+}
+
+pub(super) fn paint(margin: f64, context: &Context) -> Picture {
+    let store = images::Store::for_paint(context);
+    page().rendering.view.borrow_mut().paint(&page().document(), &store, margin)
+}
+
+/// Rasters tiles ahead of the viewport, a few at a time, while the page has nothing else to do.
+fn prepaint(_: &mut Context) {
+    if !is_stale() && screen::with(screen::Screen::prepaint) {
+        page().scheduler.borrow_mut().queue_idle(prepaint);
+    }
+}

@@ -1,0 +1,70 @@
+//! Sizes and places, as script reads them: <https://drafts.csswg.org/cssom-view/>
+//!
+//! Each of these has to lay the page out first if it has changed. That is a *forced* layout.
+
+use boa_engine::Context;
+use browserlab_document::BoxMetrics;
+use kurbo::Point;
+
+use super::{client_rect, dom_rect, hit_test, view};
+use crate::dom::Node;
+use crate::page::page;
+use crate::webidl::{Interface, Namespace};
+
+type Lengths = [(&'static str, fn(&BoxMetrics) -> f64)];
+
+const OF_ELEMENTS: &Lengths = &[
+    ("clientLeft", |metrics| metrics.client.x0),
+    ("clientTop", |metrics| metrics.client.y0),
+    ("clientWidth", |metrics| metrics.client.width()),
+    ("clientHeight", |metrics| metrics.client.height()),
+    ("scrollWidth", |metrics| metrics.scroll.width),
+    ("scrollHeight", |metrics| metrics.scroll.height),
+];
+
+const OF_HTML_ELEMENTS: &Lengths = &[
+    ("offsetLeft", |metrics| metrics.offset.x0),
+    ("offsetTop", |metrics| metrics.offset.y0),
+    ("offsetWidth", |metrics| metrics.offset.width()),
+    ("offsetHeight", |metrics| metrics.offset.height()),
+];
+
+pub(super) fn install(context: &mut Context) {
+    Interface::extend("Element", context)
+        .include(lengths(OF_ELEMENTS))
+        .method("getBoundingClientRect", |context: &mut Context, node: Node| {
+            dom_rect::from_rect(client_rect(node.id, context).unwrap_or_default(), context)
+        })
+        .method("getClientRects", |context: &mut Context, node: Node| {
+            let rects = view(context).client_rects(node.id);
+            Vec::from_iter(rects.into_iter().map(|rect| dom_rect::from_rect(rect, context)))
+        });
+    Interface::extend("HTMLElement", context)
+        .include(lengths(OF_HTML_ELEMENTS))
+        .getter("offsetParent", |context: &mut Context, node: Node| {
+            metrics(&node, context).offset_parent
+        });
+    Interface::extend("Document", context)
+        .method("elementFromPoint", |context: &mut Context, _: Node, x: f64, y: f64| {
+            hit_test(Point::new(x, y), context)
+        });
+    let viewport = page().navigation.viewport;
+    Namespace::global(context)
+        .replaceable("innerWidth", viewport.width)
+        .replaceable("innerHeight", viewport.height)
+        .replaceable("devicePixelRatio", 1);
+}
+
+fn metrics(node: &Node, context: &mut Context) -> BoxMetrics {
+    view(context).metrics(node.id, &page().document())
+}
+
+fn lengths(lengths: &'static Lengths) -> impl FnOnce(Interface) -> Interface {
+    move |interface| {
+        lengths.iter().fold(interface, |interface, &(name, length)| {
+            interface.getter(name, move |context: &mut Context, node: Node| {
+                (length(&metrics(&node, context)) + 0.5).floor() as i32
+            })
+        })
+    }
+}

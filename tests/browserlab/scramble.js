@@ -1,0 +1,90 @@
+// Builds a random page from a seed and changes it at random, for the property test in frames.rs.
+// With `?stepwise` each change gets a frame of its own. Without it they all come before the first.
+const query = new URLSearchParams(location.search);
+let state = Number(query.get("seed")) * 7919 + 1;
+
+function below(limit) {
+  state = (state * 48271) % 2147483647;
+  return state % limit;
+}
+
+const pick = (list) => list[below(list.length)];
+const px = (limit) => `${below(limit)}px`;
+const color = () => `hsl(${below(360)} 70% 60% / ${pick([1, 1, 0.5])})`;
+const words = () => Array.from({ length: below(14) }, () => pick(["a", "tile", "raster", "compositor", "\n", "שלום"])).join(" ");
+
+const STYLES = {
+  display: () => pick(["block", "inline", "inline-block", "flex", "grid", "contents", "none", "list-item", "table", "table-row", "table-cell", "flow-root"]),
+  position: () => pick(["static", "relative", "absolute", "fixed", "sticky"]),
+  float: () => pick(["left", "right", "none"]),
+  clear: () => pick(["both", "none"]),
+  overflow: () => pick(["visible", "hidden", "auto"]),
+  width: () => pick([px(300), `${below(100)}%`, "auto"]),
+  height: () => pick([px(200), `${below(100)}%`, "auto"]),
+  top: () => px(80),
+  left: () => px(200),
+  margin: () => `${below(30) - 8}px ${px(20)}`,
+  padding: () => px(14),
+  border: () => `${px(5)} ${pick(["solid", "dashed"])} ${color()}`,
+  borderRadius: () => px(20),
+  borderCollapse: () => pick(["collapse", "separate"]),
+  background: () => pick([color(), `linear-gradient(${color()}, ${color()})`]),
+  boxShadow: () => `2px 3px ${px(10)} ${color()}`,
+  color,
+  fontSize: () => `${10 + below(14)}px`,
+  textAlign: () => pick(["left", "center", "justify"]),
+  textDecoration: () => pick(["underline", "none"]),
+  whiteSpace: () => pick(["normal", "pre", "nowrap"]),
+  visibility: () => pick(["visible", "visible", "hidden"]),
+  opacity: () => pick([1, 0.6]),
+  zIndex: () => pick(["auto", -1, 2]),
+  order: () => below(3),
+  transform: () => pick(["none", `translate(${px(40)}, ${px(40)})`, "rotate(10deg)"]),
+  willChange: () => pick(["auto", "transform"]),
+};
+
+function restyle(element) {
+  const name = pick(Object.keys(STYLES));
+  element.style[name] = STYLES[name]();
+}
+
+function make(depth) {
+  const element = document.createElement(pick(["div", "div", "p", "span", "b", "ol", "li", "button", "table", "tr", "td", "input", "br"]));
+  for (let count = below(4); count > 0; count--) restyle(element);
+  for (let count = below(4); count > 0; count--) element.append(depth > 0 && below(3) ? make(depth - 1) : words());
+  return element;
+}
+
+const CHANGES = [
+  restyle,
+  restyle,
+  restyle,
+  (element) => element.classList.toggle(pick(["a", "b"])),
+  (element) => element.removeAttribute("style"),
+  (element) => element.setAttribute(pick(["title", "value", "colspan", "start"]), below(4)),
+  (element) => element.append(make(1)),
+  (element) => element.prepend(words()),
+  (element) => element.firstChild?.nodeType === 3 && (element.firstChild.data = words()),
+  (element) => element.lastChild?.remove(),
+  (element, other) => element.contains(other) || other.append(element),
+];
+
+function change() {
+  const all = document.body.querySelectorAll("*");
+  pick(CHANGES)(pick(all), pick(all));
+}
+
+async function main() {
+  const isStepwise = query.has("stepwise");
+  for (let count = 0; count < 6; count++) document.body.append(make(3));
+  for (let step = 0; step < 24; step++) {
+    const top = below(900);
+    if (isStepwise) {
+      if (step % 4 === 0) scrollTo(0, top);
+      await new Promise(requestAnimationFrame);
+    }
+    for (let count = 1 + below(3); count > 0; count--) change();
+  }
+  scrollTo(0, below(2) * below(400));
+}
+main();
