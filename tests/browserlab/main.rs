@@ -6,6 +6,7 @@ mod cli;
 mod clock;
 mod experiments;
 mod frames;
+mod input;
 mod layering;
 mod layout;
 mod loading;

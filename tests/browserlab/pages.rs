@@ -84,6 +84,13 @@ fn what_is_not_implemented_is_absent() {
         console.log(['fillText', 'clip', 'globalCompositeOperation'].some((name) => name in g),
             'animate' in document.body, typeof WebSocket, typeof console.table, g.canvas.getContext('webgl'))";
     assert_eq!(run_script(script, &[]).console, ["false false undefined undefined null"]);
+
+    let script = "const members = { div: 'attachShadow', iframe: 'contentWindow', dialog: 'showModal',
+            input: 'selectionStart', video: 'play' };
+        console.log(Object.keys(members).filter((tag) => members[tag] in document.createElement(tag)).length,
+            ['Range', 'getSelection', 'customElements', 'history', 'localStorage', 'IntersectionObserver',
+                'ResizeObserver'].filter((name) => name in window).length, 'write' in document)";
+    assert_eq!(run_script(script, &[]).console, ["0 0 false"]);
 }
 
 #[test]

@@ -33,6 +33,7 @@ pub use dom::state::State;
 pub use dom::tree::Document;
 pub use html::encoding::{Encoding, decode_html, decode_text};
 pub use html::parser::{Parser, parse_document, parse_fragment};
+pub use html::validity::Fault;
 pub use style::{MAX_IMPORT_DEPTH, MAX_IMPORTS, MotionEvent, ResolvedStyle, Styles, UsedBox};
 pub use text::{FontError, FontStatus, Fonts, WebFontId};
 pub use view::{BoxMetrics, ImageSource, ImageStore, Picture, ScrollAlignment, View};

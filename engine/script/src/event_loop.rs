@@ -127,7 +127,7 @@ pub(crate) fn call(
     enter_script(context, |context| function.call(this, arguments, context))
 }
 
-fn run_microtasks(context: &mut Context) {
+pub(crate) fn run_microtasks(context: &mut Context) {
     if SCRIPT_DEPTH.get() == 0 {
         SCRIPT_DEPTH.set(1);
         crate::dom::schedule_observers(context);

@@ -26,6 +26,7 @@ mod performance;
 mod realm;
 mod rendering;
 mod scheduler;
+mod uievents;
 mod urls;
 mod webidl;
 mod xhr;

@@ -6,6 +6,12 @@ use html5ever::{QualName, ns};
 
 use crate::{Document, Element, NodeId, NodeKind};
 
+/// The prefixes that need no declaration.
+const RESERVED: [(Option<&str>, &str); 2] = [
+    (Some("xml"), "http://www.w3.org/XML/1998/namespace"),
+    (Some("xmlns"), "http://www.w3.org/2000/xmlns/"),
+];
+
 /// The name of an element or an attribute.
 #[derive(Debug, Clone, PartialEq)]
 pub struct QualifiedName(pub(crate) QualName);
@@ -102,20 +108,25 @@ impl Element {
 }
 
 impl Document {
-    /// The bindings of prefixes that hold at `id`, nearest first.
-    fn bindings(&self, id: NodeId) -> impl Iterator<Item = (Option<&str>, &str)> {
-        let start = match self.kind(id) {
+    /// The element whose prefixes hold at `id`.
+    fn scope_of(&self, id: NodeId) -> Option<NodeId> {
+        match self.kind(id) {
             NodeKind::Element => Some(id),
             NodeKind::Document => self.first_element(self.children(id)),
-            _ => self.holder(id),
-        };
-        let elements = start.into_iter().flat_map(|start| self.lineage(start));
+            _ => self.first_element(self.holder(id).into_iter()),
+        }
+    }
+
+    /// The bindings of prefixes that hold at `id`, nearest first.
+    fn bindings(&self, id: NodeId) -> impl Iterator<Item = (Option<&str>, &str)> {
+        let elements = self.scope_of(id).into_iter().flat_map(|start| self.lineage(start));
         elements.map_while(|id| self.element(id)).flat_map(Element::bindings)
     }
 
     /// <https://dom.spec.whatwg.org/#locate-a-namespace>
     pub fn namespace_for(&self, id: NodeId, prefix: Option<&str>) -> Option<&str> {
-        let (_, url) = self.bindings(id).find(|(bound, _)| *bound == prefix)?;
+        let reserved = self.scope_of(id).map(|_| RESERVED).into_iter().flatten();
+        let (_, url) = reserved.chain(self.bindings(id)).find(|(bound, _)| *bound == prefix)?;
         Some(url).filter(|url| !url.is_empty())
     }
 

@@ -21,6 +21,8 @@ pub struct State {
     pub checked: Option<bool>,
     /// The text of a control, once that differs from its markup.
     pub value: Option<Box<str>>,
+    /// Why script holds a control to be invalid.
+    pub custom_error: Option<Box<str>>,
 }
 
 impl State {

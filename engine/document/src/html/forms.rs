@@ -75,14 +75,22 @@ impl Document {
         }
     }
 
-    fn range_value(&self, id: NodeId, wanted: Option<f64>) -> f64 {
+    /// The least and the greatest value of a slider.
+    pub fn range_limits(&self, id: NodeId) -> (f64, f64) {
         let min = self.number_attribute(id, "min").unwrap_or(0.0);
-        let max = self.number_attribute(id, "max").unwrap_or(100.0).max(min);
+        (min, self.number_attribute(id, "max").unwrap_or(100.0).max(min))
+    }
+
+    /// How far apart the values of a slider or a number are, unless it takes any.
+    pub fn step_of(&self, id: NodeId) -> Option<f64> {
+        let step = self.number_attribute(id, "step").filter(|&step| step > 0.0);
+        (self.attribute(id, "step") != Some("any")).then_some(step.unwrap_or(1.0))
+    }
+
+    fn range_value(&self, id: NodeId, wanted: Option<f64>) -> f64 {
+        let (min, max) = self.range_limits(id);
         let value = wanted.unwrap_or(min.midpoint(max)).clamp(min, max);
-        if self.attribute(id, "step") == Some("any") {
-            return value;
-        }
-        let step = self.number_attribute(id, "step").filter(|&step| step > 0.0).unwrap_or(1.0);
+        let Some(step) = self.step_of(id) else { return value };
         // Steps such as 0.1 are inexact in binary, so the sum is rounded to nine places.
         let after = |steps: f64| ((min + steps * step) * 1e9).round() / 1e9;
         let steps = ((value - min) / step).round();
@@ -127,6 +135,19 @@ impl Document {
     /// The nearest ancestor of `id` that has the tag `tag`.
     pub fn ancestor_with_tag(&self, id: NodeId, tag: &str) -> Option<NodeId> {
         self.lineage(id).skip(1).find(|&ancestor| self.html_tag(ancestor) == Some(tag))
+    }
+
+    /// Whether `id` is a kind of element that a form lists as one of its own.
+    pub fn is_listed(&self, id: NodeId) -> bool {
+        self.control_type(id).is_some()
+            || matches!(self.html_tag(id), Some("fieldset" | "object" | "output"))
+    }
+
+    /// The controls that belong to `form`, in tree order.
+    pub fn controls_of(&self, form: NodeId) -> impl Iterator<Item = NodeId> {
+        // Only a form with an id can have controls outside it.
+        let scope = if self.attribute(form, "id").is_some() { self.root(form) } else { form };
+        self.subtree(scope).filter(move |&id| self.is_listed(id) && self.form_of(id) == Some(form))
     }
 
     /// <https://html.spec.whatwg.org/#form-owner>

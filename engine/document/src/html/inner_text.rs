@@ -1,47 +1,28 @@
 //! `innerText`: <https://html.spec.whatwg.org/#the-innertext-idl-attribute>
 //!
-//! DEVIATION: there is no style system, so every element has its default `display`.
+//! It reads styles and not boxes, so it costs a restyle but no layout.
 
 use crate::dom::tree::Step;
-use crate::{Document, Element, NodeData, NodeId};
+use crate::style::keywords::{Display, TextTransform, Visibility, WhiteSpace};
+use crate::{Document, Element, NodeData, NodeId, Styles};
 
-const UNRENDERED: &[&str] = &["head", "script", "style", "template", "noscript", "title", "canvas"];
-const BLOCKS: &[&str] = &[
-    "address",
-    "article",
-    "aside",
-    "blockquote",
-    "body",
-    "caption",
-    "dd",
-    "details",
-    "div",
-    "dl",
-    "dt",
-    "fieldset",
-    "figcaption",
-    "figure",
-    "footer",
-    "form",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "header",
-    "hr",
-    "li",
-    "main",
-    "nav",
-    "ol",
-    "pre",
-    "section",
-    "summary",
-    "table",
-    "tr",
-    "ul",
-];
+/// Elements whose children are never drawn as text.
+const OPAQUE: &[&str] = &["audio", "canvas", "iframe", "noscript", "template", "textarea", "video"];
+
+/// For text without styles: the tags that are not `display: inline` by default.
+const UNRENDERED: &str = "canvas head noscript script style template title";
+const BLOCKS: &str = "address article aside blockquote body caption dd details div dl dt fieldset \
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary \
+    table tr ul";
+
+/// What the text of an element needs of its style.
+#[derive(Default)]
+struct Flow {
+    display: Display,
+    white_space: WhiteSpace,
+    transform: TextTransform,
+    is_invisible: bool,
+}
 
 /// Text with the separators that are owed before whatever comes next.
 #[derive(Default)]
@@ -52,62 +33,107 @@ struct Text {
 }
 
 impl Text {
-    fn push(&mut self, text: &str) {
+    fn push(&mut self, character: char, transform: TextTransform) {
         if !self.out.is_empty() {
             self.out.push_str(&"\n".repeat(self.owed_breaks));
-            let at_edge = self.out.ends_with(['\n', '\t']) || text.starts_with(['\n', '\t']);
+            let at_edge = self.out.ends_with(['\n', '\t']) || matches!(character, '\n' | '\t');
             if self.owes_space && !at_edge {
                 self.out.push(' ');
             }
         }
         (self.owed_breaks, self.owes_space) = (0, false);
-        self.out.push_str(text);
+        let in_word = self.out.ends_with(|c: char| c.is_alphanumeric() || c == '\'');
+        match transform {
+            TextTransform::Lowercase => self.out.extend(character.to_lowercase()),
+            TextTransform::Uppercase => self.out.extend(character.to_uppercase()),
+            TextTransform::Capitalize if !in_word => self.out.extend(character.to_uppercase()),
+            _ => self.out.push(character),
+        }
     }
 
-    fn push_collapsed(&mut self, text: &str) {
-        for (index, word) in text.split(|c: char| c.is_ascii_whitespace()).enumerate() {
-            self.owes_space |= index > 0;
-            if !word.is_empty() {
-                self.push(word);
+    fn push_run(&mut self, run: &str, flow: &Flow) {
+        for character in run.chars() {
+            let collapses = match flow.white_space {
+                WhiteSpace::Normal | WhiteSpace::NoWrap => character.is_ascii_whitespace(),
+                WhiteSpace::PreLine => character.is_ascii_whitespace() && character != '\n',
+                _ => false,
+            };
+            if collapses {
+                self.owes_space = true;
+            } else {
+                self.push(character, flow.transform);
             }
         }
     }
 }
 
 impl Document {
-    /// The text of `id` as a reader would see it.
+    /// The text of `id` as a reader would see it, under `styles` that are up to date.
+    pub fn rendered_text(&self, id: NodeId, styles: &Styles) -> String {
+        self.collect_text(id, |id| {
+            let style = &styles.get(id)?.own;
+            Some(Flow {
+                display: style.frame.display,
+                white_space: style.text.white_space,
+                transform: style.text.text_transform,
+                is_invisible: style.ink.visibility != Visibility::Visible,
+            })
+        })
+    }
+
+    /// The text of `id` as a reader would see it, were there no CSS.
     pub fn inner_text(&self, id: NodeId) -> String {
-        if !self.is_connected(id) || self.lineage(id).any(|node| self.is_unrendered(node)) {
-            return self.text_content(id);
+        let is_in = |tags: &str, id| tags.split(' ').any(|tag| self.html_tag(id) == Some(tag));
+        let is_hidden = |id| self.attribute(id, "hidden").is_some() || is_in(UNRENDERED, id);
+        self.collect_text(id, |id| {
+            let is_pre = self.lineage(id).any(|id| is_in("pre", id));
+            let flow = Flow {
+                display: match id {
+                    _ if is_in("td th", id) => Display::TableCell,
+                    _ if is_in(BLOCKS, id) => Display::Block,
+                    _ => Display::Inline,
+                },
+                white_space: if is_pre { WhiteSpace::Pre } else { WhiteSpace::Normal },
+                ..Flow::default()
+            };
+            (!self.lineage(id).any(is_hidden)).then_some(flow)
+        })
+    }
+
+    fn collect_text(&self, root: NodeId, flow_of: impl Fn(NodeId) -> Option<Flow>) -> String {
+        let shown = |id| flow_of(id).filter(|flow| flow.display != Display::None);
+        if !self.is_connected(root) || shown(root).is_none() {
+            return self.text_content(root);
         }
         let mut text = Text::default();
-        self.walk(self.children(id), |step| {
-            let (Step::Enter(node) | Step::Leave(node)) = step;
-            let entering = matches!(step, Step::Enter(_));
-            match (self.data(node), self.html_tag(node)) {
-                _ if self.is_unrendered(node) => return false,
-                (NodeData::Text(run), _) if entering => {
-                    if self.lineage(node).any(|ancestor| self.html_tag(ancestor) == Some("pre")) {
-                        text.push(run);
-                    } else {
-                        text.push_collapsed(run);
+        self.walk(self.children(root), |step| {
+            let (Step::Enter(id) | Step::Leave(id)) = step;
+            if let NodeData::Text(run) = self.data(id) {
+                let flow = self.parent(id).filter(|&id| !self.hides_text(id)).and_then(shown);
+                flow.filter(|flow| !flow.is_invisible).inspect(|flow| text.push_run(run, flow));
+                return false;
+            }
+            let Some(flow) = self.element(id).and_then(|_| shown(id)) else { return false };
+            let is_leaving = matches!(step, Step::Leave(_));
+            match (self.html_tag(id), flow.display) {
+                _ if flow.is_invisible => {}
+                (Some("br"), _) if !is_leaving => text.push('\n', flow.transform),
+                (Some("p"), _) => text.owed_breaks = 2,
+                (_, Display::TableCell) => {
+                    if is_leaving && self.first_element(self.following(id)).is_some() {
+                        text.push('\t', flow.transform);
                     }
                 }
-                (_, Some("br")) if entering => text.push("\n"),
-                (_, Some("td" | "th"))
-                    if !entering && self.first_element(self.following(node)).is_some() =>
-                {
-                    text.push("\t")
-                }
-                (_, Some("p")) => text.owed_breaks = 2,
-                (_, Some(tag)) if BLOCKS.contains(&tag) => {
-                    text.owed_breaks = text.owed_breaks.max(1)
-                }
-                _ => {}
+                (_, display) if display.is_inline_level() || display == Display::Contents => {}
+                _ => text.owed_breaks = text.owed_breaks.max(1),
             }
-            true
+            !self.html_tag(id).is_some_and(|tag| OPAQUE.contains(&tag))
         });
         text.out
+    }
+
+    fn hides_text(&self, id: NodeId) -> bool {
+        self.html_tag(id) == Some("details") && self.attribute(id, "open").is_none()
     }
 
     /// Replaces the children of `id` with `text`, with a `<br>` for each line break.
@@ -122,10 +148,5 @@ impl Document {
             }
         }
         self.replace_all(id, Some(fragment));
-    }
-
-    fn is_unrendered(&self, id: NodeId) -> bool {
-        self.attribute(id, "hidden").is_some()
-            || self.html_tag(id).is_some_and(|tag| UNRENDERED.contains(&tag))
     }
 }

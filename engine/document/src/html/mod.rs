@@ -6,3 +6,4 @@ mod inner_text;
 pub(crate) mod parser;
 mod serialize;
 mod sink;
+pub(crate) mod validity;

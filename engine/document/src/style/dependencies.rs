@@ -28,6 +28,8 @@ pub(super) enum Feature {
     FocusWithin,
     /// Whether a control is ticked, and its text.
     Value,
+    /// Whether it is `:valid` or `:invalid`.
+    Validity,
     Empty,
     /// Whether it is the first or last child.
     Edge,
@@ -222,6 +224,7 @@ impl Dependencies {
             Link => (None, &["href"], None),
             Checked => (Some(Feature::Value), &["checked", "selected", "type"], None),
             Disabled | Enabled => (None, &[], Some("disabled")),
+            Valid | Invalid => (Some(Feature::Validity), &[], None),
             Required | Optional => (None, &["required"], None),
             ReadOnly | ReadWrite => (None, &["readonly", "type"], Some("disabled")),
             PlaceholderShown => (Some(Feature::Value), &["placeholder", "type", "value"], None),

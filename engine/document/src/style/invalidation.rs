@@ -35,13 +35,21 @@ impl Styles {
             self.entries[id.index()].inline = None;
         }
         self.expire_selector_caches(document, changes);
-        if self.is_all_stale {
-            return FxHashSet::default();
-        }
         let (stale, followed, woken) = Default::default();
         let (dependencies, asked) = (&self.rules.dependencies, &self.asked[..]);
         let mut search =
             Search { document, dependencies, asked, stale, followed, woken, everything: false };
+        // Too much bears on validity to follow each cause, so it is judged anew and compared.
+        if search.is_mentioned(Feature::Validity) && (self.is_all_stale || !changes.is_empty()) {
+            let judge = |id| Some((id, document.validity(id)?));
+            let now = document.subtree(NodeId::DOCUMENT).filter_map(judge).collect();
+            let before = std::mem::replace(&mut self.validity, now);
+            let differing = before.symmetric_difference(&self.validity);
+            differing.for_each(|&(id, _)| search.changed(id, Feature::Validity));
+        }
+        if self.is_all_stale {
+            return FxHashSet::default();
+        }
         for ((id, name), old) in &changes.attributes {
             // All that could depend on a new element is restyled because it is new.
             if !changes.inserted.contains(id) {

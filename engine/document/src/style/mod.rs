@@ -123,6 +123,8 @@ pub struct Styles {
     entries: Vec<Entry>,
     asked: Vec<Cell<u16>>,
     selector_caches: SelectorCaches,
+    /// Which elements were valid and which invalid at the last update, if any rule asks.
+    validity: FxHashSet<(NodeId, bool)>,
     motions: Motions,
     damage: Damage,
     updates: u64,
@@ -143,6 +145,7 @@ impl Styles {
             entries: Vec::new(),
             asked: Vec::new(),
             selector_caches: SelectorCaches::default(),
+            validity: FxHashSet::default(),
             motions: Motions::default(),
             damage: Damage::default(),
             updates: 0,
@@ -267,6 +270,14 @@ impl Styles {
 
     pub(crate) fn has_damage(&self) -> bool {
         !self.damage.is_empty()
+    }
+
+    /// Whether the user could see the element `id`, were it scrolled to and nothing in front of it.
+    pub fn is_visible(&self, id: NodeId) -> bool {
+        self.get(id).is_some_and(|ElementStyle { own, .. }| {
+            own.frame.display != keywords::Display::None
+                && own.ink.visibility == keywords::Visibility::Visible
+        })
     }
 
     /// What has changed since this was last called.

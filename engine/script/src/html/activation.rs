@@ -16,6 +16,8 @@ pub(crate) struct Interaction {
     pub(super) focus: focus::Focus,
     /// Whether the last press was of a mouse button rather than a key.
     pub(crate) is_pointing: Cell<bool>,
+    /// The button on which the space bar went down.
+    pub(crate) held_by_space: RefCell<Option<Node>>,
     /// The field that is being typed into, and what it held before.
     pub(super) edit: RefCell<Option<(Node, String)>>,
     /// The page's address, once a link has given it another fragment.

@@ -4,10 +4,10 @@ use boa_engine::{Context, JsResult};
 use browserlab_document::NodeId;
 
 use super::{activation, dataset, element_table, focus, forms, image, loading, script};
-use crate::dom::{self, Event, Node, reflect, reflect_flag};
+use crate::dom::{self, Node, reflect, reflect_flag};
 use crate::page::page;
 use crate::webidl::{Interface, TextOrNull};
-use crate::{canvas, memory};
+use crate::{canvas, cssom, memory};
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("HTMLElement", context)
@@ -20,11 +20,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .include(reflect("accessKey", "accesskey"))
         .include(reflect_flag("hidden"))
         .include(reflect_flag("inert"))
-        .attribute(
-            "innerText",
-            |_: &mut Context, node: Node| page().document().inner_text(node.id),
-            set_inner_text,
-        )
+        .attribute("innerText", inner_text, set_inner_text)
         .include(dataset::attribute)
         .include(focus::members)
         .method("click", |context: &mut Context, node: Node| {
@@ -43,22 +39,15 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .expose()
 }
 
+fn inner_text(context: &mut Context, node: Node) -> String {
+    cssom::update_style(context);
+    page().document().rendered_text(node.id, &cssom::styles())
+}
+
 fn set_inner_text(context: &mut Context, node: Node, TextOrNull(text): TextOrNull) {
     memory::make_room(0);
     page().document_mut().set_inner_text(node.id, &text);
     children_changed(node.id, &[], context);
-}
-
-/// A disabled element gets none.
-pub(super) fn fire_mouse_event(node: &Node, kind: &str, trusted: bool, context: &mut Context) {
-    if !is_disabled(node) {
-        let event = Event::new(kind).bubbling().cancelable().trusted(trusted);
-        dom::fire(&node.object(), "MouseEvent", event, context);
-    }
-}
-
-pub(super) fn is_disabled(node: &Node) -> bool {
-    page().document().is_disabled(node.id)
 }
 
 /// `width` or `height`. `get` reads it, and a value out of range is stored as `default`.
@@ -134,7 +123,7 @@ pub(crate) fn subtree_created(root: NodeId, context: &mut Context) {
 }
 
 pub(crate) fn attribute_changed(node: &Node, name: &str, context: &mut Context) {
-    crate::cssom::attribute_changed(node, name);
+    cssom::attribute_changed(node, name);
     match name {
         "src" if has_tag(node.id, "img") => image::update(node),
         "src" if has_tag(node.id, "script") => script::prepare_inserted(node, context),
@@ -150,17 +139,11 @@ pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId], context: &mu
     dom::schedule_observers(context);
     focus::drop_if_moved();
     forms::children_changed(parent);
-    crate::cssom::children_changed(parent, inserted, context);
+    cssom::children_changed(parent, inserted, context);
     let document = page().document();
     let candidates = inserted.iter().flat_map(|&root| document.subtree(root)).chain([parent]);
     let scripts: Vec<_> =
         candidates.filter(|&id| has_tag(id, "script")).map(|id| dom::wrap(id, context)).collect();
     drop(document);
     scripts.iter().for_each(|script| script::prepare_inserted(script, context));
-}
-
-/// Whether the user can see `id`, were it scrolled to.
-pub(super) fn is_visible(id: NodeId, _: &mut Context) -> bool {
-    let document = page().document();
-    document.lineage(id).all(|id| document.attribute(id, "hidden").is_none())
 }

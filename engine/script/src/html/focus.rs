@@ -11,6 +11,7 @@ use super::forms;
 use crate::dom::{self, Event, Node, reading};
 use crate::page::page;
 use crate::webidl::{Dictionary, Interface};
+use crate::{cssom, rendering};
 
 #[derive(Default)]
 pub(super) struct Focus {
@@ -60,14 +61,19 @@ pub(crate) fn is_focusable(id: NodeId, context: &mut Context) -> bool {
         && !document.is_disabled(id)
         && document.lineage(id).all(|id| document.attribute(id, "inert").is_none());
     drop(document);
-    may_be && super::element::is_visible(id, context)
+    may_be && {
+        cssom::update_style(context);
+        cssom::styles().is_visible(id)
+    }
 }
 
 /// Gives `node` the focus if it can have it, and scrolls to it unless the view `stays`.
 pub(crate) fn focus(node: Node, stays: bool, context: &mut Context) {
     if is_focusable(node.id, context) {
         move_to(Some(node.clone()), context);
-        let _ = stays; // SCROLL
+        if !stays && focused() == Some(node.id) {
+            rendering::scroll_into_view(node.id, false, context);
+        }
     }
 }
 

@@ -9,8 +9,8 @@ use super::document::tagged;
 use super::{loading, script};
 use crate::dom::{self, Event, Node, reflect_tokens};
 use crate::page::page;
-use crate::urls;
 use crate::webidl::{Interface, string};
+use crate::{rendering, urls};
 
 pub(super) fn install(context: &mut Context) {
     for name in ["HTMLAnchorElement", "HTMLAreaElement"] {
@@ -69,11 +69,19 @@ pub(super) fn navigate(reference: &str, context: &mut Context) {
 }
 
 /// <https://html.spec.whatwg.org/#scroll-to-the-fragment-identifier>
-fn scroll_to_fragment(fragment: &str, _context: &mut Context) {
+fn scroll_to_fragment(fragment: &str, context: &mut Context) {
     let (document, name) = (page().document(), percent_decode_str(fragment).decode_utf8_lossy());
     let anchor = || {
         tagged(&document, NodeId::DOCUMENT, &["a"])
             .find(|&id| document.attribute(id, "name") == Some(&name))
     };
-    let _target = document.find_id(NodeId::DOCUMENT, &name).or_else(anchor); // SCROLL
+    let target = document.find_id(NodeId::DOCUMENT, &name).or_else(anchor);
+    drop(document);
+    match target {
+        Some(target) => rendering::scroll_into_view(target, true, context),
+        None if name.is_empty() || name.eq_ignore_ascii_case("top") => {
+            rendering::scroll_from(None, -rendering::viewport_scroll(), context)
+        }
+        None => {}
+    }
 }

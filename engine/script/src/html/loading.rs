@@ -196,6 +196,8 @@ fn decode_document(resource: &Resource) -> (String, &'static Encoding) {
 /// Parses and runs scripts until the end, or until a script must be waited for.
 fn continue_parsing(delay: LoadDelay, context: &mut Context) {
     while let Some(element) = parse_to_next_script(context) {
+        // Observers hear of what was parsed before the script runs.
+        crate::event_loop::run_microtasks(context);
         if page().loading.has_blocking_sheets() && script::runs_at_once(&element) {
             let resume = move |context: &mut Context| {
                 script::prepare_inserted(&element, context);
@@ -298,11 +300,9 @@ fn click(selector: &str, context: &mut Context) -> Result<(), String> {
         return Err(format!("cannot click `{selector}`: no element matches it{hint}"));
     };
     let target = dom::wrap(target, context);
-    if element::is_disabled(&target) {
+    if page().document().is_disabled(target.id) {
         page().warn(format!("`{selector}` is disabled, so the click does nothing"));
     }
-    for kind in ["mousedown", "mouseup", "click"] {
-        element::fire_mouse_event(&target, kind, true, context);
-    }
+    crate::uievents::click_element(&target, context);
     Ok(())
 }

@@ -20,8 +20,8 @@ mod window;
 
 use boa_engine::{Context, JsResult};
 
-pub(crate) use activation::{Activation, Interaction};
-pub(crate) use document::base_url_of;
+pub(crate) use activation::{Activation, Interaction, click};
+pub(crate) use document::{base_url_of, body};
 pub(crate) use element::{
     attribute_changed, children_changed, reflect_dimension, reflect_url, subtree_created,
 };

@@ -126,6 +126,6 @@ pub(crate) fn dump(stage: Dump, context: &mut Context) -> String {
 }
 
 /// Dispatches one action of the user. It runs as a task.
-pub(crate) fn handle_input(_: Input, _: &mut Context) {
-    page().warn("pages are not laid out, so input hits nothing".into());
+pub(crate) fn handle_input(input: Input, context: &mut Context) {
+    crate::uievents::dispatch(input, context);
 }

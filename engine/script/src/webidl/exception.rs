@@ -42,10 +42,9 @@ pub(crate) enum DomError {
     Timeout,
     InvalidNodeType,
     DataClone,
-    Encoding,
 }
 
-/// The legacy constants, each with its `code` and the kind that has it. Later kinds have code 0.
+/// The legacy constants, each with its `code` and the kind that has it.
 const CODES: [(&str, u32, Option<DomError>); 25] = [
     ("INDEX_SIZE_ERR", 1, Some(DomError::IndexSize)),
     ("DOMSTRING_SIZE_ERR", 2, None),

@@ -1,12 +1,12 @@
 //! Inputs, buttons, text areas, labels and gauges.
 
-use boa_engine::{Context, JsObject, JsResult, JsValue};
+use boa_engine::{Context, JsObject, JsResult};
 use browserlab_document::{Document, NodeId};
 
-use crate::dom::{self, Event, Node, collection, reading};
+use crate::dom::{self, Node, collection, reading};
 use crate::html::document::tagged;
 use crate::page::page;
-use crate::webidl::{self, Interface, Nullable, TextOrNull};
+use crate::webidl::{Interface, Nullable, TextOrNull};
 
 const LABELABLE: &[&str] =
     &["button", "input", "meter", "output", "progress", "select", "textarea"];
@@ -142,58 +142,4 @@ fn gauge_range(document: &Document, id: NodeId) -> (f64, f64) {
 fn gauge_value(document: &Document, id: NodeId) -> f64 {
     let (min, max) = gauge_range(document, id);
     document.number_attribute(id, "value").unwrap_or(0.0).clamp(min, max)
-}
-
-/// Tells the page that the user has ticked a box or chosen an option.
-pub(crate) fn announce_choice(control: &Node, context: &mut Context) {
-    for kind in ["input", "change"] {
-        dom::fire(&control.object(), "Event", Event::new(kind).bubbling(), context);
-    }
-}
-
-/// Changes the text of `field` for the user, unless a listener objects. `typed` is the new text
-/// at its end, and `None` takes a character away.
-pub(crate) fn edit(field: &Node, input_type: &str, typed: Option<&str>, context: &mut Context) {
-    let data = typed.filter(|_| input_type == "insertText").map_or(JsValue::null(), webidl::string);
-    let details = [("inputType", webidl::string(input_type)), ("data", data)];
-    let before = Event::new("beforeinput").bubbling().cancelable().with_details(details.clone());
-    if field.attribute("readonly").is_some()
-        || !dom::fire(&field.object(), "InputEvent", before, context)
-    {
-        return;
-    }
-    let (limit, mut document) = (field.dimension("maxlength"), page().document_mut());
-    // A number that is half typed, such as `-`, is no value yet, but is not lost either.
-    let entered = document.element(field.id).and_then(|element| element.state.value.clone());
-    let old = entered.map_or_else(|| document.control_value(field.id), String::from);
-    let mut text = old.clone();
-    match typed {
-        Some(typed) => text.push_str(typed),
-        None => _ = text.pop(),
-    }
-    let is_too_long = limit.is_some_and(|limit| text.encode_utf16().count() > limit as usize);
-    if text == old || (typed.is_some() && is_too_long) {
-        return;
-    }
-    page()
-        .interaction
-        .edit
-        .borrow_mut()
-        .get_or_insert((field.clone(), document.control_value(field.id)));
-    document.update_state(field.id, |state| state.value = Some(text.into()));
-    drop(document);
-    dom::fire(
-        &field.object(),
-        "InputEvent",
-        Event::new("input").bubbling().with_details(details),
-        context,
-    );
-}
-
-/// Fires `change` at the field that was being typed into, if its value is now another.
-pub(crate) fn commit_edit(context: &mut Context) {
-    let Some((field, old)) = page().interaction.edit.take() else { return };
-    if page().document().control_value(field.id) != old {
-        dom::fire(&field.object(), "Event", Event::new("change").bubbling(), context);
-    }
 }

@@ -7,14 +7,11 @@ use super::{commit_edit, validity};
 use crate::dom::collection::{self, List};
 use crate::dom::{self, Event, Node, reading};
 use crate::html::activation::{click, unless_busy};
-use crate::html::document::tagged;
 use crate::page::page;
 use crate::webidl::{self, Exotic, FromJs, Interface, Nullable, Properties, ToJs};
 
 /// The stand-in for `HTMLFormElement` that makes `form.email` the control of that name.
 pub(crate) const NAMED_FORM: &str = "HTMLFormElement with named controls";
-
-const LISTED: &[&str] = &["button", "fieldset", "input", "object", "output", "select", "textarea"];
 
 /// `form.elements`.
 #[derive(Trace, Finalize, JsData)]
@@ -42,16 +39,17 @@ impl Properties for Controls {
     type Item = Named;
 
     fn length(&self) -> usize {
-        controls(&page().document(), self.0.id).count()
+        page().document().controls_of(self.0.id).count()
     }
 
     fn item(&self, index: usize) -> Option<Named> {
-        controls(&page().document(), self.0.id).nth(index).map(Named::One)
+        page().document().controls_of(self.0.id).nth(index).map(Named::One)
     }
 
     fn names(&self) -> Vec<String> {
         let document = page().document();
-        controls(&document, self.0.id)
+        document
+            .controls_of(self.0.id)
             .flat_map(|id| names_of(&document, id))
             .map(String::from)
             .collect()
@@ -66,13 +64,6 @@ impl Properties for Controls {
     }
 }
 
-/// The controls that belong to `form`, in tree order.
-pub(super) fn controls(document: &Document, form: NodeId) -> impl Iterator<Item = NodeId> {
-    // Only a form with an id can have controls outside it.
-    let scope = if document.attribute(form, "id").is_some() { document.root(form) } else { form };
-    tagged(document, scope, LISTED).filter(move |&id| document.form_of(id) == Some(form))
-}
-
 fn names_of(document: &Document, id: NodeId) -> impl Iterator<Item = &str> {
     ["id", "name"]
         .into_iter()
@@ -81,7 +72,7 @@ fn names_of(document: &Document, id: NodeId) -> impl Iterator<Item = &str> {
 }
 
 fn controls_named(document: &Document, form: NodeId, name: &str) -> Vec<NodeId> {
-    controls(document, form).filter(|&id| names_of(document, id).any(|own| own == name)).collect()
+    document.controls_of(form).filter(|&id| names_of(document, id).any(|own| own == name)).collect()
 }
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
@@ -98,11 +89,11 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::extend("HTMLFieldSetElement", context)
         .getter("form", reading(Document::form_of))
         .include(collection::attribute("elements", |d, id| {
-            tagged(d, id, LISTED).skip(1).collect()
+            d.subtree(id).skip(1).filter(|&id| d.is_listed(id)).collect()
         }));
     Interface::extend("HTMLFormElement", context)
         .getter("elements", elements)
-        .getter("length", reading(|d, id| controls(d, id).count()))
+        .getter("length", reading(|d, id| d.controls_of(id).count()))
         .attribute(
             "method",
             reading(method),
@@ -170,7 +161,7 @@ pub(crate) fn reset(context: &mut Context, form: Node) {
             return;
         }
         let mut document = page().document_mut();
-        for control in Vec::from_iter(controls(&document, form.id)) {
+        for control in Vec::from_iter(document.controls_of(form.id)) {
             for id in Vec::from_iter(document.options(control).chain([control])) {
                 document.update_state(id, |state| (state.checked, state.value) = (None, None));
             }
@@ -208,11 +199,12 @@ pub(crate) fn submit_implicitly(field: &Node, context: &mut Context) {
     commit_edit(context);
     let document = page().document();
     let Some(form) = document.form_of(field.id) else { return };
-    let button = controls(&document, form)
+    let button = document
+        .controls_of(form)
         .find(|&id| matches!(document.control_type(id), Some("submit" | "image")));
     let is_line =
         |id: &NodeId| document.is_text_field(*id) && document.html_tag(*id) == Some("input");
-    let lines = controls(&document, form).filter(is_line).count();
+    let lines = document.controls_of(form).filter(is_line).count();
     drop(document);
     match button {
         Some(button) => click(&dom::wrap(button, context), true, context),

@@ -5,7 +5,6 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, Trace};
 use browserlab_document::{Document, NodeId};
 
-use super::form::controls;
 use super::select::selected_options;
 use crate::dom::Node;
 use crate::page::page;
@@ -59,7 +58,7 @@ fn construct(
     let (document, submitter) =
         (page().document(), submitter.and_then(|button| Some(button.0?.id)));
     let mut pairs = Vec::new();
-    for id in form.iter().flat_map(|form| controls(&document, form.id)) {
+    for id in form.iter().flat_map(|form| document.controls_of(form.id)) {
         if let Some(name) = document.attribute(id, "name").filter(|name| !name.is_empty()) {
             let sources = sources(&document, id, submitter)
                 .into_iter()

@@ -3,6 +3,7 @@
 //! What a control holds lives in the document, where selectors and layout read it.
 
 mod control;
+mod editing;
 mod form;
 mod form_data;
 mod select;
@@ -10,8 +11,8 @@ mod validity;
 
 use boa_engine::{Context, JsResult};
 
-pub(crate) use control::{announce_choice, commit_edit, edit};
 pub(super) use control::{default_choice_changed, labeled_control};
+pub(crate) use editing::{announce_choice, commit_edit, edit, slide};
 pub(crate) use form::submit_implicitly;
 pub(super) use form::{NAMED_FORM, reset, submit};
 pub(crate) use form_data::FormData;

@@ -1,0 +1,116 @@
+//! Constraint validation: <https://html.spec.whatwg.org/#constraints>
+//!
+//! DEVIATION: only numbers have a range and a step.
+
+use crate::{Document, NodeId};
+
+/// A way for a control to be invalid, named as in `ValidityState`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Fault {
+    CustomError,
+    BadInput,
+    ValueMissing,
+    TypeMismatch,
+    PatternMismatch,
+    TooLong,
+    TooShort,
+    RangeUnderflow,
+    RangeOverflow,
+    StepMismatch,
+}
+
+impl Document {
+    /// Whether `id` is a control whose faults keep its form from being sent.
+    pub fn will_validate(&self, id: NodeId) -> bool {
+        !matches!(self.control_type(id), None | Some("hidden" | "reset" | "button"))
+            && !self.is_disabled(id)
+            && self.attribute(id, "readonly").is_none()
+    }
+
+    /// What is wrong with the control `id`, with what the user should hear of first.
+    pub fn faults(&self, id: NodeId) -> Vec<Fault> {
+        let Some(state) = self.element(id).map(|element| &element.state) else { return Vec::new() };
+        let (kind, value) = (self.control_type(id), self.control_value(id));
+        let text = Some(value.as_str()).filter(|text| !text.is_empty());
+        let is_entered = state.value.as_ref().is_some_and(|entered| !entered.is_empty());
+        let length = text.filter(|_| is_entered).map(|text| text.encode_utf16().count() as f64);
+        let number = value.parse::<f64>().ok().filter(|_| kind == Some("number"));
+        let limit = |name| self.number_attribute(id, name);
+        let is_below = |a: Option<f64>, b: Option<f64>| a.zip(b).is_some_and(|(a, b)| a < b);
+        let base = limit("min").or(limit("value")).unwrap_or(0.0);
+        let steps = number.zip(self.step_of(id)).map(|(number, step)| (number - base) / step);
+        let pattern = self.attribute(id, "pattern").filter(|_| self.is_text_field(id));
+        let checks = [
+            (Fault::CustomError, state.custom_error.is_some()),
+            (Fault::BadInput, kind == Some("number") && is_entered && text.is_none()),
+            (Fault::ValueMissing, self.lacks_required_value(id)),
+            (Fault::TypeMismatch, text.is_some_and(|text| !self.suits_type(id, text))),
+            (
+                Fault::PatternMismatch,
+                text.zip(pattern).is_some_and(|(text, pattern)| !fits(pattern, text)),
+            ),
+            (Fault::TooLong, is_below(limit("maxlength"), length)),
+            (Fault::TooShort, is_below(length, limit("minlength"))),
+            (Fault::RangeUnderflow, is_below(number, limit("min"))),
+            (Fault::RangeOverflow, is_below(limit("max"), number)),
+            (Fault::StepMismatch, steps.is_some_and(|steps| (steps - steps.round()).abs() > 1e-9)),
+        ];
+        checks.into_iter().filter_map(|(fault, is_there)| is_there.then_some(fault)).collect()
+    }
+
+    /// The controls at fault that `id` is or, as a form or a fieldset, has.
+    pub fn invalid_controls(&self, id: NodeId) -> Vec<NodeId> {
+        let mut controls = match self.html_tag(id) {
+            Some("form") => self.controls_of(id).collect(),
+            Some("fieldset") => self.subtree(id).collect(),
+            _ => vec![id],
+        };
+        controls.retain(|&id| self.will_validate(id) && !self.faults(id).is_empty());
+        controls
+    }
+
+    /// Whether `id` is `:valid` or `:invalid`, unless it is neither.
+    pub(crate) fn validity(&self, id: NodeId) -> Option<bool> {
+        let is_judged =
+            self.will_validate(id) || matches!(self.html_tag(id), Some("form" | "fieldset"));
+        is_judged.then(|| self.invalid_controls(id).is_empty())
+    }
+
+    fn lacks_required_value(&self, id: NodeId) -> bool {
+        let group = self.radio_group(id);
+        let is_empty = match self.control_type(id) {
+            Some("checkbox" | "radio") => !group.iter().any(|&id| self.is_checked(id)),
+            _ => !self.has_fixed_value(id) && self.control_value(id).is_empty(),
+        };
+        is_empty && group.iter().any(|&id| self.attribute(id, "required").is_some())
+    }
+
+    fn suits_type(&self, id: NodeId, text: &str) -> bool {
+        match self.control_type(id) {
+            Some("email") if self.attribute(id, "multiple").is_some() => {
+                text.split(',').all(is_email)
+            }
+            Some("email") => is_email(text),
+            Some("url") => url::Url::parse(text).is_ok(),
+            _ => true,
+        }
+    }
+}
+
+/// <https://html.spec.whatwg.org/#valid-e-mail-address>
+fn is_email(text: &str) -> bool {
+    let is_made_of = |text: &str, marks: &str| {
+        !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+    };
+    let is_label = |label: &str| is_made_of(label, "-") && label.trim_matches('-') == label;
+    text.trim_ascii().split_once('@').is_some_and(|(user, host)| {
+        is_made_of(user, ".!#$%&'*+/=?^_`{|}~-") && host.split('.').all(is_label)
+    })
+}
+
+/// A pattern that does not compile is no constraint.
+fn fits(pattern: &str, text: &str) -> bool {
+    let whole = regress::Regex::with_flags(&format!("^(?:{pattern})$"), "v");
+    whole.ok().is_none_or(|whole| whole.find(text).is_some())
+}

@@ -1,0 +1,72 @@
+//! What the user does to the value of a control, and the events that tell the page of it.
+
+use boa_engine::{Context, JsValue};
+
+use crate::dom::{self, Event, Node};
+use crate::page::page;
+use crate::webidl;
+
+/// Tells the page that the user has ticked a box or chosen an option.
+pub(crate) fn announce_choice(control: &Node, context: &mut Context) {
+    for kind in ["input", "change"] {
+        dom::fire(&control.object(), "Event", Event::new(kind).bubbling(), context);
+    }
+}
+
+/// Changes the text of `field` for the user, unless a listener objects. `typed` is the new text
+/// at its end, and `None` takes a character away.
+pub(crate) fn edit(field: &Node, input_type: &str, typed: Option<&str>, context: &mut Context) {
+    let data = typed.filter(|_| input_type == "insertText").map_or(JsValue::null(), webidl::string);
+    let details = [("inputType", webidl::string(input_type)), ("data", data)];
+    let before = Event::new("beforeinput").bubbling().cancelable().with_details(details.clone());
+    if field.attribute("readonly").is_some()
+        || !dom::fire(&field.object(), "InputEvent", before, context)
+    {
+        return;
+    }
+    let (limit, document) = (field.dimension("maxlength"), page().document());
+    // A number that is half typed, such as `-`, is no value yet, but is not lost either.
+    let entered = document.element(field.id).and_then(|element| element.state.value.clone());
+    let old = entered.map_or_else(|| document.control_value(field.id), String::from);
+    let mut text = old.clone();
+    match typed {
+        Some(typed) => text.push_str(typed),
+        None => _ = text.pop(),
+    }
+    let is_too_long = limit.is_some_and(|limit| text.encode_utf16().count() > limit as usize);
+    if text == old || (typed.is_some() && is_too_long) {
+        return;
+    }
+    drop(document);
+    enter(field, text);
+    dom::fire(
+        &field.object(),
+        "InputEvent",
+        Event::new("input").bubbling().with_details(details),
+        context,
+    );
+}
+
+/// Moves `slider` to the step that is nearest to `value`.
+pub(crate) fn slide(slider: &Node, value: f64, context: &mut Context) {
+    let old = page().document().control_value(slider.id);
+    enter(slider, value.to_string());
+    if page().document().control_value(slider.id) != old {
+        dom::fire(&slider.object(), "Event", Event::new("input").bubbling(), context);
+    }
+}
+
+fn enter(control: &Node, text: String) {
+    let mut document = page().document_mut();
+    let before = (control.clone(), document.control_value(control.id));
+    page().interaction.edit.borrow_mut().get_or_insert(before);
+    document.update_state(control.id, |state| state.value = Some(text.into()));
+}
+
+/// Fires `change` at the control that was being edited, if its value is now another.
+pub(crate) fn commit_edit(context: &mut Context) {
+    let Some((field, old)) = page().interaction.edit.take() else { return };
+    if page().document().control_value(field.id) != old {
+        dom::fire(&field.object(), "Event", Event::new("change").bubbling(), context);
+    }
+}

@@ -1,0 +1,51 @@
+//! Turns what the user does into events and their default actions: <https://w3c.github.io/uievents/>
+
+mod keyboard;
+mod mouse;
+mod mouse_event;
+
+use boa_engine::{Context, JsValue};
+use browserlab_protocol::input::{Input, Modifiers};
+use kurbo::Vec2;
+
+pub(crate) use mouse::{Mouse, click_element};
+
+use self::mouse_event::Pointer;
+
+/// Handles one action of the user.
+pub(crate) fn dispatch(input: Input, context: &mut Context) {
+    match input {
+        Input::MouseMove { x, y, modifiers } => {
+            mouse::move_to(Pointer::at(x, y, modifiers), context)
+        }
+        Input::MouseDown { x, y, button, modifiers } => {
+            let pointer = Pointer::at(x, y, modifiers).with(button);
+            mouse::press(&mouse::hover(pointer, context), pointer, context)
+        }
+        Input::MouseUp { x, y, button, modifiers } => {
+            let pointer = Pointer::at(x, y, modifiers).with(button);
+            mouse::release(&mouse::hover(pointer, context), pointer, context)
+        }
+        Input::Wheel { x, y, delta_x, delta_y, modifiers } => {
+            let delta = Some(Vec2::new(delta_x, delta_y)).filter(|delta| delta.is_finite());
+            mouse::turn_wheel(Pointer::at(x, y, modifiers), delta.unwrap_or_default(), context)
+        }
+        Input::KeyDown { key, code, text, modifiers } => {
+            keyboard::Key { key, code, modifiers }.press(&text, context)
+        }
+        Input::KeyUp { key, code, modifiers } => {
+            keyboard::Key { key, code, modifiers }.release(context)
+        }
+    }
+}
+
+/// The members that mouse and keyboard events share.
+fn common_details(modifiers: Modifiers, context: &Context) -> [(&'static str, JsValue); 5] {
+    [
+        ("view", context.global_object().into()),
+        ("altKey", modifiers.alt.into()),
+        ("ctrlKey", modifiers.ctrl.into()),
+        ("metaKey", modifiers.meta.into()),
+        ("shiftKey", modifiers.shift.into()),
+    ]
+}

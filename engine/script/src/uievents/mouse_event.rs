@@ -1,0 +1,90 @@
+//! Fills in and fires one mouse, pointer or wheel event.
+
+use boa_engine::{Context, JsValue};
+use browserlab_protocol::input::{Button, Modifiers};
+use kurbo::{Point, Vec2};
+
+use super::common_details;
+use crate::dom::{self, Event, Node};
+use crate::page::page;
+use crate::{rendering, webidl};
+
+/// Where the mouse is, and what is being pressed.
+#[derive(Clone, Copy)]
+pub(super) struct Pointer {
+    /// In CSS pixels from the top left of the viewport.
+    pub(super) point: Point,
+    pub(super) movement: Vec2,
+    /// The button that is going down or up.
+    pub(super) button: Option<Button>,
+    pub(super) modifiers: Modifiers,
+}
+
+impl Pointer {
+    pub(super) fn at(x: f64, y: f64, modifiers: Modifiers) -> Self {
+        let point = Some(Point::new(x, y)).filter(|point| point.is_finite()).unwrap_or_default();
+        Self { point, movement: Vec2::ZERO, button: None, modifiers }
+    }
+
+    pub(super) fn with(self, button: Button) -> Self {
+        Self { button: Some(button), ..self }
+    }
+
+    /// Returns false if a listener cancelled the event.
+    pub(super) fn fire(self, kind: &str, target: &Node, context: &mut Context) -> bool {
+        self.fire_with(kind, target, &[], context)
+    }
+
+    pub(super) fn fire_with(
+        self,
+        kind: &str,
+        target: &Node,
+        extra: &[(&str, JsValue)],
+        context: &mut Context,
+    ) -> bool {
+        let is_pointer_event = kind.starts_with("pointer");
+        let interface = match kind {
+            "wheel" => "WheelEvent",
+            "click" | "auxclick" | "contextmenu" => "PointerEvent",
+            _ if is_pointer_event => "PointerEvent",
+            _ => "MouseEvent",
+        };
+        let mut event = Event::new(kind);
+        if !kind.ends_with("enter") && !kind.ends_with("leave") {
+            event = event.bubbling().cancelable();
+        }
+        let (buttons, clicks) = page().mouse.buttons_and_clicks();
+        let button = self.button.map_or(-i32::from(is_pointer_event), |button| button as i32);
+        let counts_clicks = self.button.is_some() && !is_pointer_event;
+        let details = [
+            ("button", button.into()),
+            ("buttons", buttons.into()),
+            ("which", self.button.map_or(0, |button| button as i32 + 1).into()),
+            ("detail", if counts_clicks { clicks } else { 0 }.into()),
+            ("pointerId", 1.into()),
+            ("pointerType", webidl::string("mouse")),
+            ("isPrimary", true.into()),
+            ("pressure", if buttons == 0 { 0.0 } else { 0.5 }.into()),
+        ];
+        let event = event
+            .with_details(details)
+            .with_details(self.coordinates(target, context))
+            .with_details(common_details(self.modifiers, context))
+            .with_details(extra.iter().cloned());
+        dom::fire(&target.object(), interface, event, context)
+    }
+
+    /// DEVIATION: `offsetX` and `offsetY` are from the border's outer edge, and ignore transforms.
+    fn coordinates(self, target: &Node, context: &mut Context) -> Vec<(&'static str, JsValue)> {
+        let corner = rendering::client_rect(target.id, context).unwrap_or_default().origin();
+        let client = self.point.to_vec2();
+        let pairs = [
+            ("clientX", "clientY", client),
+            ("screenX", "screenY", client),
+            ("pageX", "pageY", client + rendering::viewport_scroll()),
+            ("offsetX", "offsetY", self.point - corner),
+            ("movementX", "movementY", self.movement),
+        ];
+        pairs.into_iter().flat_map(|(x, y, at)| [(x, at.x.into()), (y, at.y.into())]).collect()
+    }
+}
