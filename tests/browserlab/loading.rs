@@ -66,6 +66,7 @@ fn a_document_and_its_scripts_are_decoded_as_they_declare() {
     for (html, expected) in [
         ([b"<meta charset=shift_jis><p>\x93\xfa</p>", &show[..]].concat(), "Shift_JIS 日"),
         ([b"<meta charset=utf-8><p>a\xffb</p>", &show[..]].concat(), "UTF-8 a\u{fffd}b"),
+        ([&[b' '; 2000][..], b"<meta charset=koi8-r><p>\xc4</p>", show].concat(), "KOI8-R д"),
         ([b"<p>\xe9\x80</p>", &show[..]].concat(), "windows-1252 é€"),
         ([b"\xef\xbb\xbf<meta charset=latin1><p>\xc3\xa9</p>", &show[..]].concat(), "UTF-8 é"),
         ([vec![0xff, 0xfe], utf_16(b"<p>\xe9</p>"), utf_16(show)].concat(), "UTF-16LE é"),

@@ -3,8 +3,10 @@
 pub use encoding_rs::Encoding;
 use encoding_rs::{UTF_8, WINDOWS_1252, X_USER_DEFINED};
 
-/// How far into a page a `<meta>` may declare its encoding.
+/// How far into a page a `<meta>` should declare its encoding.
 const PRESCAN_BYTES: usize = 1024;
+/// The standard starts over when the parser meets a later one. We look this far before starting.
+const LATE_BYTES: usize = 64 << 10;
 
 /// Decodes a page by its byte order mark or its `<meta>`, and says which encoding that was.
 /// With neither, it is UTF-8 if it is valid as such, and windows-1252 if not.
@@ -21,11 +23,16 @@ pub fn decode_text(bytes: &[u8], page_encoding: &'static Encoding) -> String {
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    let start =
-        WINDOWS_1252.decode_without_bom_handling(&bytes[..bytes.len().min(PRESCAN_BYTES)]).0;
-    let declared = super::parser::encoding_labels(&start)
-        .into_iter()
-        .find_map(|label| Encoding::for_label(label.as_bytes()))?;
+    let start = |length: usize| &bytes[..bytes.len().min(length)];
+    let in_start = |length| {
+        let text = WINDOWS_1252.decode_without_bom_handling(start(length)).0;
+        let labels = super::parser::encoding_labels(&text);
+        labels.into_iter().find_map(|label| Encoding::for_label(label.as_bytes()))
+    };
+    let may_come_late =
+        || start(LATE_BYTES).windows(7).any(|word| word.eq_ignore_ascii_case(b"charset"));
+    let declared =
+        in_start(PRESCAN_BYTES).or_else(|| may_come_late().then(|| in_start(LATE_BYTES))?)?;
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     Some(if declared == X_USER_DEFINED { WINDOWS_1252 } else { declared.output_encoding() })
 }
