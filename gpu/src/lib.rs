@@ -14,7 +14,7 @@ use std::io;
 use std::io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
 use std::sync::mpsc;
 
-use browserlab_protocol::gpu::Service;
+use browserlab_protocol::gpu::{LinkEnd, Service};
 use browserlab_protocol::message::{FromGpu, ToGpu};
 use browserlab_protocol::{channel, child};
 use browserlab_trace as trace;
@@ -45,4 +45,10 @@ pub fn main() -> io::Result<()> {
         }
         failure => failure,
     }
+}
+
+/// Does the GPU process's work on this thread, until the other end of `link` is closed.
+pub fn serve(link: LinkEnd) -> io::Result<()> {
+    let (gpu, _) = Gpu::open().map_err(io::Error::other)?;
+    Executor::new(gpu, Service::open(link)?).run()
 }

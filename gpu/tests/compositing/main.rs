@@ -1,0 +1,9 @@
+//! The compositor on both paths, with this crate as its GPU process.
+
+mod damage;
+mod layers;
+mod limits;
+mod pictures;
+mod pixels;
+mod random;
+mod support;

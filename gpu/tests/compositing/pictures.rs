@@ -1,0 +1,124 @@
+//! Short ways to write items.
+
+use std::sync::{Arc, LazyLock};
+
+use browserlab_compositor::Scene;
+use browserlab_raster::{
+    Area, Brush, Color, Effect, Font, GlyphRun, Gradient, GradientKind, ImageBrush, ImageKey, Item,
+    PixelSize, Projection, Promotion, RoundedBox, Shadow, TextPaint,
+};
+use kurbo::{Affine, Point, Rect, Size, Vec2};
+use skrifa::MetadataProvider;
+use skrifa::instance::LocationRef;
+
+use crate::support::IMAGE_SIZE;
+
+pub(crate) const WHITE: Color = Color { rgb: [255; 3], alpha: 1.0 };
+pub(crate) const RED: Color = Color { rgb: [255, 0, 0], alpha: 1.0 };
+pub(crate) const BLUE: Color = Color { rgb: [0, 0, 255], alpha: 1.0 };
+
+/// A white page of 512 by 100,000 pixels, seen from its top through a square of 512.
+pub(crate) fn scene(items: impl IntoIterator<Item = Item>) -> Scene {
+    let (viewport, page) = (PixelSize::new(512, 512), Size::new(512.0, 100_000.0));
+    Scene { items: Vec::from_iter(items), viewport, scroll: Vec2::ZERO, page, background: WHITE }
+}
+
+pub(crate) fn rect(
+    x: impl Into<f64>,
+    y: impl Into<f64>,
+    width: impl Into<f64>,
+    height: impl Into<f64>,
+) -> Rect {
+    Rect::from_origin_size((x.into(), y.into()), (width.into(), height.into()))
+}
+
+pub(crate) fn round(rect: Rect, radius: f64) -> RoundedBox {
+    RoundedBox::new(rect, [Vec2::splat(radius); 4])
+}
+
+pub(crate) fn fill(shape: impl Into<RoundedBox>, color: Color) -> Item {
+    Item::Fill(Area::Box(shape.into()), Brush::Color(color))
+}
+
+/// From red to blue.
+pub(crate) fn gradient(kind: GradientKind, transform: Affine, repeats: bool) -> Brush {
+    Brush::Gradient(Box::new(Gradient {
+        kind,
+        transform,
+        stops: vec![(0.0, RED), (1.0, BLUE)],
+        repeats,
+    }))
+}
+
+pub(crate) fn image_brush(id: u64, placement: Rect) -> ImageBrush {
+    ImageBrush {
+        key: ImageKey { id, version: 0 },
+        size: IMAGE_SIZE,
+        placement,
+        repeats: false,
+        smooth: true,
+    }
+}
+
+pub(crate) fn image(area: Rect, brush: ImageBrush) -> Item {
+    Item::Fill(Area::Box(area.into()), Brush::Image(Box::new(brush)))
+}
+
+pub(crate) fn shadow(caster: RoundedBox, sigma: f64, inset: bool) -> Item {
+    Item::Shadow(Box::new(Shadow { caster, shape: caster, sigma, color: Color::BLACK, inset }))
+}
+
+pub(crate) fn font(size: f32) -> Font {
+    static FILE: LazyLock<Arc<Vec<u8>>> = LazyLock::new(|| {
+        let fonts = concat!(env!("CARGO_MANIFEST_DIR"), "/../engine/document/fonts");
+        Arc::new(std::fs::read(format!("{fonts}/LiberationSans-Regular.ttf")).unwrap())
+    });
+    Font {
+        file_id: 1,
+        file: FILE.clone(),
+        index: 0,
+        size,
+        coordinates: Vec::new(),
+        embolden: false,
+        skew: 0.0,
+    }
+}
+
+/// Black, and not shaped: each character has one glyph.
+pub(crate) fn text(words: &str, font: Font, at: impl Into<Point>, sigma: f32) -> Item {
+    let file = skrifa::FontRef::new((*font.file).as_ref()).unwrap();
+    let metrics = file.glyph_metrics(skrifa::instance::Size::unscaled(), LocationRef::default());
+    let (mut glyphs, mut advance) = (Vec::new(), 0.0);
+    for id in words.chars().map(|character| file.charmap().map(character).unwrap()) {
+        glyphs.push((id.to_u32(), [advance, 0.0]));
+        advance += metrics.advance_width(id).unwrap() * font.size / 2048.0;
+    }
+    let run = GlyphRun { font, glyphs, advance, text: words.into() };
+    Item::Text(Arc::new(run), at.into(), TextPaint { color: Color::BLACK, sigma })
+}
+
+pub(crate) fn effect(
+    id: u64,
+    transform: impl Into<Projection>,
+    opacity: f32,
+    promotion: Option<Promotion>,
+) -> Item {
+    let (label, transform) = (format!("div#e{id}"), transform.into());
+    Item::Effect(Box::new(Effect { id, label, transform, opacity, promotion }))
+}
+
+/// What CSS calls `perspective(distance) rotateY(angle)`, about `origin`.
+pub(crate) fn tilt(angle: f64, distance: f64, origin: Point) -> Projection {
+    let turn =
+        Projection([[angle.cos(), 0.0, 0.0], [0.0, 1.0, 0.0], [angle.sin() / distance, 0.0, 1.0]]);
+    let shift = |by: Vec2| Projection::from(Affine::translate(by));
+    shift(origin.to_vec2()) * turn * shift(-origin.to_vec2())
+}
+
+/// Makes `items` stay where they are when `scene` is scrolled.
+pub(crate) fn fixed(id: u64, scene: &Scene, items: impl IntoIterator<Item = Item>) -> Vec<Item> {
+    let range = scene.page.to_vec2() - Rect::from(scene.viewport.bounds()).size().to_vec2();
+    let promotion = Promotion::Fixed { back: scene.scroll, forth: range - scene.scroll };
+    let begin = effect(id, Affine::translate(scene.scroll), 1.0, Some(promotion));
+    [begin].into_iter().chain(items).chain([Item::End]).collect()
+}
