@@ -126,11 +126,11 @@ fn what_the_canvas_ignores_is_named_once() {
     let page =
         "<canvas></canvas><script>const g = document.querySelector('canvas').getContext('2d');
         g.globalCompositeOperation = 'xor';
-        g.fillStyle = g.strokeStyle = 'oklch(0.5 0.1 20)';
+        g.fillStyle = g.strokeStyle = 'color(rec2020 1 0 0)';
         g.getImageData(0, 0, 1, 1, { colorSpace: 'display-p3' })</script>";
     let stderr = Folder::with(&[("page.html", page)]).run("run page.html").expect(0, "").stderr;
     assert_eq!(
-        ["globalCompositeOperation", "oklch", "display-p3"]
+        ["globalCompositeOperation", "rec2020", "display-p3"]
             .map(|name| stderr.matches(name).count()),
         [1; 3]
     );

@@ -159,7 +159,11 @@ fn values(named: &Named, tokens: &Tokens, count: usize) -> Option<Vec<Value>> {
         (_, Named::One(Property::Longhand(_, [id, _]))) => {
             read(tokens, id.skip).map(|()| Value::Tokens(tokens.clone()))?
         }
-        (_, Named::One(Property::Inert(_))) if tokens.is_empty() => return None,
+        (_, Named::One(Property::Inert(name))) => {
+            let has = |word| tokens.iter().any(|token| token.as_word() == Some(word));
+            let is_dark = *name == "color-scheme" && has("dark") && !has("light");
+            (!tokens.is_empty() && !is_dark).then(|| Value::Tokens(tokens.clone()))?
+        }
         (_, Named::One(_)) => Value::Tokens(tokens.clone()),
     };
     Some(vec![value; count])

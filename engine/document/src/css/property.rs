@@ -25,7 +25,8 @@ impl LonghandId {
 
     /// Whether a bare 0 is a length to it, and not a number.
     pub(crate) fn takes_zero_as_px(self) -> bool {
-        read(&[Token::Number(2.0, Some(2))], self.skip).is_none()
+        let takes = |token| read(&[token], self.skip).is_some();
+        takes(Token::Dimension(2.0, "px".into())) && !takes(Token::Number(2.0, Some(2)))
     }
 
     /// Whether its value may be a word of the author's own, whose case matters.
@@ -128,7 +129,7 @@ pub(crate) const INERT: &str = "break-after break-before break-inside caret-colo
     speak tap-highlight-color text-rendering text-size-adjust touch-action touch-callout \
     user-drag user-select widows";
 
-/// Other names for a longhand. Lines are always horizontal.
+/// Older names.
 const ALIASES: &[(&str, &str)] = &[
     ("word-wrap", "overflow-wrap"),
     ("grid-gap", "gap"),
@@ -136,7 +137,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("grid-column-gap", "column-gap"),
 ];
 
-/// Logical sides, with what each is in left-to-right and in right-to-left text.
+/// Logical sides, with what each is in left-to-right and in right-to-left text. Lines are always
+/// horizontal.
 const SIDES: &[(&str, [&str; 2])] = &[
     ("block-start", ["top", "top"]),
     ("block-end", ["bottom", "bottom"]),

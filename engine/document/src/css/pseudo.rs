@@ -71,14 +71,14 @@ impl PseudoClass {
         let has = |name| element.attribute(name).is_some();
         let is_field = matches!(tag, "input" | "select" | "textarea");
         let is_writable =
-            || is_text_field(element) && !has("readonly") && !document.is_disabled(id);
+            || document.is_text_field(id) && !has("readonly") && !document.is_disabled(id);
         match self {
             Self::Hover => state.hovered,
             Self::Active => state.active,
             Self::Focus => state.focused,
             // After a click, only where keys are about to be pressed.
             Self::FocusVisible => {
-                state.focused && (state.is_keyed || is_text_field(element) || tag == "select")
+                state.focused && (state.is_keyed || document.is_text_field(id) || tag == "select")
             }
             Self::FocusWithin => state.focused || state.has_focus_within,
             Self::Link => matches!(tag, "a" | "area") && has("href"),
@@ -92,7 +92,7 @@ impl PseudoClass {
             Self::ReadOnly => !is_writable(),
             Self::ReadWrite => is_writable(),
             Self::PlaceholderShown => {
-                is_text_field(element)
+                document.is_text_field(id)
                     && has("placeholder")
                     && document.control_value(id).is_empty()
             }
@@ -106,16 +106,6 @@ impl PseudoClass {
             }
             Self::Never(_) => false,
         }
-    }
-}
-
-/// Whether it is a control that text is typed into.
-pub(crate) fn is_text_field(element: &Element) -> bool {
-    const OTHERS: &str = "button checkbox color file hidden image radio range reset submit";
-    let kind = element.attribute("type").unwrap_or_default();
-    match element.html_tag() {
-        Some("input") => !OTHERS.split(' ').any(|other| other.eq_ignore_ascii_case(kind)),
-        tag => tag == Some("textarea"),
     }
 }
 

@@ -162,10 +162,13 @@ pub(crate) fn write_tokens(tokens: &[Token]) -> String {
 
 /// Six significant digits, as browsers write.
 pub(crate) fn write_number(value: f32) -> String {
+    if value.fract() == 0.0 && value.abs() < 1e6 {
+        return (value as i32).to_string();
+    }
     let finite = value.clamp(f32::MIN, f32::MAX);
     let rounded = format!("{finite:.5e}").parse::<f64>().unwrap_or(0.0);
-    // So many digits would read back as an integer, and overflow. Adding zero turns -0 into 0.
-    if rounded.abs() >= 1e9 { format!("{rounded:e}") } else { (rounded + 0.0).to_string() }
+    // So many digits would read back as an integer, and overflow.
+    if rounded.abs() >= 1e9 { format!("{rounded:e}") } else { rounded.to_string() }
 }
 
 /// Escapes `name` so that it reads back as one identifier.

@@ -45,7 +45,7 @@ const HINTS: &[(&str, &str, Reader, &str)] = &[
     ("face", "font", families, "font-family:$"),
     ("size", "font", font_size, "font-size:$"),
     ("color", "hr", color, "border-style:solid;border-color:$;background-color:$"),
-    ("noshade", "hr", |_| Some(String::new()), "border-style:solid"),
+    ("noshade", "hr", |_| Some(String::new()), "border-style:solid;background-color:currentcolor"),
     ("size", "hr", pixels, "height:calc($ - 2px)"),
     ("border", "img object", pixels, "border-style:solid;border-width:$"),
     ("border", "table", table_border, "border-style:outset;border-width:$"),

@@ -31,9 +31,6 @@ impl Styles {
         document: &Document,
         changes: &Changes,
     ) -> FxHashSet<NodeId> {
-        for (id, _) in changes.attributes.keys().filter(|(_, name)| name == "style") {
-            self.entries[id.index()].inline = None;
-        }
         self.expire_selector_caches(document, changes);
         let (stale, followed, woken) = Default::default();
         let (dependencies, asked) = (&self.rules.dependencies, &self.asked[..]);

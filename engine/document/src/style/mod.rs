@@ -102,8 +102,8 @@ impl Damage {
 #[derive(Default)]
 struct Entry {
     style: Option<ElementStyle>,
-    /// Its `style` attribute, once parsed.
-    inline: Option<Rc<Declarations>>,
+    /// The text that its `style` attribute last had, and what that says.
+    inline: Option<(Box<str>, Rc<Declarations>)>,
     /// Its part in an interaction when it was last styled.
     interaction: Option<[bool; 5]>,
     /// Whether a child has `inherit` for a property that is not inherited by itself.
@@ -198,6 +198,27 @@ impl Styles {
             quirks: document.quirks,
             unsupported: &mut self.unsupported,
         }
+    }
+
+    /// What the `style` attribute of `id` says.
+    pub fn inline(&mut self, document: &Document, id: NodeId) -> Rc<Declarations> {
+        let Some(text) = document.attribute(id, "style") else { return Rc::default() };
+        self.parsed_inline(id, text).unwrap_or_else(|| {
+            let block = Rc::new(Declarations::parse(text, &mut self.source(document)));
+            self.set_inline(id, text, block.clone());
+            block
+        })
+    }
+
+    /// Saves parsing the `style` attribute of `id` for as long as it is `text`.
+    pub fn set_inline(&mut self, id: NodeId, text: &str, block: Rc<Declarations>) {
+        self.entries.resize_with(self.entries.len().max(id.index() + 1), Entry::default);
+        self.entries[id.index()].inline = Some((text.into(), block));
+    }
+
+    fn parsed_inline(&self, id: NodeId, text: &str) -> Option<Rc<Declarations>> {
+        let (known, block) = self.entries.get(id.index())?.inline.as_ref()?;
+        (**known == *text).then(|| block.clone())
     }
 
     /// What the page's CSS has used so far that this engine lacks.

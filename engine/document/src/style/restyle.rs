@@ -18,7 +18,6 @@ use super::sharing::{Recent, keep_unchanged};
 use super::{ElementStyle, Entry, Styles, hints};
 use crate::css::input::Context;
 use crate::css::matching::{View, matching_context};
-use crate::css::pseudo::is_text_field;
 use crate::{Declarations, Document, Fonts, NodeId, Pseudo};
 
 /// How many results of the cascade a pass keeps for other elements to use.
@@ -40,7 +39,8 @@ impl Styles {
             stale.insert(root);
             // Its id may have been another node's.
             for id in document.subtree(root) {
-                self.entries[id.index()] = Entry::default();
+                let entry = &mut self.entries[id.index()];
+                *entry = Entry { inline: entry.inline.take(), ..Default::default() };
                 self.asked[id.index()].set(0);
                 parts().for_each(|part| self.motions.stop((id, part)));
             }
@@ -168,7 +168,7 @@ impl<'a> Pass<'a> {
             let is_generated = matches!(pseudo, Pseudo::Before | Pseudo::After);
             let may_exist = match pseudo {
                 Pseudo::Marker => own.frame.display == Display::ListItem,
-                Pseudo::Placeholder => is_shown(&own) && element.is_some_and(is_text_field),
+                Pseudo::Placeholder => is_shown(&own) && self.document.is_text_field(id),
                 Pseudo::Before | Pseudo::After => is_shown(&own),
             };
             let matched = may_exist.then(|| self.matched(id, &features, Some(pseudo)))?;
@@ -244,9 +244,11 @@ impl<'a> Pass<'a> {
             matched.insert(at, Matched { level: Level::Hints, block: self.parse(&hints) });
         }
         if let Some(text) = element.attribute("style") {
-            let block =
-                self.styles.entries[id.index()].inline.take().unwrap_or_else(|| self.parse(text));
-            self.styles.entries[id.index()].inline = Some(block.clone());
+            let block = self.styles.parsed_inline(id, text).unwrap_or_else(|| {
+                let block = self.parse(text);
+                self.styles.set_inline(id, text, block.clone());
+                block
+            });
             matched.push(Matched { level: Level::Inline, block });
         }
         matched

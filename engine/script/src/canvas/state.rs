@@ -130,9 +130,7 @@ fn property<T: Copy + 'static, In: FromJs + 'static, Out: ToJs + 'static>(
 
 fn color_of(text: String) -> Option<Color> {
     parse_color(&text).or_else(|| {
-        page().warn(format!(
-            "`{text:.60}` was ignored: a colour is a name, #hex, rgb(), hsl() or hwb()"
-        ));
+        page().warn(format!("`{text:.60}` was ignored: it is not a colour that docs/css.md lists"));
         None
     })
 }

@@ -17,7 +17,7 @@ const INTERFACE: &str = "CSSStyleDeclaration";
 
 #[derive(Clone, Trace, Finalize, JsData)]
 enum Declaration {
-    /// The `style` attribute is all there is to it, so the two cannot disagree.
+    /// Every change goes through the `style` attribute, so the two cannot disagree.
     Inline(Held),
     Rule(Rule),
     /// With the name of a pseudo-element, or an empty one.
@@ -157,38 +157,20 @@ pub(super) fn is_valid(name: &str, value: &str) -> bool {
 }
 
 impl Declaration {
-    fn declarations(&self) -> Declarations {
+    fn declarations(&self) -> Rc<Declarations> {
         match self {
-            Self::Inline(element) => {
-                let text =
-                    page().document().attribute(element.id, "style").unwrap_or_default().to_owned();
-                // What is unsupported in it is counted when the cascade reads it.
-                parse_in_page(|page| {
-                    let unsupported = &mut Default::default();
-                    Declarations::parse(
-                        &text,
-                        &mut Source { base: page.base, quirks: page.quirks, unsupported },
-                    )
-                })
-            }
-            Self::Rule(rule) => rule
-                .view()
-                .and_then(|view| view.style)
-                .map(|style| Rc::unwrap_or_clone(style.1))
-                .unwrap_or_default(),
-            Self::Computed(..) => Declarations::default(),
+            Self::Inline(element) => styles().inline(&page().document(), element.id),
+            Self::Rule(rule) => rule.view().and_then(|view| view.style).unwrap_or_default().1,
+            Self::Computed(..) => Rc::default(),
         }
     }
 
     fn store(&self, declarations: Declarations, context: &mut Context) -> JsResult<()> {
         match self {
             Self::Inline(element) => {
-                dom::set_attribute(
-                    &element.node(context)?,
-                    "style",
-                    Some(&declarations.text()),
-                    context,
-                );
+                let text = declarations.text();
+                styles().set_inline(element.id, &text, Rc::new(declarations));
+                dom::set_attribute(&element.node(context)?, "style", Some(&text), context);
             }
             Self::Rule(rule) => style_sheet::edit(rule.owner.id, |sheet| {
                 sheet.set_declarations(&rule.key, declarations)
@@ -223,7 +205,7 @@ impl Declaration {
         if let Self::Computed(..) = self {
             return Err(read_only());
         }
-        let mut declarations = self.declarations();
+        let mut declarations = Rc::unwrap_or_clone(self.declarations());
         let is_change = !value.is_empty() || !declarations.is_empty();
         if is_change && parse_in_page(|source| declarations.set(name, value, important, source)) {
             self.store(declarations, context)?;

@@ -41,7 +41,15 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
 }
 
 pub(crate) fn styles() -> RefMut<'static, Styles> {
-    page().cssom.styles.get_or_init(|| Styles::new(page().navigation.viewport).into()).borrow_mut()
+    page()
+        .cssom
+        .styles
+        .get_or_init(|| {
+            let mut styles = Styles::new(page().navigation.viewport);
+            styles.set_base(page().url().clone());
+            styles.into()
+        })
+        .borrow_mut()
 }
 
 pub(crate) fn fonts() -> RefMut<'static, Fonts> {

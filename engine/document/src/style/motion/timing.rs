@@ -99,7 +99,7 @@ impl Timing {
     pub(super) fn advance(&mut self, now: f64) -> Vec<(&'static str, f64)> {
         let (phase, iteration) = (self.phase(now), self.place(now).0);
         let (was, last_iteration) = std::mem::replace(&mut self.told, (phase, iteration));
-        let skipped = (-self.delay).min(self.active_duration()).max(0.0);
+        let skipped = (0.0 - self.delay).min(self.active_duration()).max(0.0);
         let has_started = matches!(was, Phase::New | Phase::Before) && phase != Phase::Before;
         let has_looped =
             (was, phase) == (Phase::Active, Phase::Active) && iteration != last_iteration;

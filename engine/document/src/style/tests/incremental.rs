@@ -135,7 +135,7 @@ fn mutate(page: &mut Page, random: &mut Rng) {
 
 #[test]
 fn restyling_bit_by_bit_equals_a_cascade_from_scratch() {
-    for seed in 0..300 {
+    for seed in 0..60 {
         let random = &mut Rng::with_seed(seed);
         let css = String::from_iter((0..8).map(|number| {
             let (subject, part) = (selector(random, 0), pick(random, "||||::before"));

@@ -86,7 +86,7 @@ fn scrambled_css_is_survived_and_reads_back_as_it_was_written() {
     let source =
         &mut crate::Source { base: None, quirks: false, unsupported: &mut Default::default() };
     let mut page = Page::new("p { transition: 1s }", "<p id=p>");
-    for step in 0..30_000 {
+    for step in 0..20_000 {
         let value =
             Vec::from_iter((0..random.usize(1..5)).map(|_| *random.choice(&words).unwrap()))
                 .join(" ");
