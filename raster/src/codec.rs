@@ -138,6 +138,8 @@ pub fn encode_png(rgba: &[u8], size: PixelSize) -> std::io::Result<Vec<u8>> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, size.width, size.height);
     encoder.set_color(png::ColorType::Rgba);
+    // The default makes a screenshot smaller, but can take longer than drawing it did.
+    encoder.set_compression(png::Compression::Fast);
     encoder.write_header()?.write_image_data(rgba)?;
     Ok(file)
 }

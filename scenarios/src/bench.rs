@@ -1,5 +1,6 @@
 //! Runs experiments: point by point, with a fresh process for every measurement.
 
+use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -132,7 +133,8 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// For processes that are long and nearly always idle: they overlap, but do not start together.
+    /// For processes that may be long and nearly always idle. Only those are overlapped: a short
+    /// one, whose work would suffer most, is over before the next starts.
     fn run_staggered(
         &self,
         point: &mut Point,
@@ -146,10 +148,13 @@ impl Runner<'_> {
                     let (params, variant) = (&point.params, &point.cells[index].variant);
                     let (what, mut seen) = (self.describe(params, variant), machine.clone());
                     report(Progress::Starting(&what));
+                    let (is_running, ended) = mpsc::channel::<()>();
                     let running = scope.spawn(move || {
+                        let _closes_when_done = is_running;
                         (index, self.measure(params, variant, &what, &mut seen), seen)
                     });
-                    thread::sleep(Duration::from_millis(self.protocol.stagger_ms.into()));
+                    let _ =
+                        ended.recv_timeout(Duration::from_millis(self.protocol.stagger_ms.into()));
                     running
                 }));
             let join = |thread: thread::ScopedJoinHandle<_>| {

@@ -112,7 +112,7 @@ stages! {
     Raster = "Raster", "raster", "raster", Painting, Painting;
     /// Handing tiles and images to the GPU process.
     Upload = "UploadTile", "upload", "upload", Painting, Raster;
-    /// Having the GPU process put the layers together, and reading the frame back.
+    /// Having the GPU process put the layers together.
     Composite = "Composite", "composite", "compositing", Painting, Painting;
     /// Waiting for the GPU process to start.
     GpuStart = "StartGpu", "gpu-start", "GPU start-up", Startup, Canvas;
@@ -130,8 +130,8 @@ stages! {
     Allocate = "Allocate", "allocate", "allocation", Scripting, Canvas;
     /// Converting between premultiplied and straight alpha.
     Convert = "Convert", "convert", "conversion", Scripting, Canvas;
-    /// Bringing the last frame to the browser process, and encoding it there.
-    Screenshot = "SaveScreenshot", "screenshot", "saving the screenshot", Painting, Startup;
+    /// Reading the last frame back, bringing it to the browser process, and encoding it there.
+    Screenshot = "SaveScreenshot", "screenshot", "saving the screenshot", Painting, Painting;
 }
 
 impl Stage {
@@ -177,7 +177,7 @@ impl Stage {
         match name {
             "RasterTask" | "ReduceImage" => Some(Self::Raster),
             "UploadImage" => Some(Self::Upload),
-            "ReadFrame" => Some(Self::Composite),
+            "ReadFrame" => Some(Self::Screenshot),
             _ => Self::ALL.iter().copied().find(|stage| stage.span_name() == name),
         }
     }

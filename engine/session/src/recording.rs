@@ -59,7 +59,7 @@ pub struct Recording {
     pub wall_time: Duration,
     /// Where the time of the renderer's main thread went.
     pub stages: BTreeMap<Stage, Duration>,
-    /// Where the time went before its first task, and after its last.
+    /// Where the time went before its first task.
     pub startup: BTreeMap<Stage, Duration>,
     /// How many frames were drawn.
     pub frames_drawn: u64,

@@ -13,7 +13,10 @@ pub(super) fn judge(claim: &spec::Claim, spec: &Spec, outcome: &Outcome) -> Clai
         .map_or(Some(Vec::new()), |ratio| terms(ratio, -1.0, spec, outcome));
     let measured =
         terms(&claim.ratio, 1.0, spec, outcome).zip(divisor).and_then(|(ratio, divisor)| {
-            if is_ratio { stats::product([ratio, divisor].concat()) } else { envelope(&ratio) }
+            let product = stats::product([&ratio[..], &divisor].concat()).filter(|_| is_ratio);
+            // Without a denominator of its own, a figure or a share may be zero, which has no logarithm.
+            let stands_alone = divisor.is_empty() && ratio.iter().all(|(weight, _)| *weight > 0.0);
+            product.or_else(|| envelope(&ratio).filter(|_| stands_alone))
         });
     let expected = [claim.at_least, claim.at_most];
     Claim {
@@ -26,7 +29,7 @@ pub(super) fn judge(claim: &spec::Claim, spec: &Spec, outcome: &Outcome) -> Clai
     }
 }
 
-/// A figure that stands alone must be in range at every point, and may be zero.
+/// The middle of the points, with an interval that spans all of theirs.
 fn envelope(terms: &[Term]) -> Option<Estimate> {
     let estimates = Vec::from_iter(terms.iter().map(|(_, samples)| stats::of_median(samples)));
     let ends = estimates.iter().map(|estimate| estimate.ci95);

@@ -103,7 +103,7 @@ fn method(plan: &Plan, spec: &Spec, picture: Option<&Picture>) -> String {
         .unwrap_or_default();
     let overlap = match stagger_ms {
         0 => String::new(),
-        _ => format!(" They were started {stagger_ms} ms apart, and so overlapped."),
+        _ => format!(" Any that took over {stagger_ms} ms overlapped with the next."),
     };
     format!(
         "Each variant ran in at least {processes} fresh processes at each point, interleaved in random order.{overlap} A process {contribution}.{picture}"

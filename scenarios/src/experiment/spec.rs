@@ -135,7 +135,7 @@ pub(crate) struct Protocol {
     /// A run makes fewer than `calls` calls if they would take longer than this. 0: never.
     pub(crate) run_ms: u32,
     pub(crate) timeout_s: u32,
-    /// Start a process this often, without waiting for those before it. 0: one at a time.
+    /// Wait no longer than this for a process before starting the next. 0: one at a time.
     pub(crate) stagger_ms: u32,
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn load(
 
     // The renderer asks for the document as soon as it runs.
     let before = recording.startup.remove(&Stage::RendererStart).unwrap_or_default();
-    *recording.startup.entry(Stage::Screenshot).or_default() += encoding;
+    *recording.stages.entry(Stage::Screenshot).or_default() += encoding;
     let stages = recording.startup.iter().chain(&recording.stages);
     measurement.stages = stages.map(|(&stage, &time)| (stage, milliseconds(time))).collect();
     measurement.value = milliseconds(recording.wall_time.saturating_sub(before) + encoding);

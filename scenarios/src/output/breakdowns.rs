@@ -25,7 +25,11 @@ pub(super) fn details(outcome: &Outcome) -> Option<Table> {
     let mut rows = featured_rows(outcome);
     rows.retain(|row| outcome.details().any(|detail| detail.variant == row.variant));
     rows.sort_by_key(|row| outcome.variants.iter().position(|variant| variant.name == row.variant));
-    let parts = distinct(outcome.details(), |row| (row.metric.clone(), row.detail_label()));
+    let mut parts = distinct(outcome.details(), |row| (row.metric.clone(), row.detail_label()));
+    if !outcome.measure.has_calls() {
+        // Not every variant has every process, so the order of appearance would scatter them.
+        parts.sort();
+    }
     table(outcome, format!("Measured details{}", per_call(outcome)), &rows, &parts, |_| true)
 }
 

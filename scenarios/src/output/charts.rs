@@ -34,8 +34,8 @@ pub(super) fn of(outcome: &Outcome, machine: &Machine) -> Vec<Chart> {
                     .then(|| Chart { name: name.into(), svg: chart.render() }),
             );
         }
-        for (metric, label) in distinct(outcome.details(), |row| (&row.metric, row.detail_label()))
-        {
+        let details = outcome.details().filter(|row| !row.metric.starts_with("bytes."));
+        for (metric, label) in distinct(details, |row| (&row.metric, row.detail_label())) {
             let chart = detail(outcome, axis, &subtitle, metric, label);
             let name = super::file_stem(metric);
             charts.extend((!chart.series.is_empty()).then(|| Chart { name, svg: chart.render() }));
