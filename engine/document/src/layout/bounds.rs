@@ -5,7 +5,7 @@
 use kurbo::{Insets, Rect};
 
 use super::tree::{BoxId, BoxTree, Kind, LayoutBox};
-use crate::style::keywords::{BorderStyle, Overflow, Position};
+use crate::style::keywords::{BorderStyle, Direction, Overflow, Position};
 use crate::style::values::Shadow;
 
 impl BoxTree {
@@ -38,7 +38,7 @@ impl BoxTree {
             }
             ink = ink.union(self.in_anchor(child, self[child].ink));
             let reach = self.in_anchor(child, self.reach(child));
-            if reach.width() > 0.0 || reach.height() > 0.0 {
+            if (reach.width() > 0.0 || reach.height() > 0.0) && self.is_within_reach(id, reach) {
                 content = content.union(reach);
             }
             if self.is_scroll_container(id) && !self[child].is_out_of_flow() {
@@ -52,6 +52,14 @@ impl BoxTree {
                 || child.style.effects.animating.transform
         });
         (self[id].ink, self[id].content, self[id].roams) = (ink, content, roams);
+    }
+
+    /// A box cannot scroll to what is wholly before its start.
+    fn is_within_reach(&self, id: BoxId, rect: Rect) -> bool {
+        let (port, is_ltr) =
+            (self[id].padding_box(), self[id].style.text.direction == Direction::Ltr);
+        !self.scrolls(id)
+            || (rect.y1 >= port.y0 && if is_ltr { rect.x1 >= port.x0 } else { rect.x0 <= port.x1 })
     }
 
     /// What a box adds to the content of its anchor.
@@ -91,7 +99,12 @@ impl LayoutBox {
         } else {
             room.right
         };
-        self.border_box() + self.location() + Insets::new(0.0, 0.0, right, room.bottom)
+        let own = if matches!(self.kind, Kind::Lines(_)) {
+            Rect { x1: self.content.x1, ..self.border_box() }
+        } else {
+            self.border_box()
+        };
+        own + self.location() + Insets::new(0.0, 0.0, right, room.bottom)
     }
 
     /// Its border box with its shadows and outline, or its text with the glyphs' overhang.

@@ -13,8 +13,7 @@ use taffy::{
 use super::taffy_style::BoxStyle;
 use super::tree::{BoxId, BoxTree, Kind};
 use crate::Fonts;
-use crate::style::keywords::BoxSizing;
-use crate::style::values::{Calc, Sizing};
+use crate::style::values::Calc;
 
 pub(super) struct Pass<'a> {
     pub(super) tree: &'a mut BoxTree,
@@ -68,9 +67,11 @@ impl Pass<'_> {
     pub(super) fn compute(
         &mut self,
         id: BoxId,
-        input: LayoutInput,
+        mut input: LayoutInput,
         mut floats: Option<&mut BlockContext>,
     ) -> LayoutOutput {
+        input.parent_size.height =
+            input.parent_size.height.or_else(|| self.tree.quirky_height_basis(id));
         // Floats beside a box, and floats that it adds, are not part of what it remembers.
         let is_beside_floats = floats.as_deref().is_some_and(|floats| {
             floats.has_active_floats(0.0) || floats.has_adjoining_float(Clear::Both)
@@ -83,6 +84,7 @@ impl Pass<'_> {
         self.tree[id].cache.forget_layout();
         self.tree[id].has_stale_bounds = true;
 
+        let input = self.make_room_for_content(id, input);
         let mut output = self.compute_by_kind(id, input, floats.as_deref_mut());
         if input.run_mode == RunMode::PerformLayout {
             self.finish(id, &mut output);
@@ -96,7 +98,7 @@ impl Pass<'_> {
         output
     }
 
-    fn compute_by_kind(
+    pub(super) fn compute_by_kind(
         &mut self,
         id: BoxId,
         input: LayoutInput,
@@ -119,64 +121,6 @@ impl Pass<'_> {
             Kind::Replaced(natural, content) => self.compute_replaced(id, natural, content, input),
             _ => taffy::compute_block_layout(self, id.into(), input, floats),
         }
-    }
-
-    /// taffy has no keywords for limits, so a parent turns its children's into lengths first.
-    fn measure_limits(&mut self, id: BoxId, parent: LayoutInput) {
-        let (this, frame) = (&self.tree[id], &self.tree[id].style.frame);
-        let room = parent
-            .known_dimensions
-            .width
-            .map_or(parent.available_space.width, AvailableSpace::Definite);
-        let rooms = [&frame.min_size.width, &frame.max_size.width].map(|limit| match limit {
-            _ if this.is_fragmented() || this.is_table_part() => None,
-            Sizing::MinContent => Some(AvailableSpace::MinContent),
-            Sizing::MaxContent => Some(AvailableSpace::MaxContent),
-            Sizing::FitContent => Some(room),
-            _ => None,
-        });
-        let input =
-            LayoutInput { sizing_mode: SizingMode::ContentSize, ..layout_input(0.0, Size::NONE) };
-        let is_outside = frame.box_sizing == BoxSizing::Content && rooms != [None; 2];
-        let edges = if is_outside { this.wishes(&input).edges.horizontal_axis_sum() } else { 0.0 };
-        self.tree[id].measured_limits = [None; 2];
-        self.tree[id].measured_limits =
-            rooms.map(|room| Some(self.measure_width(id, room?, input) - edges));
-    }
-
-    /// Decides an open width as `fit-content` does: as wide as the content wants, within the room
-    /// if it can be.
-    pub(super) fn fit_to_room(&mut self, id: BoxId, mut input: LayoutInput) -> LayoutInput {
-        if let (None, AvailableSpace::Definite(room)) =
-            (input.known_dimensions.width, input.available_space.width)
-        {
-            let widest = self.measure_width(id, AvailableSpace::MaxContent, input);
-            let width = if widest <= room {
-                widest
-            } else {
-                self.measure_width(id, AvailableSpace::MinContent, input).max(room)
-            };
-            input.known_dimensions.width = Some(width);
-        }
-        input
-    }
-
-    pub(super) fn measure_width(
-        &mut self,
-        id: BoxId,
-        room: AvailableSpace,
-        mut input: LayoutInput,
-    ) -> f32 {
-        (input.run_mode, input.axis) = (RunMode::ComputeSize, RequestedAxis::Horizontal);
-        input.available_space.width = room;
-        self.compute(id, input, None).size.width
-    }
-
-    /// Records the size of a box that taffy does not place, in a containing block `basis` wide.
-    pub(super) fn set_size(&mut self, id: BoxId, size: Size<f32>, basis: f32) {
-        let this = &mut self.tree[id];
-        let (padding, border, margin) = (this.padding(basis), this.border(), this.margin(basis));
-        this.layout = taffy::Layout { size, padding, border, margin, ..this.layout };
     }
 
     /// What is left once a box has its size and its children their places.

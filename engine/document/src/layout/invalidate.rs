@@ -127,6 +127,9 @@ impl Builder<'_> {
             if this.is_styled() && (is_resized || was_transformed != this.is_transformed()) {
                 self.tree.needs_layout(id);
             }
+            if self.tree.quirks && is_resized {
+                self.tree.forget_layouts_below(id);
+            }
             self.tree.needs_bounds(id);
         }
         for index in 0..self.tree[id].children.len() {
@@ -158,6 +161,7 @@ impl Builder<'_> {
         let document = self.document;
         let root = document.first_element(document.children(NodeId::DOCUMENT));
         let body = root.and_then(|root| document.child_with_tag(root, "body"));
+        self.tree.page_nodes = [root, body];
         let overflow = |node: NodeId| Some((node, self.styles.get(node)?.own.frame.overflow));
         let is_set =
             |o: taffy::Point<Overflow>| o.x != Overflow::Visible || o.y != Overflow::Visible;

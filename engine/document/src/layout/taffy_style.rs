@@ -133,11 +133,12 @@ impl taffy::CoreStyle for BoxStyle<'_> {
     }
 
     fn is_compressible_replaced(&self) -> bool {
-        self.is_replaced()
+        matches!(self.this.kind, Kind::Replaced(..))
     }
 
+    /// Unlike an image, a control stretches to its grid area or between its insets.
     fn is_replaced(&self) -> bool {
-        matches!(self.this.kind, Kind::Replaced(..))
+        matches!(self.this.kind, Kind::Replaced(_, content) if !matches!(content, Content::Widget(_)))
     }
 
     fn box_sizing(&self) -> taffy::BoxSizing {
@@ -188,7 +189,11 @@ impl taffy::CoreStyle for BoxStyle<'_> {
     }
 
     fn min_size(&self) -> Size<LengthPercentageAuto> {
-        self.limits(&self.frame.min_size, self.this.measured_limits[0])
+        let mut limits = self.limits(&self.frame.min_size, self.this.measured_limits[0]);
+        if let Some(height) = self.tree.quirky_min_height(self.id) {
+            limits.height = LengthPercentageAuto::length(height);
+        }
+        limits
     }
 
     fn max_size(&self) -> Size<LengthPercentageAuto> {
@@ -199,7 +204,7 @@ impl taffy::CoreStyle for BoxStyle<'_> {
         let Size { width, height } = &self.frame.size;
         let is_fixed =
             matches!((width, height), (Sizing::Length(_), Sizing::Length(Length::Px(_))));
-        self.this.aspect_ratio().filter(|_| !is_fixed)
+        self.this.aspect_ratio().filter(|_| !is_fixed && !self.this.ignores_ratio)
     }
 
     fn margin(&self) -> Rect<LengthPercentageAuto> {
@@ -222,7 +227,8 @@ impl taffy::CoreStyle for BoxStyle<'_> {
     }
 
     fn border(&self) -> Rect<LengthPercentage> {
-        self.this.border().map(LengthPercentage::length)
+        let border = self.this.border();
+        Rect { top: border.top + self.this.baseline_shift, ..border }.map(LengthPercentage::length)
     }
 }
 

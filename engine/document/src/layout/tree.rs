@@ -130,6 +130,10 @@ pub(crate) struct LayoutBox {
     pub(crate) fragments: Vec<Fragment>,
     pub(crate) collapsed_borders: Option<Box<taffy::Rect<CollapsedBorder>>>,
     pub(super) baselines: Baselines,
+    /// How far a cell's content is pushed down, to the baseline of its row.
+    pub(super) baseline_shift: f32,
+    /// Set while the height of its content is measured.
+    pub(super) ignores_ratio: bool,
     /// Its `min-width` and `max-width` in pixels, where they are keywords such as `min-content`.
     pub(super) measured_limits: [Option<f32>; 2],
     /// For a box that is out of flow, its containing block.
@@ -168,6 +172,8 @@ impl LayoutBox {
             fragments: Vec::new(),
             collapsed_borders: None,
             baselines: Baselines::NONE,
+            baseline_shift: 0.0,
+            ignores_ratio: false,
             measured_limits: [None; 2],
             container: None,
             contained: Vec::new(),
@@ -302,6 +308,8 @@ pub(crate) struct BoxTree {
     /// The root or the body, whose `overflow` applies to the viewport in its place.
     pub(super) overflow_donor: Option<(NodeId, Point<Overflow>)>,
     pub(super) plain_frame: Rc<FrameStyle>,
+    /// The root element and the body.
+    pub(super) page_nodes: [Option<NodeId>; 2],
     pub(crate) quirks: bool,
 }
 
@@ -316,6 +324,7 @@ impl BoxTree {
             scroll_offsets: FxHashMap::default(),
             overflow_donor: None,
             plain_frame: ComputedStyle::anonymous(&ComputedStyle::initial(), Display::Block).frame,
+            page_nodes: [None; 2],
             quirks: false,
         }
     }

@@ -101,6 +101,7 @@ fn analyze(text: &str, spans: &[Span], direction: Direction, scratch: &mut Scrat
         break_before: Some(true),
         break_after: Some(true),
     });
+    let breaks_words = spans.iter().any(|span| span.style.word_break == WordBreak::BreakAll);
     let options = AnalysisOptions {
         base_direction: match direction {
             Direction::Ltr => BaseDirection::Ltr,
@@ -108,7 +109,8 @@ fn analyze(text: &str, spans: &[Span], direction: Direction, scratch: &mut Scrat
         },
         line_break: &Vec::from_iter(line_break),
         break_spaces: &Vec::from_iter(break_spaces.map(|span| span.bytes.clone())),
-        line_break_override: Some(CHROMIUM_LINE_BREAK_OVERRIDE),
+        // Chromium's table for ASCII would keep the letters of a word together.
+        line_break_override: (!breaks_words).then_some(CHROMIUM_LINE_BREAK_OVERRIDE),
         inline_objects: &Vec::from_iter(objects),
     };
     let data = AnalysisDataSources::default();

@@ -48,12 +48,13 @@ impl Pass<'_> {
     ) {
         let (paragraph, style) = (flow.paragraph, self.tree[flow.id].style.text.clone());
         let ends_paragraph = items.end == paragraph.items.len();
-        let line = &arrange(&paragraph.items[items], &style, slot.width, indent, ends_paragraph);
-        let spare = slot.width - indent - line.iter().map(|item| item.width).sum::<f32>();
+        let (line, hanging) =
+            &arrange(&paragraph.items[items], &style, slot.width, indent, ends_paragraph);
+        let spare = slot.width + hanging - indent - line.iter().map(|item| item.width).sum::<f32>();
         let is_edge = |item: &&Item| matches!(item.kind, ItemKind::Open | ItemKind::Close);
         let mut pen = Pen {
             line,
-            x: slot.x + left_offset(&style, spare, indent),
+            x: slot.x + left_offset(&style, spare, indent, *hanging),
             open: Vec::new(),
             done: Vec::new(),
             stacking: Stacking::new(&style, self.fonts.metrics(&style), self.tree.quirks),
@@ -256,8 +257,15 @@ impl Shaped {
     }
 }
 
-/// The items of a line with their final widths, in the order that they are seen.
-fn arrange(items: &[Item], style: &TextStyle, room: f32, indent: f32, is_last: bool) -> Vec<Item> {
+/// The items of a line with their final widths, in the order that they are seen, and how much
+/// of that width is spaces that hang beyond its end.
+fn arrange(
+    items: &[Item],
+    style: &TextStyle,
+    room: f32,
+    indent: f32,
+    is_last: bool,
+) -> (Vec<Item>, f32) {
     let (mut line, tail) = (items.to_vec(), breaking::trailing_spaces(items));
     let is_space =
         |item: &Item| matches!(item.kind, ItemKind::CollapsibleSpace | ItemKind::HangingSpace);
@@ -270,11 +278,14 @@ fn arrange(items: &[Item], style: &TextStyle, room: f32, indent: f32, is_last: b
         0.0
     };
 
-    let mut x = indent;
+    let (mut x, mut hanging) = (indent, 0.0);
     for (index, item) in line.iter_mut().enumerate() {
         item.width = match item.kind {
             ItemKind::CollapsibleSpace if index >= tail => 0.0,
-            ItemKind::HangingSpace if index >= tail && !is_forced => 0.0,
+            ItemKind::HangingSpace if index >= tail && !is_forced => {
+                hanging += item.width;
+                item.width
+            }
             ItemKind::Tab | ItemKind::Float => item.advance(x) - x,
             _ if is_space(item) => item.width + extra,
             _ => item.width,
@@ -285,11 +296,11 @@ fn arrange(items: &[Item], style: &TextStyle, room: f32, indent: f32, is_last: b
     for level in (1..=line.iter().map(|item| item.level).max().unwrap_or(0)).rev() {
         line.split_mut(|item| item.level < level).for_each(<[Item]>::reverse);
     }
-    line
+    (line, hanging)
 }
 
 /// How far from the left of its room a line begins. One that overflows does so at its end.
-fn left_offset(style: &TextStyle, spare: f32, indent: f32) -> f32 {
+fn left_offset(style: &TextStyle, spare: f32, indent: f32, hanging: f32) -> f32 {
     let is_ltr = style.direction == Direction::Ltr;
     let start = if is_ltr { 0.0 } else { 1.0 };
     let share = match style.text_align {
@@ -300,7 +311,7 @@ fn left_offset(style: &TextStyle, spare: f32, indent: f32) -> f32 {
         TextAlign::Center | TextAlign::BlocksCenter => 0.5,
         TextAlign::Right | TextAlign::BlocksRight => 1.0,
     };
-    spare * share + if is_ltr { indent } else { 0.0 }
+    spare * share + if is_ltr { indent } else { -hanging }
 }
 
 /// The glyphs of `run`, unless it has nothing to show.

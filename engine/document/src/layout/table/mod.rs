@@ -138,6 +138,9 @@ impl Pass<'_> {
         let wish =
             |&row: &BoxId| definite(&self.tree[row].style.frame.size.height, None).unwrap_or(0.0);
         let mut heights = Vec::from_iter(grid.rows.iter().map(wish));
+        for row in grid.cells.chunk_by(|a, b| a.rows.start == b.rows.start) {
+            self.align_baselines(row, columns, width);
+        }
         let mut cells = Vec::from_iter(&grid.cells);
         cells.sort_by_key(|cell| cell.rows.len());
         for cell in cells {
@@ -152,6 +155,32 @@ impl Pass<'_> {
             grow(rows, height - rows.iter().sum::<f32>() - spacing * (rows.len() - 1) as f32);
         }
         heights
+    }
+
+    /// Pushes down the cells of a row that ask for it, until their first lines share a baseline.
+    fn align_baselines(&mut self, row: &[Cell], columns: &Tracks, width: f32) {
+        let asks = |tree: &BoxTree, cell: &Cell| {
+            tree[cell.id].style.frame.vertical_align == VerticalAlign::Baseline
+        };
+        let is_needed = row.iter().filter(|cell| asks(self.tree, cell)).count() > 1;
+        let baselines = Vec::from_iter(row.iter().map(|cell| {
+            (is_needed && asks(self.tree, cell)).then(|| {
+                self.shift_cell(cell.id, 0.0);
+                self.compute(cell.id, input_for(columns.length(&cell.columns), width), None)
+                    .baselines
+                    .first
+            })?
+        }));
+        let lowest = baselines.iter().flatten().copied().fold(0.0, f32::max);
+        for (cell, baseline) in row.iter().zip(baselines) {
+            self.shift_cell(cell.id, baseline.map_or(0.0, |baseline| lowest - baseline));
+        }
+    }
+
+    fn shift_cell(&mut self, cell: BoxId, shift: f32) {
+        if std::mem::replace(&mut self.tree[cell].baseline_shift, shift) != shift {
+            self.tree[cell].cache.clear();
+        }
     }
 
     fn place_parts(
