@@ -1,7 +1,7 @@
 //! From a page to pixels, on both paths: what is drawn, and how little is done again.
 
 use browserlab_protocol::message::Dump;
-use browserlab_raster::{Bitmap, PixelSize};
+use browserlab_raster::Bitmap;
 use browserlab_session::Page;
 use browserlab_trace::Event;
 
@@ -9,11 +9,12 @@ use crate::support::{Folder, HARDWARE, Ran, repository, run_page_with};
 
 const VIRTUAL: (&str, &str) = ("clock", "virtual");
 const SOFTWARE: (&str, &str) = ("render.path", "software");
+const SOFTWARE_CANVASES: (&str, &str) = ("canvas.accelerate", "false");
 const GPU_RASTER: (&str, &str) = ("tiles.raster", "gpu");
 
-/// Defines `afterTwoFrames`, which leaves a mark in the trace and then runs a change.
+/// Defines `soon`, which leaves a mark in the trace and then runs a change.
 const PRELUDE: &str = "<!doctype html><style>body { margin: 0 }</style><script>
-    const afterTwoFrames = (change) => setTimeout(() => { performance.mark('change'); change(); }, 100);
+    const soon = (change) => setTimeout(() => { performance.mark('change'); change(); }, 100);
     </script>";
 
 fn draw_page(page: &Page, settings: &[(&str, &str)]) -> Ran {
@@ -84,10 +85,16 @@ fn the_two_paths_draw_the_example_pages_alike() {
     for name in ["article", "dashboard", "gallery", "form", "feed"] {
         let page = Page::open(&repository(&format!("examples/pages/{name}.html")), None).unwrap();
         let software = draw_page(&page, &[SOFTWARE]);
-        let blank = Bitmap::new(PixelSize::new(800, 600));
-        assert!(difference(software.frame(), &blank, 254) < 0.9, "{name} is mostly white");
-        for settings in [&[HARDWARE][..], &[HARDWARE, GPU_RASTER]] {
-            let share = difference(software.frame(), draw_page(&page, settings).frame(), 2);
+        let colors = std::collections::HashSet::<_>::from_iter(software.frame().bytes().chunks(4));
+        assert!(colors.len() > 200, "{name} has {} colours", colors.len());
+        // The two canvas back ends anti-alias curves differently, so those get more tolerance.
+        let cases = [
+            (&[HARDWARE, SOFTWARE_CANVASES][..], 1),
+            (&[HARDWARE, SOFTWARE_CANVASES, GPU_RASTER], 1),
+            (&[HARDWARE], 8),
+        ];
+        for (settings, tolerance) in cases {
+            let share = difference(software.frame(), draw_page(&page, settings).frame(), tolerance);
             assert!(share < 0.002, "{name} with {settings:?}: {share}");
         }
     }
@@ -97,7 +104,7 @@ fn the_two_paths_draw_the_example_pages_alike() {
 fn recolouring_a_small_box_rasters_one_tile_and_lays_out_nothing() {
     let html = format!(
         "<div id=box style='position: absolute; left: 300px; top: 300px; width: 20px; height: 20px;
-        background: red'></div><p>{}</p><script>afterTwoFrames(() => box.style.background = 'lime')</script>",
+        background: red'></div><p>{}</p><script>soon(() => box.style.background = 'lime')</script>",
         "Words fill the tiles around it. ".repeat(400)
     );
     let ran = draw(&html, &[HARDWARE]);
@@ -112,7 +119,7 @@ fn recolouring_a_small_box_rasters_one_tile_and_lays_out_nothing() {
 #[test]
 fn a_change_of_text_lays_out_only_its_ancestors() {
     let html = format!(
-        "{}<script>afterTwoFrames(() => document.querySelectorAll('p')[250].append(' and more'))</script>",
+        "{}<script>soon(() => document.querySelectorAll('p')[250].append(' and more'))</script>",
         "<section><p>Some <b>words</b></p></section>".repeat(500)
     );
     let ran = draw(&html, &[]);
@@ -138,7 +145,7 @@ fn animating_transform_and_opacity_rasters_nothing() {
         <div style='animation: go 1s paused'>Moves</div><div style='animation: fade 1s paused'>Fades</div>
         <p>Stays</p><script>
         for (const div of document.querySelectorAll('div')) div.style.animationPlayState = 'running';
-        afterTwoFrames(() => setTimeout(() => performance.mark('end'), 500))</script>";
+        soon(() => setTimeout(() => performance.mark('end'), 500))</script>";
     let ran = draw(html, &[HARDWARE]);
     let during = |name| {
         ran.after_change(name).iter().filter(|e| e.start < ran.events("end")[0].start).count()
@@ -150,7 +157,7 @@ fn animating_transform_and_opacity_rasters_nothing() {
 #[test]
 fn a_tall_page_keeps_to_its_tile_budget() {
     let html = format!(
-        "{}<script>afterTwoFrames(async () => {{
+        "{}<script>soon(async () => {{
             for (let top = 0; top < 100000; top += 9000) {{
                 scrollTo(0, top);
                 await new Promise((resolve) => setTimeout(resolve, 40));
@@ -180,7 +187,7 @@ fn boxes_are_painted_in_stacking_order_and_clipped_by_their_containing_blocks() 
         <div class=at style='left: 300px; width: 0; overflow: hidden'><div class=at style='background: red'></div>
           <div style='position: fixed; top: 0; left: 400px; background: lime'></div></div>
         <canvas id=c width=1 height=1 class=at style='left: 500px; width: 100px'></canvas>
-        <script>afterTwoFrames(() => { const x = c.getContext('2d'); x.fillStyle = 'lime'; x.fillRect(0, 0, 1, 1) })</script>";
+        <script>soon(() => { const x = c.getContext('2d'); x.fillStyle = 'lime'; x.fillRect(0, 0, 1, 1) })</script>";
     for path in [SOFTWARE, HARDWARE] {
         let (ran, lime) = (draw(html, &[path]), [0, 255, 0]);
         let row = [50, 150, 250, 350, 450, 550].map(|x| ran.pixel(x, 50));

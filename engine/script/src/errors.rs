@@ -102,6 +102,17 @@ pub(crate) fn stack_frames(error: &JsError) -> Vec<String> {
     error.to_string().split(FRAME).skip(1).take(MAX_FRAMES).map(String::from).collect()
 }
 
+/// The file and line that script is at, if any is running.
+pub(crate) fn running_line(context: &mut Context) -> Option<String> {
+    context.stack_trace().next()?;
+    // A frame's own position is already that of the next instruction. An error's is exact.
+    let error = context.intrinsics().constructors().error().constructor();
+    let error = JsError::from_opaque(error.construct(&[], None, context).ok()?.into());
+    let report =
+        Report { value: JsValue::null(), message: String::new(), frames: stack_frames(&error) };
+    report.position().map(|(file, line, _)| format!("{file}:{line}"))
+}
+
 pub(crate) fn report_exception(error: JsError, context: &mut Context) {
     Report::new(error, context).announce(context);
 }

@@ -85,9 +85,11 @@ impl View {
         self.needs_paint
     }
 
-    /// Whether the last picture is out of date, leaving aside changes that `styles` has yet to see.
-    pub fn is_stale(&self, styles: &Styles, fonts: &Fonts) -> bool {
-        self.needs_paint || styles.has_damage() || self.font_generation != Some(fonts.generation)
+    /// Whether [`update`](Self::update) has anything to look at.
+    pub fn needs_update(&self, styles: &Styles, fonts: &Fonts) -> bool {
+        styles.has_damage()
+            || !self.resized_images.is_empty()
+            || self.font_generation != Some(fonts.generation)
     }
 
     /// Rebuilds and lays out what has changed, and returns how many boxes it laid out. `styles`
@@ -98,7 +100,7 @@ impl View {
         styles: &mut Styles,
         fonts: &mut Fonts,
         images: &dyn ImageStore,
-        forced_by: impl FnOnce() -> Option<String>,
+        forced_by: Option<&str>,
     ) -> usize {
         let (started, mut damage) = (Timestamp::now(), styles.take_damage());
         damage.attributes.extend(self.resized_images.drain(..));
@@ -123,12 +125,11 @@ impl View {
         self.tree.update_bounds(BoxId::VIEWPORT);
         if laid_out > 0 {
             self.tree.clamp_scroll_offsets();
-            let line = forced_by();
             let mut args = vec![
                 ("beginData.dirtyObjects", laid_out.into()),
                 ("beginData.totalObjects", self.tree.len().into()),
             ];
-            args.extend(line.as_deref().map(|line| ("forcedBy", line.into())));
+            args.extend(forced_by.map(|line| ("forcedBy", line.into())));
             trace::complete(Category::Rendering, "Layout", started, Timestamp::now(), &args);
         }
         laid_out

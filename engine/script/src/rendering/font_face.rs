@@ -172,7 +172,8 @@ fn bind(id: WebFontId, context: &mut Context) -> (JsObject, JsPromise) {
 
 fn settle_loaded(id: WebFontId, context: &mut Context) {
     let Some((object, _, settle)) = state().bindings.faces.get(&id).cloned() else { return };
-    let (status, family) = (cssom::fonts().status(id), cssom::fonts().face(id).family.clone());
+    let status = cssom::fonts().status(id);
+    let family = cssom::fonts().face(id).family.clone();
     let (function, value) = match status {
         FontStatus::Loaded => (settle.resolve.clone(), object.into()),
         FontStatus::Failed => (

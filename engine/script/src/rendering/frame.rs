@@ -35,7 +35,8 @@ pub(crate) fn after_task() {
 
 fn is_stale() -> bool {
     images::note_canvas_changes();
-    cssom::is_dirty() || page().rendering.view.borrow().is_stale(&cssom::styles(), &cssom::fonts())
+    let view = page().rendering.view.borrow();
+    view.needs_paint() || cssom::is_dirty() || view.needs_update(&cssom::styles(), &cssom::fonts())
 }
 
 /// A page is not shown unstyled, or before it has a body.

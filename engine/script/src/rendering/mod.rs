@@ -13,7 +13,6 @@ mod scrolling;
 
 use std::cell::{Cell, Ref, RefCell};
 
-use boa_engine::vm::SourcePath;
 use boa_engine::{Context, JsResult};
 use browserlab_document::{NodeId, UsedBox, View};
 use browserlab_protocol::input::Input;
@@ -27,6 +26,7 @@ pub(crate) use images::{image_resized, new_image_id};
 pub(crate) use scrolling::{scroll_from, scroll_into_view, viewport_scroll};
 
 use crate::cssom;
+use crate::errors;
 use crate::page::page;
 
 /// What a page keeps from one frame to the next.
@@ -65,22 +65,17 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
 pub(crate) fn update_layout(context: &mut Context) {
     cssom::update_style(context);
     fonts::adopt_css_faces();
+    let has_work = page().rendering.view.borrow().needs_update(&cssom::styles(), &cssom::fonts());
+    if !has_work {
+        return;
+    }
+    let forced_by = errors::running_line(context);
     let (mut view, store) = (page().rendering.view.borrow_mut(), images::Store::new(context));
     let (mut styles, mut fonts) = (cssom::styles(), cssom::fonts());
-    view.update(&page().document(), &mut styles, &mut fonts, &store, || running_line(context));
+    view.update(&page().document(), &mut styles, &mut fonts, &store, forced_by.as_deref());
     view.warnings().iter().for_each(|warning| page().warn(warning.clone()));
     drop((view, styles, fonts));
     fonts::fetch_wanted(context);
-}
-
-/// The file and line that script is at, if any script is running.
-fn running_line(context: &Context) -> Option<String> {
-    context.stack_trace().map(|frame| frame.position()).find_map(|place| match place.path {
-        SourcePath::Path(path) => {
-            Some(format!("{}:{}", path.display(), place.position?.line_number()))
-        }
-        _ => None,
-    })
 }
 
 /// The view, laid out now.
