@@ -7,7 +7,7 @@ use browserlab_session::{End, Options, Page, Session, Update};
 use crate::support::{BINARY, Folder};
 
 /// `listen` logs events of some types. F1 logs what the page's `report` returns.
-const PRELUDE: &str = "<!DOCTYPE html><style>body { margin: 0 } body > * { display: block; height: 40px;
+const PRELUDE: &str = "<!DOCTYPE html><style>body { margin: 0 } body > :not(style, script) { display: block; height: 40px;
         box-sizing: border-box; margin: 0 }</style><script>
     const listen = (types, describe = () => '') => types.split(' ').forEach((type) => document.addEventListener(type,
         (event) => event.target.id && console.log(`${type} ${event.target.id} ${describe(event)}`.trim()), true));
