@@ -125,6 +125,13 @@ fn typing_edits_the_end_of_a_field_and_enter_submits() {
 }
 
 #[test]
+fn a_field_that_is_removed_while_it_is_edited_does_not_take_the_next_one_s_change() {
+    let page =
+        "<input id=gone oninput='this.remove()'><input id=next><script>listen('change')</script>";
+    assert_eq!(play(page, &[keys("Tab,a,Tab,b,Tab")]), ["change next"]);
+}
+
+#[test]
 fn keys_and_the_mouse_work_the_other_controls() {
     let page = "<input id=slider type=range style='width: 200px'><input id=box type=checkbox>
         <input type=radio name=r id=one checked><input type=radio name=r id=two>

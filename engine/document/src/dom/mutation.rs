@@ -25,7 +25,7 @@ impl Document {
         node: NodeId,
         before: Option<NodeId>,
     ) -> Result<Vec<NodeId>, TreeError> {
-        self.check_insertion(parent, node, before, &[])?;
+        self.check_insertion(parent, node, before, None)?;
         let before = if before == Some(node) { self.following(node).next() } else { before };
         Ok(self.splice(parent, Vec::new(), Some(node), before))
     }
@@ -37,7 +37,7 @@ impl Document {
         node: NodeId,
         old: NodeId,
     ) -> Result<Vec<NodeId>, TreeError> {
-        self.check_insertion(parent, node, Some(old), &[old])?;
+        self.check_insertion(parent, node, Some(old), Some(old))?;
         let before = self.following(old).find(|&next| next != node);
         let removed = Vec::from_iter((old != node).then_some(old));
         Ok(self.splice(parent, removed, Some(node), before))
@@ -49,7 +49,7 @@ impl Document {
         parent: NodeId,
         node: NodeId,
     ) -> Result<Vec<NodeId>, TreeError> {
-        self.check_insertion(parent, node, None, &Vec::from_iter(self.children(parent)))?;
+        self.check_insertion(parent, node, None, None)?;
         Ok(self.replace_all(parent, Some(node)))
     }
 
@@ -128,7 +128,7 @@ impl Document {
         parent: NodeId,
         node: NodeId,
         reference: Option<NodeId>,
-        replaced: &[NodeId],
+        replaced: Option<NodeId>,
     ) -> Result<(), TreeError> {
         use NodeKind::{Attribute, Doctype, Document, Element, Fragment};
         let fault = match (self.kind(parent), self.kind(node)) {
@@ -155,13 +155,13 @@ impl Document {
         document: NodeId,
         node: NodeId,
         reference: Option<NodeId>,
-        replaced: &[NodeId],
+        replaced: Option<NodeId>,
     ) -> bool {
         use NodeKind::{Comment, Doctype, Element, Instruction};
         let mut children = Vec::from_iter(self.children(document));
         let index = children.iter().position(|&id| Some(id) == reference).unwrap_or(children.len());
         let after = children.split_off(index);
-        let staying = |ids: Vec<NodeId>| ids.into_iter().filter(|id| !replaced.contains(id));
+        let staying = |ids: Vec<NodeId>| ids.into_iter().filter(|&id| Some(id) != replaced);
         let all = staying(children).chain(self.nodes_brought_by(node)).chain(staying(after));
         let kinds =
             all.map(|id| self.kind(id)).filter(|kind| !matches!(kind, Comment | Instruction));

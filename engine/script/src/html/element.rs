@@ -139,6 +139,7 @@ pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId], context: &mu
     dom::schedule_observers(context);
     focus::drop_if_moved();
     forms::children_changed(parent);
+    let inserted = if may_react(parent, inserted) { inserted } else { &[] };
     cssom::children_changed(parent, inserted, context);
     let document = page().document();
     let candidates = inserted.iter().flat_map(|&root| document.subtree(root)).chain([parent]);
@@ -146,4 +147,12 @@ pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId], context: &mu
         candidates.filter(|&id| has_tag(id, "script")).map(|id| dom::wrap(id, context)).collect();
     drop(document);
     scripts.iter().for_each(|script| script::prepare_inserted(script, context));
+}
+
+/// Scripts and style sheets do nothing outside the page, so a branch there need not be searched.
+/// A leaf is quicker to look at than the page is to find. Either way, building a deep tree is linear.
+fn may_react(parent: NodeId, inserted: &[NodeId]) -> bool {
+    let document = page().document();
+    inserted.iter().all(|&id| document.children(id).next().is_none())
+        || document.is_connected(parent)
 }

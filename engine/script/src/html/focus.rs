@@ -134,6 +134,7 @@ pub(super) fn drop_if_moved() {
     let path = &page().interaction.focus.path;
     if !page().document().lineage(id).eq(path.borrow().iter().map(|node| node.id)) {
         set_path(Vec::new());
+        page().interaction.edit.take();
     }
 }
 
