@@ -71,6 +71,10 @@ fn getimagedata_measures_each_variant_where_it_says() {
             1
         );
     }
+    // Frames are drawn between the timed runs, and are no part of them.
+    for stage in ["layout", "paint", "raster", "composite", "network"] {
+        assert_eq!(having(&rows, &[("metric", &format!("stage.{stage}"))]).len(), 0, "{stage}");
+    }
     assert_eq!(
         ["published", "modelled"].map(|kind| having(&rows, &[("kind", kind)]).len()),
         [4, 2]

@@ -38,7 +38,7 @@ fn page_load_carries_the_published_weight_and_draws_it() {
     folder.run("bench page-load --set network.profile=none --out out").expect(0, "");
     let rows = rows(&folder);
     assert_eq!(medians(&rows, "edge", "bytes.loaded")[0].round(), 2128.0);
-    for stage in ["network", "parse", "layout", "decode", "raster"] {
+    for stage in ["parse", "layout", "decode", "raster"] {
         assert_eq!(medians(&rows, "wifi", &format!("stage.{stage}")).len(), 1, "{stage}");
     }
 }

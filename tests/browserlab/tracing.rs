@@ -1,7 +1,8 @@
-//! The layers of the trace, its bounded buffer, and the summary that `run` makes of it.
+//! The layers of the trace, its bounded buffer, and what `run` gives at the end.
 
 use std::collections::BTreeSet;
 
+use browserlab_raster::{PixelSize, decode_image};
 use browserlab_trace::{Category, Stage};
 
 use crate::support::{Folder, having, run_script};
@@ -20,6 +21,7 @@ fn each_layer_switches_off_its_own_categories_and_no_others() {
     for (key, gone, kept) in [
         ("trace.loading", "Loading", "Timeline"),
         ("trace.script", "UserTiming", "Canvas"),
+        ("trace.rendering", "Rendering", "Painting"),
         ("trace.paint", "Canvas", "Gpu"),
         ("trace.gpu", "Gpu", "Loading"),
     ] {
@@ -47,6 +49,37 @@ fn a_request_is_traced_from_start_to_finish_and_waiting_for_it_is_a_stage() {
         Vec::from_iter(startup.filter_map(|event| Some(Stage::of(event)?.0))),
         [Stage::RendererStart, Stage::Realm]
     );
+}
+
+#[test]
+fn the_summary_counts_frames_and_forced_layouts_on_either_clock() {
+    let page = "<p id=p>text<script>for (let i = 1; i <= 3; i++) { p.style.width = i + 'px'; p.offsetWidth; }</script>";
+    let folder = Folder::with(&[("page.html", page)]);
+    folder.run("run page.html").expect(0, "Forced layout: 3 x by page.html:1, ");
+    let lines = "Frames: 1 drawn, 0 dropped\nForced layout: 3 x by page.html:1\n";
+    folder.run("run page.html --set clock=virtual").expect(0, lines);
+}
+
+#[test]
+fn a_screenshot_has_the_size_of_the_viewport_and_dumps_come_in_the_order_given() {
+    let folder = Folder::with(&[
+        ("page.html", "<body style='background: #00f'>"),
+        ("hung.html", "<script>for (;;);</script>"),
+    ]);
+    let arguments =
+        "run page.html --viewport 30x20 --screenshot out/s.png --dump layers --dump dom";
+    let stdout = folder.run(arguments).expect(0, "").stdout;
+    assert!(stdout.find("#document").is_some_and(|at| at > 0), "{stdout}");
+    let bitmap = decode_image(&std::fs::read(folder.path("out/s.png")).unwrap()).unwrap();
+    assert_eq!(
+        (bitmap.size(), bitmap.bytes()),
+        (PixelSize::new(30, 20), &[0, 0, 255, 255].repeat(600)[..])
+    );
+
+    folder
+        .run("run hung.html --timeout 0.2 --screenshot none.png")
+        .expect(124, "no screenshot was written");
+    assert!(!folder.path("none.png").exists());
 }
 
 #[test]

@@ -81,13 +81,13 @@ fn numerator(ratio: &Ratio, row: &Row, outcome: &Outcome) -> Option<Vec<f64>> {
     if ratio.stages.is_empty() {
         return Some(row.samples.clone());
     }
-    let chosen = outcome
-        .stages(row)
-        .into_iter()
-        .filter(|(stage, _)| ratio.stages.iter().any(|key| key == stage.key()));
-    chosen
-        .map(|(_, row)| row.samples.clone())
-        .reduce(|sum, samples| sum.iter().zip(samples).map(|(a, b)| a + b).collect())
+    let mut stages = outcome.stages(row);
+    stages.first()?;
+    // A stage that no process ever entered has no row, and took no time.
+    stages.retain(|(stage, _)| ratio.stages.iter().any(|key| key == stage.key()));
+    let sum_in =
+        |process: usize| stages.iter().fold(0.0, |sum, (_, row)| sum + row.samples[process]);
+    Some((0..row.samples.len()).map(sum_in).collect())
 }
 
 #[cfg(test)]
