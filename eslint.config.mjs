@@ -13,6 +13,7 @@ export default [
     languageOptions: { sourceType: "script", globals: globals.browser },
   },
   { files: ["scenarios/experiments/*.html"], languageOptions: { globals: readonly("browserlab") } },
+  { files: ["tests/pages/modules/**/*.js"], languageOptions: { sourceType: "module", ecmaVersion: "latest" } },
   {
     files: ["tests/pages/*.html"],
     languageOptions: { globals: readonly("check", "thrown", "suite", "context2d", "pixel", "nextTask") },
