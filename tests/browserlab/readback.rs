@@ -43,8 +43,8 @@ fn the_policy_decides_which_back_end_answers_each_read() {
         assert_eq!(ran.events("CanvasFallback").len(), usize::from(expected == "aass"));
         assert_eq!(
             ran.recording.adapter.is_some(),
-            expected != "ssss",
-            "the GPU process starts on first use"
+            setting != ("render.path", "software"),
+            "only the hardware path has a GPU process"
         );
     }
 }

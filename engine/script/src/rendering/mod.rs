@@ -109,7 +109,7 @@ pub(crate) fn dump(stage: Dump, context: &mut Context) -> String {
     match stage {
         Dump::RenderTree => view(context).dump(&page().document()),
         Dump::DisplayList => {
-            update_layout(context);
+            frame::draw(context);
             dump_picture(&frame::paint(page().config().tiles_prepaint_px.into(), context).items)
         }
         Dump::Layers => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use browserlab_raster::GlyphRun;
 use kurbo::Rect;
+use rustc_hash::FxHashSet;
 use taffy::{ContentSlot, Point};
 
 use super::paragraph::{Item, ItemKind, Paragraph};
@@ -35,7 +36,7 @@ struct Pen<'a> {
     done: Vec<Piece>,
     stacking: Stacking,
     /// The boxes that start or end on this line, until their edge has been placed.
-    edges: Vec<(BoxId, ItemKind)>,
+    edges: FxHashSet<(BoxId, ItemKind)>,
 }
 
 impl Pass<'_> {
@@ -124,13 +125,7 @@ impl Pass<'_> {
         for &owner in &chain[kept..] {
             let inline = &self.tree[owner];
             let Kind::Inline { has_start, has_end } = inline.kind else { continue };
-            let mut take = |kind| {
-                pen.edges
-                    .iter()
-                    .position(|edge| *edge == (owner, kind))
-                    .map(|i| pen.edges.remove(i))
-                    .is_some()
-            };
+            let mut take = |kind| pen.edges.remove(&(owner, kind));
             let mut edges = [take(ItemKind::Open) && has_start, take(ItemKind::Close) && has_end];
             if inline.style.text.direction == Direction::Rtl {
                 edges.reverse();

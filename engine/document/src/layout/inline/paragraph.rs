@@ -40,7 +40,7 @@ pub(super) struct Item {
     pub(super) break_before: Break,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum ItemKind {
     Glyphs,
     /// Vanishes at the end of a line.
