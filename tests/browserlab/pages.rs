@@ -152,3 +152,12 @@ fn no_depth_of_nesting_overflows_the_stack() {
         console.log(copy.isEqualNode(root), copy.innerHTML.length, copy.textContent, root.compareDocumentPosition(leaf));";
     assert_eq!(run_script(script, &[]).console, ["heard", "true 700001 x 20"]);
 }
+
+#[test]
+fn an_xhtml_page_is_parsed_as_xml() {
+    let page = r#"<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml"><body>
+        <style><![CDATA[ body > div { width: 70px } ]]></style><div id="a"/><div id="b">é</div>
+        <script>console.log(a.offsetWidth, a.nextSibling === b, b.textContent)</script></body></html>"#;
+    let finished = Folder::with(&[("page.xhtml", page)]).run("run page.xhtml").expect(0, "");
+    assert_eq!(finished.stdout, "70 true é\n");
+}

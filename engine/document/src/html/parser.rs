@@ -10,7 +10,12 @@ use super::sink::Sink;
 use crate::{Document, Format, NodeData, NodeId};
 
 /// Parses one page into a document that script may change between steps.
-pub struct Parser(html5ever::Parser<Sink>);
+pub struct Parser(Syntax);
+
+enum Syntax {
+    Html(Box<html5ever::Parser<Sink>>),
+    Xml(Box<xml5ever::driver::XmlParser<Sink>>),
+}
 
 impl Parser {
     /// A parser that will add the nodes of `html` to `document`.
@@ -19,23 +24,42 @@ impl Parser {
         Self::feeding(html5ever::parse_document(sink, ParseOpts::default()), html)
     }
 
+    /// The same for a page in XHTML.
+    ///
+    /// DEVIATION: it recovers from errors, and script sees the result as an HTML document.
+    pub fn for_xhtml(document: Rc<RefCell<Document>>, xml: &str) -> Self {
+        let sink = Sink::new(document, NodeId::DOCUMENT);
+        let parser = xml5ever::driver::parse_document(sink, Default::default());
+        parser.input_buffer.push_back(xml.into());
+        Self(Syntax::Xml(Box::new(parser)))
+    }
+
     fn feeding(parser: html5ever::Parser<Sink>, html: &str) -> Self {
         parser.input_buffer.push_back(html.into());
-        Self(parser)
+        Self(Syntax::Html(Box::new(parser)))
+    }
+
+    fn feed(&self) -> TokenizerResult<NodeId> {
+        match &self.0 {
+            Syntax::Html(parser) => parser.tokenizer.feed(&parser.input_buffer),
+            Syntax::Xml(parser) => parser.tokenizer.feed(&parser.input_buffer),
+        }
     }
 
     /// Parses up to the next `</script>` and returns that element, or to the end.
     pub fn run_to_script(&self) -> Option<NodeId> {
         loop {
-            match self.0.tokenizer.feed(&self.0.input_buffer) {
+            match self.feed() {
                 TokenizerResult::Script(script) => return Some(script),
                 TokenizerResult::EncodingIndicator(_) => {}
-                TokenizerResult::Done => {
-                    self.0.tokenizer.end();
-                    return None;
-                }
+                TokenizerResult::Done => break,
             }
         }
+        match &self.0 {
+            Syntax::Html(parser) => parser.tokenizer.end(),
+            Syntax::Xml(parser) => parser.tokenizer.end(),
+        }
+        None
     }
 
     fn run_without_scripts(self, document: &RefCell<Document>) {
@@ -46,7 +70,10 @@ impl Parser {
 
     /// The elements that it has made since the last call.
     pub fn take_new_elements(&self) -> Vec<NodeId> {
-        self.0.tokenizer.sink.sink.new_elements.take()
+        match &self.0 {
+            Syntax::Html(parser) => parser.tokenizer.sink.sink.new_elements.take(),
+            Syntax::Xml(parser) => parser.tokenizer.sink.sink.new_elements.take(),
+        }
     }
 
     /// The nodes that it still refers to, which must not be freed.
@@ -59,7 +86,10 @@ impl Parser {
             }
         }
         let collector = Collector(RefCell::default());
-        self.0.tokenizer.sink.trace_handles(&collector);
+        match &self.0 {
+            Syntax::Html(parser) => parser.tokenizer.sink.trace_handles(&collector),
+            Syntax::Xml(parser) => parser.tokenizer.sink.trace_handles(&collector),
+        }
         collector.0.into_inner()
     }
 }
@@ -99,10 +129,10 @@ pub fn parse_fragment(document: &Rc<RefCell<Document>>, context: NodeId, html: &
 
 /// The encodings that `<meta>` elements in `html` name, in order.
 pub(super) fn encoding_labels(html: &str) -> Vec<String> {
-    let Parser(parser) = Parser::new(Rc::default(), html);
+    let parser = Parser::new(Rc::default(), html);
     let mut labels = Vec::new();
     loop {
-        match parser.tokenizer.feed(&parser.input_buffer) {
+        match parser.feed() {
             TokenizerResult::EncodingIndicator(label) => labels.push(label.into()),
             TokenizerResult::Script(_) => {}
             TokenizerResult::Done => return labels,

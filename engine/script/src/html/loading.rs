@@ -168,9 +168,10 @@ pub(crate) fn start_loading() {
     page().host.fetch(page().navigation.url.clone()).then(|response, context| match response {
         Ok(resource) => {
             let (html, encoding) = decode_document(&resource);
+            let parser = if is_xhtml(&resource) { Parser::for_xhtml } else { Parser::new };
             page().loading.url.get_or_init(|| resource.url);
             page().loading.encoding.get_or_init(|| encoding);
-            page().loading.parser.replace(Some(Parser::new(page().shared_document.clone(), &html)));
+            page().loading.parser.replace(Some(parser(page().shared_document.clone(), &html)));
             continue_parsing(delay, context);
         }
         Err(reason) => {
@@ -185,10 +186,17 @@ pub(crate) fn transport_encoding(resource: &Resource) -> Option<&'static Encodin
     Encoding::for_label(resource.charset()?.as_bytes())
 }
 
+fn is_xhtml(resource: &Resource) -> bool {
+    resource.media_type() == "application/xhtml+xml"
+}
+
 fn decode_document(resource: &Resource) -> (String, &'static Encoding) {
     let _span =
         trace::span(Category::Loading, "DecodeDocument", &[("bytes", resource.body.len().into())]);
-    let Some(declared) = transport_encoding(resource) else { return decode_html(&resource.body) };
+    let of_xml = is_xhtml(resource).then_some(encoding_rs::UTF_8);
+    let Some(declared) = transport_encoding(resource).or(of_xml) else {
+        return decode_html(&resource.body);
+    };
     let (text, encoding, _) = declared.decode(&resource.body);
     (text.into_owned(), encoding)
 }

@@ -5,6 +5,7 @@ pub(crate) fn of_file(path: &str) -> &'static str {
     let extension = path.rsplit_once('.').unwrap_or_default().1.to_ascii_lowercase();
     match extension.as_str() {
         "html" | "htm" => "text/html",
+        "xhtml" | "xht" => "application/xhtml+xml",
         "css" => "text/css",
         "js" | "mjs" => "text/javascript",
         "json" => "application/json",
