@@ -1,8 +1,8 @@
 //! The size of an image, a canvas or a control: <https://drafts.csswg.org/css2/#min-max-widths>
 
 use taffy::{
-    AvailableSpace, Baselines, LayoutInput, LayoutOutput, MaybeMath, Point, RunMode, Size,
-    SizingMode,
+    AvailableSpace, Baselines, LayoutInput, LayoutOutput, MaybeMath, Point, RequestedAxis, RunMode,
+    Size, SizingMode,
 };
 
 use super::compute::{Pass, layout_input};
@@ -33,13 +33,33 @@ impl LayoutBox {
             };
             size.maybe_sub(included).maybe_max(Size::ZERO)
         };
-        let [size, min, max] = match input.sizing_mode {
-            SizingMode::InherentSize => {
-                [&frame.size, &frame.min_size, &frame.max_size].map(resolve)
-            }
-            SizingMode::ContentSize => [Size::NONE; 3],
-        };
+        // The size of the content along one axis still depends on what is asked of the other.
+        let [size, min, max] =
+            [&frame.size, &frame.min_size, &frame.max_size].map(resolve).map(|wish| {
+                match (input.sizing_mode, input.axis) {
+                    (SizingMode::InherentSize, _) => wish,
+                    (_, RequestedAxis::Horizontal) => Size { width: None, ..wish },
+                    (_, RequestedAxis::Vertical) => Size { height: None, ..wish },
+                    (_, RequestedAxis::Both) => Size::NONE,
+                }
+            });
         Wishes { size, min, max, edges }
+    }
+
+    /// A percentage of a container that is being squeezed comes to nothing:
+    /// <https://drafts.csswg.org/css-sizing-3/#min-content-zero>
+    fn squeezed_width(&self, input: &LayoutInput) -> Option<f32> {
+        let squeezed = |sizing: &Sizing| {
+            definite(sizing, Some(0.0)).filter(|_| definite(sizing, None).is_none())
+        };
+        let (width, limit) =
+            (squeezed(&self.style.frame.size.width), squeezed(&self.style.frame.max_size.width));
+        match input.sizing_mode {
+            SizingMode::ContentSize => width,
+            SizingMode::InherentSize => {
+                width.or(limit).filter(|_| input.parent_size.width.is_none())
+            }
+        }
     }
 }
 
@@ -64,16 +84,9 @@ impl Pass<'_> {
         let wishes = this.wishes(&input);
         let known = input.known_dimensions.maybe_sub(wishes.edges.sum_axes()).maybe_max(Size::ZERO);
         let mut size = content_size(natural.size, this.aspect_ratio(), known, &wishes);
-        // A percentage of a container that is being squeezed comes to nothing.
-        let is_relative =
-            |s: &Sizing| matches!(s, Sizing::Length(Length::Fraction(_) | Length::Calc(_)));
-        let frame = &this.style.frame;
-        if input.available_space.width == AvailableSpace::MinContent
-            && input.sizing_mode == SizingMode::InherentSize
-            && known.width.or(input.parent_size.width).is_none()
-            && (is_relative(&frame.size.width) || is_relative(&frame.max_size.width))
-        {
-            size.width = wishes.min.width.unwrap_or(0.0);
+        if input.available_space.width == AvailableSpace::MinContent && known.width.is_none() {
+            size.width =
+                size.width.maybe_min(this.squeezed_width(&input)).maybe_max(wishes.min.width);
         }
 
         let mut output = LayoutOutput::from_outer_size(size + wishes.edges.sum_axes());

@@ -204,7 +204,11 @@ impl taffy::CoreStyle for BoxStyle<'_> {
         let Size { width, height } = &self.frame.size;
         let is_fixed =
             matches!((width, height), (Sizing::Length(_), Sizing::Length(Length::Px(_))));
-        self.this.aspect_ratio().filter(|_| !is_fixed && !self.this.ignores_ratio)
+        // In a flex container an image applies its ratio itself, and knows of borders and limits.
+        let is_flex_item =
+            self.this.parent.is_some_and(|id| matches!(self.tree[id].kind, Kind::Flex));
+        let applies_it = is_flex_item && self.is_replaced() && !self.this.is_out_of_flow();
+        self.this.aspect_ratio().filter(|_| !(is_fixed || applies_it || self.this.ignores_ratio))
     }
 
     fn margin(&self) -> Rect<LengthPercentageAuto> {
