@@ -157,6 +157,7 @@ impl Builder<'_> {
             }
             let half =
                 self.register(own(Kind::Inline { has_start, has_end: next.is_none() }), style);
+            self.tree[half].overrides_direction = self.document.html_tag(node) == Some("bdo");
             self.tree.adopt(half, std::mem::take(&mut run));
             out.push(half);
             out.extend(next.map(|(block, _)| block));

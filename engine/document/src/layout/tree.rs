@@ -120,6 +120,8 @@ pub(crate) struct LayoutBox {
     pub(super) span: Size<u16>,
     /// Whether it is a button, a legend or the like, which is only as wide as its content.
     pub(super) shrinks: bool,
+    /// Whether it is a `<bdo>`, whose text all runs its way.
+    pub(super) overrides_direction: bool,
     /// Whether it is the marker that hangs outside a list item.
     pub(super) hangs: bool,
     /// Whether it is the legend that sits on a fieldset's border.
@@ -166,6 +168,7 @@ impl LayoutBox {
             ordinal: 0,
             span: Size { width: 1, height: 1 },
             shrinks: false,
+            overrides_direction: false,
             hangs: false,
             is_legend: false,
             layout: taffy::Layout::new(),

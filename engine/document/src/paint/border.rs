@@ -51,6 +51,7 @@ impl Shape {
     pub(super) fn area(&self, area: BoxArea, this: &LayoutBox) -> RoundedBox {
         match area {
             BoxArea::Border => self.outer,
+            BoxArea::Text => RoundedBox::default(),
             BoxArea::Padding => self.inset(self.border),
             BoxArea::Content => self.inset(self.border + this.layout.padding),
         }

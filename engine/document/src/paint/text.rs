@@ -1,17 +1,20 @@
 //! Text, with its shadows and its lines: <https://drafts.csswg.org/css-text-decor/>
 
-use browserlab_raster::{Item, TextPaint};
+use browserlab_raster::{Color, Item, TextPaint};
 use kurbo::{Point, Rect, Vec2};
 
 use super::order::Placed;
 use super::painter::Painter;
 use crate::layout::tree::{BoxId, Fragment, LayoutBox};
-use crate::style::values::DecorationLines;
+use crate::style::keywords::BoxArea;
+use crate::style::values::{DecorationLines, Image};
 
 impl<'a> Painter<'a> {
     pub(super) fn paint_text(&mut self, Placed { id, corner, in_sight }: Placed) {
         let (this, decorators) = (&self.tree[id], self.decorators(id));
         let (ink, reach) = (&this.style.ink, this.border_box().y0 - this.ink.y0);
+        let color =
+            if ink.color.alpha == 0.0 { self.color_behind(id) } else { None }.unwrap_or(ink.color);
         for fragment in &this.fragments {
             let is_in_sight = (fragment.rect + corner).inflate(reach, reach).overlaps(in_sight);
             let Some(run) = fragment.glyphs.as_ref().filter(|_| is_in_sight) else { continue };
@@ -26,8 +29,7 @@ impl<'a> Painter<'a> {
                     TextPaint { color: shadow.color.resolve(ink.color), sigma: shadow.blur / 2.0 },
                 )
             });
-            for (at, paint) in shadows.chain([(start, TextPaint { color: ink.color, sigma: 0.0 })])
-            {
+            for (at, paint) in shadows.chain([(start, TextPaint { color, sigma: 0.0 })]) {
                 if paint.color.alpha > 0.0 && !run.glyphs.is_empty() {
                     self.items.push(Item::Text(run.clone(), at, paint));
                 }
@@ -36,6 +38,17 @@ impl<'a> Painter<'a> {
                 self.paint_lines(decorator, fragment, start, run.advance.into());
             }
         }
+    }
+
+    /// DEVIATION: a background that is clipped to transparent text gives it its first colour.
+    fn color_behind(&self, id: BoxId) -> Option<Color> {
+        let mut looks = self.tree.lineage(id).map(|id| &self.tree[id].style.look);
+        let look = looks.find(|look| look.background_clip.contains(&BoxArea::Text))?;
+        let color = match &look.background_image[0] {
+            Some(Image::Gradient(gradient)) => gradient.stops[0].0,
+            _ => look.background_color,
+        };
+        Some(color.resolve(Color::BLACK))
     }
 
     /// The boxes whose `text-decoration` reaches the text `id`.

@@ -57,7 +57,8 @@ const HINTS: &[(&str, &str, Reader, &str)] = &[
 
 /// The declarations that the attributes of `element` stand for.
 pub(super) fn declarations(document: &Document, id: NodeId, element: &Element) -> String {
-    let (mut css, tag) = (String::new(), element.html_tag().unwrap_or_default());
+    let (mut css, tag) =
+        (super::content_hints::declarations(document, id), element.html_tag().unwrap_or_default());
     if matches!(tag, "td" | "th")
         && let Some(table) = document.lineage(id).find(|&id| document.html_tag(id) == Some("table"))
     {
@@ -93,6 +94,7 @@ pub(super) fn affected_by(document: &Document, id: NodeId, name: &str) -> Vec<No
             let is_cell = |node| matches!(document.html_tag(node), Some("td" | "th"));
             document.subtree(id).filter(|&node| node == id || is_cell(node)).collect()
         }
+        "dir" => vec![id],
         _ => Vec::from_iter(HINTS.iter().any(|hint| hint.0 == name).then_some(id)),
     }
 }

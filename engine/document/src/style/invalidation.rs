@@ -7,7 +7,7 @@ use selectors::context::SelectorCaches;
 use selectors::matching::ElementSelectorFlags as Flags;
 
 use super::dependencies::{Dependencies, Feature, Path};
-use super::{Styles, hints};
+use super::{Styles, content_hints, hints};
 use crate::css::matching::Asked;
 use crate::css::selector::{Types, name_hash};
 use crate::dom::changes::Changes;
@@ -161,6 +161,7 @@ impl Search<'_> {
             if self.was_asked(parent, Flags::HAS_EMPTY_SELECTOR) {
                 self.changed(parent, Feature::Empty);
             }
+            self.stale.extend(content_hints::affected_by(document, parent, &changes.inserted));
             self.value(parent);
             self.wake_anchors(parent);
             if self.dependencies.has_looks_sideways {

@@ -33,7 +33,7 @@ keywords! {
         Double = "double", Groove = "groove", Ridge = "ridge", Inset = "inset", Outset = "outset",
         Auto = "auto",
     }
-    BoxArea { Border = "border-box", Padding = "padding-box", Content = "content-box" }
+    BoxArea { Border = "border-box", Padding = "padding-box", Content = "content-box", Text = "text" }
     BoxSizing { Content = "content-box", Border = "border-box" }
     CaptionSide { Top = "top", Bottom = "bottom" }
     Clear { None = "none", Left = "left", Right = "right", Both = "both" }

@@ -7,6 +7,7 @@ mod adjust;
 mod ancestors;
 mod cascade;
 pub(crate) mod computed;
+mod content_hints;
 mod dependencies;
 pub(crate) mod easing;
 mod hints;

@@ -145,7 +145,7 @@ impl Walk<'_> {
                     self.push('\n', around);
                     self.follows_space = true;
                 }
-                Kind::Inline { .. } => self.push_inline(id, style.direction != around.direction),
+                Kind::Inline { .. } => self.push_inline(id, around.direction),
                 _ if child.is_out_of_flow() => self.mark(Mark::Item(id, ItemKind::OutOfFlow)),
                 _ if child.is_floated() => self.mark(Mark::Item(id, ItemKind::Float)),
                 _ => {
@@ -157,22 +157,27 @@ impl Walk<'_> {
         }
     }
 
-    /// Text in another direction is isolated from its surroundings, as `dir` asks.
-    fn push_inline(&mut self, id: BoxId, is_isolated: bool) {
-        let style = &self.tree[id].style.text;
-        if is_isolated {
-            self.mark(Mark::Owner(None));
-            self.push(
-                if style.direction == Direction::Rtl { '\u{2067}' } else { '\u{2066}' },
-                style,
-            );
-        }
+    /// Text in another direction is isolated from its surroundings by Unicode's control characters.
+    fn push_inline(&mut self, id: BoxId, around: Direction) {
+        let (inline, style) = (&self.tree[id], &self.tree[id].style.text);
+        let (opening, closing) = match (inline.overrides_direction, style.direction) {
+            (true, Direction::Ltr) => ("\u{2066}\u{202d}", "\u{202c}\u{2069}"),
+            (true, Direction::Rtl) => ("\u{2067}\u{202e}", "\u{202c}\u{2069}"),
+            (false, direction) if direction == around => ("", ""),
+            (false, Direction::Ltr) => ("\u{2066}", "\u{2069}"),
+            (false, Direction::Rtl) => ("\u{2067}", "\u{2069}"),
+        };
+        self.push_controls(opening, style);
         self.mark(Mark::Item(id, ItemKind::Open));
         self.children_of(id);
         self.mark(Mark::Item(id, ItemKind::Close));
-        if is_isolated {
+        self.push_controls(closing, style);
+    }
+
+    fn push_controls(&mut self, controls: &str, style: &Rc<TextStyle>) {
+        for control in controls.chars() {
             self.mark(Mark::Owner(None));
-            self.push('\u{2069}', style);
+            self.push(control, style);
         }
     }
 
