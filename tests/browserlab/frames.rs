@@ -220,6 +220,18 @@ fn a_web_font_is_fetched_when_text_needs_it() {
 }
 
 #[test]
+fn an_image_that_is_shown_many_times_is_fetched_and_decoded_once() {
+    let html = "<body style='background: url(a.png)' onload='document.body.append(Object.assign(new Image, { src: \"a.png\" }))'>";
+    let page = Page::from_memory(
+        "test.html",
+        format!("{html}{}", "<img src=a.png>".repeat(50)).into_bytes(),
+    );
+    let ran = draw_page(&page.with_file("a.png", &include_bytes!("../layout/40x20.png")[..]), &[]);
+    assert_eq!(["ResourceSendRequest", "Decode Image"].map(|name| ran.events(name).len()), [2, 1]);
+    assert_eq!(ran.dumps[0].matches("size 40x20").count(), 51);
+}
+
+#[test]
 fn each_stage_can_be_dumped() {
     let html =
         "<!doctype html><p id=a style='margin: 0; will-change: opacity; background: red'>Hi</p>";

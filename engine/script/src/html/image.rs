@@ -12,7 +12,7 @@ use browserlab_raster::{ImageHeader, PixelSize, decode_image};
 use browserlab_trace::{self as trace, Category, Stage};
 
 use super::element::{reflect_dimension, reflect_source};
-use super::loading::{self, LoadDelay};
+use super::load_image;
 use crate::canvas::{HeldBitmap, Texture};
 use crate::dom::{self, Event, Node, State, reflect};
 use crate::memory::{self, External};
@@ -44,7 +44,7 @@ pub(crate) struct Image {
 
 impl Image {
     /// `None`, with a warning, if the response is no image.
-    pub(crate) fn from_response(
+    pub(super) fn from_response(
         name: String,
         response: Result<Resource, String>,
     ) -> Option<Rc<Self>> {
@@ -167,12 +167,11 @@ pub(super) fn update(node: &Node) {
     state.broken.set(false);
     let Some(src) = src else { return drop(state.current.take()) };
 
-    let (request, delay) = (state.request.get(), LoadDelay::new());
-    loading::fetch(&src).then(move |response, context| {
+    let request = state.request.get();
+    load_image(&src, move |image, context| {
         if state.request.get() != request {
             return;
         }
-        let image = Image::from_response(loading::display_name(&src), response);
         state.pending.set(false);
         state.broken.set(image.is_none());
         state.current.replace(image);
@@ -183,7 +182,6 @@ pub(super) fn update(node: &Node) {
             Event::new(if state.broken.get() { "error" } else { "load" }),
             context,
         );
-        drop(delay);
     });
 }
 

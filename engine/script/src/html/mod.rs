@@ -1,6 +1,7 @@
 //! The HTML Standard, apart from the canvas: <https://html.spec.whatwg.org/>
 
 mod activation;
+mod available_images;
 mod base64;
 mod dataset;
 mod document;
@@ -21,6 +22,7 @@ mod window;
 use boa_engine::{Context, JsResult};
 
 pub(crate) use activation::{Activation, Interaction, click};
+pub(crate) use available_images::{AvailableImages, load_image};
 pub(crate) use document::{base_url_of, body};
 pub(crate) use element::{
     attribute_changed, children_changed, reflect_dimension, reflect_url, subtree_created,

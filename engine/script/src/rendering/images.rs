@@ -12,8 +12,7 @@ use url::Url;
 
 use crate::canvas::{self, Canvas};
 use crate::dom::{self, State};
-use crate::html::Image;
-use crate::html::loading::{self, LoadDelay};
+use crate::html::{Image, load_image};
 use crate::page::page;
 
 #[derive(Default)]
@@ -115,12 +114,10 @@ impl ImageStore for Store<'_> {
             return known.as_ref().map(source_of);
         }
         images().backgrounds.borrow_mut().insert(url.clone(), None);
-        let (url, delay) = (url.clone(), LoadDelay::new());
-        page().host.fetch(url.clone()).then(move |response, _| {
-            let image = Image::from_response(loading::display_name(url.as_str()), response);
+        let url = url.clone();
+        load_image(url.clone().as_str(), move |image, _| {
             images().backgrounds.borrow_mut().insert(url, image);
             page().rendering.view.borrow_mut().image_repainted();
-            drop(delay);
         });
         None
     }

@@ -1,0 +1,70 @@
+//! One request and one decode for each image URL, however many elements and backgrounds show it:
+//! <https://html.spec.whatwg.org/#the-list-of-available-images>
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::{Rc, Weak};
+
+use boa_engine::Context;
+use url::Url;
+
+use super::image::Image;
+use super::loading::{self, LoadDelay};
+use crate::page::page;
+
+type Waiter = Box<dyn FnOnce(Option<Rc<Image>>, &mut Context)>;
+
+#[derive(Default)]
+pub(crate) struct AvailableImages(RefCell<HashMap<Url, Entry>>);
+
+enum Entry {
+    Loading(Vec<Waiter>),
+    /// An image stays available for as long as something shows it.
+    Loaded(Weak<Image>),
+}
+
+/// Calls `then` in a task of its own, with `None` if there is no such image. `load` waits for that.
+pub(crate) fn load_image(
+    reference: &str,
+    then: impl FnOnce(Option<Rc<Image>>, &mut Context) + 'static,
+) {
+    let (list, delay) = (&page().available_images.0, LoadDelay::new());
+    let waiter: Waiter = Box::new(move |image, context| {
+        then(image, context);
+        drop(delay);
+    });
+    let url = loading::resolve(reference).ok().filter(|_| !reference.trim_ascii().is_empty());
+    let mut own = Some(waiter);
+    if let Some(url) = &url {
+        let mut list = list.borrow_mut();
+        match list.get_mut(url) {
+            Some(Entry::Loading(waiters)) => return waiters.extend(own),
+            Some(Entry::Loaded(image)) if image.strong_count() > 0 => {
+                return answer(own, image.upgrade());
+            }
+            _ => list.insert(url.clone(), Entry::Loading(Vec::from_iter(own.take()))),
+        };
+    }
+    let name = loading::display_name(reference);
+    loading::fetch(reference).then(move |response, _| {
+        let (image, mut list) = (Image::from_response(name, response), list.borrow_mut());
+        // Forgetting the dead only before the table grows keeps each load cheap.
+        if list.len() == list.capacity() {
+            list.retain(
+                |_, entry| !matches!(entry, Entry::Loaded(image) if image.strong_count() == 0),
+            );
+        }
+        let loaded = Entry::Loaded(image.as_ref().map_or(Weak::new(), Rc::downgrade));
+        match url.and_then(|url| list.insert(url, loaded)) {
+            Some(Entry::Loading(waiters)) => answer(waiters, image),
+            _ => answer(own, image),
+        }
+    });
+}
+
+fn answer(waiters: impl IntoIterator<Item = Waiter>, image: Option<Rc<Image>>) {
+    for waiter in waiters {
+        let image = image.clone();
+        page().scheduler.borrow_mut().queue(move |context| waiter(image, context));
+    }
+}
