@@ -202,6 +202,12 @@ fn a_busy_main_thread_drops_frames() {
         for (const end = performance.now() + 60; performance.now() < end;);
     })</script>";
     assert_eq!(draw(html, &[]).events("DroppedFrame").len(), 2);
+    let html =
+        "<style>@keyframes fade { to { opacity: 0 } }</style><p style='animation: fade 300ms'>A</p>
+        <script>soon(() => requestAnimationFrame(() => {
+            for (const end = performance.now() + 60; performance.now() < end;);
+        }))</script>";
+    assert_eq!(draw(html, &[]).events("DroppedFrame").len(), 2, "an animation wants every tick");
 }
 
 #[test]

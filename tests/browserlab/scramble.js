@@ -49,7 +49,7 @@ function restyle(element) {
 }
 
 function make(depth) {
-  const element = document.createElement(pick(["div", "div", "p", "span", "b", "ol", "li", "button", "table", "tr", "td", "input", "br"]));
+  const element = document.createElement(pick(["div", "div", "p", "span", "b", "ol", "li", "button", "table", "tr", "td", "input", "br", "fieldset", "legend"]));
   for (let count = below(4); count > 0; count--) restyle(element);
   for (let count = below(4); count > 0; count--) element.append(depth > 0 && below(3) ? make(depth - 1) : words());
   return element;

@@ -12,7 +12,7 @@ function scrollAsMarked(element) {
  * @param {number} index
  */
 function logBox(element, index) {
-  const label = [element.localName, ...element.className.split(" ").filter(Boolean)].join(".");
+  const label = [element.localName, ...(element.getAttribute("class") ?? "").split(" ").filter(Boolean)].join(".");
   const { x, y, width, height } = element.getBoundingClientRect();
   const box = [x, y, width, height].map((length) => Math.round(length * 100) / 100).join(" ");
   const scrolls = element.hasAttribute("data-scrolls") || element.hasAttribute("data-scroll-to");

@@ -175,6 +175,8 @@ impl Stage {
     /// The stage that a span called `name` has of its own.
     pub fn named(name: &str) -> Option<Self> {
         match name {
+            "UpdateStyle" => Some(Self::Style),
+            "UpdateRenderTree" => Some(Self::Layout),
             "RasterTask" | "ReduceImage" => Some(Self::Raster),
             "UploadImage" => Some(Self::Upload),
             "ReadFrame" => Some(Self::Screenshot),

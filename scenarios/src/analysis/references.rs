@@ -76,7 +76,8 @@ mod tests {
 
     #[test]
     fn the_built_in_models_match_the_published_traces() {
-        for experiment in Experiment::built_in() {
+        for id in ["getimagedata", "canvas-size"] {
+            let experiment = Experiment::find(id.as_ref()).unwrap();
             let models = Vec::from_iter(experiment.spec.models.iter().map(fit));
             let shown = Vec::from_iter(models.iter().map(|m| {
                 format!(

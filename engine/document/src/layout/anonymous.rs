@@ -15,6 +15,18 @@ impl Builder<'_> {
     pub(super) fn arrange(&mut self, parent: BoxId, mut children: Vec<BoxId>) {
         use Display::*;
         let children = match (&self.tree[parent].kind, self.tree[parent].display()) {
+            // A fieldset's legend is no item, so the items get a container of their own below it.
+            (Kind::Block, display @ (Flex | InlineFlex | Grid | InlineGrid))
+                if self.has_tag(parent, "fieldset") =>
+            {
+                let legend = self.take_legend(parent, &mut children);
+                let inner = self.anonymous(
+                    parent,
+                    if matches!(display, Flex | InlineFlex) { Flex } else { Grid },
+                    children,
+                );
+                legend.into_iter().chain([inner]).collect()
+            }
             (Kind::Flex | Kind::Grid, _) => {
                 let mut items = self.wrap_runs(parent, children, Block, |b| b.is_fragmented());
                 items.sort_by_key(|&item| {
@@ -61,12 +73,14 @@ impl Builder<'_> {
         legend.into_iter().chain(children).chain(outside).collect()
     }
 
+    fn has_tag(&self, id: BoxId, tag: &str) -> bool {
+        self.tree[id].is_principal() && self.document.html_tag(self.tree[id].node) == Some(tag)
+    }
+
     fn take_legend(&mut self, parent: BoxId, children: &mut Vec<BoxId>) -> Option<BoxId> {
-        let is = |id: BoxId, tag| {
-            self.tree[id].is_principal() && self.document.html_tag(self.tree[id].node) == Some(tag)
-        };
-        let is_legend = |&id: &BoxId| is(id, "legend") && !fits_on_a_line(&self.tree[id]);
-        let index = is(parent, "fieldset").then(|| children.iter().position(is_legend))??;
+        let is_legend = |&id: &BoxId| self.has_tag(id, "legend") && !fits_on_a_line(&self.tree[id]);
+        let index =
+            self.has_tag(parent, "fieldset").then(|| children.iter().position(is_legend))??;
         let legend = children.remove(index);
         for &other in children.iter() {
             self.tree[other].is_legend = false;
@@ -126,6 +140,10 @@ impl Builder<'_> {
             Display::Block => ComputedStyle {
                 frame: self.tree.plain_frame.clone(),
                 ..ComputedStyle::inheriting(style)
+            },
+            Display::Flex | Display::Grid => ComputedStyle {
+                flex_grid: style.flex_grid.clone(),
+                ..ComputedStyle::anonymous(style, display)
             },
             _ => ComputedStyle::anonymous(style, display),
         });

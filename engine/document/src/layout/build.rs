@@ -115,6 +115,9 @@ impl Builder<'_> {
             }
             (_, tag) => {
                 let mut new = own(kind_of(display));
+                if tag == Some("fieldset") && matches!(new.kind, Kind::Flex | Kind::Grid) {
+                    new.kind = Kind::Block;
+                }
                 new.ordinal = ordinal;
                 new.span = self.span(node);
                 new.shrinks = display == Display::Inline || tag == Some("button");

@@ -58,12 +58,39 @@ impl Builder<'_> {
             "meter" => self.replace(id, 5.0 * em, em, Content::Widget(Widget::Meter)),
             name @ ("audio" | "embed" | "iframe" | "svg" | "video") => {
                 self.warn(format!("<{name}> takes up room but is not drawn"));
-                let side = |name, default| self.number(node, name).map_or(default, |n| n as f32);
-                self.replace(id, side("width", 300.0), side("height", 150.0), Content::Nothing);
+                self.fill_blank(id);
             }
             _ => return false,
         }
         true
+    }
+
+    /// An SVG's `viewBox` gives it a ratio, by which icons are often sized.
+    fn fill_blank(&mut self, id: BoxId) {
+        let node = self.tree[id].node;
+        let length = |name| {
+            self.document
+                .attribute(node, name)?
+                .trim_end_matches("px")
+                .parse::<f32>()
+                .ok()
+                .filter(|n| n.is_finite())
+        };
+        let view_box =
+            self.document.attribute(node, "viewBox").unwrap_or_default().split([' ', ',']);
+        let ratio = match Vec::from_iter(view_box.filter_map(|number| number.parse::<f32>().ok()))[..]
+        {
+            [_, _, width, height] => Some(width / height).filter(|ratio| ratio.is_normal()),
+            _ => None,
+        };
+        let width = length("width")
+            .or(length("height").zip(ratio).map(|(height, ratio)| height * ratio))
+            .unwrap_or(300.0);
+        let height = length("height").or(ratio.map(|ratio| width / ratio)).unwrap_or(150.0);
+        self.replace(id, width, height, Content::Nothing);
+        if let Kind::Replaced(natural, _) = &mut self.tree[id].kind {
+            natural.keeps_ratio = ratio.is_some() && width > 0.0 && height > 0.0;
+        }
     }
 
     fn replace(&mut self, id: BoxId, width: f32, height: f32, content: Content) {

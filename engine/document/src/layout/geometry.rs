@@ -56,18 +56,14 @@ impl BoxTree {
         }
     }
 
-    /// What has had to scroll back stays there, and what no longer scrolls starts afresh.
+    /// What has had to scroll back stays there. What is hidden keeps its place for later.
     pub(crate) fn clamp_scroll_offsets(&mut self) {
-        let box_of = |node| {
-            if node == NodeId::DOCUMENT {
-                Some(BoxId::VIEWPORT)
-            } else {
-                self.boxes_of(node).first().copied()
-            }
+        let clamp = |(&node, &offset): (&NodeId, &Vec2)| match self.boxes_of(node) {
+            _ if node == NodeId::DOCUMENT => (node, self.scroll(BoxId::VIEWPORT)),
+            [id, ..] => (node, self.scroll(*id)),
+            [] => (node, offset),
         };
-        let offsets =
-            self.scroll_offsets.keys().filter_map(|&node| Some((node, self.scroll(box_of(node)?))));
-        self.scroll_offsets = offsets.collect();
+        self.scroll_offsets = self.scroll_offsets.iter().map(clamp).collect();
     }
 
     /// Whether it stays put while the page scrolls.

@@ -104,7 +104,10 @@ impl Builder<'_> {
             (Some(old), Some(new)) => is_same_kind_of_box(old, new),
             (old, new) => old.is_none() && new.is_none(),
         };
-        if !PARTS.into_iter().all(keeps_boxes) {
+        let is_fieldset = self.document.html_tag(node) == Some("fieldset");
+        if !PARTS.into_iter().all(keeps_boxes)
+            || (is_fieldset && old.style.own.flex_grid != new.own.flex_grid)
+        {
             return false;
         }
         let boxes = old.boxes.clone();

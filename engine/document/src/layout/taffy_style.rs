@@ -240,7 +240,7 @@ impl LayoutBox {
     pub(super) fn aspect_ratio(&self) -> Option<f32> {
         let wanted = self.style.frame.aspect_ratio;
         match self.kind {
-            Kind::Replaced(natural, Content::Pixels)
+            Kind::Replaced(natural, _)
                 if natural.keeps_ratio && (wanted.auto || wanted.ratio.is_none()) =>
             {
                 Some(natural.size.width / natural.size.height)

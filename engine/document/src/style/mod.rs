@@ -259,6 +259,8 @@ impl Styles {
         if !self.is_dirty(document) {
             return 0;
         }
+        // The event with the count comes at the end. This one is there even if a timeout comes first.
+        let _span = browserlab_trace::span(Category::Rendering, "UpdateStyle", &[]);
         let start = Timestamp::now();
         let changes = std::mem::take(&mut document.changes);
         if std::mem::take(&mut self.are_rules_stale) || self.rules.quirks != document.quirks {

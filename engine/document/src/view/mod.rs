@@ -102,6 +102,7 @@ impl View {
         images: &dyn ImageStore,
         forced_by: Option<&str>,
     ) -> usize {
+        let _span = trace::span(Category::Rendering, "UpdateRenderTree", &[]);
         let (started, mut damage) = (Timestamp::now(), styles.take_damage());
         damage.attributes.extend(self.resized_images.drain(..));
         let has_new_fonts =

@@ -67,6 +67,10 @@ pub(crate) fn run_frame(due: Duration, context: &mut Context) {
 
     scrolling::fire_events(context);
     cssom::advance_animations(milliseconds(time), context);
+    // An animation wants every tick, also those that pass while this frame is being drawn.
+    if cssom::styles().is_animating() {
+        page().scheduler.borrow_mut().request_frame(time);
+    }
     html::run_frame_callbacks(time, context);
     if may_draw() && draw(context) {
         mark("DrawFrame", number, page().clock.now());
