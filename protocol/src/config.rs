@@ -6,19 +6,19 @@ use std::time::Duration;
 use browserlab_trace::Category;
 
 use crate::UnknownName;
-use crate::setting::{SettingValue, choices, settings};
+use crate::setting::{Range, SettingValue, choices, settings};
 
 settings! {
     /// Draw with tiny-skia in the renderer, or with wgpu in the GPU process.
     "render.path" => render_path: RenderPath = RenderPath::Software,
     /// The side of a tile on the hardware path, in pixels (16 to 4096).
-    "tiles.size" => tiles_size: u32 = 256,
+    "tiles.size" => tiles_size: u32 = 256 => Range::Whole(16..=4096),
     /// Raster tiles on worker threads and upload them, or have wgpu draw them.
     "tiles.raster" => tiles_raster: TileRaster = TileRaster::Cpu,
     /// Tiles may hold this many MiB. The farthest go first, and visible ones never.
     "tiles.budget_mib" => tiles_budget_mib: u32 = 64,
     /// Tiles up to this many pixels from the viewport are rastered in idle time (at most 3000).
-    "tiles.prepaint_px" => tiles_prepaint_px: u32 = 3000,
+    "tiles.prepaint_px" => tiles_prepaint_px: u32 = 3000 => Range::Whole(0..=3000),
     /// On the hardware path, whether a 2D canvas may live on the GPU at all.
     "canvas.accelerate" => canvas_accelerate: bool = true,
     /// A canvas with fewer pixels than this stays in software.
@@ -52,7 +52,7 @@ settings! {
     /// Trace the GPU process.
     "trace.gpu" => trace_gpu: bool = true,
     /// Each child's trace buffer, in KiB (a power of two, 16 to 1048576). Events that find it full are dropped and counted.
-    "trace.buffer_kib" => trace_buffer_kib: u32 = 8192,
+    "trace.buffer_kib" => trace_buffer_kib: u32 = 8192 => Range::PowerOfTwo(16..=1 << 20),
     /// A page is stopped when its processes hold more than this many MiB (0: no cap).
     "limits.memory_mib" => limits_memory_mib: u32 = 4096,
 }

@@ -1,6 +1,7 @@
 //! The machinery that makes each field of [`Config`] a named, typed, documented setting.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
 
 use crate::{Config, UnknownName};
 
@@ -10,6 +11,7 @@ pub struct Setting {
     pub key: &'static str,
     pub(crate) help: &'static str,
     pub(crate) choices: &'static [&'static str],
+    pub(crate) range: Option<Range>,
     pub(crate) get: fn(&Config) -> String,
     pub(crate) set: fn(&mut Config, &str) -> Option<()>,
 }
@@ -31,6 +33,31 @@ impl Setting {
     }
 }
 
+/// The numbers that a setting takes, where that is not all of them.
+pub(crate) enum Range {
+    Whole(RangeInclusive<u32>),
+    PowerOfTwo(RangeInclusive<u32>),
+}
+
+impl Range {
+    fn contains(&self, number: u32) -> bool {
+        match self {
+            Self::Whole(range) => range.contains(&number),
+            Self::PowerOfTwo(range) => range.contains(&number) && number.is_power_of_two(),
+        }
+    }
+}
+
+impl Display for Range {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (kind, range) = match self {
+            Self::Whole(range) => ("a whole number", range),
+            Self::PowerOfTwo(range) => ("a power of two", range),
+        };
+        write!(f, "{kind} from {} to {}", range.start(), range.end())
+    }
+}
+
 /// Why a setting could not be changed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -46,6 +73,16 @@ pub enum SettingError {
         /// What was given.
         value: String,
     },
+    /// The setting takes only some numbers.
+    #[error("`{key}` takes {range}, not `{value}`")]
+    OutOfRange {
+        /// The setting.
+        key: &'static str,
+        /// The numbers that it takes, in words.
+        range: String,
+        /// What was given.
+        value: String,
+    },
 }
 
 impl Config {
@@ -57,6 +94,12 @@ impl Config {
                 UnknownName::new("setting", key, Self::SETTINGS.iter().map(|s| s.key)).into()
             );
         };
+        if let Some(range) = &setting.range
+            && !value.parse().is_ok_and(|number| range.contains(number))
+        {
+            let (range, value) = (range.to_string(), value.into());
+            return Err(SettingError::OutOfRange { key: setting.key, range, value });
+        }
         (setting.set)(self, &value.to_ascii_lowercase()).ok_or_else(|| match setting.choices {
             [] => SettingError::NotANumber { key: setting.key, value: value.into() },
             choices => UnknownName::new(&format!("{key} value"), value, choices).into(),
@@ -110,7 +153,9 @@ macro_rules! choices {
 
 /// Declares [`Config`], its defaults and its table of settings from one list.
 macro_rules! settings {
-    ($(#[doc = $help:literal] $key:literal => $field:ident: $type:ty = $default:expr,)*) => {
+    (@range) => { None };
+    (@range $range:expr) => { Some($range) };
+    ($(#[doc = $help:literal] $key:literal => $field:ident: $type:ty = $default:expr $(=> $range:expr)?,)*) => {
         /// Every engine policy. The default has today's Chrome's policies and our fastest code.
         #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
@@ -130,6 +175,7 @@ macro_rules! settings {
                 key: $key,
                 help: $help,
                 choices: <$type as SettingValue>::CHOICES,
+                range: settings!(@range $($range)?),
                 get: |config| config.$field.to_string(),
                 set: |config, text| SettingValue::parse(text).map(|value| config.$field = value),
             },)*];

@@ -205,6 +205,14 @@ fn a_malformed_experiment_names_its_fault() {
         ("page = 'p.html'\nvary = { 'tiles.size' = 'n' }", "needs the parameter `n`"),
         ("page = 'p.html'\nvary = { 'tiles.size' = 'n' }\nparams = { n = 'big' }", "whole number"),
         (
+            "page = 'p.html'\nvary = { 'tiles.size' = 'n' }\nparams = { n = [64, 8] }",
+            "from 16 to 4096",
+        ),
+        (
+            "page = 'p.html'\n[[variants]]\nname = 'a'\nset = { 'tiles.prepaint_px' = 3001 }",
+            "from 0 to 3000",
+        ),
+        (
             "page = 'p.html'\n[[claims]]\ntext = ''\nat_most = 1\nratio = { of = 'software', metric = 'peakmemory' }",
             "did you mean `peakMemory`?",
         ),
@@ -276,6 +284,22 @@ fn compare_reports_the_difference_in_each_stage() {
         having(differences, &[("of", "control"), ("metric", "stage.gpu-wait")])[0]["value"],
         0.0
     );
+}
+
+#[test]
+fn a_setting_outside_its_range_is_refused() {
+    let folder = Folder::with(&[("p.html", "")]);
+    for (command, range) in [
+        ("run p.html --set tiles.size=15", "a whole number from 16 to 4096, not `15`"),
+        ("run p.html --set tiles.size=4097", "from 16 to 4096"),
+        ("run p.html --set tiles.prepaint_px=3001", "from 0 to 3000"),
+        ("run p.html --set trace.buffer_kib=17", "a power of two from 16 to 1048576"),
+        ("run p.html --set trace.buffer_kib=8", "a power of two from 16 to 1048576"),
+        ("compare p.html --vary tiles.size=16,8", "from 16 to 4096, not `8`"),
+    ] {
+        folder.run(command).expect(2, range);
+    }
+    folder.run("run p.html --set tiles.size=4096 --set tiles.prepaint_px=0").expect(0, "");
 }
 
 #[test]
