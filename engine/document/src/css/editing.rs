@@ -206,6 +206,12 @@ impl Shorthand {
                 let said = values.iter().rposition(|value| *value != "auto").unwrap_or(0);
                 values[..=said].join(" / ")
             }
+            (_, "animation", _) => layers(&values, |layer| match joined(layer, false) {
+                // The first time is read as the duration, so a delay cannot stand alone.
+                said if layer[0] == "0s" && layer[2] != "0s" => format!("0s {said}"),
+                said if said == "0s" => "none".into(),
+                said => said,
+            }),
             (Form::Layers, ..) => layers(&values, |layer| joined(layer, false)),
             (_, "background-position", _) => layers(&values, |layer| layer.join(" ")),
             (_, "border-radius", _) => {

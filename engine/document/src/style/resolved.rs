@@ -9,7 +9,7 @@ use super::Styles;
 use super::computed::ComputedStyle;
 use super::keywords::{BoxSizing, Position};
 use super::restyle::Pass;
-use super::values::{Length, Sizing};
+use super::values::{Length, Sizing, StyleColor};
 use crate::css::property::{LonghandId, Named, Property};
 use crate::css::syntax::amounts::write_px;
 use crate::css::syntax::transform::write_matrix;
@@ -69,7 +69,14 @@ impl ResolvedStyle {
             Named::One(property) => one(&property),
             Named::Shorthand(shorthand) if shorthand.name == "all" => None,
             Named::Shorthand(shorthand) => {
-                let values = shorthand.properties().iter().map(one).collect::<Option<Vec<_>>>()?;
+                let mut values =
+                    shorthand.properties().iter().map(one).collect::<Option<Vec<_>>>()?;
+                // This shorthand leaves out a colour that only follows the text's.
+                if let ("text-decoration", [.., color]) = (shorthand.name, &mut values[..])
+                    && self.style.look.text_decoration_color == StyleColor::Current
+                {
+                    *color = "currentcolor".into();
+                }
                 shorthand.compose(&values, true)
             }
         });
