@@ -4,6 +4,7 @@ mod activation;
 mod available_images;
 mod base64;
 mod dataset;
+mod dialog;
 mod document;
 mod element;
 mod element_table;
@@ -38,6 +39,7 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     document::install(context);
     element::install(context)?;
     dataset::install(context)?;
+    dialog::install(context);
     forms::install(context)?;
     hyperlink::install(context);
     table::install(context);

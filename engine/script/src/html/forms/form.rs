@@ -7,6 +7,7 @@ use super::{commit_edit, validity};
 use crate::dom::collection::{self, List};
 use crate::dom::{self, Event, Node, reading};
 use crate::html::activation::{click, unless_busy};
+use crate::html::dialog;
 use crate::page::page;
 use crate::webidl::{self, Exotic, FromJs, Interface, Nullable, Properties, ToJs};
 
@@ -102,7 +103,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
             },
         )
         .method("reset", reset)
-        .method("submit", |_: &mut Context, _: Node| refuse_to_send())
+        .method("submit", |context: &mut Context, form: Node| send(&form, None, context))
         .method(
             "requestSubmit",
             |context: &mut Context, form: Node, by: Option<Nullable<Node>>| {
@@ -176,6 +177,7 @@ pub(crate) fn reset(context: &mut Context, form: Node) {
 pub(crate) fn submit(form: &Node, submitter: Option<&Node>, context: &mut Context) {
     let is_trusting = form.attribute("novalidate").is_some()
         || submitter.is_some_and(|button| button.attribute("formnovalidate").is_some());
+    let result = submitter.and_then(|button| button.attribute("value"));
     let submitter = submitter.map_or(JsValue::null(), |button| button.object().into());
     let event =
         Event::new("submit").bubbling().cancelable().with_details([("submitter", submitter)]);
@@ -185,13 +187,21 @@ pub(crate) fn submit(form: &Node, submitter: Option<&Node>, context: &mut Contex
             && (is_trusting || validity::report(context, form.clone()))
             && dom::fire(&form.object(), "SubmitEvent", event, context)
         {
-            refuse_to_send();
+            send(form, result, context);
         }
     });
 }
 
-fn refuse_to_send() {
-    page().warn("a form was not sent: a run shows one page".into());
+/// Only a form that closes its dialog, with `result`, has anywhere to go.
+fn send(form: &Node, result: Option<String>, context: &mut Context) {
+    if method(&page().document(), form.id) != "dialog" {
+        return page().warn("a form was not sent: a run shows one page".into());
+    }
+    let around = page().document().ancestor_with_tag(form.id, "dialog");
+    if let Some(id) = around {
+        let around = dom::wrap(id, context);
+        dialog::close(context, around, result);
+    }
 }
 
 /// What Enter does in `field`: <https://html.spec.whatwg.org/#implicit-submission>

@@ -1,0 +1,53 @@
+//! `<dialog>`: <https://html.spec.whatwg.org/#the-dialog-element>
+//!
+//! DEVIATION: there is no top layer, and so no `showModal`. Closing does not give the focus back.
+
+use boa_engine::Context;
+
+use super::focus;
+use crate::dom::{self, Event, Node, reading};
+use crate::page::page;
+use crate::webidl::Interface;
+
+pub(super) fn install(context: &mut Context) {
+    let return_value = reading(|document, id| {
+        let value = document.element(id).and_then(|element| element.state.value.as_deref());
+        value.unwrap_or_default().to_owned()
+    });
+    Interface::extend("HTMLDialogElement", context)
+        .attribute("returnValue", return_value, set_return_value)
+        .method("show", show)
+        .method("close", close);
+}
+
+fn set_return_value(_: &mut Context, dialog: Node, value: String) {
+    page().document_mut().update_state(dialog.id, |state| state.value = Some(value.into()));
+}
+
+fn show(context: &mut Context, dialog: Node) {
+    if dialog.attribute("open").is_some() {
+        return;
+    }
+    dom::set_attribute(&dialog, "open", Some(""), context);
+    let mut inside = Vec::from_iter(page().document().subtree(dialog.id).skip(1));
+    inside.sort_by_key(|&id| page().document().attribute(id, "autofocus").is_none());
+    if let Some(first) = inside.into_iter().find(|&id| focus::is_focusable(id, context)) {
+        focus::focus(dom::wrap(first, context), false, context);
+    }
+}
+
+pub(super) fn close(context: &mut Context, dialog: Node, result: Option<String>) {
+    if dialog.attribute("open").is_none() {
+        return;
+    }
+    dom::set_attribute(&dialog, "open", None, context);
+    if let Some(result) = result {
+        set_return_value(context, dialog.clone(), result);
+    }
+    if focus::focused().is_some_and(|id| page().document().contains(dialog.id, id)) {
+        focus::move_to(None, context);
+    }
+    page().scheduler.borrow_mut().queue(move |context| {
+        dom::fire(&dialog.object(), "Event", Event::new("close"), context);
+    });
+}
