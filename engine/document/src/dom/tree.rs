@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::changes::Changes;
 use super::observers::Observers;
+use crate::html::memo::FormMemos;
 use crate::{Detail, Element, NodeData, NodeId};
 
 #[derive(Debug)]
@@ -43,6 +44,10 @@ pub struct Document {
     pub(super) observers: Observers,
     pub(crate) quirks: bool,
     pub(crate) changes: Changes,
+    pub(crate) memos: FormMemos,
+    /// How often a node has been looked at, for tests of how work grows.
+    #[cfg(test)]
+    pub(crate) reads: std::cell::Cell<usize>,
 }
 
 impl Default for Document {
@@ -57,6 +62,9 @@ impl Default for Document {
             observers: Observers::default(),
             quirks: false,
             changes: Changes::default(),
+            memos: FormMemos::default(),
+            #[cfg(test)]
+            reads: Default::default(),
         };
         document.create(NodeData::Document);
         document
@@ -82,6 +90,8 @@ impl Document {
 
     /// What `id` is.
     pub fn data(&self, id: NodeId) -> &NodeData {
+        #[cfg(test)]
+        self.reads.update(|reads| reads + 1);
         &self.nodes[id.index()].data
     }
 
@@ -247,6 +257,7 @@ impl Document {
                 pending.extend([self.owner(id), self.contents(id)]);
             }
         }
+        self.memos = FormMemos::default();
         self.details.retain(|id, _| reached[id.index()]);
         self.attribute_nodes.retain(|id, _| reached[id.index()]);
         self.observers.registered.retain(|id, _| reached[id.index()]);

@@ -2,6 +2,10 @@
 //!
 //! A control follows its markup until the user or script gives it a [`State`](crate::State).
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
 use crate::{Document, NodeId};
 
 const INPUT_TYPES: &str = "button checkbox color date datetime-local email file hidden image month \
@@ -111,10 +115,11 @@ impl Document {
     pub fn is_disabled(&self, id: NodeId) -> bool {
         let is_off =
             |id, tag| self.html_tag(id) == Some(tag) && self.attribute(id, "disabled").is_some();
+        let legend = |id| self.memos.legends.get(self, id, || self.child_with_tag(id, "legend"));
         let in_disabled_fieldset = || {
-            self.lineage(id).zip(self.lineage(id).skip(1)).any(|(child, parent)| {
-                is_off(parent, "fieldset") && self.child_with_tag(parent, "legend") != Some(child)
-            })
+            self.lineage(id)
+                .zip(self.lineage(id).skip(1))
+                .any(|(child, parent)| is_off(parent, "fieldset") && legend(parent) != Some(child))
         };
         match self.html_tag(id) {
             Some(tag @ ("option" | "optgroup")) => {
@@ -155,7 +160,16 @@ impl Document {
         let Some(name) = self.attribute(id, "form").filter(|_| self.is_connected(id)) else {
             return self.ancestor_with_tag(id, "form");
         };
-        self.find_id(NodeId::DOCUMENT, name).filter(|&form| self.html_tag(form) == Some("form"))
+        let ids = self.memos.ids.get(self, (), || {
+            let mut ids = FxHashMap::default();
+            for node in self.subtree(NodeId::DOCUMENT) {
+                if let Some(own) = self.attribute(node, "id").filter(|own| !own.is_empty()) {
+                    ids.entry(own.into()).or_insert(node);
+                }
+            }
+            Rc::new(ids)
+        });
+        ids.get(name).copied().filter(|&form| self.html_tag(form) == Some("form"))
     }
 }
 
@@ -212,6 +226,10 @@ impl Document {
 
     /// The option that `select` shows: the first chosen one, if it allows several.
     pub fn selected_option(&self, select: NodeId) -> Option<NodeId> {
+        self.memos.selected.get(self, select, || self.find_selected_option(select))
+    }
+
+    fn find_selected_option(&self, select: NodeId) -> Option<NodeId> {
         let mut marked = self.options(select).filter(|&id| self.is_marked(id, "selected"));
         if self.attribute(select, "multiple").is_some() {
             return marked.next();
@@ -225,14 +243,17 @@ impl Document {
 
     /// The radio buttons of which only one may be ticked with `id`, itself among them.
     pub fn radio_group(&self, id: NodeId) -> Vec<NodeId> {
-        let name_of = |id| {
-            let name = self.attribute(id, "name").filter(|name| !name.is_empty());
-            name.filter(|_| self.control_type(id) == Some("radio"))
-        };
-        let Some(name) = name_of(id) else { return vec![id] };
+        let Some(name) = self.radio_name(id) else { return vec![id] };
         let form = self.form_of(id);
-        let named = self.subtree(self.root(id)).filter(|&other| name_of(other) == Some(name));
+        let named =
+            self.subtree(self.root(id)).filter(|&other| self.radio_name(other) == Some(name));
         named.filter(|&other| self.form_of(other) == form).collect()
+    }
+
+    /// The name of `id`, if it is a radio button that has one.
+    pub(super) fn radio_name(&self, id: NodeId) -> Option<&str> {
+        let name = self.attribute(id, "name").filter(|name| !name.is_empty());
+        name.filter(|_| self.control_type(id) == Some("radio"))
     }
 
     fn is_marked(&self, id: NodeId, attribute: &str) -> bool {

@@ -2,6 +2,10 @@
 //!
 //! DEVIATION: only numbers have a range and a step.
 
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::{Document, NodeId};
 
 /// A way for a control to be invalid, named as in `ValidityState`.
@@ -66,24 +70,62 @@ impl Document {
             Some("fieldset") => self.subtree(id).collect(),
             _ => vec![id],
         };
-        controls.retain(|&id| self.will_validate(id) && !self.faults(id).is_empty());
+        controls.retain(|&id| self.is_invalid(id));
         controls
     }
 
     /// Whether `id` is `:valid` or `:invalid`, unless it is neither.
     pub(crate) fn validity(&self, id: NodeId) -> Option<bool> {
-        let is_judged =
-            self.will_validate(id) || matches!(self.html_tag(id), Some("form" | "fieldset"));
-        is_judged.then(|| self.invalid_controls(id).is_empty())
+        if !matches!(self.html_tag(id), Some("form" | "fieldset")) {
+            return self.will_validate(id).then(|| self.faults(id).is_empty());
+        }
+        let root = self.root(id);
+        Some(!self.memos.at_fault.get(self, root, || self.holders_at_fault(root)).contains(&id))
+    }
+
+    fn is_invalid(&self, id: NodeId) -> bool {
+        self.will_validate(id) && !self.faults(id).is_empty()
+    }
+
+    /// The forms and fieldsets under `root` that have an invalid control.
+    fn holders_at_fault(&self, root: NodeId) -> Rc<FxHashSet<NodeId>> {
+        let mut holders = FxHashSet::default();
+        for id in self.subtree(root).filter(|&id| self.is_invalid(id)) {
+            holders.extend(self.form_of(id));
+            holders.extend(self.lineage(id).filter(|&up| self.html_tag(up) == Some("fieldset")));
+        }
+        Rc::new(holders)
     }
 
     fn lacks_required_value(&self, id: NodeId) -> bool {
-        let group = self.radio_group(id);
-        let is_empty = match self.control_type(id) {
-            Some("checkbox" | "radio") => !group.iter().any(|&id| self.is_checked(id)),
-            _ => !self.has_fixed_value(id) && self.control_value(id).is_empty(),
-        };
-        is_empty && group.iter().any(|&id| self.attribute(id, "required").is_some())
+        if self.radio_name(id).is_some() {
+            let root = self.root(id);
+            return self.memos.unanswered.get(self, root, || self.unanswered(root)).contains(&id);
+        }
+        self.is_required(id)
+            && match self.control_type(id) {
+                Some("checkbox" | "radio") => !self.is_checked(id),
+                _ => !self.has_fixed_value(id) && self.control_value(id).is_empty(),
+            }
+    }
+
+    /// The radio buttons under `root` whose group is required and has none ticked.
+    fn unanswered(&self, root: NodeId) -> Rc<FxHashSet<NodeId>> {
+        let mut groups = FxHashMap::<_, Vec<_>>::default();
+        for id in self.subtree(root) {
+            if let Some(name) = self.radio_name(id) {
+                groups.entry((self.form_of(id), name)).or_default().push(id);
+            }
+        }
+        let unanswered = groups.into_values().filter(|group| {
+            group.iter().any(|&id| self.is_required(id))
+                && !group.iter().any(|&id| self.is_checked(id))
+        });
+        Rc::new(unanswered.flatten().collect())
+    }
+
+    fn is_required(&self, id: NodeId) -> bool {
+        self.attribute(id, "required").is_some()
     }
 
     fn suits_type(&self, id: NodeId, text: &str) -> bool {

@@ -161,7 +161,10 @@ impl Search<'_> {
             if self.was_asked(parent, Flags::HAS_EMPTY_SELECTOR) {
                 self.changed(parent, Feature::Empty);
             }
-            self.stale.extend(content_hints::affected_by(document, parent, &changes.inserted));
+            // What is new is all restyled, and its ancestors are reached from where it was put.
+            if !changes.inserted.contains(&parent) {
+                self.stale.extend(content_hints::affected_by(document, parent, &changes.inserted));
+            }
             self.value(parent);
             self.wake_anchors(parent);
             if self.dependencies.has_looks_sideways {

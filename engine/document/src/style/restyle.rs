@@ -15,6 +15,7 @@ use super::invalidation::interaction;
 use super::keywords::Display;
 use super::motion::Target;
 use super::sharing::{Recent, keep_unchanged};
+use super::siblings::Searches;
 use super::{ElementStyle, Entry, Styles, hints};
 use crate::css::input::Context;
 use crate::css::matching::{View, matching_context};
@@ -71,6 +72,7 @@ pub(super) struct Pass<'a> {
     document: &'a Document,
     fonts: RefCell<&'a mut Fonts>,
     ancestors: Ancestors,
+    searches: Searches,
     shared: Shared,
     /// The parents in the keys of `shared`, kept so that no other style gets their address.
     parents: Vec<Rc<ComputedStyle>>,
@@ -86,12 +88,13 @@ impl<'a> Pass<'a> {
         document: &'a Document,
         fonts: &'a mut Fonts,
     ) -> Self {
-        let (ancestors, shared, parents, parsed, recent) = Default::default();
+        let (ancestors, searches, shared, parents, parsed, recent) = Default::default();
         Self {
             styles,
             document,
             fonts: RefCell::new(fonts),
             ancestors,
+            searches,
             shared,
             parents,
             parsed,
@@ -234,7 +237,7 @@ impl<'a> Pass<'a> {
         };
         let mut context =
             matching_context(document, mode, Some(&self.ancestors.filter), selector_caches);
-        let mut matched = rules.matching(view, features, pseudo, &mut context);
+        let mut matched = rules.matching(view, features, pseudo, &mut context, &mut self.searches);
         if pseudo.is_some() {
             return matched;
         }

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use selectors::context::MatchingContext;
-use selectors::matching::matches_selector;
+use selectors::matching::{matches_selector, selector_may_match};
 use selectors::parser::{AncestorHashes, Selector};
 
 use super::cascade::{Level, Matched};
 use super::dependencies::{Dependencies, Feature};
+use super::siblings::{Searches, subject_offset};
 use crate::css::keyframes::Keyframes;
 use crate::css::matching::{View, quirks_mode};
 use crate::css::pseudo::PseudoElement;
@@ -30,6 +31,8 @@ pub(super) struct Candidate {
     selector: Selector<Types>,
     /// Names that its subject's ancestors must have.
     hashes: AncestorHashes,
+    /// Where its subject is, if it is one for [`Searches`] to match.
+    searches_from: Option<usize>,
     block: Rc<Declarations>,
     level: Level,
     order: usize,
@@ -59,6 +62,7 @@ impl Rules {
             let candidate = Candidate {
                 selector: selector.clone(),
                 hashes,
+                searches_from: subject_offset(selector),
                 block: block.clone(),
                 level,
                 order,
@@ -74,13 +78,17 @@ impl Rules {
         features: &[Feature],
         pseudo: Option<Pseudo>,
         context: &mut MatchingContext<Types>,
+        searches: &mut Searches,
     ) -> Vec<Matched> {
         let buckets = &self.buckets[slot(pseudo)];
         let candidates = features.iter().filter_map(|feature| buckets.get(feature)).flatten();
-        let mut found =
-            Vec::from_iter(candidates.filter(|one| {
-                matches_selector(&one.selector, 0, Some(&one.hashes), element, context)
-            }));
+        let mut found = Vec::from_iter(candidates.filter(|one| {
+            context.bloom_filter.is_none_or(|filter| selector_may_match(&one.hashes, filter))
+                && match one.searches_from {
+                    Some(offset) => searches.matches(&one.selector, offset, element, context),
+                    None => matches_selector(&one.selector, 0, None, element, context),
+                }
+        }));
         found.sort_unstable_by_key(|one| (one.level, one.selector.specificity(), one.order));
         found.iter().map(|one| Matched { level: one.level, block: one.block.clone() }).collect()
     }

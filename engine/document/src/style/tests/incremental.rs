@@ -5,7 +5,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use super::{Page, from_scratch};
-use crate::{NodeId, Pseudo};
+use crate::{NodeId, Pseudo, Selectors};
 
 const LIST: &str =
     "<ul id=list><li id=a><b>1</b><li id=b><i>2</i><li id=c>3<li id=d>4</ul><p id=p>";
@@ -162,5 +162,26 @@ fn restyling_bit_by_bit_equals_a_cascade_from_scratch() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn remembered_searches_find_what_a_query_finds() {
+    for seed in 0..300 {
+        let random = &mut Rng::with_seed(seed);
+        let shape = pick(random, "A ~ B|A ~ * B|A > * ~ B|A + * ~ B|:has(~ A)|:not(:has(~ A)) > B");
+        let text = shape.replace('A', &selector(random, 2)).replace('B', &selector(random, 2));
+        let mut page =
+            Page::new(&format!("* {{ display: block !important }} {text} {{ order: 1 }}"), LIST);
+        (0..40).for_each(|_| mutate(&mut page, random));
+        page.update();
+        let Page { document, styles } = &page;
+        let shown = || document.subtree(NodeId::DOCUMENT).filter(|&id| styles.get(id).is_some());
+        let styled = shown().filter(|&id| styles.get(id).unwrap().own.flex_grid.order == 1);
+        let query = Selectors::parse(&text).unwrap();
+        assert!(
+            styled.eq(query.filter(document, NodeId::DOCUMENT, shown())),
+            "seed {seed}: {text}"
+        );
     }
 }

@@ -55,7 +55,9 @@ fn variables_cannot_grow_without_end() {
 fn a_very_deep_tree_is_styled_without_recursion() {
     let mut page = Page::new(".a div { color: red }", "<p id=top>");
     let leaf = (0..50_000).fold(page.id("top"), |parent, _| page.insert(parent, "div", None));
+    page.document.reads.set(0);
     assert_eq!(page.update(), 50_000);
+    assert!(page.document.reads.get() < 50_000 * 200);
     assert_eq!(page.set("top", "style", "font-size: 9px"), 50_001);
     assert_eq!(page.styles.get(leaf).unwrap().own.text.font_size, 9.0);
 }

@@ -1,5 +1,6 @@
 //! Tests of what script cannot see. Values are checked against Chromium in `tests/pages/css.html`.
 
+mod growth;
 mod incremental;
 mod limits;
 mod motion;
