@@ -155,6 +155,12 @@ fn animating_transform_and_opacity_rasters_nothing() {
 }
 
 #[test]
+fn a_small_layer_with_a_shadow_is_one_tile() {
+    let html = "<div style='width: 40px; will-change: transform; box-shadow: 0 0 9px'>j</div>";
+    assert_eq!(draw(html, &[HARDWARE]).events("RasterTask").len(), 1);
+}
+
+#[test]
 fn a_tall_page_keeps_to_its_tile_budget() {
     let html = format!(
         "{}<script>soon(async () => {{

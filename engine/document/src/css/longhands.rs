@@ -151,7 +151,7 @@ longhands! {
     "row-gap" flex_grid.gap.height: NormalOr<Unsigned<Length>> = "normal";
     "column-gap" flex_grid.gap.width: NormalOr<Unsigned<Length>> = "normal";
     "align-content" flex_grid.align_content: AlignContent = "normal";
-    "justify-content" flex_grid.justify_content: AlignContent = "normal";
+    "justify-content" flex_grid.justify_content: JustifyContent = "normal";
     "align-items" flex_grid.align_items: AlignItems = "normal";
     "justify-items" flex_grid.justify_items: AlignItems = "normal";
     "align-self" flex_grid.align_self: AutoOr<AlignItems> = "auto";

@@ -26,7 +26,7 @@ impl BoxStyle<'_> {
             border: self.border(),
             gap: self.gaps(),
             align_content: grid.align_content,
-            justify_content: grid.justify_content,
+            justify_content: self.justification(true),
             align_items: grid.align_items,
             justify_items: grid.justify_items,
             grid_template_columns: self.template(&grid.grid_template_columns),

@@ -12,7 +12,7 @@ use taffy::{
 use super::tree::{BoxId, BoxTree, Content, Kind, LayoutBox};
 use crate::style::computed::{FlexGridStyle, FrameStyle};
 use crate::style::keywords::*;
-use crate::style::values::{Calc, Length, Sizing, VerticalAlign};
+use crate::style::values::{Calc, JustifyContent, Length, Sizing, VerticalAlign};
 
 pub(super) struct BoxStyle<'a> {
     tree: &'a BoxTree,
@@ -77,6 +77,14 @@ impl<'a> BoxStyle<'a> {
     /// A cell's table decides its size.
     fn is_cell(&self) -> bool {
         self.frame.display == Display::TableCell && matches!(self.this.kind, Kind::Block)
+    }
+
+    /// `left` and `right` mean `start` along an axis that has neither.
+    pub(super) fn justification(&self, is_across: bool) -> AlignContent {
+        let JustifyContent { alignment, side } = self.flex_grid.justify_content;
+        let is_at_end =
+            is_across && side.is_some_and(|side| side != self.this.style.text.direction);
+        if is_at_end { AlignContent::END } else { alignment }
     }
 
     pub(super) fn gaps(&self) -> Size<LengthPercentage> {
@@ -379,7 +387,10 @@ impl taffy::FlexboxContainerStyle for BoxStyle<'_> {
     }
 
     fn justify_content(&self) -> AlignContent {
-        self.flex_grid.justify_content
+        self.justification(matches!(
+            self.flex_grid.flex_direction,
+            FlexDirection::Row | FlexDirection::RowReverse
+        ))
     }
 }
 

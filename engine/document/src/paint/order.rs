@@ -188,10 +188,9 @@ impl<V: Visitor> Walk<'_, V> {
         }
         let shift = |by: Vec2| Projection::from(Affine::translate(by));
         let transform = if this.is_transformed() {
-            // Its space starts on a whole pixel, so that its edges snap as they would outside.
             shift(corner - self.space.drift)
                 * self.tree.transform(id)
-                * shift(corner.floor() - corner)
+                * shift(-inner_corner(this, corner))
         } else {
             shift(self.drift_of(id) - self.space.drift)
         };
@@ -230,7 +229,7 @@ impl<V: Visitor> Walk<'_, V> {
             let inverse = effect.transform.as_affine().and(effect.transform.inverse());
             in_sight = inverse
                 .map_or(EVERYWHERE, |inverse| inverse.bounds_of(in_sight - self.space.drift));
-            corner -= corner.floor();
+            corner = inner_corner(&self.tree[id], corner);
             self.space = Space { root: id, root_corner: corner, drift: Vec2::ZERO, in_sight };
         } else {
             self.space.drift = self.drift_of(id);
@@ -347,4 +346,13 @@ impl<V: Visitor> Walk<'_, V> {
         let drift = self.space.drift;
         self.visitor.visit(step, Placed { id, corner: corner - drift, in_sight: in_sight - drift });
     }
+}
+
+/// Where a transformed box is in its own space. It keeps its fraction of a pixel, so that its edges
+/// snap as they would outside. Tiles start at the origin, so a small box keeps away from there, and
+/// its shadow and its glyphs' overhang then share its one tile.
+fn inner_corner(this: &LayoutBox, corner: Vec2) -> Vec2 {
+    let margin = |side: f32| if side <= 192.0 { 32.0 } else { 0.0 };
+    corner - corner.floor()
+        + Vec2::new(margin(this.layout.size.width), margin(this.layout.size.height))
 }

@@ -164,7 +164,7 @@ pub(crate) struct FlexGridStyle {
     /// The width is `column-gap`. `None` is `normal`.
     pub(crate) gap: Size<Option<Length>>,
     pub(crate) align_content: AlignContent,
-    pub(crate) justify_content: AlignContent,
+    pub(crate) justify_content: JustifyContent,
     pub(crate) align_items: AlignItems,
     pub(crate) justify_items: AlignItems,
     /// `None` is `auto`.

@@ -143,6 +143,13 @@ pub(crate) enum VerticalAlign {
     Length(Length),
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct JustifyContent {
+    pub(crate) alignment: taffy::AlignContent,
+    /// For `left` and `right`, the direction whose lines start on that side.
+    pub(crate) side: Option<super::keywords::Direction>,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum ContentItem {
     Text(String),

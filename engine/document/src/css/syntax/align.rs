@@ -8,6 +8,8 @@ use taffy::{
 use super::{Syntax, word_for};
 use crate::css::input::Input;
 use crate::style::computed::ComputedStyle;
+use crate::style::keywords::Direction;
+use crate::style::values::JustifyContent;
 
 const SAFETY: &[(AlignmentSafety, &str)] =
     &[(AlignmentSafety::Safe, "safe"), (AlignmentSafety::Unsafe, "unsafe")];
@@ -40,8 +42,6 @@ const CONTENT: &[(Content, &str)] = &[
     (Content::SpaceBetween, "space-between"),
     (Content::SpaceAround, "space-around"),
     (Content::SpaceEvenly, "space-evenly"),
-    (Content::Start, "left"),
-    (Content::End, "right"),
     (Content::Start, "baseline"),
 ];
 
@@ -68,3 +68,22 @@ macro_rules! alignment {
 
 alignment!(AlignItems, ITEMS);
 alignment!(AlignContent, CONTENT);
+
+/// The two physical sides, or else what `align-content` takes.
+impl Syntax for JustifyContent {
+    type Value = Self;
+
+    fn parse(input: &mut Input) -> Option<Self> {
+        let Some(side) = input.choose(SIDES) else {
+            return Some(Self { alignment: AlignContent::parse(input)?, side: None });
+        };
+        Some(Self { alignment: AlignContent::START, side: Some(side) })
+    }
+
+    fn write(value: &Self, style: &ComputedStyle) -> String {
+        let side = value.side.and_then(|side| word_for(SIDES, &side));
+        side.map_or_else(|| AlignContent::write(&value.alignment, style), String::from)
+    }
+}
+
+const SIDES: &[(Direction, &str)] = &[(Direction::Ltr, "left"), (Direction::Rtl, "right")];
