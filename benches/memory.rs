@@ -1,5 +1,6 @@
 //! Peak memory of long readback loops, each in one page: the sum of the peak resident sizes of
 //! the renderer and the GPU process, and of this process, which plays the browser.
+//! As in the experiments, the picture itself is not on show.
 
 use browserlab_protocol::{Preset, RenderPath};
 use browserlab_raster::{PixelSize, encode_jpeg};
@@ -11,7 +12,7 @@ const SWEEP: &str =
 
 fn page(sizes: &str, reads: u32, picture: PixelSize) -> Page {
     let html = format!(
-        "<img src=picture><script>onload = () => {{
+        "<img src=picture hidden><script>onload = () => {{
             for (const [width, height] of {sizes}) {{
                 const canvas = Object.assign(document.createElement('canvas'), {{ width, height }});
                 const context = canvas.getContext('2d', {{ willReadFrequently: false }});

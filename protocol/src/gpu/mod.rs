@@ -28,7 +28,8 @@ pub use service::Service;
 use crate::SharedMemory;
 
 /// The space for commands and uploads. When it is used up, the client waits for the service.
-const UPLOAD_BYTES: usize = 4 << 20;
+/// It is resident in both processes, and the driver stages as much again.
+const UPLOAD_BYTES: usize = 2 << 20;
 /// With two slots, the GPU process fills one while the renderer converts the other.
 pub const READBACK_SLOTS: usize = 2;
 /// The size of a slot, and so of the largest strip.
