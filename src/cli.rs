@@ -17,25 +17,36 @@ use crate::exit::Error;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Start with `browserlab bench`: it tells you what canvas readback costs on this machine, and why."
+    after_help = "With no command it opens the lab. Without a display, start with `browserlab bench`: it tells you what canvas readback costs on this machine, and why."
 )]
 pub(crate) struct Cli {
     #[command(subcommand)]
-    pub(crate) command: Command,
+    pub(crate) command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Open the desktop lab
+    Lab(LabArguments),
     /// Run experiments; with none named, the two readback ones
     Bench(BenchArguments),
     /// Load one page, headless, and print its console
     Run(RunArguments),
     /// Measure what one setting costs on a page
     Compare(CompareArguments),
-    /// List the experiments, settings and presets
+    /// List the experiments, lessons, settings and presets
     List,
     /// Check the adapter, codecs, timer resolution and machine noise
     Doctor,
+}
+
+#[derive(Args, Default)]
+pub(crate) struct LabArguments {
+    /// A page or its URL, a lesson (see `list`) or a folder of them, an experiment, a trace or results
+    #[arg(value_name = "PAGE|LESSON|TRACE.json|results.json")]
+    pub(crate) target: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) settings: SettingArguments,
 }
 
 #[derive(Args)]
@@ -139,7 +150,7 @@ impl PageArguments {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Engine settings")]
 pub(crate) struct SettingArguments {
     /// Start from a preset: default, chrome-current or chrome-2014

@@ -23,14 +23,16 @@ fn main() -> ExitCode {
     let result = match Role::of_this_process() {
         Some(Role::Renderer) => browserlab_script::main().map_err(Error::from),
         Some(Role::Gpu) => browserlab_gpu::main().map_err(Error::from),
-        None => run(Cli::parse().command, launched),
+        None => run(Cli::parse().command.unwrap_or(Command::Lab(Default::default())), launched),
     };
     result.map_or_else(Error::report, |()| ExitCode::SUCCESS)
 }
 
 fn run(command: Command, launched: Timestamp) -> Result<(), Error> {
     let session = Session::new(std::env::current_exe()?);
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
+    // A signal simply ends the lab, and its children end with it.
+    let is_headless = !matches!(command, Command::Lab(_));
+    for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|_| is_headless) {
         // The first signal ends the work in good order. A second one does not wait for that.
         signal_hook::flag::register_conditional_shutdown(
             signal,
@@ -40,6 +42,7 @@ fn run(command: Command, launched: Timestamp) -> Result<(), Error> {
         signal_hook::flag::register(signal, session.interrupt_flag())?;
     }
     match command {
+        Command::Lab(arguments) => commands::lab(session, arguments),
         Command::Bench(arguments) => commands::bench(&session, arguments),
         Command::Run(arguments) => commands::run(&session, arguments, launched),
         Command::Compare(arguments) => commands::compare(&session, arguments),

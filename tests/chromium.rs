@@ -7,7 +7,8 @@ use std::path::Path;
 use std::process::Command;
 
 use browserlab_scenarios::Chromium;
-use browserlab_session::{Options, Page, Session};
+use browserlab_session::{Options, Page, Recording, Session};
+use browserlab_trace::Phase;
 use serde_json::Value;
 
 /// Runs an experiment with `--vs chromium`, and returns the rows of its own metric.
@@ -70,6 +71,31 @@ fn chromium_is_called_accelerated_only_where_it_is() {
         ["chromium-software", "chromium-hardware", "chromium-unhinted"].map(backend),
         ["software", "accelerated", "software"]
     );
+}
+
+#[test]
+fn a_trace_that_chromium_saves_can_be_opened() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = "<p>Text<script>console.time('timed'); document.body.offsetTop; console.timeEnd('timed')</script>";
+    std::fs::write(folder.path().join("page.html"), page).unwrap();
+    let output = Command::new(Chromium::find().unwrap().executable())
+        .args(["--headless", "--no-sandbox", "--user-data-dir=profile", "--screenshot=page.png"])
+        .args(["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"])
+        .args(["--trace-startup=devtools.timeline,blink.console", "--trace-startup-duration=60"])
+        .args(["--trace-startup-format=json", "--trace-startup-file=trace.json"])
+        .arg(folder.path().join("page.html"))
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let json = std::fs::read_to_string(folder.path().join("trace.json")).unwrap();
+    let recording = Recording::from_trace(&json).unwrap();
+    let phases = |name: &'static str| {
+        recording.events().iter().filter(move |event| &*event.name == name).map(|event| event.phase)
+    };
+    assert!(matches!(phases("Layout").next(), Some(Phase::Span { .. })));
+    let timed = Vec::from_iter(phases("timed"));
+    assert!(matches!(timed[..], [Phase::AsyncBegin(a), Phase::AsyncEnd(b)] if a == b), "{timed:?}");
 }
 
 /// With `BROWSERLAB_RECORD=1` this first rewrites every `tests/layout/NAME.boxes`, which is how a

@@ -52,7 +52,7 @@ pub(crate) fn layers(
 }
 
 /// A layer's name, and why it exists.
-fn describe(tree: &Tree, reason: Reason) -> (&str, String) {
+pub(crate) fn describe(tree: &Tree, reason: Reason) -> (&str, String) {
     let effect = match reason {
         Reason::Root => None,
         Reason::Owned(node) | Reason::Overlap(node) => tree.group(node).map(|group| &group.effect),

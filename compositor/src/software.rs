@@ -24,6 +24,8 @@ pub(crate) struct Software {
     /// The part of the page that the frame shows, and what it shows in each cell.
     viewport: Rect,
     drawn: FxHashMap<Index, Digest>,
+    /// The cells that have been drawn since they were last taken.
+    repainted: FxHashSet<Index>,
     reductions: Reductions,
 }
 
@@ -43,6 +45,7 @@ impl Software {
     ) {
         if std::mem::replace(&mut self.viewport, viewport) != viewport {
             self.drawn.clear();
+            self.repainted.clear();
         }
         let (mut damaged, mut wanted) = (Vec::new(), FxHashSet::default());
         for (index, cell) in self.grid.cells_in(viewport) {
@@ -50,6 +53,7 @@ impl Software {
                 let window = self.grid.rect_of(index);
                 cell.nodes().for_each(|node| tree.find_images(node, window, &mut wanted));
                 damaged.push((window, cell));
+                self.repainted.insert(index);
             }
         }
         if damaged.is_empty() {
@@ -70,6 +74,13 @@ impl Software {
             let mut recorder = Recorder::new(tree, window, sink);
             cell.nodes().for_each(|node| recorder.node(node));
         }
+    }
+
+    /// Each cell, with whether it has been drawn since the last call.
+    pub(crate) fn take_cells(&mut self) -> impl Iterator<Item = (Rect, bool)> {
+        let (repainted, grid) = (std::mem::take(&mut self.repainted), &self.grid);
+        let cells = grid.cells_in(self.viewport);
+        cells.map(move |(index, _)| (grid.rect_of(index), repainted.contains(&index)))
     }
 
     pub(crate) fn frame(&self) -> Option<&Bitmap> {

@@ -25,6 +25,8 @@ pub(crate) const MAX_RESAMPLED_SIDE: f64 = 4096.0;
 #[derive(Default)]
 pub(crate) struct Tree {
     pub(crate) nodes: Vec<Node>,
+    /// The item that is being added.
+    item: Option<usize>,
 }
 
 pub(crate) struct Node {
@@ -34,6 +36,8 @@ pub(crate) struct Node {
     /// Of all that decides its pixels, but for its bounds and a group's contents.
     pub(crate) digest: Digest,
     pub(crate) kind: Kind,
+    /// The index of the item that it comes from. The background has none.
+    pub(crate) item: Option<usize>,
 }
 
 pub(crate) enum Kind {
@@ -87,10 +91,11 @@ struct State {
 
 impl Tree {
     pub(crate) fn new(items: Vec<Item>, background: Color) -> Self {
-        let mut tree = Self { nodes: Vec::with_capacity(items.len() + 1) };
+        let mut tree = Self { nodes: Vec::with_capacity(items.len() + 1), item: None };
         let (mut state, mut outer) = (State::new(Affine::IDENTITY, 0, None), Vec::new());
         tree.push_solid(&state, EVERYWHERE, Color { alpha: 1.0, ..background });
-        for item in items {
+        for (index, item) in items.into_iter().enumerate() {
+            tree.item = Some(index);
             let inner = match item {
                 Item::Clip(shape) => state.clipped(shape),
                 Item::Effect(effect) => tree.begin_effect(&state, *effect),
@@ -136,7 +141,7 @@ impl Tree {
 
     fn push(&mut self, state: &State, bounds: Rect, digest: Digest, kind: Kind) {
         let digest = state.clip.as_ref().map_or(digest, |clip| digest.and(clip.digest));
-        self.nodes.push(Node { bounds, clip: state.clip.clone(), digest, kind });
+        self.nodes.push(Node { bounds, clip: state.clip.clone(), digest, kind, item: self.item });
     }
 
     fn push_solid(&mut self, state: &State, bounds: Rect, color: Color) {

@@ -2,6 +2,7 @@
 //!
 //! - [`Config`]: every engine policy.
 //! - [`message`]: between the browser process and its children, over a [`channel`].
+//! - [`inspect`]: what the lab asks of an open page.
 //! - [`gpu`]: the renderer's commands to the GPU process, through [`SharedMemory`].
 //!
 //! Start reading at `message.rs`.
@@ -14,6 +15,7 @@ pub mod child;
 mod config;
 pub mod gpu;
 pub mod input;
+pub mod inspect;
 pub mod message;
 mod resource;
 mod setting;

@@ -9,6 +9,7 @@ use url::Url;
 
 use crate::Config;
 use crate::input::Input;
+use crate::inspect::{Answer, Ask};
 pub use crate::resource::{Mode, Request, Resource};
 
 /// From the browser process to a renderer.
@@ -25,6 +26,10 @@ pub enum ToRenderer {
     Input(Input),
     /// Finish after the tasks that are already waiting.
     Close,
+    /// The lab wants this.
+    Ask(Ask),
+    /// Send a [`FromRenderer::Pong`] when the running task is over.
+    Ping,
 }
 
 /// From a renderer to the browser process.
@@ -42,6 +47,10 @@ pub enum FromRenderer {
     Screenshot(Screenshot),
     /// The last message.
     Finished(Finish),
+    /// What a [`ToRenderer::Ask`] brings.
+    Answer(Answer),
+    /// The answer to a [`ToRenderer::Ping`].
+    Pong,
 }
 
 /// From the browser process to the GPU process.
@@ -118,7 +127,7 @@ impl fmt::Display for Dump {
 }
 
 /// A [`Bitmap`] on its way to another process.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Screenshot {
     size: PixelSize,
     #[serde(with = "serde_bytes")]
@@ -131,11 +140,16 @@ impl Screenshot {
         Self { size: bitmap.size(), pixels: bitmap.bytes().to_vec() }
     }
 
-    /// Its pixels, unless their number belies its size.
+    /// Its size and its premultiplied pixels, unless their number belies that size.
+    pub fn pixels(&self) -> Option<(PixelSize, &[u8])> {
+        (self.pixels.len() == self.size.bytes()).then_some((self.size, &self.pixels))
+    }
+
+    /// The same as a bitmap.
     pub fn into_bitmap(self) -> Option<Bitmap> {
-        (self.pixels.len() == self.size.bytes()).then(|| {
-            let mut bitmap = Bitmap::new(self.size);
-            bitmap.bytes_mut().copy_from_slice(&self.pixels);
+        self.pixels().map(|(size, pixels)| {
+            let mut bitmap = Bitmap::new(size);
+            bitmap.bytes_mut().copy_from_slice(pixels);
             bitmap
         })
     }
@@ -179,8 +193,10 @@ pub struct Adapter {
     /// Whether it is a driver that runs on the CPU, such as Mesa's llvmpipe.
     pub software: bool,
     /// `vulkan`, `gl` or `metal`.
+    #[serde(default)]
     pub api: String,
     /// The longest side of a texture.
+    #[serde(default)]
     pub max_texture_side: u32,
 }
 

@@ -27,6 +27,19 @@ impl Setting {
         self.choices
     }
 
+    /// The least and the greatest number that it takes, if it takes a number.
+    pub fn bounds(&self) -> RangeInclusive<u32> {
+        match &self.range {
+            Some(Range::Whole(range) | Range::PowerOfTwo(range)) => range.clone(),
+            None => 0..=u32::MAX,
+        }
+    }
+
+    /// Whether it takes only the powers of two within its bounds.
+    pub fn takes_powers_of_two(&self) -> bool {
+        matches!(self.range, Some(Range::PowerOfTwo(_)))
+    }
+
     /// Its value in `config`.
     pub fn value_in(&self, config: &Config) -> String {
         (self.get)(config)
@@ -86,6 +99,12 @@ pub enum SettingError {
 }
 
 impl Config {
+    /// Each setting in which this differs from `other`, as `key=value`.
+    pub fn changes_from(&self, other: &Self) -> Vec<String> {
+        let changed = Self::SETTINGS.iter().filter(|one| one.value_in(self) != one.value_in(other));
+        changed.map(|setting| format!("{}={}", setting.key, setting.value_in(self))).collect()
+    }
+
     /// Changes the setting called `key`.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), SettingError> {
         let (key, value) = (key.trim(), value.trim());
@@ -158,6 +177,7 @@ macro_rules! settings {
     ($(#[doc = $help:literal] $key:literal => $field:ident: $type:ty = $default:expr $(=> $range:expr)?,)*) => {
         /// Every engine policy. The default has today's Chrome's policies and our fastest code.
         #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(default)]
         #[non_exhaustive]
         pub struct Config {
             $(#[doc = $help] #[serde(rename = $key)] pub $field: $type,)*

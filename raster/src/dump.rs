@@ -9,8 +9,16 @@ const MAX_INDENT: usize = 40;
 
 /// One line for each item, with the contents of groups indented.
 pub fn dump_picture(items: &[Item]) -> String {
-    let (mut text, mut depth) = (String::new(), 0_usize);
-    for item in items {
+    let indented = |(_, depth, line): (usize, usize, String)| {
+        format!("{}{line}\n", "  ".repeat(depth.min(MAX_INDENT)))
+    };
+    describe_items(items).map(indented).collect()
+}
+
+/// Each item but for the ends of groups: its index, how many groups it is in, and what it is.
+pub fn describe_items(items: &[Item]) -> impl Iterator<Item = (usize, usize, String)> {
+    let mut depth = 0_usize;
+    items.iter().enumerate().filter_map(move |(index, item)| {
         let line = match item {
             Item::Fill(Area::Box(shape), brush) => {
                 format!("fill {} {}", rounded(shape), paint(brush))
@@ -33,13 +41,13 @@ pub fn dump_picture(items: &[Item]) -> String {
             Item::Effect(group) => effect(group),
             Item::End => {
                 depth = depth.saturating_sub(1);
-                continue;
+                return None;
             }
         };
-        text += &format!("{}{line}\n", "  ".repeat(depth.min(MAX_INDENT)));
+        let described = (index, depth, line);
         depth += usize::from(matches!(item, Item::Clip(_) | Item::Effect(_)));
-    }
-    text
+        Some(described)
+    })
 }
 
 /// A rectangle as dumps write it: `8,8 100x20`.

@@ -29,7 +29,7 @@ pub use bitmap::Bitmap;
 pub use codec::{DecodeError, ImageHeader, decode_image, encode_jpeg, encode_png};
 pub use convert::{Kernel, premultiply};
 pub use display_list::{Color, DisplayList, DrawOp, FillRule, ImagePaint, Paint, Shape};
-pub use dump::{dump_picture, dump_rect};
+pub use dump::{describe_items, dump_picture, dump_rect};
 pub use font::Font;
 pub use geometry::{BYTES_PER_PIXEL, PixelRect, PixelSize};
 pub use mask::{BLUR_REACH, Mask};

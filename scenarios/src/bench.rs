@@ -22,6 +22,8 @@ pub enum Progress<'a> {
     Starting(&'a str),
     /// More rows are finished.
     Checkpoint(&'a Results),
+    /// There are rows of a point that will get more processes. Only a live bench tells of these.
+    Interim(&'a Results),
 }
 
 /// How to run experiments.
@@ -36,6 +38,8 @@ pub struct Bench {
     pub picture: Option<Picture>,
     /// Settings for every variant.
     pub overrides: Overrides,
+    /// Analyse after every round, for someone who is watching.
+    pub live: bool,
 }
 
 impl Bench {
@@ -80,15 +84,23 @@ impl Bench {
         let runner = Runner { bench: self, session, experiment, page, protocol, launcher };
 
         for index in 0..plan.points.len() {
-            let ran = runner.run_point(&mut plan.points[index], &mut results.machine, report);
-            results.experiments.truncate(slot);
-            results.experiments.push(analysis::of_experiment(
-                experiment,
-                &plan,
-                picture.as_ref(),
-                &results.machine,
-            ));
-            ran?;
+            let started = Instant::now();
+            for round in 0.. {
+                let point = &mut plan.points[index];
+                let goes_on = runner.run_round(point, round, started, &mut results.machine, report);
+                let is_watched = self.live && round < protocol.processes;
+                if matches!(goes_on, Ok(true)) && !is_watched {
+                    continue;
+                }
+                let outcome =
+                    analysis::of_experiment(experiment, &plan, picture.as_ref(), &results.machine);
+                results.experiments.truncate(slot);
+                results.experiments.push(outcome);
+                if !goes_on? {
+                    break;
+                }
+                report(Progress::Interim(results));
+            }
             report(Progress::Checkpoint(results));
         }
         Ok(())
@@ -105,32 +117,29 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// How many rounds run depends on the time spent, never on whether a difference shows.
-    fn run_point(
+    /// Returns whether the point, which began at `started`, gets another. That depends on the time
+    /// spent, never on whether a difference shows.
+    fn run_round(
         &self,
         point: &mut Point,
+        round: u32,
+        started: Instant,
         machine: &mut Machine,
         report: &mut impl FnMut(Progress),
-    ) -> Result<(), Error> {
-        if self.protocol.stagger_ms > 0 {
-            return self.run_staggered(point, machine, report);
+    ) -> Result<bool, Error> {
+        let Protocol { processes, point_ms, stagger_ms, .. } = self.protocol;
+        if stagger_ms > 0 {
+            return self.run_staggered(point, machine, report).map(|()| false);
         }
-        let (started, budget) =
-            (Instant::now(), Duration::from_millis(self.protocol.point_ms.into()));
-        for round in 0.. {
-            let is_planned = round < self.protocol.processes;
-            if !is_planned && started.elapsed() / round * (round + 1) > budget {
-                break;
+        point.run(1, |params, variant| {
+            let what = self.describe(params, variant);
+            if round < processes {
+                report(Progress::Starting(&what));
             }
-            point.run(1, |params, variant| {
-                let what = self.describe(params, variant);
-                if is_planned {
-                    report(Progress::Starting(&what));
-                }
-                self.measure(params, variant, &what, machine)
-            })?;
-        }
-        Ok(())
+            self.measure(params, variant, &what, machine)
+        })?;
+        let (done, budget) = (round + 1, Duration::from_millis(point_ms.into()));
+        Ok(done < processes || started.elapsed() / done * (done + 1) <= budget)
     }
 
     /// For processes that may be long and nearly always idle. Only those are overlapped: a short

@@ -1,6 +1,6 @@
 //! What one setting costs on any page.
 
-use browserlab_protocol::RenderPath;
+use browserlab_protocol::{Config, RenderPath, Setting};
 use browserlab_session::{End, Options, Page, Session};
 
 use crate::measure::{self, milliseconds};
@@ -11,7 +11,8 @@ use crate::{Error, Progress, Results, analysis};
 /// A page, and the values of one setting to run it under.
 pub struct Comparison {
     name: String,
-    key: String,
+    /// The settings that differ between the variants.
+    keys: Vec<String>,
     page: Page,
     options: Options,
     variants: Vec<Variant>,
@@ -46,7 +47,28 @@ impl Comparison {
             return Err(malformed());
         }
         variants.push(variants[0].control());
-        Ok(Self { name: name.into(), key: key.trim().into(), page, options, variants })
+        Ok(Self { name: name.into(), keys: vec![key.trim().into()], page, options, variants })
+    }
+
+    /// The settings of `options`, called `current`, against `previous`.
+    pub fn against(
+        name: &str,
+        page: Page,
+        options: Options,
+        previous: Config,
+    ) -> Result<Self, Error> {
+        let current = options.config.clone();
+        [&previous, &current].into_iter().try_for_each(require_real_clock)?;
+        let differs =
+            |setting: &&Setting| setting.value_in(&current) != setting.value_in(&previous);
+        let keys =
+            Vec::from_iter(Config::SETTINGS.iter().filter(differs).map(|one| one.key.into()));
+        let [was, is] = [(&previous, &current), (&current, &previous)]
+            .map(|(config, other)| config.changes_from(other).join(", "));
+        let first = Variant::ours("previous", &was, previous, None);
+        let second = Variant::ours("current", &is, current, Some(first.info.name.clone()));
+        let variants = vec![first.clone(), second, first.control()];
+        Ok(Self { name: name.into(), keys, page, options, variants })
     }
 
     /// Runs the page in `processes` fresh processes for each value, and adds the outcome to
@@ -67,31 +89,33 @@ impl Comparison {
         Point::new(Params::new(), self.variants.clone()).run(1, &mut measure)?;
         let mut point = Point::new(Params::new(), self.variants.clone());
         let ran = point.run(processes, measure);
-        let warning = self.why_pointless(&point);
+        let warnings =
+            Vec::from_iter(self.keys.iter().filter_map(|key| self.why_pointless(key, &point)));
         let mut outcome = analysis::of_comparison(&self.name, point, &results.machine);
-        outcome.warnings.extend(warning);
+        outcome.warnings.extend(warnings);
         results.experiments.push(outcome);
         results.complete = ran.is_ok();
         ran
     }
 
     /// Without this, a setting that never came into play would seem to cost nothing.
-    fn why_pointless(&self, point: &Point) -> Option<String> {
-        let needs_gpu = self.key.starts_with("canvas.")
-            || self.key.starts_with("tiles.")
-            || matches!(&*self.key, "readback.overlap" | "readback.strip_kib");
-        let cause = if needs_gpu && self.options.config.render_path == RenderPath::Software {
+    fn why_pointless(&self, key: &str, point: &Point) -> Option<String> {
+        let needs_gpu = key.starts_with("canvas.")
+            || key.starts_with("tiles.")
+            || matches!(key, "readback.overlap" | "readback.strip_kib");
+        let is_in_software = self.variants.iter().all(|one| one.path() == RenderPath::Software);
+        let cause = if needs_gpu && is_in_software {
             "acts only on the hardware path: add --path hardware"
-        } else if self.key.starts_with("readback.")
+        } else if key.starts_with("readback.")
             && point.measurements().all(|measurement| measurement.backends.is_empty())
         {
             "acts on getImageData, which this page never called"
-        } else if self.key.starts_with("trace.") {
+        } else if key.starts_with("trace.") {
             "changes what the stages are made from, so only the time from start to end compares"
         } else {
             return None;
         };
-        Some(format!("`{}` {cause}.", self.key))
+        Some(format!("`{key}` {cause}."))
     }
 
     fn measure(&self, session: &Session, variant: &Variant) -> Result<measure::Measurement, Error> {

@@ -1,4 +1,4 @@
-//! Experiments as data files, their runner, statistics and reports.
+//! Experiments and lessons as data files, their runner, statistics and reports.
 //!
 //! In: an [`Experiment`] (a TOML file and an ordinary page), or a page and a setting to vary.
 //! Out: [`Results`], as a table for the terminal and as files.
@@ -11,6 +11,7 @@ mod chromium;
 mod compare;
 mod error;
 mod experiment;
+mod lesson;
 mod machine;
 mod measure;
 mod output;
@@ -20,15 +21,18 @@ mod plan;
 mod results;
 mod stats;
 mod text;
+mod text_file;
 
 pub use bench::{Bench, Progress};
 pub use chromium::Chromium;
 pub use compare::Comparison;
 pub use error::Error;
 pub use experiment::Experiment;
+pub use lesson::{Lesson, MAX_CANVAS_SIDE, Overlay, Panel, Step};
 pub use machine::Machine;
-pub use output::{AtomicFile, default_folder, table};
+pub use output::{AtomicFile, default_folder, table, view};
 pub use overrides::Overrides;
 pub use picture::Picture;
 pub use results::Results;
 pub use text::{number, printable};
+pub use text_file::read_text;

@@ -5,18 +5,21 @@ use std::time::Instant;
 use browserlab_protocol::message::{Adapter, NoAdapter};
 use browserlab_raster::Kernel;
 use browserlab_session::Session;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::stats;
 
 /// What figures were measured on.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Machine {
     pub(crate) cpu: String,
+    #[serde(default)]
     pub(crate) cores: usize,
+    #[serde(default)]
     pub(crate) os: String,
     /// The kernel that `readback.convert=simd` uses.
-    pub(crate) simd: &'static str,
+    #[serde(default)]
+    pub(crate) simd: String,
     pub(crate) adapter: Option<Adapter>,
     #[serde(skip)]
     pub(crate) no_adapter: Option<NoAdapter>,
@@ -25,7 +28,12 @@ pub struct Machine {
     /// What its accelerated canvas drew with.
     pub(crate) chromium_adapter: Option<String>,
     /// False in a debug build, whose timings mean little.
+    #[serde(default = "is_taken_as_optimized")]
     pub(crate) optimized: bool,
+}
+
+fn is_taken_as_optimized() -> bool {
+    true
 }
 
 impl Machine {
@@ -41,13 +49,20 @@ impl Machine {
             cpu: model.map_or(std::env::consts::ARCH, |(_, name)| name.trim()).into(),
             cores: std::thread::available_parallelism().map_or(1, usize::from),
             os: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
-            simd: Kernel::fastest().name(),
+            simd: Kernel::fastest().name().into(),
             no_adapter: adapter.as_ref().err().cloned(),
             adapter: adapter.ok(),
             chromium: None,
             chromium_adapter: None,
             optimized: !cfg!(debug_assertions),
         }
+    }
+
+    /// What the GPU process draws with, or why there is nothing.
+    pub fn adapter(&self) -> Result<&Adapter, String> {
+        let advice =
+            || self.no_adapter.as_ref().map_or("no graphics adapter".into(), NoAdapter::to_string);
+        self.adapter.as_ref().ok_or_else(advice)
     }
 
     /// How much a fixed piece of work varies in time here and now: the gap between the tenth and

@@ -41,11 +41,12 @@ impl Overrides {
     }
 
     /// The path, if these choose one.
-    pub(crate) fn path(&self) -> Option<RenderPath> {
+    pub fn path(&self) -> Option<RenderPath> {
         self.settings.iter().any(|(key, _)| key == "render.path").then(|| self.config().render_path)
     }
 
-    pub(crate) fn changes_more_than_path(&self) -> bool {
+    /// Whether these have a preset, or a setting other than the path.
+    pub fn changes_more_than_path(&self) -> bool {
         self.preset.is_some() || self.settings.iter().any(|(key, _)| key != "render.path")
     }
 }

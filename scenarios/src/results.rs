@@ -2,11 +2,11 @@
 
 use browserlab_protocol::Config;
 use browserlab_trace::Stage;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::Machine;
 use crate::experiment::spec::Measure;
 use crate::stats::{self, Estimate};
+use crate::{Error, Machine};
 
 /// The version of `results.json`.
 const FORMAT: u32 = 1;
@@ -21,12 +21,15 @@ pub(crate) const TOTAL_PSS: &str = "pss.total";
 pub(crate) type Params = serde_json::Map<String, serde_json::Value>;
 
 /// Everything that one `bench` or `compare` found.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Results {
     format: u32,
-    pub(crate) version: &'static str,
+    #[serde(default)]
+    pub(crate) version: String,
+    #[serde(default)]
     pub(crate) created: String,
     /// False if the run was interrupted or failed. The rows that are here were finished.
+    #[serde(default)]
     pub(crate) complete: bool,
     pub(crate) machine: Machine,
     pub(crate) experiments: Vec<Outcome>,
@@ -38,12 +41,30 @@ impl Results {
         let created = humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string();
         Self {
             format: FORMAT,
-            version: env!("CARGO_PKG_VERSION"),
+            version: env!("CARGO_PKG_VERSION").into(),
             created,
             complete: false,
             machine,
             experiments: Vec::new(),
         }
+    }
+
+    /// The text of a `results.json`.
+    pub fn from_json(json: &str) -> Result<Self, Error> {
+        /// The version comes first: a newer file is not a broken one.
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        let Versioned { format } = serde_json::from_str(json).map_err(Error::bad_input)?;
+        if format != FORMAT {
+            let cause =
+                format!("its format is {format}, and this browserlab reads format {FORMAT}");
+            return Err(Error::BadInput(cause));
+        }
+        let mut results: Self = serde_json::from_str(json).map_err(Error::bad_input)?;
+        results.experiments.iter_mut().for_each(Outcome::fill_in_from_rows);
+        Ok(results)
     }
 
     /// Whether there is any row.
@@ -53,7 +74,8 @@ impl Results {
 }
 
 /// The results of one experiment.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Outcome {
     pub(crate) id: String,
     pub(crate) title: String,
@@ -63,7 +85,6 @@ pub(crate) struct Outcome {
     /// The metric of the headline rows. Stages and memory have rows of their own.
     pub(crate) metric: String,
     pub(crate) unit: String,
-    #[serde(skip)]
     pub(crate) measure: Measure,
     pub(crate) axis: Option<Axis>,
     pub(crate) variants: Vec<VariantInfo>,
@@ -77,6 +98,16 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
+    /// A file that a script has made may have no more than an id and rows.
+    fn fill_in_from_rows(&mut self) {
+        if self.title.is_empty() {
+            self.title.clone_from(&self.id);
+        }
+        if let Some(first) = self.rows.first().filter(|_| self.metric.is_empty()) {
+            (self.metric, self.unit) = (first.metric.clone(), first.unit.clone());
+        }
+    }
+
     pub(crate) fn row(&self, params: &Params, variant: &str, metric: &str) -> Option<&Row> {
         self.rows.iter().find(|row| {
             row.kind == Kind::Measured
@@ -140,7 +171,7 @@ pub(crate) fn stage_metric(stage: Stage) -> String {
 }
 
 /// What a sweep's points are plotted against: the product of some parameters.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Axis {
     pub(crate) label: String,
     pub(crate) factors: Vec<String>,
@@ -153,7 +184,7 @@ pub(crate) fn product_of(factors: &[String], params: &Params) -> Option<f64> {
     factors.iter().map(|name| params.get(name)?.as_f64()).product()
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct VariantInfo {
     pub(crate) name: String,
     pub(crate) description: String,
@@ -165,16 +196,21 @@ pub(crate) struct VariantInfo {
     pub(crate) settings: Option<Config>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// Where a figure comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
+pub enum Kind {
+    /// It was timed or counted in the run.
     Measured,
+    /// It is computed from stated parameters.
     Modelled,
+    /// It is quoted from a source.
     Published,
 }
 
 impl Kind {
-    pub(crate) fn name(self) -> &'static str {
+    /// Its name in files and for people.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Measured => "measured",
             Self::Modelled => "modelled",
@@ -183,7 +219,7 @@ impl Kind {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub(crate) params: Params,
     pub(crate) variant: String,
@@ -252,7 +288,7 @@ impl Row {
 }
 
 /// A ratio or a difference between two variants at one point.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Contrast {
     pub(crate) params: Params,
     pub(crate) of: String,
@@ -277,16 +313,21 @@ impl Contrast {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// Where a measured interval lies against the range that a claim allows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Verdict {
+pub enum Verdict {
+    /// Inside.
     Reproduced,
+    /// Outside.
     Contradicted,
+    /// Across its edge, or nothing was measured.
     Inconclusive,
 }
 
 impl Verdict {
-    pub(crate) fn name(self) -> &'static str {
+    /// Its name in files and for people.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Reproduced => "reproduced",
             Self::Contradicted => "contradicted",
@@ -295,21 +336,24 @@ impl Verdict {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Claim {
     pub(crate) text: String,
+    #[serde(default)]
     pub(crate) source: String,
     pub(crate) verdict: Verdict,
     /// The ratio that the verdict rests on. Null if its rows were not measured.
     pub(crate) measured: Option<Estimate>,
     /// False if `measured` is a figure itself, with an interval that spans those of its points.
+    #[serde(default)]
     pub(crate) is_ratio: bool,
     /// The range that the claim allows. Null is unbounded.
+    #[serde(default)]
     pub(crate) expected: [Option<f64>; 2],
 }
 
 /// A GPU that is not here, as a fixed cost plus bytes over a bandwidth.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Model {
     pub(crate) name: String,
     pub(crate) source: String,

@@ -7,21 +7,25 @@
 //! three processes that range misses the true median one time in four. So the bootstrap gives only
 //! the standard error here, and Student's t turns that into an interval.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Fewer processes than this give no interval, and so no row.
 pub(crate) const MIN_PROCESSES: usize = 3;
 const RESAMPLES: usize = 1000;
 
 /// A figure with its 95% interval.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub(crate) struct Estimate {
-    pub(crate) value: f64,
-    pub(crate) ci95: [f64; 2],
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The figure.
+    pub value: f64,
+    /// The ends of its interval.
+    pub ci95: [f64; 2],
 }
 
 impl Estimate {
-    pub(crate) fn contains(self, value: f64) -> bool {
+    /// Whether `value` is in the interval.
+    pub fn contains(self, value: f64) -> bool {
         (self.ci95[0]..=self.ci95[1]).contains(&value)
     }
 
@@ -65,8 +69,11 @@ pub(crate) fn difference(of: &[f64], to: &[f64]) -> Estimate {
     weighted_sum(&[(1.0, of.to_vec()), (-1.0, to.to_vec())])
 }
 
-/// The median of `of` over that of `to`, unless a sample is not positive.
+/// The median of `of` over that of `to`, unless a sample is not positive or there are too few.
 pub(crate) fn ratio(of: &[f64], to: &[f64]) -> Option<Estimate> {
+    if of.len().min(to.len()) < MIN_PROCESSES {
+        return None;
+    }
     let estimate = product(vec![(1.0, of.to_vec()), (-1.0, to.to_vec())])?;
     Some(estimate.centred_on(median(of) / median(to)))
 }

@@ -1,7 +1,7 @@
 //! `browserlab list`
 
 use browserlab_protocol::{Config, Preset};
-use browserlab_scenarios::{Experiment, table};
+use browserlab_scenarios::{Experiment, Lesson, table};
 
 use super::say;
 use crate::exit::Error;
@@ -12,6 +12,12 @@ pub(crate) fn list() -> Result<(), Error> {
     say(format_args!(
         "Experiments, for `browserlab bench NAME`\n{}",
         table(&["name", "what it measures"], experiments)
+    ))?;
+
+    let lessons = Lesson::built_in().into_iter().map(|one| vec![one.id, one.title]).collect();
+    say(format_args!(
+        "\nLessons, for `browserlab lab NAME`\n{}",
+        table(&["name", "title"], lessons)
     ))?;
 
     say("\nSettings, for --set KEY=VALUE and --vary KEY=A,B")?;

@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod doctor;
+mod lab;
 mod list;
 mod measure;
 mod run;
@@ -10,6 +11,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 pub(crate) use doctor::doctor;
+pub(crate) use lab::lab;
 pub(crate) use list::list;
 pub(crate) use measure::{bench, compare};
 pub(crate) use run::run;

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ROWS: [&str; 10] = [
+const ROWS: [&str; 11] = [
     "trace",
     "raster",
     "protocol",
@@ -14,10 +14,12 @@ const ROWS: [&str; 10] = [
     "script",
     "session",
     "scenarios",
+    "lab-ui",
     "browserlab",
 ];
 /// Libraries that only one crate may see.
-const CONFINED: [(&str, &str); 3] = [("wgpu", "gpu"), ("vello", "gpu"), ("boa", "script")];
+const CONFINED: [(&str, &str); 4] =
+    [("eframe", "lab-ui"), ("wgpu", "gpu"), ("vello", "gpu"), ("boa", "script")];
 
 #[test]
 fn crates_import_only_from_rows_above() {

@@ -7,7 +7,7 @@ use serde_json::{Map, json};
 use crate::{Event, Phase, Value};
 
 /// The version of our additions to Chrome's format: event names, arguments and `metadata`.
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
 /// DevTools ties events to a frame, and a page has only this one.
 pub const MAIN_FRAME: &str = "main";
@@ -51,6 +51,7 @@ fn to_json(event: &Event) -> Value {
         Phase::FlowEnd(id) => json!({ "ph": "f", "id": id, "bp": "e" }),
         Phase::AsyncBegin(id) => json!({ "ph": "b", "id2": { "local": format!("{id:#x}") } }),
         Phase::AsyncEnd(id) => json!({ "ph": "e", "id2": { "local": format!("{id:#x}") } }),
+        Phase::Counter => json!({ "ph": "C" }),
         Phase::Metadata => json!({ "ph": "M" }),
     };
     object["name"] = (*event.name).into();

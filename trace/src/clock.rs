@@ -23,6 +23,11 @@ impl Timestamp {
         Self::now() - self
     }
 
+    /// Its distance from the clock's own zero.
+    pub fn as_nanos(self) -> u64 {
+        self.0
+    }
+
     /// Its `ts` in a saved trace.
     pub fn as_micros(self) -> f64 {
         self.0 as f64 / 1e3

@@ -33,10 +33,14 @@ pub enum Category {
     Frames,
     /// Starting a process, up to its first task.
     Startup,
+    /// Showing the page in the lab, which is not the page's work.
+    Lab,
+    /// Anything else in another browser's trace.
+    Other,
 }
 
 impl Category {
-    pub(crate) const ALL: [Self; 13] = [
+    pub(crate) const ALL: [Self; 15] = [
         Self::Timeline,
         Self::TimelineDetail,
         Self::Console,
@@ -50,6 +54,8 @@ impl Category {
         Self::Raster,
         Self::Frames,
         Self::Startup,
+        Self::Lab,
+        Self::Other,
     ];
 
     pub(crate) fn chrome_name(self) -> &'static str {
@@ -66,6 +72,8 @@ impl Category {
             Self::Canvas => "canvas",
             Self::Gpu => "gpu",
             Self::Metadata => "__metadata",
+            Self::Lab => "browserlab.lab",
+            Self::Other => "other",
         }
     }
 }
@@ -93,6 +101,8 @@ pub enum Phase {
     AsyncEnd(u64),
     /// A fact about a process or thread.
     Metadata,
+    /// The value of each of its arguments from now on.
+    Counter,
 }
 
 /// The value of an event's argument.
@@ -129,6 +139,14 @@ impl Event {
     ) -> Self {
         let args = args.iter().map(|&(key, arg)| (key.into(), arg.into())).collect();
         Self { name: name.into(), category, phase, start: Timestamp::now(), pid, tid: 1, args }
+    }
+
+    /// When it was over. For all but a span, that is when it began.
+    pub fn end(&self) -> Timestamp {
+        match self.phase {
+            Phase::Span { duration, .. } => self.start + duration,
+            _ => self.start,
+        }
     }
 
     /// The argument called `key`.

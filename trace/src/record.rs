@@ -64,6 +64,7 @@ fn encode_phase(phase: Phase) -> (u64, u64) {
         Phase::AsyncBegin(id) => (6, id),
         Phase::AsyncEnd(id) => (7, id),
         Phase::Metadata => (8, 0),
+        Phase::Counter => (9, 0),
     }
 }
 
@@ -97,6 +98,7 @@ pub(crate) fn decode(
         5 => Phase::FlowEnd(payload),
         6 => Phase::AsyncBegin(payload),
         7 => Phase::AsyncEnd(payload),
+        9 => Phase::Counter,
         _ => Phase::Metadata,
     };
     let category =

@@ -155,6 +155,10 @@ impl Stage {
         self.facts().activity
     }
 
+    pub(crate) fn category(self) -> Category {
+        self.facts().category
+    }
+
     /// Begins a span of this stage.
     pub fn begin(self) -> Span {
         crate::span(self.facts().category, self.span_name(), &[])
@@ -188,7 +192,7 @@ impl Stage {
     /// main thread or of start-up. Workers and the GPU process count only as they keep it waiting.
     pub fn of(event: &Event) -> Option<(Self, Duration)> {
         let Phase::Span { self_time, .. } = event.phase else { return None };
-        if event.tid != MAIN_THREAD || event.category == Category::Gpu {
+        if event.tid != MAIN_THREAD || matches!(event.category, Category::Gpu | Category::Lab) {
             return None;
         }
         let stage = Self::named(&event.name).or(match event.category {

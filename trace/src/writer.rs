@@ -27,6 +27,14 @@ pub fn start(ring: &'static [AtomicU64]) {
     RECORDED.store(!ring.muted().load(Acquire), Release);
 }
 
+/// Does `work` with no thread of this process recording. Spans that are open still end.
+pub fn muted<T>(work: impl FnOnce() -> T) -> T {
+    let recorded = RECORDED.swap(0, Relaxed);
+    let result = work();
+    RECORDED.store(recorded, Relaxed);
+    result
+}
+
 /// A stretch of work that ends when this is dropped.
 #[must_use = "the span ends when this is dropped"]
 pub struct Span {

@@ -6,7 +6,7 @@ mod tiles;
 use std::io;
 
 use browserlab_protocol::gpu::{Batcher, Client, Command, Purpose, SLOT_BYTES, TextureId};
-use browserlab_raster::{Bitmap, PixelSize, Texels};
+use browserlab_raster::{Bitmap, PixelSize, Projection, Texels};
 use browserlab_trace::{self as trace, Category};
 use kurbo::Rect;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +16,7 @@ pub(crate) use self::tiles::Tiles;
 use crate::grid::Index;
 use crate::images::{Images, Wanted};
 use crate::layers::{Entry, Layers};
+use crate::outline::visit_leaves;
 use crate::record::Recorder;
 use crate::rect::{EVERYWHERE, size_of};
 use crate::tiling::{self, Policy, Tiling, View};
@@ -109,6 +110,23 @@ impl Hardware {
 
     pub(crate) fn tiles(&self) -> &Tiles {
         &self.tiles
+    }
+
+    /// Visits each visible tile with its way to the viewport, and whether it is newly rastered.
+    pub(crate) fn take_tiles(
+        &mut self,
+        tree: &Tree,
+        to_viewport: Projection,
+        visit: &mut impl FnMut(Projection, Rect, bool),
+    ) {
+        visit_leaves(tree, &self.layers.entries, to_viewport, &mut |entry, transform| {
+            let Entry::Layer(layer) = *entry else { return };
+            let (Tiling { grid, sight }, layer) = (&self.tilings[layer], &self.layers.list[layer]);
+            for (index, _) in grid.cells_in(sight.visible) {
+                let rect = grid.rect_of(index).intersect(layer.bounds);
+                visit(transform, rect, self.tiles.take_news((layer.key, index)));
+            }
+        });
     }
 
     /// Rasters every missing tile that is visible, and then about `ahead` bytes of the nearest others.

@@ -22,6 +22,8 @@ struct Tile {
     /// What it shows, and where in its layer.
     digest: Digest,
     rect: Rect,
+    /// Whether it was rastered in view, and nobody has been told.
+    is_news: bool,
 }
 
 #[derive(Default)]
@@ -39,6 +41,11 @@ pub(crate) struct Tiles {
 impl Tiles {
     pub(crate) fn texture(&self, key: TileKey) -> Option<TextureId> {
         self.held.get(&key).map(|tile| tile.texture)
+    }
+
+    /// Whether a tile has been rastered in view since the last call.
+    pub(crate) fn take_news(&mut self, key: TileKey) -> bool {
+        self.held.get_mut(&key).is_some_and(|tile| std::mem::take(&mut tile.is_news))
     }
 
     /// Gives up the tiles that no longer show what they should.
@@ -87,7 +94,8 @@ impl Tiles {
         let size = size_of(cell.inked);
         let spare = self.spare.get_mut(&size).and_then(Vec::pop);
         let texture = spare.map_or_else(|| gpu.create_texture(size), Ok)?;
-        self.held.insert(key, Tile { texture, digest: cell.digest, rect: cell.inked });
+        let tile = Tile { texture, digest: cell.digest, rect: cell.inked, is_news: distance < 0 };
+        self.held.insert(key, tile);
         self.by_distance.insert((distance, key));
         self.bytes += size.bytes();
         Ok(texture)

@@ -11,7 +11,7 @@ use crate::host::{Fetch, Response};
 use crate::jobs::Waiting;
 use crate::page::page;
 use crate::scheduler::Task;
-use crate::{errors, rendering};
+use crate::{errors, rendering, watcher};
 
 thread_local!(static SCRIPT_DEPTH: Cell<u32> = const { Cell::new(0) });
 
@@ -23,6 +23,11 @@ pub(crate) fn run(context: &mut Context) -> Finish {
         while receive(Some(Duration::ZERO)) {}
         if let Some(finish) = page.finish.take() {
             return finish;
+        }
+        watcher::serve(&mut context.borrow_mut());
+        if page.watcher.is_frozen.get() {
+            receive(None);
+            continue;
         }
         // Under a virtual clock a load takes no time, so it cannot race with anything.
         while page.clock.is_virtual() && page.host.is_fetching() {
@@ -82,6 +87,8 @@ fn receive(patience: Option<Duration>) -> bool {
         Some(ToRenderer::Close) => {
             page.scheduler.borrow_mut().queue(|_| page.finish.set(Some(Finish::Closed)));
         }
+        Some(ToRenderer::Ask(ask)) => page.watcher.asks.borrow_mut().push_back(ask),
+        Some(ToRenderer::Ping) => page.host.pong(),
         Some(ToRenderer::Navigate(_) | ToRenderer::Gpu(_)) => {}
         None => return false,
     }
@@ -123,7 +130,7 @@ pub(crate) fn call(
     arguments: &[JsValue],
     context: &mut Context,
 ) -> Option<JsValue> {
-    let _span = trace::span(Category::Timeline, "FunctionCall", &[]);
+    let _span = watcher::trace_call(function);
     enter_script(context, |context| function.call(this, arguments, context))
 }
 

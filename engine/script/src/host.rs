@@ -11,6 +11,7 @@ use std::time::Duration;
 use boa_engine::Context;
 use browserlab_protocol::channel::Sender;
 use browserlab_protocol::child;
+use browserlab_protocol::inspect::Answer;
 use browserlab_protocol::message::{
     Adapter, Finish, FromRenderer, NoAdapter, Output, Request, RequestId, Resource, Screenshot,
     ToRenderer,
@@ -62,6 +63,14 @@ impl Host {
 
     pub(crate) fn output(&self, output: Output) {
         self.send(&FromRenderer::Output(output));
+    }
+
+    pub(crate) fn answer(&self, answer: Answer) {
+        self.send(&FromRenderer::Answer(answer));
+    }
+
+    pub(crate) fn pong(&self) {
+        self.send(&FromRenderer::Pong);
     }
 
     pub(crate) fn send_screenshot(&self, bitmap: &Bitmap) {

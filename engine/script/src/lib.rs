@@ -28,6 +28,7 @@ mod rendering;
 mod scheduler;
 mod uievents;
 mod urls;
+mod watcher;
 mod webidl;
 mod xhr;
 

@@ -16,7 +16,7 @@ use crate::file::BlobUrls;
 use crate::host::Host;
 use crate::jobs::Jobs;
 use crate::scheduler::Scheduler;
-use crate::{canvas, console, cssom, dom, errors, html, performance, rendering, webidl};
+use crate::{canvas, console, cssom, dom, errors, html, performance, rendering, watcher, webidl};
 
 thread_local!(static PAGE: OnceCell<&'static Page> = const { OnceCell::new() });
 
@@ -50,6 +50,7 @@ pub(crate) struct Page {
     pub(crate) cssom: cssom::State,
     pub(crate) canvases: canvas::Canvases,
     pub(crate) rendering: rendering::Rendering,
+    pub(crate) watcher: watcher::Watcher,
     warned: RefCell<HashSet<String>>,
 }
 
@@ -85,6 +86,7 @@ impl Page {
             timeline: RefCell::default(),
             cssom: Default::default(),
             canvases: Default::default(),
+            watcher: Default::default(),
             warned: RefCell::default(),
         };
         PAGE.with(|slot| *slot.get_or_init(|| Box::leak(Box::new(page))))

@@ -88,9 +88,15 @@ impl Scheduler {
         self.next_frame.get_or_insert(now);
     }
 
-    /// From here on, a request is for the frame after this one.
-    pub(crate) fn begin_frame(&mut self) {
-        (self.next_frame, self.is_frame_queued) = (None, false);
+    /// After a pause that was not the page's doing, the ticks that passed are no dropped frames.
+    pub(crate) fn forgive_missed_frames(&mut self, now: Duration) {
+        self.next_frame = self.next_frame.map(|due| due.max(now));
+    }
+
+    /// Returns when this frame was due. From here on, a request is for the one after it.
+    pub(crate) fn begin_frame(&mut self) -> Duration {
+        self.is_frame_queued = false;
+        self.next_frame.take().unwrap_or_default()
     }
 
     /// Sets what to do when nothing else is due.
@@ -106,17 +112,13 @@ impl Scheduler {
 
     /// The oldest task. Timers and a frame that are due join the back of the queue first, so no
     /// kind of work can starve another.
-    pub(crate) fn next_task(
-        &mut self,
-        now: Duration,
-        run_frame: fn(Duration, &mut Context),
-    ) -> Option<Task> {
+    pub(crate) fn next_task(&mut self, now: Duration, run_frame: fn(&mut Context)) -> Option<Task> {
         while let Some(timer) = self.timers.first_entry().filter(|timer| timer.key().0 <= now) {
             self.tasks.push_back(timer.remove());
         }
-        if let Some(due) = self.next_frame.filter(|due| *due <= now && !self.is_frame_queued) {
+        if self.next_frame.is_some_and(|due| due <= now) && !self.is_frame_queued {
             self.is_frame_queued = true;
-            self.queue(move |context| run_frame(due, context));
+            self.queue(run_frame);
         }
         self.tasks.pop_front().or_else(|| Some(Box::new(self.idle_task.take()?)))
     }

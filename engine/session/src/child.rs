@@ -96,13 +96,17 @@ impl<Out> Child<Out> {
         self.reader.drain(self.ring.words(), visit);
     }
 
+    pub(crate) fn lost_events(&self) -> u64 {
+        Reader::dropped(self.ring.words())
+    }
+
     /// Kills the child, hands over the rest of its trace, and returns how many events it lost.
     pub(crate) fn end(mut self, mut visit: impl FnMut(Event)) -> u64 {
         let at = Timestamp::now();
         self.kill();
         self.drain_trace(&mut visit);
         self.reader.finish(at, visit);
-        Reader::dropped(self.ring.words())
+        self.lost_events()
     }
 
     fn kill(&mut self) {

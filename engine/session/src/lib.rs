@@ -1,9 +1,10 @@
 //! The browser process: starts and watches the children, loads resources, and records.
 //!
 //! In: a [`Page`] and [`Options`]. Out: a stream of [`Update`]s, folded into a [`Recording`].
-//! The command line and the tests all drive a [`Session`]. Start reading at `run.rs`.
+//! The command line, the lab and the tests all drive a [`Session`]. Start reading at `run.rs`.
 
 mod child;
+mod live;
 mod memory;
 mod network;
 mod outcome;
@@ -12,9 +13,13 @@ mod recorder;
 mod recording;
 mod run;
 mod session;
+mod sights;
+mod watchdog;
 
+pub use live::LivePage;
 pub use memory::proportional_memory;
 pub use outcome::{End, Failure};
 pub use page::{Page, PageError};
 pub use recording::{ForcedLayouts, Reads, Recording, Update};
 pub use session::{Options, Session};
+pub use sights::{Latest, Sights};

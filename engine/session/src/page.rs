@@ -1,5 +1,6 @@
 //! A page and the files around it, served as one origin.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -122,6 +123,17 @@ impl Page {
         self
     }
 
+    /// The HTML of a local page.
+    pub fn source(&self) -> Option<Vec<u8>> {
+        self.read(&self.url).ok()
+    }
+
+    /// The same page with other HTML.
+    pub fn with_source(self, html: impl Into<Arc<[u8]>>) -> Self {
+        let path = path_of(&self.url).into_owned();
+        self.with_file(&path, html)
+    }
+
     /// Sets the query of the page's URL.
     pub fn with_query<'a>(mut self, pairs: impl IntoIterator<Item = (&'a str, String)>) -> Self {
         self.url.query_pairs_mut().clear().extend_pairs(pairs);
@@ -153,7 +165,7 @@ impl Page {
         if url.origin() != self.url.origin() {
             return Err("a local page reaches no network and no file outside its root".into());
         }
-        let path = percent_decode_str(url.path().trim_start_matches('/')).decode_utf8_lossy();
+        let path = path_of(url);
         if let Some(content) = self.files.get(&*path) {
             return Ok(content.to_vec());
         }
@@ -167,6 +179,10 @@ impl Page {
         }
         check_file(&file).and_then(|()| fs::read(&file)).map_err(|error| error.to_string())
     }
+}
+
+fn path_of(url: &Url) -> Cow<'_, str> {
+    percent_decode_str(url.path().trim_start_matches('/')).decode_utf8_lossy()
 }
 
 fn url_of(segments: impl IntoIterator<Item = impl AsRef<str>>) -> Url {

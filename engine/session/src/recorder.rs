@@ -12,11 +12,13 @@ pub(crate) struct Recorder<'a> {
     pub(crate) recording: Recording,
     config: &'a Config,
     observe: &'a mut dyn FnMut(&Update),
+    counted_memory: u64,
 }
 
 impl<'a> Recorder<'a> {
     pub(crate) fn new(options: &'a Options, observe: &'a mut dyn FnMut(&Update)) -> Self {
-        Self { recording: Recording::new(options.keep_trace), config: &options.config, observe }
+        let recording = Recording::new(options.keep_trace);
+        Self { recording, config: &options.config, observe, counted_memory: 0 }
     }
 
     pub(crate) fn add(&mut self, update: Update) {
@@ -32,6 +34,15 @@ impl<'a> Recorder<'a> {
 
     pub(crate) fn instant(&mut self, category: Category, name: &str, args: &[(&str, Arg)]) {
         self.trace(Event::now(std::process::id(), category, name, Phase::Instant, args));
+    }
+
+    /// Records the resident bytes of the page's processes, when they have changed by a megabyte.
+    pub(crate) fn count_memory(&mut self, bytes: u64) {
+        if bytes.abs_diff(self.counted_memory) >= 1_000_000 {
+            self.counted_memory = bytes;
+            let (pid, args) = (std::process::id(), [("bytes", bytes.into())]);
+            self.trace(Event::now(pid, Category::Startup, "PageMemory", Phase::Counter, &args));
+        }
     }
 
     pub(crate) fn name_process(&mut self, pid: u32, name: &str) {

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::time::Duration;
 
+use browserlab_protocol::inspect::Answer;
 use browserlab_protocol::message::{Adapter, Output};
 use browserlab_raster::{Bitmap, Kernel, encode_png};
-use browserlab_trace::{Category, Event, Phase, Stage, write_chrome_json};
+use browserlab_trace::{Category, Event, Phase, Stage, read_chrome_json, write_chrome_json};
 
-use crate::{End, Failure};
+use crate::{End, Failure, Sights};
 
 /// About 300 MB of events. Later ones still count in the totals.
 const MAX_KEPT_EVENTS: usize = 2_000_000;
@@ -25,6 +26,14 @@ pub enum Update {
     Trace(Event),
     /// The GPU process has started on this adapter.
     Adapter(Adapter),
+    /// This many events in all have not fitted in the children's buffers.
+    Lost(u64),
+    /// What a [`LivePage`](crate::LivePage) was asked for.
+    Answer(Answer),
+    /// An interactive page has been in one task for seconds, or has come out of it.
+    Hung(bool),
+    /// A [`LivePage`](crate::LivePage) is over.
+    Ended(Result<End, Failure>),
 }
 
 /// The `getImageData` calls that one back end answered.
@@ -83,8 +92,16 @@ pub struct Recording {
     pub lost_events: u64,
     /// The last frame, if the options asked for it and the page got that far.
     pub screenshot: Option<Bitmap>,
+    /// Whether the page is still running. Only that of a [`LivePage`](crate::LivePage) can be.
+    pub is_open: bool,
+    /// Whether it has been in one task for seconds.
+    pub is_hung: bool,
+    /// What has been seen of it, if it is or was live.
+    pub sights: Sights,
     events: Option<Vec<Event>>,
     unkept_events: u64,
+    /// If there is one, the oldest events go when there are this many.
+    rolling_limit: Option<usize>,
 }
 
 impl Recording {
@@ -107,7 +124,28 @@ impl Recording {
             screenshot: None,
             events: keep_trace.then(Vec::new),
             unkept_events: 0,
+            is_open: false,
+            is_hung: false,
+            sights: Sights::default(),
+            rolling_limit: None,
         }
+    }
+
+    pub(crate) fn rolling(limit: usize) -> Self {
+        Self { is_open: true, rolling_limit: Some(limit), ..Self::new(true) }
+    }
+
+    /// A saved trace, ours or Chromium's.
+    pub fn from_trace(json: &str) -> io::Result<Self> {
+        let ((events, lost_events), mut recording) = (read_chrome_json(json)?, Self::new(false));
+        events.iter().for_each(|event| recording.add_to_totals(event));
+        Ok(Self { events: Some(events), lost_events, ..recording })
+    }
+
+    /// How many events did not fit in it. A live recording forgets its oldest, so when this
+    /// changes, [`events`](Self::events) have moved.
+    pub fn unkept_events(&self) -> u64 {
+        self.unkept_events
     }
 
     /// The trace, if it was kept. A span comes after its children.
@@ -135,14 +173,26 @@ impl Recording {
 
     pub(crate) fn apply(&mut self, update: Update) {
         match update {
-            Update::Output(Output::Uncaught(text)) => {
-                self.uncaught += 1;
-                self.first_uncaught.get_or_insert(text);
+            Update::Output(output) => {
+                if let Output::Uncaught(text) = &output {
+                    self.uncaught += 1;
+                    self.first_uncaught.get_or_insert_with(|| text.clone());
+                }
+                if self.is_open {
+                    self.sights.add_output(output);
+                }
             }
-            Update::Output(_) => {}
             Update::Adapter(adapter) => self.adapter = Some(adapter),
+            Update::Lost(count) => self.lost_events = count,
+            Update::Answer(answer) if self.is_open => self.sights.add_answer(answer),
+            Update::Answer(_) => {}
+            Update::Hung(is_hung) => self.is_hung = is_hung,
+            Update::Ended(outcome) => {
+                (self.outcome, self.is_open, self.is_hung) = (outcome, false, false);
+            }
             Update::Trace(event) => {
                 self.add_to_totals(&event);
+                self.make_room();
                 match &mut self.events {
                     // An unfinished span says where a page hung, so it is kept in any case.
                     Some(events)
@@ -154,6 +204,15 @@ impl Recording {
                     None => {}
                 }
             }
+        }
+    }
+
+    /// Forgets the oldest quarter of a full trace, but for the names of processes and threads.
+    fn make_room(&mut self) {
+        let Some((events, limit)) = self.events.as_mut().zip(self.rolling_limit) else { return };
+        if events.len() >= limit {
+            let is_forgettable = |event: &mut Event| event.phase != Phase::Metadata;
+            self.unkept_events += events.extract_if(..limit / 4, is_forgettable).count() as u64;
         }
     }
 
@@ -200,4 +259,23 @@ fn tally<'a, T: Default>(
 ) -> &'a mut T {
     let is_listed = all.len() < limit || all.contains_key(key);
     all.entry(if is_listed { key } else { others }.into()).or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rolling_recording_keeps_the_newest_events_and_the_names() {
+        let mut recording = Recording::rolling(100);
+        let event = |name: &str, phase| Event::now(1, Category::Timeline, name, phase, &[]);
+        recording.apply(Update::Trace(event("process_name", Phase::Metadata)));
+        for number in 0..1000 {
+            recording.apply(Update::Trace(event(&number.to_string(), Phase::Instant)));
+            assert!(recording.events().len() <= 100);
+        }
+        let events = recording.events();
+        assert_eq!([&*events[0].name, &*events[events.len() - 1].name], ["process_name", "999"]);
+        assert_eq!(recording.dropped_events() + events.len() as u64, 1001);
+    }
 }

@@ -16,6 +16,7 @@ use crate::child::Child;
 use crate::memory::{Memory, proportional_memory};
 use crate::network::{Answered, Network, Response};
 use crate::recorder::Recorder;
+use crate::watchdog::{Duty, Watchdog};
 use crate::{End, Failure, Options, Page, Recording, Session, Update};
 
 /// How often the children's traces are collected and their limits checked.
@@ -41,6 +42,7 @@ pub(crate) struct Run<'a> {
     inbox: (mpsc::SyncSender<Incoming>, mpsc::Receiver<Incoming>),
     started: Timestamp,
     network: Network<'a>,
+    watchdog: Watchdog,
 }
 
 impl<'a> Run<'a> {
@@ -70,7 +72,8 @@ impl<'a> Run<'a> {
         let network = Network::new(page, config, move |answered| {
             let _ = to_inbox.send(Incoming::Http(Box::new(answered)));
         });
-        Ok(Self { session, options, recorder, renderer, gpu: None, inbox, started, network })
+        let (gpu, watchdog) = (None, Watchdog::new());
+        Ok(Self { session, options, recorder, renderer, gpu, inbox, started, network, watchdog })
     }
 
     pub(crate) fn finish(mut self) -> Recording {
@@ -120,6 +123,7 @@ impl<'a> Run<'a> {
             }
             if Instant::now() >= next_tick {
                 self.collect_traces();
+                self.watch_for_hang();
                 self.enforce_limits()?;
                 next_tick = Instant::now() + TICK;
             }
@@ -134,6 +138,12 @@ impl<'a> Run<'a> {
             FromRenderer::Output(output) => self.recorder.add(Update::Output(output)),
             FromRenderer::Screenshot(screenshot) => {
                 self.recorder.recording.screenshot = screenshot.into_bitmap();
+            }
+            FromRenderer::Answer(answer) => self.recorder.add(Update::Answer(answer)),
+            FromRenderer::Pong => {
+                if self.watchdog.hear_pong() {
+                    self.recorder.add(Update::Hung(false));
+                }
             }
             FromRenderer::Finished(finish) => {
                 return Break(match (finish, &self.options.wait_for) {
@@ -205,6 +215,19 @@ impl<'a> Run<'a> {
         if let Some(gpu) = &mut self.gpu {
             gpu.drain_trace(|event| self.recorder.add(Update::Trace(event)));
         }
+        let lost = self.renderer.lost_events() + self.gpu.as_ref().map_or(0, Child::lost_events);
+        if lost > self.recorder.recording.lost_events {
+            self.recorder.add(Update::Lost(lost));
+        }
+    }
+
+    /// Any other page has a timeout instead, and is not woken while it is being measured.
+    fn watch_for_hang(&mut self) {
+        match self.watchdog.tick().filter(|_| self.options.interactive) {
+            Some(Duty::Ping) => self.renderer.send(ToRenderer::Ping, Vec::new()),
+            Some(Duty::ReportHang) => self.recorder.add(Update::Hung(true)),
+            None => {}
+        }
     }
 
     /// The resident bytes of the page's processes.
@@ -213,6 +236,7 @@ impl<'a> Run<'a> {
         let gpu = self.gpu.as_ref().and_then(|gpu| Memory::of(gpu.pid())).unwrap_or_default();
         let peak = &mut self.recorder.recording.peak_memory;
         *peak = (*peak).max(Some(renderer.peak + gpu.peak));
+        self.recorder.count_memory(renderer.now + gpu.now);
         Some(renderer.now + gpu.now)
     }
 

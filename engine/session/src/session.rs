@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
 use browserlab_protocol::Config;
@@ -92,8 +92,27 @@ impl Options {
 pub struct Session {
     pub(crate) executable: PathBuf,
     interrupted: Arc<AtomicBool>,
-    /// The line to the renderer of the page that was started last.
-    renderer: Arc<Mutex<Option<Outbox<ToRenderer>>>>,
+    renderer: Arc<Mutex<Line>>,
+}
+
+/// The line to the renderer of the page that was started last.
+#[derive(Debug, Default)]
+enum Line {
+    #[default]
+    Closed,
+    /// These messages wait for a renderer that is about to start.
+    Awaited(Vec<ToRenderer>),
+    Open(Outbox<ToRenderer>),
+}
+
+impl Line {
+    fn send(&mut self, message: ToRenderer) {
+        match self {
+            Self::Closed => {}
+            Self::Awaited(held) => held.push(message),
+            Self::Open(renderer) => drop(renderer.send((message, Vec::new()))),
+        }
+    }
 }
 
 impl Session {
@@ -129,9 +148,9 @@ impl Session {
         options: &Options,
         mut observe: impl FnMut(&Update),
     ) -> io::Result<Recording> {
-        let recording = Run::start(self, page, options, &mut observe)?.finish();
+        let recording = Run::start(self, page, options, &mut observe).map(Run::finish);
         self.connect(None);
-        Ok(recording)
+        recording
     }
 
     /// Gives the running page one action of the user, from `observe` or from any thread. Without a
@@ -146,14 +165,25 @@ impl Session {
         self.send(ToRenderer::Close);
     }
 
-    pub(crate) fn connect(&self, renderer: Option<Outbox<ToRenderer>>) {
-        *self.renderer.lock().unwrap_or_else(PoisonError::into_inner) = renderer;
+    pub(crate) fn hold_messages(&self) {
+        *self.line() = Line::Awaited(Vec::new());
     }
 
-    fn send(&self, message: ToRenderer) {
-        if let Some(renderer) = &*self.renderer.lock().unwrap_or_else(PoisonError::into_inner) {
-            let _ = renderer.send((message, Vec::new()));
+    pub(crate) fn connect(&self, renderer: Option<Outbox<ToRenderer>>) {
+        let mut line = self.line();
+        if let Line::Awaited(held) =
+            std::mem::replace(&mut *line, renderer.map_or(Line::Closed, Line::Open))
+        {
+            held.into_iter().for_each(|message| line.send(message));
         }
+    }
+
+    pub(crate) fn send(&self, message: ToRenderer) {
+        self.line().send(message);
+    }
+
+    fn line(&self) -> MutexGuard<'_, Line> {
+        self.renderer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Starts a GPU process, only to ask what it would draw with.

@@ -2,6 +2,7 @@
 
 use browserlab_protocol::{Config, UnknownName};
 use browserlab_trace::Stage;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::spec::{self, Claim, FORMAT, Measure, Protocol, Spec, Variant};
@@ -14,18 +15,28 @@ const RESERVED_PARAMS: [&str; 3] = ["runs", "calls", "run_ms"];
 const MAX_POINTS: usize = 1000;
 const MAX_PROCESSES: u32 = 1000;
 
-type Checked<T = ()> = Result<T, String>;
+pub(crate) type Checked<T = ()> = Result<T, String>;
 
 pub(super) fn parse(text: &str) -> Checked<Spec> {
-    // The version comes first: a newer file is not a misspelt one.
-    let table: toml::Table = toml::from_str(text).map_err(explain)?;
-    let format = table.get("format").and_then(toml::Value::as_integer).unwrap_or(FORMAT);
-    require(
-        format == FORMAT,
-        format!("its format is {format}, and this browserlab reads format {FORMAT}"),
-    )?;
-    let spec: Spec = toml::from_str(text).map_err(explain)?;
+    let spec = parse_versioned(text, FORMAT)?;
     check(&spec).map(|()| spec)
+}
+
+/// An experiment that is a table in some other file.
+pub(crate) fn from_table(table: toml::Table) -> Checked<Spec> {
+    let spec = table.try_into().map_err(explain)?;
+    check(&spec).map(|()| spec)
+}
+
+/// The version comes first: a newer file is not a misspelt one.
+pub(crate) fn parse_versioned<T: DeserializeOwned>(text: &str, known: i64) -> Checked<T> {
+    let table: toml::Table = toml::from_str(text).map_err(explain)?;
+    let format = table.get("format").and_then(toml::Value::as_integer).unwrap_or(known);
+    require(
+        format == known,
+        format!("its format is {format}, and this browserlab reads format {known}"),
+    )?;
+    toml::from_str(text).map_err(explain)
 }
 
 /// serde lists the names that it expected. This picks the nearest.
@@ -42,7 +53,7 @@ fn explain(error: toml::de::Error) -> String {
     format!("{}{}", error.to_string().trim_end(), hint.unwrap_or_default())
 }
 
-fn require(holds: bool, complaint: impl ToString) -> Checked {
+pub(crate) fn require(holds: bool, complaint: impl ToString) -> Checked {
     if holds { Ok(()) } else { Err(complaint.to_string()) }
 }
 

@@ -1,15 +1,15 @@
 //! Finding and loading experiments.
 
-mod check;
+pub(crate) mod check;
 pub(crate) mod spec;
 
 use std::path::{Path, PathBuf};
 
 use browserlab_protocol::UnknownName;
-use browserlab_session::{Page, PageError};
+use browserlab_session::Page;
 
 use self::spec::Spec;
-use crate::Error;
+use crate::{Error, read_text};
 
 macro_rules! built_in {
     ($id:literal) => {
@@ -45,7 +45,7 @@ impl Experiment {
     pub fn built_in() -> Vec<Self> {
         let load = |&(toml, html): &(&str, &str)| {
             let spec = check::parse(toml).expect("the tests load every built-in experiment");
-            Self::new("", Page::from_memory(&spec.page, html.as_bytes()), spec)
+            Self::new("", (Page::from_memory(&spec.page, html.as_bytes()), None), spec)
         };
         BUILT_IN.iter().map(load).collect()
     }
@@ -69,34 +69,42 @@ impl Experiment {
     }
 
     fn open(file: &Path) -> Result<Self, Error> {
-        let bytes = std::fs::read(file)
-            .map_err(|error| Error::bad_input(PageError::unreadable(file, &error)))?;
+        let text = read_text(file)?;
         let complain = |cause: String| Error::bad_input(format!("{}: {cause}", file.display()));
         if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html")) {
             return Err(complain(
                 "this is a page; give an experiment's TOML file, or use `run` or `compare`".into(),
             ));
         }
-        // A byte order mark wins. Without one, what is not UTF-8 was saved by an old Windows editor.
-        let encoding = if str::from_utf8(&bytes).is_ok() {
-            encoding_rs::UTF_8
-        } else {
-            encoding_rs::WINDOWS_1252
-        };
-        let text = encoding.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
         let spec = check::parse(&text).map_err(complain)?;
-        let page_file = file.with_file_name("").join(&spec.page);
-        let page = Page::open(&page_file, None).map_err(|error| complain(error.to_string()))?;
-        if page.is_remote() {
-            return Err(complain("`page` must be a file, not a URL".into()));
-        }
         let id = file.file_stem().unwrap_or_default().to_string_lossy();
-        Ok(Self { page_file: Some(page_file), ..Self::new(&id, page, spec) })
+        Ok(Self::new(&id, Self::page_beside(file, &spec.page).map_err(complain)?, spec))
     }
 
-    fn new(default_id: &str, page: Page, spec: Spec) -> Self {
+    /// The page that `file` calls `name`, and where it is.
+    pub(crate) fn page_beside(file: &Path, name: &str) -> check::Checked<(Page, Option<PathBuf>)> {
+        let page_file = file.with_file_name("").join(name);
+        let page = Page::open(&page_file, None).map_err(|error| error.to_string())?;
+        check::require(!page.is_remote(), "`page` must be a file, not a URL")?;
+        Ok((page, Some(page_file)))
+    }
+
+    pub(crate) fn new(
+        default_id: &str,
+        (page, page_file): (Page, Option<PathBuf>),
+        spec: Spec,
+    ) -> Self {
         let id = spec.id.as_deref().unwrap_or(default_id).into();
-        Self { id, spec, page: page.with_file("browserlab.js", HELPER.as_bytes()), page_file: None }
+        Self { id, spec, page: Self::with_helper(page), page_file }
+    }
+
+    pub(crate) fn with_helper(page: Page) -> Page {
+        page.with_file("browserlab.js", HELPER.as_bytes())
+    }
+
+    /// What it does. Code stands between backticks.
+    pub fn description(&self) -> &str {
+        &self.spec.description
     }
 
     /// Its name in commands and results.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use browserlab_protocol::Config;
 use browserlab_raster::PixelSize;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::plan::require_real_clock;
 use crate::results::{PEAK_MEMORY, Params, TOTAL_PSS};
@@ -62,7 +62,7 @@ pub(crate) struct Spec {
 }
 
 /// Where an experiment's figure comes from.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Measure {
     /// The page logs it.

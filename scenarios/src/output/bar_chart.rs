@@ -15,22 +15,36 @@ const PITCH: f64 = 26.0;
 const THICKNESS: f64 = 17.0;
 const RIGHT: f64 = WIDTH - 100.0;
 
-pub(super) struct Bar {
-    pub(super) label: String,
-    pub(super) kind: Kind,
-    pub(super) total: f64,
-    pub(super) ci95: Option<[f64; 2]>,
-    /// A bar without stages is drawn whole.
-    pub(super) stages: Vec<(Stage, f64)>,
+/// One figure.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Bar {
+    /// What is written before it.
+    pub label: String,
+    /// Where it comes from.
+    pub kind: Kind,
+    /// Its length.
+    pub total: f64,
+    /// The ends of its whisker.
+    pub ci95: Option<[f64; 2]>,
+    /// The milliseconds that share its length out. A bar without stages is drawn whole.
+    pub stages: Vec<(Stage, f64)>,
     /// What is written after it.
-    pub(super) note: String,
+    pub note: String,
 }
 
-pub(super) struct BarChart {
-    pub(super) title: String,
-    pub(super) subtitle: String,
-    pub(super) axis_label: String,
-    pub(super) bars: Vec<Bar>,
+/// Bars on one linear axis.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct BarChart {
+    /// What it shows.
+    pub title: String,
+    /// What it was measured on.
+    pub subtitle: String,
+    /// The quantity and its unit.
+    pub axis_label: String,
+    /// From top to bottom.
+    pub bars: Vec<Bar>,
 }
 
 impl BarChart {
@@ -82,8 +96,8 @@ impl BarChart {
 }
 
 impl Bar {
-    /// A wild interval may run off the chart.
-    fn end(&self) -> f64 {
+    /// How far the axis should reach for it. A wild interval may run off the chart.
+    pub fn end(&self) -> f64 {
         self.ci95.map_or(self.total, |[_, high]| high.min(self.total * 1.5))
     }
 

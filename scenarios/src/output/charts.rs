@@ -12,10 +12,33 @@ use crate::results::{Axis, CONTROL, Kind, Outcome, Row, product_of};
 use crate::stats::Estimate;
 use crate::text::{self, number, with_interval};
 
-pub(super) struct Chart {
-    /// The end of its file's name.
-    pub(super) name: String,
-    pub(super) svg: Markup,
+/// One chart of an experiment.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Chart {
+    /// What tells it from the experiment's others. It ends the name of its file.
+    pub name: String,
+    /// What is in it.
+    pub plot: Plot,
+}
+
+/// The kinds of chart.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Plot {
+    /// A sweep.
+    Lines(LineChart),
+    /// A few figures.
+    Bars(BarChart),
+}
+
+impl Chart {
+    pub(super) fn svg(&self) -> Markup {
+        match &self.plot {
+            Plot::Lines(chart) => chart.render(),
+            Plot::Bars(chart) => chart.render(),
+        }
+    }
 }
 
 pub(super) fn of(outcome: &Outcome, machine: &Machine) -> Vec<Chart> {
@@ -31,21 +54,23 @@ pub(super) fn of(outcome: &Outcome, machine: &Machine) -> Vec<Chart> {
         ] {
             charts.extend(
                 (!chart.series.is_empty())
-                    .then(|| Chart { name: name.into(), svg: chart.render() }),
+                    .then(|| Chart { name: name.into(), plot: Plot::Lines(chart) }),
             );
         }
         let details = outcome.details().filter(|row| !row.metric.starts_with("bytes."));
         for (metric, label) in distinct(details, |row| (&row.metric, row.detail_label())) {
             let chart = detail(outcome, axis, &subtitle, metric, label);
             let name = super::file_stem(metric);
-            charts.extend((!chart.series.is_empty()).then(|| Chart { name, svg: chart.render() }));
+            charts.extend(
+                (!chart.series.is_empty()).then_some(Chart { name, plot: Plot::Lines(chart) }),
+            );
         }
     }
     for (name, chart) in
         [("stages", stages(outcome, &subtitle)), ("chromium", against_chromium(outcome, &subtitle))]
     {
         charts.extend(
-            (!chart.bars.is_empty()).then(|| Chart { name: name.into(), svg: chart.render() }),
+            (!chart.bars.is_empty()).then(|| Chart { name: name.into(), plot: Plot::Bars(chart) }),
         );
     }
     charts

@@ -10,29 +10,50 @@ const LEFT: f64 = 72.0;
 const RIGHT: f64 = WIDTH - 24.0;
 const BOTTOM: f64 = 340.0;
 
-pub(super) struct Dot {
-    pub(super) x: f64,
-    pub(super) y: Estimate,
-    pub(super) tooltip: String,
+/// One figure of a sweep.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Dot {
+    /// Its point.
+    pub x: f64,
+    /// Its value.
+    pub y: Estimate,
+    /// All of that in words.
+    pub tooltip: String,
 }
 
-pub(super) struct Series {
-    pub(super) label: String,
-    pub(super) kind: Kind,
-    pub(super) color: &'static str,
-    pub(super) dots: Vec<Dot>,
+/// The figures of one variant.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Series {
+    /// Its entry in the legend.
+    pub label: String,
+    /// Where they come from.
+    pub kind: Kind,
+    /// As `#rrggbb`.
+    pub color: &'static str,
+    /// From left to right.
+    pub dots: Vec<Dot>,
 }
 
-pub(super) struct LineChart {
-    pub(super) title: String,
-    pub(super) subtitle: String,
-    pub(super) x_label: String,
-    pub(super) y_label: String,
-    pub(super) series: Vec<Series>,
+/// Series on two logarithmic axes.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct LineChart {
+    /// What it shows.
+    pub title: String,
+    /// What it was measured on.
+    pub subtitle: String,
+    /// What is swept.
+    pub x_label: String,
+    /// What is measured.
+    pub y_label: String,
+    /// Each has a dot at least.
+    pub series: Vec<Series>,
     /// A vertical line, with its label.
-    pub(super) marker: Option<(f64, String)>,
+    pub marker: Option<(f64, String)>,
     /// A horizontal line.
-    pub(super) level: Option<f64>,
+    pub level: Option<f64>,
 }
 
 impl LineChart {

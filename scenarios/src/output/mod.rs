@@ -7,6 +7,7 @@ mod charts;
 mod csv;
 mod line_chart;
 mod report;
+mod section;
 mod svg;
 mod tables;
 mod terminal;
@@ -18,6 +19,18 @@ pub use atomic_file::AtomicFile;
 pub use terminal::table;
 
 use crate::Results;
+
+/// [`Results`] as sentences, charts and tables that have not been drawn yet.
+pub mod view {
+    pub use super::bar_chart::{Bar, BarChart};
+    pub use super::charts::{Chart, Plot};
+    pub use super::line_chart::{Dot, LineChart, Series};
+    pub use super::section::{Change, JudgedClaim, Section};
+    pub use super::svg::stage_color;
+    pub use super::tables::Table;
+    pub use crate::results::{Kind, Verdict};
+    pub use crate::stats::Estimate;
+}
 
 /// A folder for results that no earlier run has used: `results/` and the time in UTC.
 pub fn default_folder() -> PathBuf {
@@ -49,7 +62,7 @@ impl Results {
                 self.experiments[..index].iter().any(|earlier| file_stem(&earlier.id) == stem);
             let stem = if is_repeat { format!("{stem}-{}", index + 1) } else { stem };
             charts[index].iter().try_for_each(|chart| {
-                write(&format!("{stem}-{}.svg", chart.name), chart.svg.0.as_bytes())
+                write(&format!("{stem}-{}.svg", chart.name), chart.svg().0.as_bytes())
             })?;
         }
         write("report.html", report::render(self, &charts).0.as_bytes())

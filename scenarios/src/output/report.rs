@@ -52,7 +52,7 @@ fn section(outcome: &Outcome, charts: &[Chart]) -> Markup {
             @for warning in &outcome.warnings { p.warning { (prose(warning)) } }
             h3 { "Findings" }
             ul { @for finding in &outcome.findings { li { (prose(finding)) } } }
-            @for chart in charts { figure { (chart.svg) } }
+            @for chart in charts { figure { (chart.svg()) } }
             @if !outcome.claims.is_empty() {
                 h3 { "Claims" }
                 @for claim in &outcome.claims {
@@ -96,11 +96,6 @@ fn grid(table: &Table, open: bool) -> Markup {
 
 fn changed_settings(variant: &VariantInfo) -> String {
     let Some(config) = &variant.settings else { return String::new() };
-    let changed = Config::SETTINGS
-        .iter()
-        .filter(|setting| setting.value_in(config) != setting.value_in(&Config::default()));
-    let changed = Vec::from_iter(
-        changed.map(|setting| format!("{}={}", setting.key, setting.value_in(config))),
-    );
+    let changed = config.changes_from(&Config::default());
     if changed.is_empty() { "default settings".into() } else { changed.join(", ") }
 }

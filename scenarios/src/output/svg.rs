@@ -22,8 +22,8 @@ pub(super) fn series_color(index: usize) -> &'static str {
     PALETTE[index % PALETTE.len()]
 }
 
-/// What the GPU adds is warm, and what every read pays is cool.
-pub(super) fn stage_color(stage: Stage) -> &'static str {
+/// A stage's colour, as `#rrggbb`. What the GPU adds is warm, and what every read pays is cool.
+pub fn stage_color(stage: Stage) -> &'static str {
     match stage {
         Stage::Parse => "#999933",
         Stage::Decode => "#cc79a7",

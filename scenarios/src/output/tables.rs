@@ -11,10 +11,16 @@ use crate::text::{self, interval, number, with_interval};
 /// A sweep's stages are shown at every so many points, counted from the last.
 const SWEEP_STAGE_SPACING: usize = 4;
 
-pub(super) struct Table {
-    pub(super) caption: String,
-    pub(super) header: Vec<String>,
-    pub(super) rows: Vec<Vec<String>>,
+/// Figures as text.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Table {
+    /// What they are.
+    pub caption: String,
+    /// A heading for each column.
+    pub header: Vec<String>,
+    /// Each has a cell for each column.
+    pub rows: Vec<Vec<String>>,
 }
 
 impl Table {
@@ -34,7 +40,7 @@ impl Table {
     }
 
     /// Whether a column holds figures, which line up on the right.
-    pub(super) fn is_numeric(&self, column: usize) -> bool {
+    pub fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().all(|row| {
             row[column].chars().next().is_none_or(|c| c.is_ascii_digit() || "+-".contains(c))
         })

@@ -12,6 +12,11 @@ impl NodeId {
     /// The document node, at the root of the page.
     pub const DOCUMENT: Self = Self(0);
 
+    /// What tells it from the document's other nodes.
+    pub fn number(self) -> u32 {
+        self.0
+    }
+
     pub(crate) fn index(self) -> usize {
         self.0 as usize
     }

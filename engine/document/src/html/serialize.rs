@@ -1,9 +1,8 @@
 //! From nodes back to text: as HTML for script, and as an outline for people.
 
-use std::fmt::Write as _;
-
 use html5ever::serialize::{HtmlSerializer, SerializeOpts, Serializer, TraversalScope};
 
+use crate::TreeLine;
 use crate::dom::tree::Step;
 use crate::{Detail, Document, NodeData, NodeId};
 
@@ -55,7 +54,12 @@ impl Document {
 
     /// The page as an indented outline, one node to a line, without text that is all white space.
     pub fn dump(&self) -> String {
-        let (mut out, mut depth) = (String::new(), 0);
+        crate::outline::indented(&self.outline())
+    }
+
+    /// The lines of [`dump`](Self::dump), each with its node.
+    pub fn outline(&self) -> Vec<TreeLine> {
+        let (mut out, mut depth) = (Vec::new(), 0);
         self.walk([NodeId::DOCUMENT].into_iter(), |step| {
             let Step::Enter(id) = step else {
                 depth -= 1;
@@ -73,7 +77,7 @@ impl Document {
                     format!("<{}{}>", element.local_name(), attributes.collect::<String>())
                 }
             };
-            let _ = writeln!(out, "{}{line}", "  ".repeat(depth));
+            out.push(TreeLine { depth, text: line, node: id });
             depth += 1;
             true
         });

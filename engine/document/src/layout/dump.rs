@@ -1,23 +1,22 @@
 //! The render tree as text: one box to a line, with its place on the page.
 
-use std::fmt::Write;
-
 use kurbo::Rect;
 
 use super::tree::{BoxId, BoxTree, Kind, Part};
-use crate::Document;
 use crate::style::keywords::Keyword;
+use crate::{Document, TreeLine};
 
 impl BoxTree {
-    pub(crate) fn dump(&self, document: &Document) -> String {
-        let (mut text, mut pending) = (String::new(), vec![(BoxId::VIEWPORT, 0)]);
-        while let Some((id, indent)) = pending.pop() {
+    pub(crate) fn outline(&self, document: &Document) -> Vec<TreeLine> {
+        let (mut lines, mut pending) = (Vec::new(), vec![(BoxId::VIEWPORT, 0)]);
+        while let Some((id, depth)) = pending.pop() {
             let (this, rect) = (&self[id], self.resting_place(id));
             let corner = rect.origin() - this.border_box().origin();
             let mut line = |name: String, rect: Rect| {
                 let [x, y, w, h] = [rect.x0, rect.y0, rect.width(), rect.height()]
                     .map(|v| (v * 100.0).round() / 100.0 + 0.0);
-                _ = writeln!(text, "{:indent$}{name} at {x},{y} size {w}x{h}", "");
+                let text = format!("{name} at {x},{y} size {w}x{h}");
+                lines.push(TreeLine { depth, text, node: this.node });
             };
             if let Kind::Text(_) = this.kind {
                 for fragment in &this.fragments {
@@ -48,9 +47,9 @@ impl BoxTree {
                 format!(" {}", self.label(id, document))
             };
             line(format!("{kind}{label}{place}"), rect);
-            pending.extend(this.children.iter().rev().map(|&child| (child, indent + 2)));
+            pending.extend(this.children.iter().rev().map(|&child| (child, depth + 1)));
         }
-        text
+        lines
     }
 
     /// Such as `li#first.done::before`.

@@ -18,22 +18,26 @@ pub(super) struct Painter<'a> {
     pub(super) document: &'a Document,
     pub(super) images: &'a dyn ImageStore,
     pub(super) items: Vec<Item>,
+    /// The node of each item, as far as they have been claimed.
+    owners: Vec<Option<NodeId>>,
     /// The box whose background has gone to the whole page.
     pub(super) canvas_donor: Option<BoxId>,
 }
 
-/// The picture of `area` of the page, and the colour behind it.
+/// The picture of `area` of the page, the node of each item, and the colour behind them.
 pub(crate) fn paint(
     tree: &BoxTree,
     document: &Document,
     images: &dyn ImageStore,
     area: Rect,
     slack: f64,
-) -> (Vec<Item>, Color) {
-    let mut painter = Painter { tree, document, images, items: Vec::new(), canvas_donor: None };
+) -> (Vec<Item>, Vec<Option<NodeId>>, Color) {
+    let (items, owners) = Default::default();
+    let mut painter = Painter { tree, document, images, items, owners, canvas_donor: None };
     let background = painter.paint_canvas(area);
+    painter.claim(painter.canvas_donor);
     walk(tree, area, slack, &mut painter);
-    (painter.items, background)
+    (painter.items, painter.owners, background)
 }
 
 impl Visitor for Painter<'_> {
@@ -59,18 +63,21 @@ impl Visitor for Painter<'_> {
             }
             (Step::Outline, _) => self.paint_outline(placed),
         }
+        self.claim(Some(placed.id));
     }
 
     fn push_clip(&mut self, clip: RoundedBox) {
         self.items.push(Item::Clip(clip));
+        self.claim(None);
     }
 
-    fn push_effect(&mut self, id: BoxId, effect: Effect) {
+    fn push_effect(&mut self, owner: BoxId, effect: Effect) {
         let (label, id) = (
-            self.tree.label(id, self.document),
-            effect_id(self.tree[id].node, self.tree[id].part as u8),
+            self.tree.label(owner, self.document),
+            effect_id(self.tree[owner].node, self.tree[owner].part as u8),
         );
         self.items.push(Item::Effect(Box::new(Effect { id, label, ..effect })));
+        self.claim(Some(owner));
     }
 
     fn pop(&mut self) {
@@ -78,6 +85,7 @@ impl Visitor for Painter<'_> {
             Some(Item::Clip(_) | Item::Effect(_)) => drop(self.items.pop()),
             _ => self.items.push(Item::End),
         }
+        self.claim(None);
     }
 }
 
@@ -86,6 +94,11 @@ fn effect_id(node: NodeId, part: u8) -> u64 {
 }
 
 impl Painter<'_> {
+    /// Puts the items that are new since the last call down to `owner`.
+    fn claim(&mut self, owner: Option<BoxId>) {
+        self.owners.resize(self.items.len(), owner.map(|id| self.tree[id].node));
+    }
+
     pub(super) fn fill(&mut self, area: impl Into<RoundedBox>, color: Color) {
         let area = area.into();
         if color.alpha > 0.0 && area.rect.width() > 0.0 && area.rect.height() > 0.0 {
@@ -159,7 +172,7 @@ impl Painter<'_> {
         }
         let area = if visible == room.rect { room } else { visible.into() };
         if area != room && !room.is_sharp() {
-            self.push_clip(room);
+            self.items.push(Item::Clip(room));
         }
         if source.is_on_gpu {
             let (label, id) = (self.tree.label(id, self.document), effect_id(this.node, u8::MAX));
@@ -174,7 +187,7 @@ impl Painter<'_> {
         }
         self.items.push(Item::Fill(Area::Box(area), source.brush(this, placement, false)));
         let groups = usize::from(source.is_on_gpu) + usize::from(area != room && !room.is_sharp());
-        (0..groups).for_each(|_| self.pop());
+        self.items.extend((0..groups).map(|_| Item::End));
     }
 }
 

@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::layout::Builder;
 use crate::layout::tree::{BoxId, BoxTree};
-use crate::{Document, Fonts, NodeId, Styles, paint};
+use crate::{Document, Fonts, NodeId, Styles, TreeLine, paint};
 pub use geometry::BoxMetrics;
 pub use scrolling::ScrollAlignment;
 
@@ -43,6 +43,8 @@ pub struct ImageSource {
 pub struct Picture {
     /// Back to front, in the page's coordinates.
     pub items: Vec<Item>,
+    /// The node that each item is for, where it has one.
+    pub owners: Vec<Option<NodeId>>,
     /// The opaque colour behind them.
     pub background: Color,
     /// Where the viewport is on the page.
@@ -67,6 +69,12 @@ impl View {
         let size = taffy::Size { width: viewport.width as f32, height: viewport.height as f32 };
         let (tree, resized_images, warnings) = (BoxTree::new(size), Vec::new(), Vec::new());
         Self { tree, font_generation: None, resized_images, needs_paint: true, warnings }
+    }
+
+    /// Changes the size of the viewport. The next update builds every box again.
+    pub fn resize(&mut self, PixelSize { width, height }: PixelSize) {
+        self.tree.viewport = taffy::Size { width: width as f32, height: height as f32 };
+        (self.font_generation, self.needs_paint) = (None, true);
     }
 
     /// Notes that [`ImageStore::size_of`] has a new answer for `element`.
@@ -147,9 +155,9 @@ impl View {
         self.needs_paint = false;
         let (viewport, scroll) = (self.tree[BoxId::VIEWPORT].border_box(), self.viewport_scroll());
         let area = (viewport + scroll).inflate(margin, margin);
-        let (items, background) = paint::paint(&self.tree, document, images, area, margin);
+        let (items, owners, background) = paint::paint(&self.tree, document, images, area, margin);
         let page = viewport.size() + self.tree.scroll_range(BoxId::VIEWPORT).size();
-        Picture { items, background, scroll, page }
+        Picture { items, owners, background, scroll, page }
     }
 
     /// The frontmost element at `point` of the viewport.
@@ -163,6 +171,11 @@ impl View {
 
     /// The render tree as text.
     pub fn dump(&self, document: &Document) -> String {
-        self.tree.dump(document)
+        crate::outline::indented(&self.outline(document))
+    }
+
+    /// The lines of [`dump`](Self::dump), each with its node.
+    pub fn outline(&self, document: &Document) -> Vec<TreeLine> {
+        self.tree.outline(document)
     }
 }

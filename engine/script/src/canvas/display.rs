@@ -17,10 +17,16 @@ impl Canvas {
         Some(ImageSource { key: surface.key(), size: pixels.size(), is_on_gpu })
     }
 
-    pub(crate) fn bitmap(&self) -> Option<Rc<HeldBitmap>> {
+    /// Where its pixels are and why, unless it is blank.
+    pub(crate) fn backend(&self) -> Option<(&'static str, String)> {
+        let surface = self.surface.borrow();
+        Some((surface.existing_pixels()?.backend(), surface.reason().into()))
+    }
+
+    pub(crate) fn bitmap(&self, reads_back: bool) -> Option<Rc<HeldBitmap>> {
         match self.surface.borrow().existing_pixels()? {
             Pixels::Bitmap(bitmap) => Some(bitmap.clone()),
-            Pixels::Texture(_) => None,
+            texture => reads_back.then(|| texture.to_bitmap()),
         }
     }
 

@@ -45,7 +45,8 @@ pub(super) fn get_image_data(
     let size = checked_size(width, height)?;
     // A negative size reaches left or up from the given corner.
     let request = Request { x: x + width.min(0), y: y + height.min(0), size };
-    let pixels = readback::read(&mut this.surface.borrow_mut(), request);
+    let line = crate::watcher::running_line(context);
+    let pixels = readback::read(&mut this.surface.borrow_mut(), request, line.as_deref());
     adopt(size, pixels, context)
 }
 

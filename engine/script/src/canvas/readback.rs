@@ -42,10 +42,16 @@ impl Request {
 }
 
 /// The pixels of `request`, transparent where it is off the surface. `None` if memory ran out.
-pub(super) fn read(surface: &mut Surface, request: Request) -> Option<AlignedVec<u8>> {
+pub(super) fn read(
+    surface: &mut Surface,
+    request: Request,
+    line: Option<&str>,
+) -> Option<AlignedVec<u8>> {
     let backend = surface.pixels().map_or("software", Pixels::backend);
-    let args = [("backend", backend.into()), ("bytes", request.size.bytes().into())];
-    let span = trace::span(Category::Canvas, "GetImageData", &args);
+    let (bytes, caller) = (request.size.bytes().into(), line.unwrap_or_default().into());
+    let args = [("backend", backend.into()), ("bytes", bytes), ("calledBy", caller)];
+    let span =
+        trace::span(Category::Canvas, "GetImageData", &args[..2 + usize::from(line.is_some())]);
 
     surface.flush_for_read();
     let visible = request.within(surface.size());

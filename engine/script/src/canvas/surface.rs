@@ -48,6 +48,8 @@ pub(super) struct Surface {
     gpu_reads: u32,
     /// Once a canvas has been moved to software it stays there, even through a resize.
     moved_because: Option<String>,
+    /// Why its pixels were made where they were.
+    placed_because: String,
 }
 
 impl Surface {
@@ -60,6 +62,7 @@ impl Surface {
             key: ImageKey { id: rendering::new_image_id(), version: 0 },
             gpu_reads: 0,
             moved_because: None,
+            placed_because: String::new(),
         }
     }
 
@@ -78,6 +81,11 @@ impl Surface {
     /// Its pixels as of the last flush, if anything has made it need them.
     pub(super) fn existing_pixels(&self) -> Option<&Pixels> {
         self.pixels.as_ref()
+    }
+
+    /// Why its pixels are where they are.
+    pub(super) fn reason(&self) -> &str {
+        self.moved_because.as_ref().unwrap_or(&self.placed_because)
     }
 
     pub(super) fn has_recording(&self) -> bool {
@@ -102,7 +110,7 @@ impl Surface {
     }
 
     /// Makes the pixels where the policy wants them, if the GPU can have them there.
-    fn place(&self) -> Pixels {
+    fn place(&mut self) -> Pixels {
         memory::make_room(self.size.bytes());
         let hint = self.attributes.will_read_frequently;
         let gpu = match policy::reason_for_software(page().config(), self.size, hint)
@@ -120,6 +128,7 @@ impl Surface {
             Err(reason) => (Pixels::Bitmap(HeldBitmap::new(Bitmap::new(self.size))), reason),
         };
         self.trace("CanvasCreated", pixels.backend(), &reason);
+        self.placed_because = reason;
         pixels
     }
 

@@ -1,13 +1,15 @@
 //! `matchMedia`: <https://drafts.csswg.org/cssom-view/#the-mediaquerylist-interface>
-//!
-//! A page's viewport keeps its size, so `change` never fires.
 
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsString, JsValue, Trace};
 use browserlab_document::Media;
 
 use super::styles;
-use crate::dom::{self, TargetWith};
+use crate::dom::{self, Event, TargetWith};
+use crate::page::page;
 use crate::webidl::{FromJs, Interface, Namespace, string};
+
+/// Only the viewport of an interactive page can change, and only this many lists hear of it.
+const MAX_WATCHED_LISTS: usize = 1000;
 
 #[derive(Trace, Finalize, JsData)]
 struct MediaQueryList(#[unsafe_ignore_trace] Media);
@@ -24,9 +26,32 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .include(|interface| dom::handlers(interface, &["onchange"]))
         .expose()?;
     Namespace::global(context).function("matchMedia", |context: &mut Context, query: String| {
-        TargetWith::new("MediaQueryList", MediaQueryList(Media::parse(&query)), context).object
+        let media = Media::parse(&query);
+        let list = TargetWith::new("MediaQueryList", MediaQueryList(media.clone()), context).object;
+        let mut lists = page().cssom.media_lists.borrow_mut();
+        if page().navigation.interactive && lists.len() < MAX_WATCHED_LISTS {
+            lists.push((list.clone(), media));
+        }
+        list
     });
     Ok(())
+}
+
+/// Whether each list that may hear of a change matches now.
+pub(crate) fn watched_media() -> Vec<bool> {
+    page().cssom.media_lists.borrow().iter().map(|(_, media)| styles().matches(media)).collect()
+}
+
+/// Fires `change` at the lists whose answer is no longer the one in `before`.
+pub(crate) fn report_media_changes(before: Vec<bool>, context: &mut Context) {
+    let lists = page().cssom.media_lists.borrow().clone();
+    for ((list, media), matched) in lists.into_iter().zip(before) {
+        if styles().matches(&media) != matched {
+            let details = [("matches", (!matched).into()), ("media", string(&media.text()))];
+            let event = Event::new("change").with_details(details);
+            dom::fire(&list, "MediaQueryListEvent", event, context);
+        }
+    }
 }
 
 fn older_name_for(

@@ -17,6 +17,7 @@ use crate::page::page;
 use crate::scheduler::FRAME;
 use crate::webidl::{Namespace, string};
 
+pub(crate) use media_query_list::{report_media_changes, watched_media};
 pub(crate) use owners::{attribute_changed, children_changed, element_parsed};
 
 /// The page's share of this module.
@@ -25,6 +26,7 @@ pub(crate) struct State {
     styles: OnceCell<RefCell<Styles>>,
     fonts: OnceCell<RefCell<Fonts>>,
     owners: RefCell<owners::Owners>,
+    media_lists: RefCell<Vec<(boa_engine::JsObject, browserlab_document::Media)>>,
 }
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
@@ -45,7 +47,7 @@ pub(crate) fn styles() -> RefMut<'static, Styles> {
         .cssom
         .styles
         .get_or_init(|| {
-            let mut styles = Styles::new(page().navigation.viewport);
+            let mut styles = Styles::new(crate::rendering::viewport());
             styles.set_base(page().url().clone());
             styles.into()
         })

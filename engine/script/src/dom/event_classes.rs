@@ -34,6 +34,7 @@ const CLASSES: &[(&str, &str, &[Members])] = &[
     ("PromiseRejectionEvent", "Event", &[&[("promise", Any), ("reason", Any)]]),
     ("ProgressEvent", "Event", &[&[("lengthComputable", Flag), ("loaded", Number), ("total", Number)]]),
     ("HashChangeEvent", "Event", &[&[("oldURL", Text), ("newURL", Text)]]),
+    ("MediaQueryListEvent", "Event", &[&[("matches", Flag), ("media", Text)]]),
     ("SubmitEvent", "Event", &[&[("submitter", Any)]]),
     ("TransitionEvent", "Event", &[&[
         ("propertyName", Text), ("elapsedTime", Number), ("pseudoElement", Text),

@@ -144,14 +144,16 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
 }
 
 fn add_event_listener(
-    _: &mut Context,
+    context: &mut Context,
     target: Target,
     kind: String,
     callback: Nullable<JsObject>,
     options: Option<Options>,
 ) {
-    if let Some(action) = callback.0.map(Action::Listener) {
-        target.listeners(|all| all.add(&kind, action, options.unwrap_or_default()));
+    if let Some(callback) = callback.0 {
+        crate::watcher::note_callback(&callback, context);
+        let (action, options) = (Action::Listener(callback), options.unwrap_or_default());
+        target.listeners(|all| all.add(&kind, action, options));
     }
 }
 

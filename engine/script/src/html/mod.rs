@@ -32,7 +32,7 @@ pub(crate) use element_table::interface_of;
 pub(crate) use image::{Image, ImageState};
 pub(crate) use loading::{Loading, start_loading};
 pub(crate) use module::Modules;
-pub(crate) use script::compile_handler;
+pub(crate) use script::{compile_handler, evaluate};
 pub(crate) use timers::run_frame_callbacks;
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {

@@ -211,7 +211,12 @@ fn execute(element: &Node, source: &str, file: &str, line: u32, context: &mut Co
 }
 
 /// Runs `source`, which starts on `line` of `file`.
-fn evaluate(source: &str, file: &str, line: u32, context: &mut Context) -> Option<JsValue> {
+pub(crate) fn evaluate(
+    source: &str,
+    file: &str,
+    line: u32,
+    context: &mut Context,
+) -> Option<JsValue> {
     let args = [("data.url", file.into()), ("data.lineNumber", line.into())];
     let _span = trace::span(Category::Timeline, "EvaluateScript", &args);
     let padded = starting_on(line, source);

@@ -23,11 +23,11 @@ pub(super) fn install(context: &mut Context) {
         page().scheduler.borrow_mut().clear_timer(handle.unwrap_or(0))
     };
     Namespace::global(context)
-        .function("setTimeout", |_: &mut Context, handler, delay, arguments| {
-            set_timer(handler, delay, arguments, false)
+        .function("setTimeout", |context: &mut Context, handler, delay, arguments| {
+            set_timer(context, handler, delay, arguments, false)
         })
-        .function("setInterval", |_: &mut Context, handler, delay, arguments| {
-            set_timer(handler, delay, arguments, true)
+        .function("setInterval", |context: &mut Context, handler, delay, arguments| {
+            set_timer(context, handler, delay, arguments, true)
         })
         .function("clearTimeout", clear)
         .function("clearInterval", clear)
@@ -61,11 +61,15 @@ struct Timer {
 }
 
 fn set_timer(
+    context: &mut Context,
     handler: Handler,
     delay: Option<i32>,
     Rest(arguments): Rest<JsValue>,
     repeats: bool,
 ) -> Handle {
+    if let Handler::Function(callback) = &handler {
+        crate::watcher::note_callback(callback, context);
+    }
     let handle = page().scheduler.borrow_mut().new_handle();
     let delay = Duration::from_millis(delay.unwrap_or(0).max(0) as u64);
     arm(Rc::new(Timer { handle, handler, arguments, delay, repeats }));
@@ -118,7 +122,8 @@ fn queue_microtask(context: &mut Context, Callback(callback): Callback) {
     context.enqueue_job(job.into());
 }
 
-fn request_animation_frame(_: &mut Context, Callback(callback): Callback) -> Handle {
+fn request_animation_frame(context: &mut Context, Callback(callback): Callback) -> Handle {
+    crate::watcher::note_callback(&callback, context);
     let mut scheduler = page().scheduler.borrow_mut();
     let handle = scheduler.new_handle();
     scheduler.frame_callbacks.insert(handle, callback);

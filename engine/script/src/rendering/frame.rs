@@ -40,16 +40,16 @@ fn is_stale() -> bool {
 }
 
 /// A page is not shown unstyled, or before it has a body.
-fn may_draw() -> bool {
+pub(super) fn may_draw() -> bool {
     let has_content = || {
         page().loading.ready_state() != "loading" || page().document().find_tag("body").is_some()
     };
     page().rendering.screen.borrow().is_some() || (!cssom::blocks_rendering() && has_content())
 }
 
-/// Runs the frame that was due at `due`. Each tick that has passed since is a dropped frame.
-pub(crate) fn run_frame(due: Duration, context: &mut Context) {
-    page().scheduler.borrow_mut().begin_frame();
+/// Runs the frame that is due. Each tick that has passed since then is a dropped frame.
+pub(crate) fn run_frame(context: &mut Context) {
+    let due = page().scheduler.borrow_mut().begin_frame();
     let (wanted, number) = (frame_number(due), frame_number(page().clock.now()));
     if page().rendering.frame.replace(Some(number)).is_none() {
         trace::instant(
@@ -95,12 +95,18 @@ pub(super) fn draw(context: &mut Context) -> bool {
         return false;
     }
     screen::with(|screen| screen.show(paint(screen.margin(), context)));
+    page().rendering.inspector.has_new_frame.set(true);
     true
 }
 
 pub(super) fn paint(margin: f64, context: &Context) -> Picture {
     let store = images::Store::for_paint(context);
     page().rendering.view.borrow_mut().paint(&page().document(), &store, margin)
+}
+
+/// The viewport's part of the last picture. The images of the whole of that stay on loan.
+pub(super) fn paint_again(context: &Context) -> Picture {
+    page().rendering.view.borrow_mut().paint(&page().document(), &images::Store::new(context), 0.0)
 }
 
 /// Rasters tiles ahead of the viewport, a few at a time, while the page has nothing else to do.

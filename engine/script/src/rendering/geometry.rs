@@ -9,7 +9,7 @@ use kurbo::Point;
 use super::{client_rect, dom_rect, hit_test, view};
 use crate::dom::Node;
 use crate::page::page;
-use crate::webidl::{Interface, Namespace};
+use crate::webidl::Interface;
 
 type Lengths = [(&'static str, fn(&BoxMetrics) -> f64)];
 
@@ -48,11 +48,6 @@ pub(super) fn install(context: &mut Context) {
         .method("elementFromPoint", |context: &mut Context, _: Node, x: f64, y: f64| {
             hit_test(Point::new(x, y), context)
         });
-    let viewport = page().navigation.viewport;
-    Namespace::global(context)
-        .replaceable("innerWidth", viewport.width)
-        .replaceable("innerHeight", viewport.height)
-        .replaceable("devicePixelRatio", 1);
 }
 
 fn metrics(node: &Node, context: &mut Context) -> BoxMetrics {

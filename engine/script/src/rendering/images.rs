@@ -23,7 +23,7 @@ pub(super) struct Images {
     /// What the last picture refers to, by id.
     painted: RefCell<HashMap<u64, Holder>>,
     /// The canvases in the last picture, with what each showed.
-    canvases: RefCell<Vec<(dom::Node, Option<ImageKey>)>>,
+    canvases: RefCell<HashMap<NodeId, (dom::Node, Option<ImageKey>)>>,
 }
 
 enum Holder {
@@ -52,9 +52,18 @@ pub(super) fn note_canvas_changes() {
         State::Canvas(canvas) => canvas.shown().map(|source| source.key),
         _ => None,
     };
-    if images().canvases.borrow().iter().any(|(node, shown)| key(node) != *shown) {
+    if images().canvases.borrow().values().any(|(node, shown)| key(node) != *shown) {
         page().rendering.view.borrow_mut().image_repainted();
     }
+}
+
+/// The canvases in the last picture that have a context.
+pub(super) fn painted_canvases() -> Vec<(NodeId, Rc<Canvas>)> {
+    let with_context = |(id, (node, _)): (&NodeId, &(dom::Node, _))| match node.state() {
+        State::Canvas(canvas) => Some((*id, canvas)),
+        _ => None,
+    };
+    images().canvases.borrow().iter().filter_map(with_context).collect()
 }
 
 /// Answers the questions of layout and paint.
@@ -104,7 +113,7 @@ impl ImageStore for Store<'_> {
             _ => None,
         };
         if is_canvas(element) {
-            images().canvases.borrow_mut().push((node, source.map(|source| source.key)));
+            images().canvases.borrow_mut().insert(element, (node, source.map(|source| source.key)));
         }
         source
     }
@@ -124,7 +133,11 @@ impl ImageStore for Store<'_> {
 }
 
 /// Hands the compositor the pixels of the last picture. An image is decoded only now.
-pub(super) struct Lender;
+#[derive(Default)]
+pub(super) struct Lender {
+    /// Whether a canvas on the GPU is read back for whoever wants a bitmap of it.
+    pub(super) reads_back: bool,
+}
 
 impl browserlab_compositor::Images for Lender {
     fn bitmap(&mut self, key: ImageKey) -> Option<Rc<dyn AsRef<Bitmap>>> {
@@ -132,7 +145,7 @@ impl browserlab_compositor::Images for Lender {
             Holder::Image(image) => (image.upgrade(), None),
             Holder::Canvas(canvas) => (None, canvas.upgrade()),
         };
-        Some(image.and_then(|image| image.bitmap()).or_else(|| canvas?.bitmap())?)
+        Some(image.and_then(|image| image.bitmap()).or_else(|| canvas?.bitmap(self.reads_back))?)
     }
 
     fn texture(&mut self, key: ImageKey) -> Option<TextureId> {

@@ -8,8 +8,10 @@ mod fonts;
 mod frame;
 mod geometry;
 mod images;
+mod inspector;
 mod screen;
 mod scrolling;
+mod viewport;
 
 use std::cell::{Cell, Ref, RefCell};
 
@@ -23,7 +25,9 @@ use kurbo::{Point, Rect};
 pub(crate) use font_face::settle_ready as settle_fonts_ready;
 pub(crate) use frame::{after_task, run_frame};
 pub(crate) use images::{image_resized, new_image_id};
+pub(crate) use inspector::{offer_frame, send_partial_picture, send_pipeline, want_frame};
 pub(crate) use scrolling::{scroll_from, scroll_into_view, viewport_scroll};
+pub(crate) use viewport::{resize, viewport};
 
 use crate::cssom;
 use crate::errors;
@@ -31,6 +35,7 @@ use crate::page::page;
 
 /// What a page keeps from one frame to the next.
 pub(crate) struct Rendering {
+    viewport: Cell<PixelSize>,
     view: RefCell<View>,
     screen: RefCell<Option<screen::Screen>>,
     images: images::Images,
@@ -39,17 +44,20 @@ pub(crate) struct Rendering {
     scrolled: RefCell<Vec<NodeId>>,
     /// The number of the last frame that began.
     frame: Cell<Option<u64>>,
+    inspector: inspector::Inspector,
 }
 
 impl Rendering {
     pub(crate) fn new(viewport: PixelSize) -> Self {
         Self {
+            viewport: Cell::new(viewport),
             view: RefCell::new(View::new(viewport)),
             screen: RefCell::default(),
             images: Default::default(),
             fonts: RefCell::default(),
             scrolled: RefCell::default(),
             frame: Cell::default(),
+            inspector: Default::default(),
         }
     }
 }
@@ -58,6 +66,7 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     dom_rect::install(context)?;
     geometry::install(context);
     scrolling::install(context);
+    viewport::install(context);
     font_face::install(context)
 }
 

@@ -9,13 +9,13 @@ use browserlab_protocol::RenderPath;
 use browserlab_protocol::gpu::Client;
 use browserlab_raster::Bitmap;
 
-use super::frame;
 use super::images::Lender;
+use super::{frame, viewport};
 use crate::canvas::{Gpu, or_exit};
 use crate::page::page;
 
 pub(super) struct Screen {
-    compositor: Compositor,
+    pub(super) compositor: Compositor,
     gpu: Option<&'static Gpu>,
 }
 
@@ -28,13 +28,17 @@ impl Screen {
     fn open() -> Self {
         let config = page().config();
         let gpu = (config.render_path == RenderPath::Hardware).then(|| {
-            Gpu::for_texture("the viewport", page().navigation.viewport)
+            Gpu::for_texture("the viewport", viewport())
                 .map_err(|reason| page().warn(format!("the page is drawn in software: {reason}")))
                 .ok()
         });
         let gpu = gpu.flatten();
         let hardware = gpu.map(|gpu| Compositor::hardware(config, gpu.max_texture_side()));
         Self { compositor: hardware.unwrap_or_else(|| Compositor::software(config)), gpu }
+    }
+
+    pub(super) fn is_tiled(&self) -> bool {
+        self.gpu.is_some()
     }
 
     /// How far around the viewport a picture has to reach. Only tiles are drawn ahead of time.
@@ -44,12 +48,13 @@ impl Screen {
 
     pub(super) fn show(&mut self, picture: Picture) {
         self.compositor.commit(scene(picture));
-        self.call(|compositor, gpu| compositor.draw(&mut Lender, gpu));
+        self.call(|compositor, gpu| compositor.draw(&mut Lender::default(), gpu));
     }
 
     /// Returns whether more tiles remain.
     pub(super) fn prepaint(&mut self) -> bool {
-        self.call(|compositor, gpu| compositor.prepaint(&mut Lender, gpu)).unwrap_or(false)
+        self.call(|compositor, gpu| compositor.prepaint(&mut Lender::default(), gpu))
+            .unwrap_or(false)
     }
 
     pub(super) fn read(&mut self) -> Option<Bitmap> {
@@ -85,6 +90,6 @@ fn tile_reach() -> f64 {
     f64::from(page().config().tiles_prepaint_px) + f64::from(page().config().tiles_size)
 }
 
-fn scene(Picture { items, scroll, page: size, background, .. }: Picture) -> Scene {
-    Scene { items, viewport: page().navigation.viewport, scroll, page: size, background }
+pub(super) fn scene(Picture { items, scroll, page: size, background, .. }: Picture) -> Scene {
+    Scene { items, viewport: viewport(), scroll, page: size, background }
 }

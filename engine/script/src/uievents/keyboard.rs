@@ -152,7 +152,7 @@ impl Key {
     }
 
     fn scroll(&self, context: &mut Context) {
-        let page_step = f64::from(page().navigation.viewport.height) * PAGE_STEP;
+        let page_step = f64::from(rendering::viewport().height) * PAGE_STEP;
         let down = match self.key.as_str() {
             " " if self.modifiers.shift => Some(-page_step),
             " " | "PageDown" => Some(page_step),

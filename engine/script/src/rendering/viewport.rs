@@ -1,0 +1,33 @@
+//! The size of the viewport: <https://drafts.csswg.org/cssom-view/#resizing-viewports>
+
+use boa_engine::Context;
+use browserlab_raster::PixelSize;
+
+use crate::cssom;
+use crate::dom::{self, Event};
+use crate::page::page;
+use crate::webidl::Namespace;
+
+pub(crate) fn viewport() -> PixelSize {
+    page().rendering.viewport.get()
+}
+
+pub(super) fn install(context: &mut Context) {
+    Namespace::global(context)
+        .replaceable("innerWidth", viewport().width)
+        .replaceable("innerHeight", viewport().height)
+        .replaceable("devicePixelRatio", 1);
+}
+
+pub(crate) fn resize(size: PixelSize, context: &mut Context) {
+    if !size.is_drawable() || size == viewport() {
+        return;
+    }
+    let watched = cssom::watched_media();
+    page().rendering.viewport.set(size);
+    cssom::styles().set_viewport(size);
+    page().rendering.view.borrow_mut().resize(size);
+    install(context);
+    dom::fire(&context.global_object(), "Event", Event::new("resize"), context);
+    cssom::report_media_changes(watched, context);
+}

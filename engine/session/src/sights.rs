@@ -1,0 +1,74 @@
+//! What a recording holds of a page that is watched.
+
+use std::collections::VecDeque;
+
+use browserlab_protocol::inspect::{Answer, Frame, Pipeline};
+use browserlab_protocol::message::{Output, Screenshot};
+
+const MAX_CONSOLE_LINES: usize = 2000;
+const MAX_LINE_BYTES: usize = 4096;
+
+/// The newest of a kind of answer.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Latest<T> {
+    /// How many there have been. It changes whenever `value` does.
+    pub count: u64,
+    /// The last of them.
+    pub value: Option<T>,
+}
+
+impl<T> Default for Latest<T> {
+    fn default() -> Self {
+        Self { count: 0, value: None }
+    }
+}
+
+impl<T> Latest<T> {
+    fn set(&mut self, value: T) {
+        (self.count, self.value) = (self.count + 1, Some(value));
+    }
+}
+
+/// The page as it was last seen.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Sights {
+    /// Its frame.
+    pub frame: Latest<Frame>,
+    /// Its stages.
+    pub pipeline: Latest<Pipeline>,
+    /// Part of its display list: the number of items, and their picture.
+    pub partial_picture: Latest<(usize, Screenshot)>,
+    /// The newest of its outputs. A very long one is cut.
+    pub console: VecDeque<Output>,
+    /// How many outputs there have been.
+    pub outputs: u64,
+}
+
+impl Sights {
+    pub(crate) fn add_answer(&mut self, answer: Answer) {
+        match answer {
+            Answer::Frame(frame) => self.frame.set(frame),
+            Answer::Pipeline(pipeline) => self.pipeline.set(pipeline),
+            Answer::PartialPicture(count, picture) => self.partial_picture.set((count, picture)),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn add_output(&mut self, mut output: Output) {
+        let (Output::Console(text)
+        | Output::Warning(text)
+        | Output::Uncaught(text)
+        | Output::Dump(text)) = &mut output;
+        if text.len() > MAX_LINE_BYTES {
+            let kept = text.floor_char_boundary(MAX_LINE_BYTES);
+            *text = format!("{}... ({} more bytes)", &text[..kept], text.len() - kept);
+        }
+        if self.console.len() == MAX_CONSOLE_LINES {
+            self.console.pop_front();
+        }
+        self.console.push_back(output);
+        self.outputs += 1;
+    }
+}

@@ -1,0 +1,94 @@
+//! Finds out what a path or a URL is, and loads it.
+
+use std::path::{Path, PathBuf};
+
+use browserlab_protocol::UnknownName;
+use browserlab_scenarios::{Experiment, Lesson, Results, read_text};
+use browserlab_session::Recording;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::page::Source;
+
+pub(crate) enum Opened {
+    Page(Source),
+    Lesson(Box<Lesson>),
+    LessonFolder(PathBuf),
+    Experiment(Box<Experiment>),
+    /// Each of these two has the name of its file.
+    Trace(String, Box<Recording>),
+    Results(String, Box<Results>),
+}
+
+/// Reading a large trace takes seconds.
+pub(crate) fn open(target: &Path) -> Result<Opened, String> {
+    let name = target.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let extension = target.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_url = target.to_string_lossy().contains("://");
+    let text = || read_text(target).map_err(|error| error.to_string());
+    match extension.to_str().unwrap_or_default() {
+        _ if target.is_dir() => folder(target),
+        "json" | "gz" if !is_url => json(name, &text()?)
+            .map_err(|cause| format!("cannot open {}: {cause}", target.display())),
+        "toml" if !is_url => if Lesson::is_lesson(&text()?) {
+            Lesson::open(target).map(|lesson| Opened::Lesson(lesson.into()))
+        } else {
+            Experiment::find(target).map(|experiment| Opened::Experiment(experiment.into()))
+        }
+        .map_err(|error| error.to_string()),
+        "" if !target.exists() && target.components().count() == 1 => built_in(&name),
+        _ => Source::open(target).map(Opened::Page),
+    }
+}
+
+fn folder(path: &Path) -> Result<Opened, String> {
+    let results = path.join("results.json");
+    if results.is_file() {
+        return open(&results);
+    }
+    if Lesson::files_in(path).map_err(|error| error.to_string())?.is_empty() {
+        let advice =
+            "with no lesson (.toml) and no results.json in it. To see a page, open its file";
+        return Err(format!("{} is a folder {advice}", path.display()));
+    }
+    Ok(Opened::LessonFolder(path.canonicalize().unwrap_or_else(|_| path.into())))
+}
+
+fn json(name: String, text: &str) -> Result<Opened, String> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Keys {
+        experiments: Option<IgnoredAny>,
+        trace_events: Option<IgnoredAny>,
+    }
+    let is_results = !text.trim_start().starts_with('[')
+        && match serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))? {
+            Keys { trace_events: Some(_), .. } => false,
+            Keys { experiments: Some(_), .. } => true,
+            _ => {
+                return Err(
+                    "it is neither a trace (`traceEvents`) nor results (`experiments`)".into()
+                );
+            }
+        };
+    if is_results {
+        let results = Results::from_json(text).map_err(|error| error.to_string())?;
+        return Ok(Opened::Results(name, results.into()));
+    }
+    let recording = Recording::from_trace(text).map_err(|error| error.to_string())?;
+    Ok(Opened::Trace(name, recording.into()))
+}
+
+fn built_in(name: &str) -> Result<Opened, String> {
+    let (lessons, experiments) = (Lesson::built_in(), Experiment::built_in());
+    if let Some(lesson) = lessons.iter().find(|lesson| lesson.id.eq_ignore_ascii_case(name)) {
+        return Ok(Opened::Lesson(lesson.clone().into()));
+    }
+    match experiments.into_iter().find(|experiment| experiment.id().eq_ignore_ascii_case(name)) {
+        Some(experiment) => Ok(Opened::Experiment(experiment.into())),
+        None => {
+            Err(UnknownName::new("file or lesson", name, lessons.iter().map(|one| &one.id))
+                .to_string())
+        }
+    }
+}

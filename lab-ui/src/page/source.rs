@@ -1,0 +1,44 @@
+//! Where a page comes from.
+
+use std::path::{Path, PathBuf};
+
+use browserlab_session::Page;
+
+#[derive(Clone)]
+pub(crate) struct Source {
+    pub(crate) page: Page,
+    /// What to call it in a sentence.
+    pub(crate) name: String,
+    /// Its path or its URL. A page that is only in memory has none.
+    pub(crate) address: String,
+    pub(crate) file: Option<PathBuf>,
+}
+
+impl Source {
+    pub(crate) fn playground() -> Self {
+        let html = include_bytes!("../../pages/playground.html");
+        Self::unsaved("the playground", Page::from_memory("playground.html", &html[..]))
+    }
+
+    pub(crate) fn unsaved(name: &str, page: Page) -> Self {
+        Self { page, name: name.into(), address: String::new(), file: None }
+    }
+
+    pub(crate) fn open(target: &Path) -> Result<Self, String> {
+        let page = Page::open(target, None).map_err(|error| error.to_string())?;
+        let file = target.canonicalize().ok().filter(|_| !page.is_remote());
+        let address =
+            file.as_deref().map_or(page.url().to_string(), |file| file.display().to_string());
+        let name =
+            file.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy().into());
+        Ok(Self { page, name: name.unwrap_or(address.clone()), address, file })
+    }
+
+    /// The text at `place`, which is `file:line` as a trace has it.
+    pub(crate) fn line_at(&self, place: &str) -> Option<String> {
+        let (file, line) = place.rsplit_once(':')?;
+        let (url, index) = (self.page.url(), line.parse::<usize>().ok()?.checked_sub(1)?);
+        let bytes = self.page.load(&url.join("/").ok()?.join(file).ok()?).ok()?;
+        Some(String::from_utf8_lossy(&bytes).lines().nth(index)?.trim().chars().take(200).collect())
+    }
+}

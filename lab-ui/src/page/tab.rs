@@ -1,0 +1,138 @@
+//! A page that is open in the lab: its processes, and the last frame that came from them.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, MutexGuard};
+use std::time::Duration;
+
+use browserlab_protocol::Config;
+use browserlab_protocol::input::Input;
+use browserlab_protocol::inspect::Ask;
+use browserlab_raster::PixelSize;
+use browserlab_session::{LivePage, Options, Recording, Session, Update};
+use egui::{Context, TextureHandle};
+
+use super::{Source, upload};
+
+/// New trace events alone redraw the window no more often than this.
+const TRACE_DELAY: Duration = Duration::from_millis(50);
+
+pub(crate) struct Tab {
+    pub(crate) source: Source,
+    /// The page is loaded again when these change.
+    pub(crate) config: Config,
+    pub(crate) viewport: PixelSize,
+    /// `None` until someone looks at the page.
+    run: Option<Run>,
+}
+
+struct Run {
+    /// Tells it from every other run, so that views know when to start afresh.
+    id: u64,
+    live: LivePage,
+    config: Config,
+    texture: Option<TextureHandle>,
+    frames_seen: u64,
+    is_frozen: bool,
+    wants_trace: Arc<AtomicBool>,
+}
+
+impl Tab {
+    pub(crate) fn new(source: Source, config: Config) -> Self {
+        Self { source, config, viewport: PixelSize::new(800, 600), run: None }
+    }
+
+    pub(crate) fn open(&mut self, source: Source) {
+        (self.source, self.run) = (source, None);
+    }
+
+    pub(crate) fn reload(&mut self) {
+        self.run = None;
+    }
+
+    /// Starts the page if need be, and takes its newest frame.
+    pub(crate) fn update(&mut self, context: &Context, session: &Session) {
+        // A setting that is being dragged would start a renderer for each value on the way.
+        let is_settled = context.dragged_id().is_none();
+        self.run.take_if(|run| is_settled && run.config != self.config);
+        if self.run.is_none() {
+            self.run = Some(self.start(context, session));
+        }
+        let Some(run) = &mut self.run else { return };
+        let recording = run.live.recording();
+        let latest = &recording.sights.frame;
+        if let Some(frame) = latest.value.as_ref().filter(|_| latest.count != run.frames_seen) {
+            run.frames_seen = latest.count;
+            upload(&frame.picture, &mut run.texture, context);
+            // Asking only now keeps a page from sending frames faster than they can be shown.
+            run.live.ask(Ask::Frame);
+        }
+    }
+
+    fn start(&self, context: &Context, session: &Session) -> Run {
+        static LAST_ID: AtomicU64 = AtomicU64::new(0);
+        let mut options = Options::default();
+        (options.config, options.viewport) = (self.config.clone(), self.viewport);
+        let wants_trace = Arc::new(AtomicBool::new(true));
+        let (context, is_wanted) = (context.clone(), wants_trace.clone());
+        let live = session.open(self.source.page.clone(), options, move |update| match update {
+            Update::Trace(_) if is_wanted.swap(false, Relaxed) => {
+                context.request_repaint_after(TRACE_DELAY)
+            }
+            Update::Trace(_) => {}
+            _ => context.request_repaint(),
+        });
+        live.ask(Ask::Frame);
+        let (id, config) = (LAST_ID.fetch_add(1, Relaxed) + 1, self.config.clone());
+        Run { id, live, config, texture: None, frames_seen: 0, is_frozen: false, wants_trace }
+    }
+
+    pub(crate) fn run_id(&self) -> Option<u64> {
+        self.run.as_ref().map(|run| run.id)
+    }
+
+    pub(crate) fn recording(&self) -> Option<MutexGuard<'_, Recording>> {
+        self.run.as_ref().map(|run| run.live.recording())
+    }
+
+    pub(crate) fn texture(&self) -> Option<&TextureHandle> {
+        self.run.as_ref()?.texture.as_ref()
+    }
+
+    /// Has the window redrawn once more when the trace grows.
+    pub(crate) fn wake_on_trace(&self) {
+        self.run.iter().for_each(|run| run.wants_trace.store(true, Relaxed));
+    }
+
+    pub(crate) fn ask(&self, ask: Ask) {
+        if let Some(run) = &self.run {
+            run.live.ask(ask);
+        }
+    }
+
+    pub(crate) fn send_input(&self, input: Input) {
+        if let Some(run) = self.run.as_ref().filter(|run| !run.is_frozen) {
+            run.live.send_input(input);
+        }
+    }
+
+    pub(crate) fn resize(&mut self, size: PixelSize) {
+        if std::mem::replace(&mut self.viewport, size) != size {
+            self.ask(Ask::Resize(size));
+        }
+    }
+
+    pub(crate) fn set_frozen(&mut self, is_frozen: bool) {
+        if let Some(run) = self.run.as_mut().filter(|run| run.is_frozen != is_frozen) {
+            run.is_frozen = is_frozen;
+            run.live.ask(Ask::Freeze(is_frozen));
+        }
+    }
+
+    /// A page that hangs hears of no freeze.
+    pub(crate) fn stop_if_hung(&self) {
+        if let Some(run) = self.run.as_ref().filter(|run| run.live.recording().is_hung) {
+            run.live.stop();
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! One side's turn at reading its canvas, as its recording tells it.
+
+use std::collections::BTreeMap;
+
+use browserlab_trace::{Event, Stage};
+
+/// What the calls of one turn took on average.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Turn {
+    /// Both sides count the same rounds.
+    pub(super) round: u64,
+    pub(super) is_accelerated: bool,
+    /// Why the canvas is where it is.
+    pub(super) reason: String,
+    pub(super) calls: u32,
+    pub(super) bytes: f64,
+    /// Milliseconds. They add up to the whole call.
+    pub(super) stages: BTreeMap<Stage, f64>,
+}
+
+impl Turn {
+    /// `events` are those since `last` ended. A canvas that has not moved keeps its reason.
+    pub(super) fn read(round: u64, events: &[Event], last: Option<&Self>) -> Self {
+        let reason = events.iter().rev().find_map(|event| event.text("reason"));
+        let reason = reason.or(last.map(|last| &*last.reason)).unwrap_or_default().into();
+        let mut turn = Self { round, reason, ..Self::default() };
+        let timed = events.iter().skip_while(|event| !is_stamp(event, "turn-start"));
+        for event in timed.take_while(|event| !is_stamp(event, "turn-end")) {
+            if let Some((stage, time)) = Stage::of(event) {
+                *turn.stages.entry(stage).or_default() += time.as_secs_f64() * 1e3;
+            }
+            if &*event.name == "GetImageData" {
+                turn.calls += 1;
+                turn.is_accelerated = event.text("backend") == Some("accelerated");
+                turn.bytes = event.arg("bytes").and_then(|bytes| bytes.as_f64()).unwrap_or(0.0);
+            }
+        }
+        turn.stages.values_mut().for_each(|time| *time /= f64::from(turn.calls.max(1)));
+        turn
+    }
+
+    pub(super) fn total(&self) -> f64 {
+        self.stages.values().sum()
+    }
+
+    pub(super) fn time_in(&self, stages: &[Stage]) -> f64 {
+        stages.iter().filter_map(|stage| self.stages.get(stage)).fold(0.0, |sum, time| sum + time)
+    }
+}
+
+pub(super) fn is_stamp(event: &Event, message: &str) -> bool {
+    &*event.name == "TimeStamp" && event.text("data.message") == Some(message)
+}

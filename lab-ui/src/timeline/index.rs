@@ -1,0 +1,215 @@
+//! A recording's events, sorted into lanes so that any stretch of time is found at once.
+
+use browserlab_session::Recording;
+use browserlab_trace::{Category, Event, Phase, Value};
+use rustc_hash::FxHashMap;
+
+use super::lane::{Lane, LaneKey};
+use super::row::{Row, Slice, Time};
+use super::series::{Counters, Flows, Frames};
+use super::tint::Tint;
+
+/// What the user wants to see.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) struct Query {
+    pub(super) search: String,
+    pub(super) hides_others: bool,
+    /// By [`Tint`].
+    pub(super) hidden: [bool; Tint::ALL.len()],
+}
+
+#[derive(Default)]
+pub(super) struct Index {
+    query: Query,
+    needle: String,
+    /// The recording's count of unkept events, and how many of its events are in here.
+    unkept: u64,
+    taken: usize,
+    /// Where time starts, on the trace's own clock.
+    origin: Option<u64>,
+    pub(super) extent: Option<[Time; 2]>,
+    /// When the page last did something. Counters, and the lab's own requests, go on after that.
+    pub(super) last_work: Time,
+    /// From top to bottom.
+    pub(super) lanes: Vec<Lane>,
+    places: FxHashMap<LaneKey, usize>,
+    /// The names of processes, and of threads.
+    names: FxHashMap<(u32, Option<u32>), String>,
+    /// The stretches that have begun, by process and id.
+    open: FxHashMap<(u32, u64), Slice>,
+    requests: FxHashMap<String, Slice>,
+    pub(super) frames: Frames,
+    pub(super) counters: Counters,
+    pub(super) flows: Flows,
+    /// What the search finds, each as the moment of its start.
+    pub(super) matches: Row,
+    new_matches: Vec<Slice>,
+}
+
+impl Index {
+    /// Takes in the events that are new. Only another query, or forgetting, makes it start over.
+    pub(super) fn update(&mut self, recording: &Recording, query: &Query) {
+        let (events, unkept) = (recording.events(), recording.unkept_events());
+        if self.query != *query || self.unkept != unkept {
+            let (query, needle) = (query.clone(), query.search.trim().to_ascii_lowercase());
+            *self = Self { query, needle, unkept, origin: self.origin, ..Self::default() };
+        }
+        let new = &events[std::mem::replace(&mut self.taken, events.len())..];
+        if new.is_empty() {
+            return;
+        }
+        let timed = new.iter().filter(|event| event.phase != Phase::Metadata);
+        self.origin = self.origin.or_else(|| timed.map(|event| event.start.as_nanos()).min());
+        let numbers = (events.len() - new.len()) as u32..;
+        numbers.zip(new).for_each(|(number, event)| self.add(number, event));
+
+        self.lanes.iter_mut().for_each(Lane::settle);
+        self.matches.insert_moments(std::mem::take(&mut self.new_matches));
+        self.frames.settle();
+        self.counters.settle();
+        self.flows.settle();
+        self.arrange_lanes();
+    }
+
+    pub(super) fn is_searching(&self) -> bool {
+        !self.needle.is_empty()
+    }
+
+    pub(super) fn lane(&self, key: LaneKey) -> Option<&Lane> {
+        self.places.get(&key).map(|&place| &self.lanes[place])
+    }
+
+    /// The lane and the row in which `event`, which starts at `start`, is drawn.
+    pub(super) fn find(&self, event: u32, start: Time) -> Option<(LaneKey, usize, Slice)> {
+        self.lanes.iter().find_map(|lane| {
+            lane.rows().enumerate().find_map(|(depth, Row(row))| {
+                let from = &row[row.partition_point(|slice| slice.start < start)..];
+                let slice = from
+                    .iter()
+                    .take_while(|slice| slice.start == start)
+                    .find(|slice| slice.event == event)?;
+                Some((lane.key, depth, *slice))
+            })
+        })
+    }
+
+    pub(super) fn times(&self, event: &Event) -> [Time; 2] {
+        [event.start, event.end()]
+            .map(|time| time.as_nanos().wrapping_sub(self.origin.unwrap_or(0)) as Time)
+    }
+
+    fn add(&mut self, number: u32, event: &Event) {
+        if event.phase == Phase::Metadata {
+            return self.add_name(event);
+        }
+        let [start, end] = self.times(event);
+        self.extent =
+            Some(self.extent.map_or([start, end], |[from, to]| [from.min(start), to.max(end)]));
+        let slice =
+            Slice { start, end, event: number, tint: Tint::of(event), is_match: self.finds(event) };
+        if event.phase != Phase::Counter && slice.tint != Tint::Lab {
+            self.last_work = self.last_work.max(end);
+        }
+        let thread = LaneKey::Thread(event.pid, event.tid);
+        let is_the_page_s = matches!(event.category, Category::UserTiming | Category::Console);
+        match event.phase {
+            Phase::Span { .. } => self.place(thread, slice, Lane::add_span),
+            Phase::FlowStart(id) | Phase::FlowEnd(id) => self.flows.add(id, (thread, start)),
+            Phase::AsyncBegin(id) => drop(self.open.insert((event.pid, id), slice)),
+            Phase::AsyncEnd(id) if let Some(begun) = self.open.remove(&(event.pid, id)) => {
+                let lane = if is_the_page_s { LaneKey::Timings } else { LaneKey::Async };
+                self.place(lane(event.pid), Slice { end, ..begun }, Lane::add_span);
+            }
+            Phase::Counter => self.counters.add(event, start),
+            Phase::Instant if is_the_page_s => {
+                self.place(LaneKey::Timings(event.pid), slice, Lane::add_moment)
+            }
+            Phase::Instant => match (&*event.name, event.text("data.requestId")) {
+                ("TileMemory" | "UpdateCounters", _) => self.counters.add(event, start),
+                ("ResourceSendRequest", Some(id)) => drop(self.requests.insert(id.into(), slice)),
+                ("ResourceFinish", Some(id)) if let Some(sent) = self.requests.remove(id) => {
+                    self.place(LaneKey::Network, Slice { end, ..sent }, Lane::add_span);
+                }
+                ("ResourceReceiveResponse" | "ResourceReceivedData", _) => {}
+                _ if self.frames.add(event, start) => {}
+                _ => self.place(thread, slice, Lane::add_moment),
+            },
+            _ => {}
+        }
+    }
+
+    fn add_name(&mut self, event: &Event) {
+        let thread = match &*event.name {
+            "process_name" => None,
+            "thread_name" => Some(event.tid),
+            _ => return,
+        };
+        self.names.extend(event.text("name").map(|name| ((event.pid, thread), name.into())));
+    }
+
+    /// Looks in the name, and in the arguments that are text.
+    fn finds(&self, event: &Event) -> bool {
+        let needle = self.needle.as_bytes();
+        let has = |text: &str| {
+            text.as_bytes().windows(needle.len()).any(|part| part.eq_ignore_ascii_case(needle))
+        };
+        needle.is_empty()
+            || has(&event.name)
+            || event.args.iter().filter_map(|(_, value)| Value::as_str(value)).any(has)
+    }
+
+    fn place(&mut self, key: LaneKey, slice: Slice, add: fn(&mut Lane, Slice)) {
+        if self.query.hidden[slice.tint as usize] || self.query.hides_others && !slice.is_match {
+            return;
+        }
+        if slice.is_match && self.is_searching() {
+            self.new_matches.push(Slice { end: slice.start, ..slice });
+        }
+        let place = *self.places.entry(key).or_insert(self.lanes.len());
+        if place == self.lanes.len() {
+            self.lanes.push(Lane::new(key));
+        }
+        add(&mut self.lanes[place], slice);
+    }
+
+    /// The busiest renderer's main thread comes first, then the GPU process that it calls.
+    fn arrange_lanes(&mut self) {
+        let name = |pid, tid| self.names.get(&(pid, tid)).map(String::as_str);
+        let process = |pid| name(pid, None).map_or(format!("Process {pid}"), String::from);
+        for lane in &mut self.lanes {
+            lane.title = match lane.key {
+                LaneKey::Network => "Network".into(),
+                LaneKey::Timings(pid) => format!("{}: marks and measures", process(pid)),
+                LaneKey::Async(pid) => format!("{}: asynchronous events", process(pid)),
+                LaneKey::Thread(pid, tid) => match name(pid, Some(tid)) {
+                    Some("CrRendererMain" | "CrGpuMain" | "CrBrowserMain") => {
+                        format!("{}: main thread", process(pid))
+                    }
+                    Some(thread) => format!("{}: {thread}", process(pid)),
+                    None if tid == 1 => format!("{}: main thread", process(pid)),
+                    None => format!("{}: thread {tid}", process(pid)),
+                },
+            };
+        }
+        self.lanes.sort_by_key(|lane| {
+            let is_main = lane.title.ends_with(": main thread");
+            let rank = match lane.key {
+                LaneKey::Network => 0,
+                LaneKey::Timings(_) => 1,
+                LaneKey::Async(_) => 6,
+                _ if lane.title.starts_with("Renderer") => {
+                    if is_main {
+                        2
+                    } else {
+                        4
+                    }
+                }
+                _ if is_main && lane.title.to_ascii_lowercase().starts_with("gpu") => 3,
+                _ => 5,
+            };
+            (rank, std::cmp::Reverse(if rank == 2 { lane.events } else { 0 }), lane.key)
+        });
+        self.places =
+            self.lanes.iter().enumerate().map(|(place, lane)| (lane.key, place)).collect();
+    }
+}

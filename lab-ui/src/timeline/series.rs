@@ -1,0 +1,141 @@
+//! What a trace says apart from its lanes: frames, counters and flows.
+
+use std::collections::BTreeMap;
+
+use browserlab_trace::{Event, Value};
+use rustc_hash::FxHashMap;
+
+use super::lane::LaneKey;
+use super::row::Time;
+
+const MAX_COUNTERS: usize = 6;
+
+/// Values in order of time.
+pub(super) struct Samples<T>(Vec<(Time, T)>);
+
+impl<T> Default for Samples<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Samples<T> {
+    fn add(&mut self, time: Time, value: T) {
+        self.0.push((time, value));
+    }
+
+    fn settle(&mut self) {
+        self.0.sort_by_key(|(time, _)| *time);
+    }
+
+    /// Those from `from` to `to`, and the one before them.
+    pub(super) fn around(&self, from: Time, to: Time) -> &[(Time, T)] {
+        let first = self.0.partition_point(|(time, _)| *time < from).saturating_sub(1);
+        &self.0[first..self.0.partition_point(|(time, _)| *time <= to).max(first)]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Frames {
+    /// From each frame's tick, how long it took until it was drawn.
+    pub(super) drawn: Samples<Time>,
+    pub(super) dropped: Samples<()>,
+    /// The ticks of the last frames of each process, by number.
+    begun: BTreeMap<(u32, u64), Time>,
+}
+
+impl Frames {
+    /// Returns whether `event` is about a frame.
+    pub(super) fn add(&mut self, event: &Event, time: Time) -> bool {
+        let Some(number) = event.arg("frameSeqId").and_then(Value::as_u64) else { return false };
+        match &*event.name {
+            "BeginFrame" => drop(self.begun.entry((event.pid, number)).or_insert(time)),
+            "DrawFrame" => {
+                if let Some(tick) = self.begun.remove(&(event.pid, number)) {
+                    self.drawn.add(tick, time - tick);
+                }
+            }
+            "DroppedFrame" => self.dropped.add(time, ()),
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn settle(&mut self) {
+        self.drawn.settle();
+        self.dropped.settle();
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Counter {
+    pub(super) name: String,
+    pub(super) is_bytes: bool,
+    pub(super) samples: Samples<f64>,
+    pub(super) peak: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Counters {
+    pub(super) list: Vec<Counter>,
+    /// The process and the event of each.
+    keys: Vec<(u32, std::sync::Arc<str>, std::sync::Arc<str>)>,
+}
+
+impl Counters {
+    pub(super) fn add(&mut self, event: &Event, time: Time) {
+        for (key, value) in &event.args {
+            let name = match (&*event.name, &**key) {
+                ("PageMemory", _) => "page memory",
+                ("TileMemory", "bytes") => "tile memory",
+                ("TileMemory", _) => continue,
+                ("UpdateCounters", key) => key.trim_start_matches("data."),
+                (name, "value") => name,
+                (name, key) => &format!("{name} {key}"),
+            };
+            let Some(value) = value.as_f64() else { continue };
+            let id = (event.pid, event.name.clone(), key.clone());
+            let place = self.keys.iter().position(|known| *known == id).unwrap_or(self.keys.len());
+            if place == self.keys.len() && place < MAX_COUNTERS {
+                let is_bytes = ["bytes", "Bytes", "Size"].iter().any(|word| key.contains(word));
+                self.list.push(Counter { name: name.into(), is_bytes, ..Counter::default() });
+                self.keys.push(id);
+            }
+            if let Some(counter) = self.list.get_mut(place) {
+                counter.samples.add(time, value);
+                counter.peak = counter.peak.max(value);
+            }
+        }
+    }
+
+    pub(super) fn settle(&mut self) {
+        self.list.iter_mut().for_each(|counter| counter.samples.settle());
+    }
+}
+
+/// One end of an arrow.
+pub(super) type Place = (LaneKey, Time);
+
+#[derive(Default)]
+pub(super) struct Flows {
+    /// Each arrow's tail and head, by the time of its tail.
+    pub(super) arrows: Samples<[Place; 2]>,
+    /// Each process is read in its turn, so either end may come first.
+    halves: FxHashMap<u64, Place>,
+}
+
+impl Flows {
+    pub(super) fn add(&mut self, id: u64, place: Place) {
+        match self.halves.remove(&id) {
+            Some(other) => {
+                let ends = if other.1 <= place.1 { [other, place] } else { [place, other] };
+                self.arrows.add(ends[0].1, ends);
+            }
+            None => drop(self.halves.insert(id, place)),
+        }
+    }
+
+    pub(super) fn settle(&mut self) {
+        self.arrows.settle();
+    }
+}

@@ -1,0 +1,101 @@
+use egui::{Key, Modifiers, Rect, Vec2, vec2};
+use egui_kittest::kittest::{NodeT, Queryable};
+
+use super::Window;
+use crate::support::Folder;
+
+/// Two tasks of 400 ms, a second apart from end to end, as Chromium would write them.
+const TRACE: &str = r#"{"traceEvents": [
+    {"ph":"M","name":"process_name","pid":7,"ts":0,"args":{"name":"Renderer"}},
+    {"ph":"M","name":"thread_name","pid":7,"tid":9,"ts":0,"args":{"name":"CrRendererMain"}},
+    {"ph":"B","name":"RunTask","cat":"toplevel","pid":7,"tid":9,"ts":5000000},
+    {"ph":"X","name":"FunctionCall","cat":"devtools.timeline","pid":7,"tid":9,"ts":5100000,"dur":100000,
+     "args":{"data":{"url":"app.js","lineNumber":12}}},
+    {"ph":"E","pid":7,"tid":9,"ts":5400000},
+    {"ph":"X","name":"MajorGC","cat":"devtools.timeline,v8","pid":7,"tid":9,"ts":5600000,"dur":400000}
+], "metadata": {"droppedEvents": 1234}}"#;
+
+fn chart(window: &Window) -> (Rect, String) {
+    let node = window.0.get_by_label_contains("Timeline of");
+    (node.rect(), node.accesskit_node().label().unwrap())
+}
+
+#[test]
+fn a_live_call_is_found_with_its_line_and_survives_saving() {
+    let folder = Folder::with(&[(
+        "page.html",
+        "<canvas></canvas><script>const context = document.querySelector('canvas').getContext('2d');
+        setTimeout(function later() {
+            context.getImageData(0, 0, 10, 10);
+        })</script>",
+    )]);
+    let mut window = Window::showing(folder.path("page.html"));
+    window.click("Timeline");
+    window.wait_for("Network; Renderer: main thread; GPU Process: main thread");
+    window.fill("Search", "getimagedata");
+    window.wait_for("1 found");
+    window.click("Next");
+    window.wait_for("page.html:3\ncontext.getImageData(0, 0, 10, 10);");
+    assert!(window.text().contains("backend\naccelerated\nbytes\n400"));
+    window.enter("Search", "later");
+    window.wait_for("Registered by\npage.html:2");
+
+    window.choose_path("Save trace...", &folder.path("saved.json"));
+    window.wait_for("Saved ");
+    window.choose_path("Open trace...", &folder.path("saved.json"));
+    window.wait_for("Close saved.json");
+    window.enter("Search", "getimagedata");
+    window.wait_for("Called by\npage.html:3");
+    assert!(chart(&window).1.contains("Network; Renderer: main thread; GPU Process: main thread"));
+}
+
+#[test]
+fn spans_and_ranges_of_another_browser_s_trace_are_selected_and_filtered() {
+    let folder = Folder::with(&[("trace.json", TRACE)]);
+    let mut window = Window::showing(folder.path("trace.json"));
+    window.wait_for("1,234 were dropped");
+    let (rect, _) = chart(&window);
+    window.drag(rect.min + vec2(rect.width() * 0.15, 104.0), Vec2::ZERO);
+    window.wait_for("Script at\napp.js:12");
+
+    window.drag(rect.min + vec2(2.0, 8.0), vec2(rect.width() / 2.0, 0.0));
+    window.wait_for("300 ms\n400 ms\n1\nRunTask\n100 ms\n100 ms\n1\nFunctionCall");
+    assert!(!window.text().contains("MajorGC"));
+
+    window.fill("Search", "gc");
+    window.wait_for("1 found");
+    window.click("GC");
+    window.wait_for("0 found");
+}
+
+#[test]
+fn wheel_drag_and_keys_move_the_view() {
+    let folder = Folder::with(&[("trace.json", TRACE)]);
+    let mut window = Window::showing(folder.path("trace.json"));
+    let view = |window: &Window| {
+        let label = chart(window).1;
+        let words = Vec::from_iter(label.split([' ', ',']));
+        [2, 5].map(|at| {
+            words[at].parse::<f64>().unwrap() * if words[at + 1] == "s" { 1e3 } else { 1.0 }
+        })
+    };
+    let middle = chart(&window).0.center();
+    window.0.hover_at(middle);
+    let mut last = view(&window);
+    let mut expect = |window: &Window, length: f64, start: f64| {
+        let now = view(window);
+        let trend = [0, 1].map(|at| now[at].total_cmp(&last[at]) as i8 as f64);
+        assert_eq!(trend, [length, start], "from {last:?} to {now:?}");
+        last = now;
+    };
+    window.turn_wheel(120.0);
+    expect(&window, -1.0, 1.0);
+    window.drag(middle, vec2(100.0, 0.0));
+    expect(&window, 0.0, -1.0);
+    for (key, length, start) in
+        [(Key::W, -1.0, 1.0), (Key::D, 0.0, 1.0), (Key::A, 0.0, -1.0), (Key::S, 1.0, -1.0)]
+    {
+        window.press(Modifiers::NONE, key);
+        expect(&window, length, start);
+    }
+}
