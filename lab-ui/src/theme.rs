@@ -45,6 +45,10 @@ pub(crate) fn install(context: &Context) {
         ),
         (Theme::Dark, 222, 165, ORANGE, Color32::from_rgb(0xff, 0x8f, 0x5a)),
     ];
+    context.style_mut_of(Theme::Light, |style| {
+        style.visuals.hyperlink_color = BLUE;
+        style.visuals.text_options = egui::Visuals::dark().text_options;
+    });
     for (theme, text, weak, warning, error) in inks {
         context.style_mut_of(theme, |style| {
             let visuals = &mut style.visuals;

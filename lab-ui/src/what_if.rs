@@ -122,6 +122,7 @@ impl WhatIfView {
                 (tab.config, self.measured) = (self.previous.clone(), None);
             }
             ui.vertical(|ui| {
+                ui.add_space(ui.spacing().button_padding.y);
                 prose(
                     ui,
                     if changes.is_empty() {

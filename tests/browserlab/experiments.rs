@@ -29,7 +29,7 @@ fn tiles_counts_what_each_kind_of_change_rasters() {
     assert_eq!(medians(&rows, "animation", "count.RasterTask"), [0.0, 0.0]);
     assert!(medians(&rows, "scroll", "count.RasterTask").iter().all(|tiles| *tiles > 1.0));
     assert!(claims(&folder)[..3].iter().all(|claim| claim["verdict"] == "reproduced"));
-    assert!(folder.path("out/tiles-count-rastertask.svg").exists());
+    assert!(folder.read("out/tiles-count-rastertask.svg").contains("tile (px)"));
 }
 
 #[test]

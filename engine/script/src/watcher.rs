@@ -47,6 +47,7 @@ fn queue(task: impl FnOnce(&mut Context) + 'static) {
 }
 
 fn evaluate(source: &str, context: &mut Context) {
+    page().host.output(Output::Console(format!("> {source}")));
     if let Some(value) = html::evaluate(source, "console", 1, context) {
         page().host.output(Output::Console(console::describe_briefly(&value, context)));
     }

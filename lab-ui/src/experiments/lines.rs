@@ -4,12 +4,11 @@
 use browserlab_scenarios::view::{Dot, Kind, LineChart, Series};
 use egui::{Color32, Stroke, Ui};
 use egui_plot::{
-    GridInput, GridMark, HLine, HoverPosition, Line, LineStyle, MarkerShape, Plot, PlotUi, Points,
-    VLine,
+    GridInput, GridMark, HLine, HoverPosition, Line, LineStyle, MarkerShape, PlotUi, Points, VLine,
 };
 
 use crate::theme;
-use crate::widgets::{count, legend_entry, tick, title};
+use crate::widgets::{count, legend_entry, still_plot, tick, title};
 
 const HEIGHT: f32 = 300.0;
 
@@ -78,16 +77,7 @@ pub(super) fn show(ui: &mut Ui, chart: &LineChart, other: Option<&LineChart>) {
         |dot: &Dot| [dot.y.ci95[0].max(dot.y.value / 1.5), dot.y.ci95[1].min(dot.y.value * 1.5)];
     let ys = bounds(dots.flat_map(reach).chain(chart.level));
     let ink = ui.visuals().weak_text_color();
-    let plot = Plot::new(&chart.title)
-        .height(HEIGHT)
-        .allow_drag(false)
-        .allow_zoom(false)
-        .allow_scroll(false);
-    let plot = plot
-        .allow_boxed_zoom(false)
-        .allow_axis_zoom_drag(false)
-        .sense(egui::Sense::hover())
-        .label_formatter(tooltip);
+    let plot = still_plot(ui, &chart.title).height(HEIGHT).label_formatter(tooltip);
     let plot = plot
         .x_axis_label(format!("{}, logarithmic", chart.x_label))
         .y_axis_label(format!("{}, logarithmic", chart.y_label));
@@ -96,7 +86,7 @@ pub(super) fn show(ui: &mut Ui, chart: &LineChart, other: Option<&LineChart>) {
         .y_grid_spacer(marks)
         .x_axis_formatter(label)
         .y_axis_formatter(label);
-    plot.y_axis_min_width(40.0).show(ui, |plot| {
+    plot.show(ui, |plot| {
         plot.set_plot_bounds_x(xs);
         plot.set_plot_bounds_y(ys);
         chart
@@ -162,7 +152,8 @@ fn marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
     let powers = (low.floor() as i32..=high.ceil() as i32).take(40).map(f64::from);
     let values =
         powers.flat_map(|power| multiples.iter().map(move |multiple| power + multiple.log10()));
-    values.map(|value| GridMark { value, step_size: (high - low) / 3.0 }).collect()
+    let in_view = values.filter(|value| (low..=high).contains(value));
+    in_view.map(|value| GridMark { value, step_size: (high - low) / 3.0 }).collect()
 }
 
 fn label(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use browserlab_protocol::Config;
+use browserlab_raster::PixelSize;
 use browserlab_scenarios::{Error, Lesson, Step};
 use egui::{Button, Panel, ScrollArea, Ui};
 
@@ -12,6 +13,9 @@ use crate::lab::Shared;
 use crate::page::Source;
 use crate::readback::ReadbackView;
 use crate::widgets::{markdown, setting_control, sheet};
+
+/// Beside an inspector or a timeline, a larger page would be shrunk until nobody could read it.
+const SMALL_VIEWPORT: PixelSize = PixelSize { width: 560, height: 340 };
 
 pub(super) struct Sitting {
     lesson: Lesson,
@@ -24,9 +28,7 @@ pub(super) struct Sitting {
 impl Sitting {
     pub(super) fn begin(lesson: Lesson) -> Result<Self, Error> {
         let source = Source::unsaved("the lesson's page", lesson.page()?);
-        let mut desk =
-            Desk::new(source, lesson.config.clone(), ReadbackView::under(&lesson.config));
-        desk.tab.viewport = browserlab_raster::PixelSize::new(480, 360);
+        let desk = Desk::new(source, lesson.config.clone(), ReadbackView::under(&lesson.config));
         let mut sitting = Self { lesson, step: 0, desk, quiz: Quiz::default() };
         sitting.go_to(0);
         Ok(sitting)
@@ -44,6 +46,9 @@ impl Sitting {
         for setting in controls(step) {
             let _ = self.desk.tab.config.set(setting.key, &setting.value_in(&before));
         }
+        // Each step begins with a fresh page, so a timeline has its load and nothing else.
+        self.desk.tab.reload();
+        self.desk.tab.viewport = SMALL_VIEWPORT;
         self.desk.readback.adopt(&self.desk.tab.config);
         self.desk.lesson_overlays = Some(step.overlays.iter().copied().collect());
         step.canvas.into_iter().for_each(|size| self.desk.readback.set_size(size));

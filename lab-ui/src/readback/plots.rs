@@ -10,7 +10,7 @@ use egui_plot::{Bar, BarChart, Line, LineStyle, Plot};
 use super::SIDES;
 use super::rig::{HISTORY, Round};
 use crate::theme::{self, BLUE, VERMILION};
-use crate::widgets::legend_entry;
+use crate::widgets::{legend_entry, still_plot};
 
 /// Each side's stages are stacked for this many rounds.
 const STACKED_ROUNDS: usize = 12;
@@ -22,14 +22,8 @@ pub(super) fn show(ui: &mut Ui, rounds: &VecDeque<Round>) {
     });
 }
 
-fn plot(name: &str) -> Plot<'_> {
-    let plot = Plot::new(name).allow_drag(false).allow_zoom(false).allow_scroll(false);
-    plot.allow_boxed_zoom(false)
-        .allow_axis_zoom_drag(false)
-        .sense(egui::Sense::hover())
-        .y_axis_label("ms per call")
-        .y_axis_min_width(34.0)
-        .grid_spacing(24.0..=150.0)
+fn plot<'a>(ui: &Ui, name: &str) -> Plot<'a> {
+    still_plot(ui, name).y_axis_label("ms per call").grid_spacing(24.0..=150.0)
 }
 
 /// One disturbed round must not flatten the rest.
@@ -49,7 +43,7 @@ fn times(ui: &mut Ui, rounds: &VecDeque<Round>) {
         legend_entry(ui, colors[1], "accelerated path");
     });
     let first = rounds.front().map_or(1.0, |round| round.turns[0].round as f64);
-    plot("times").x_axis_label("round").show(ui, |plot| {
+    plot(ui, "times").x_axis_label("round").show(ui, |plot| {
         plot.set_plot_bounds_x(first - 0.5..=first + rounds.len().clamp(20, HISTORY) as f64);
         plot.set_plot_bounds_y(0.0..=ceiling(rounds.iter()));
         for (side, style) in [LineStyle::dashed_dense(), LineStyle::Solid].into_iter().enumerate() {
@@ -99,7 +93,7 @@ fn stages(ui: &mut Ui, rounds: &VecDeque<Round>) {
     }
     let middles =
         [0, STACKED_ROUNDS + 2].map(|start| start as f64 + (STACKED_ROUNDS - 1) as f64 / 2.0);
-    let plot = plot("stages")
+    let plot = plot(ui, "stages")
         .x_axis_label(format!("the last {STACKED_ROUNDS} rounds"))
         .x_grid_spacer(move |_| {
             middles.map(|value| egui_plot::GridMark { value, step_size: 100.0 }).to_vec()

@@ -34,8 +34,9 @@ pub(super) struct Chart {
 impl Chart {
     pub(super) fn update(&mut self, recording: &Recording, query: &Query) {
         self.index.update(recording, query);
-        if let Some([start, _]) = self.index.extent.filter(|_| !self.is_paused) {
-            self.window.follow([start, self.index.last_work.max(start)]);
+        let followed = self.index.bursts.to_follow().or(self.index.extent);
+        if let Some(range) = followed.filter(|_| !self.is_paused) {
+            self.window.frame(range, 0.03);
         }
     }
 
@@ -94,7 +95,7 @@ impl Chart {
         let (index, window, painter) = (&self.index, self.window, ui.painter_at(plot));
         let flame = Flame::new(index, events, window, &self.toggled, lanes.top() - self.scroll);
         let selected = self.selected().and_then(|slice| index.find(slice.event, slice.start));
-        painter.rect_filled(plot, 0.0, ui.visuals().extreme_bg_color);
+        ui.painter().rect_filled(whole, 0.0, ui.visuals().extreme_bg_color);
         strips::ruler(ui, &painter, ruler, plot.bottom(), &window, index);
         strips::frames(ui, &painter, frames, &window, &index.frames);
         let pointed = window.time_at(area.hover_pos().map_or(plot.right(), |position| position.x));

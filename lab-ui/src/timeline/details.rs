@@ -21,6 +21,8 @@ pub(super) enum Selection {
         event: Box<Event>,
         slice: Slice,
         facts: Vec<(String, String)>,
+        /// What a line of script has to do with it, and that line.
+        line: Option<(String, String)>,
     },
     Range {
         range: [Time; 2],
@@ -57,7 +59,7 @@ impl Selection {
             running(slice.start.midpoint(slice.end)).filter(|one| one.start >= slice.start).take(2);
         let relatives =
             [&slice].into_iter().chain(outer).chain(inner).map(|one| &events[one.event as usize]);
-        if let Some((role, place, owner)) = relatives.filter_map(script_line).next() {
+        let line = relatives.filter_map(script_line).next().map(|(role, place, owner)| {
             let text =
                 source.and_then(|source| source.line_at(&place)).map(|text| format!("\n{text}"));
             let role = if std::ptr::eq(owner, event) {
@@ -65,14 +67,16 @@ impl Selection {
             } else {
                 format!("{}: {}", owner.name, role.to_lowercase())
             };
-            facts.push((role, place + &text.unwrap_or_default()));
-        }
-        Self::Event { event: event.clone().into(), slice, facts }
+            (role, place + &text.unwrap_or_default())
+        });
+        Self::Event { event: event.clone().into(), slice, facts, line }
     }
 
     pub(super) fn show(&self, ui: &mut Ui) {
         match self {
-            Self::Event { event, slice, facts } => show_event(ui, event, slice, facts),
+            Self::Event { event, slice, facts, line } => {
+                show_event(ui, event, slice, facts, line.as_slice())
+            }
             Self::Range { range, totals } => show_totals(ui, *range, totals),
         }
     }
@@ -90,7 +94,13 @@ fn script_line(event: &Event) -> Option<(&'static str, String, &Event)> {
     ours.or_else(script).or_else(chromium).map(|(role, place)| (role, place, event))
 }
 
-fn show_event(ui: &mut Ui, event: &Event, slice: &Slice, facts: &[(String, String)]) {
+fn show_event(
+    ui: &mut Ui,
+    event: &Event,
+    slice: &Slice,
+    facts: &[(String, String)],
+    line: &[(String, String)],
+) {
     ui.horizontal(|ui| {
         swatch(ui, slice.tint.color());
         title(ui, label(event));
@@ -102,6 +112,7 @@ fn show_event(ui: &mut Ui, event: &Event, slice: &Slice, facts: &[(String, Strin
         (key.to_string(), text(value).chars().take(MAX_VALUE_CHARACTERS).collect())
     }));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        pairs(ui, "line", line);
         ui.columns_const(|[left, right]| {
             pairs(left, "facts", facts);
             pairs(right, "arguments", &args);

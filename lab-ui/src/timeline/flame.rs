@@ -46,7 +46,7 @@ impl<'a> Flame<'a> {
     ) -> Self {
         let mut height = 0.0;
         let place = |lane: &'a Lane| {
-            let is_open = matches!(lane.key, LaneKey::Async(_)) == toggled.contains(&lane.key);
+            let is_open = starts_closed(lane) == toggled.contains(&lane.key);
             let placed = (lane, top + height, is_open);
             height += HEADER + if is_open { lane.rows().count() as f32 * ROW + GAP } else { 0.0 };
             placed
@@ -156,6 +156,15 @@ impl<'a> Flame<'a> {
     fn point_of(&self, (key, time): Place) -> Option<Pos2> {
         let (depth, _) = self.index.lane(key)?.spans.at(time).next_back()?;
         Some(pos2(self.window.x_of(time), self.top_of(key, depth)? + ROW / 2.0))
+    }
+}
+
+/// Hundreds of requests at once would push the threads out of sight.
+fn starts_closed(lane: &Lane) -> bool {
+    match lane.key {
+        LaneKey::Async(_) => true,
+        LaneKey::Network | LaneKey::Timings(_) => lane.spans.rows.len() > 12,
+        LaneKey::Thread(..) => false,
     }
 }
 

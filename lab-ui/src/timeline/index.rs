@@ -4,6 +4,7 @@ use browserlab_session::Recording;
 use browserlab_trace::{Category, Event, Phase, Value};
 use rustc_hash::FxHashMap;
 
+use super::bursts::Bursts;
 use super::lane::{Lane, LaneKey};
 use super::row::{Row, Slice, Time};
 use super::series::{Counters, Flows, Frames};
@@ -28,8 +29,7 @@ pub(super) struct Index {
     /// Where time starts, on the trace's own clock.
     origin: Option<u64>,
     pub(super) extent: Option<[Time; 2]>,
-    /// When the page last did something. Counters, and the lab's own requests, go on after that.
-    pub(super) last_work: Time,
+    pub(super) bursts: Bursts,
     /// From top to bottom.
     pub(super) lanes: Vec<Lane>,
     places: FxHashMap<LaneKey, usize>,
@@ -107,9 +107,7 @@ impl Index {
             Some(self.extent.map_or([start, end], |[from, to]| [from.min(start), to.max(end)]));
         let slice =
             Slice { start, end, event: number, tint: Tint::of(event), is_match: self.finds(event) };
-        if event.phase != Phase::Counter && slice.tint != Tint::Lab {
-            self.last_work = self.last_work.max(end);
-        }
+        self.bursts.add(event, slice);
         let thread = LaneKey::Thread(event.pid, event.tid);
         let is_the_page_s = matches!(event.category, Category::UserTiming | Category::Console);
         match event.phase {

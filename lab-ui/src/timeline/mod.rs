@@ -3,6 +3,7 @@
 //! `index.rs` sorts events into lanes, `row.rs` makes drawing them independent of their number,
 //! and `chart.rs` puts the ruler, the strips and the lanes together.
 
+mod bursts;
 mod chart;
 mod details;
 mod flame;

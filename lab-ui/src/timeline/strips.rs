@@ -81,10 +81,11 @@ pub(super) fn frames(ui: &Ui, painter: &Painter, rect: Rect, window: &Window, fr
         4.0,
         4.0,
     ));
-    painter.text(pos2(rect.right() - 3.0, y), Align2::RIGHT_BOTTOM, "16.7 ms", LABEL, ink);
+    caption(ui, painter, pos2(rect.right() - 46.0, y - 7.0), "16.7 ms".into(), None);
     let drawn = drawn.iter().take(1).filter(|(tick, took)| tick + took >= from).count()
         + drawn.len().saturating_sub(1);
-    let dropped = dropped.len() - dropped.iter().take(1).filter(|(tick, ())| *tick < from).count();
+    let is_over = |(tick, ()): &&(Time, ())| tick + (FRAME_BUDGET as Time) < from;
+    let dropped = dropped.len() - dropped.iter().take(1).filter(is_over).count();
     let title = format!("Frames: {} drawn, {} dropped", count(drawn), count(dropped));
     caption(ui, painter, rect.left_top() + vec2(3.0, 5.0), title, None);
     painter.hline(rect.x_range(), rect.bottom(), theme::rule(ui));
@@ -102,13 +103,12 @@ pub(super) fn counters(
 ) {
     let ([from, to], mut corner) = (window.ends(), rect.left_bottom() + vec2(3.0, -16.0));
     let colored = counters.iter().zip([SKY, PURPLE, GREEN, ORANGE, BLUE, VERMILION]);
-    let most_bytes = counters.iter().filter(|one| one.is_bytes).map(|one| one.peak).fold(0.0, f64::max);
+    let most_bytes =
+        counters.iter().filter(|one| one.is_bytes).map(|one| one.peak).fold(0.0, f64::max);
     for (counter, color) in colored.clone() {
         let peak = if counter.is_bytes { most_bytes } else { counter.peak };
         let y_of = |value: f64| {
-            rect.bottom()
-                - 1.0
-                - (value / peak.max(1.0)).max(0.0) as f32 * (rect.height() - 4.0)
+            rect.bottom() - 1.0 - (value / peak.max(1.0)).max(0.0) as f32 * (rect.height() - 4.0)
         };
         let (mut mesh, mut last) = (Mesh::default(), None::<egui::Pos2>);
         let peaks = columns(counter.samples.around(from, to), window).map(|samples| {
@@ -135,8 +135,11 @@ pub(super) fn counters(
     }
     for (counter, color) in colored {
         let value = counter.samples.around(time, time).last().map_or(0.0, |(_, value)| *value);
-        let value =
-            if counter.is_bytes { bytes(value) } else { browserlab_scenarios::number(value) };
+        let value = match value {
+            _ if counter.is_bytes => bytes(value),
+            0.0.. if value.fract() == 0.0 => count(value as u64),
+            _ => browserlab_scenarios::number(value),
+        };
         corner.x +=
             caption(ui, painter, corner, format!("{}: {value}", counter.name), Some(color)) + 12.0;
     }

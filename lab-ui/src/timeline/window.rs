@@ -5,8 +5,6 @@ use egui::{Key, Rangef, Response, Ui};
 use super::row::Time;
 
 const SHORTEST: f64 = 200.0;
-/// While following, the view grows until it is this long, and then slides.
-const FOLLOWED: f64 = 2e9;
 /// For each second that a key is held: the factor of zoom as a power of e, and the widths panned.
 const KEY_ZOOM: f64 = 4.0;
 const KEY_PAN: f64 = 1.2;
@@ -21,7 +19,7 @@ pub(super) struct Window {
 
 impl Default for Window {
     fn default() -> Self {
-        Self { start: 0.0, length: FOLLOWED, x: Rangef::new(0.0, 1.0) }
+        Self { start: 0.0, length: 1e9, x: Rangef::new(0.0, 1.0) }
     }
 }
 
@@ -49,10 +47,6 @@ impl Window {
         let (middle, length) = (from.midpoint(to) as f64, (to - from) as f64);
         self.length = (length * (1.0 + 2.0 * margin)).max(SHORTEST);
         self.start = middle - self.length / 2.0;
-    }
-
-    pub(super) fn follow(&mut self, [from, to]: [Time; 2]) {
-        self.frame([from.max(to - FOLLOWED as Time), to], 0.01);
     }
 
     /// The wheel, a pinch, and W, A, S and D as in Chrome's own tools. Returns whether it moved.

@@ -50,6 +50,19 @@ pub(crate) fn legend_entry(ui: &mut Ui, color: Color32, name: &str) -> egui::Rec
     square
 }
 
+/// A plot that leaves the wheel and the mouse to what is around it.
+pub(crate) fn still_plot<'a>(ui: &Ui, name: &str) -> egui_plot::Plot<'a> {
+    egui_plot::Plot::new(name)
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .sense(Sense::hover())
+        .grid_color(ui.visuals().weak_text_color().gamma_multiply(0.45))
+        .y_axis_min_width(38.0)
+}
+
 pub(crate) fn title(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).size(15.5).strong());
 }

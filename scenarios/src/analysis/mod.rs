@@ -115,7 +115,9 @@ fn axis(spec: &Spec, threshold: Option<u32>) -> Option<Axis> {
     let varying = spec.params.iter().filter(|(_, values)| spec::values_of(values).len() > 1);
     let axis = if spec.area.is_empty() {
         let factors = Vec::from_iter(varying.take(1).map(|(name, _)| name.clone()));
-        Axis { label: factors.concat(), factors, threshold: None }
+        let name = factors.concat();
+        let label = spec.units.get(&name).map_or(name.clone(), |unit| format!("{name} ({unit})"));
+        Axis { label, factors, threshold: None }
     } else {
         Axis {
             label: "canvas area (pixels)".into(),

@@ -185,6 +185,9 @@ fn check_grid(spec: &Spec, grid: &Params) -> Checked {
     spec::points(grid)
         .iter()
         .try_for_each(|point| spec.config_at(point, Config::default()).map(drop))?;
+    spec.units.keys().try_for_each(|name| {
+        require_known("parameter in `units`", name, grid.keys().map(String::as_str))
+    })?;
     spec.area.iter().try_for_each(|name| {
         require_known("parameter in `area`", name, grid.keys().map(String::as_str))
     })?;

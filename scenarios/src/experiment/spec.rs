@@ -49,6 +49,9 @@ pub(crate) struct Spec {
     /// A list of values for each parameter. Every combination is a point.
     #[serde(default)]
     pub(crate) params: Params,
+    /// The unit of a parameter, for the axis of a chart.
+    #[serde(default)]
+    pub(crate) units: BTreeMap<String, String>,
     #[serde(default)]
     pub(crate) extra: Vec<Extra>,
     #[serde(default = "both_paths")]

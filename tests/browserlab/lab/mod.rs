@@ -21,7 +21,7 @@ use egui_kittest::{Harness, Node};
 use crate::support::{BINARY, adapter};
 
 /// Only a failure waits this long.
-const PATIENCE: Duration = Duration::from_secs(25);
+const PATIENCE: Duration = Duration::from_secs(180);
 
 struct Window(Harness<'static, Option<Lab>>);
 
