@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!(
             "{minute:>3} {:>5} MB  {}. {}",
             peak / 1_000_000,
-            says(" events"),
+            says("Events: "),
             says("were dropped")
         );
     }

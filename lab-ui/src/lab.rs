@@ -1,10 +1,11 @@
 //! The window's contents: a row of views, the one that is chosen, and a status line.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 
 use browserlab_scenarios::{Machine, Panel};
 use browserlab_session::Session;
-use egui::{Align, CentralPanel, Context, Key, Label, Layout, Modifiers, RichText, Theme, Ui};
+use egui::{Align, Context, Key, Label, Layout, Modifiers, RichText, Theme, Ui};
 
 use crate::desk::Desk;
 use crate::experiments::ExperimentsView;
@@ -14,7 +15,7 @@ use crate::opening::{self, Opened};
 use crate::page::Source;
 use crate::state::{Geometry, State, Store};
 use crate::what_if::WhatIfView;
-use crate::widgets::PathPrompt;
+use crate::widgets::{PathPrompt, message};
 use crate::{Error, Setup, theme};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +44,8 @@ pub(crate) struct Shared {
     pub(crate) machine: Option<Machine>,
     /// While something is being measured, no page of the lab's runs.
     pub(crate) is_measuring: bool,
+    /// What runs the newest measurement.
+    pub(crate) bench: Session,
     /// The outcome of the last thing that the user asked for, if that needs words.
     pub(crate) notice: Option<Result<String, String>>,
     /// Set this to have something opened.
@@ -82,6 +85,7 @@ impl Lab {
             experiments: ExperimentsView::new(overrides),
             detecting: Job::start(context, move || Machine::detect(&detect)),
             shared: Shared {
+                bench: Session::new(session.executable()),
                 session,
                 state,
                 machine: None,
@@ -105,7 +109,9 @@ impl Lab {
         egui::Panel::top("views").show(ui, |ui| self.view_bar(ui));
         egui::Panel::bottom("status").show(ui, |ui| self.status_bar(ui));
         let shared = &mut self.shared;
-        CentralPanel::no_frame().show(ui, |ui| match self.view {
+        // Each view keeps its own scroll positions.
+        let place = VIEWS.iter().position(|(view, ..)| *view == self.view);
+        ui.push_id(place, |ui| match self.view {
             View::Desk(panel) => self.desk.show(ui, panel, shared),
             View::Experiments => self.experiments.show(ui, shared),
             View::WhatIf => self.what_if.show(ui, &mut self.desk.tab, shared),
@@ -224,7 +230,7 @@ impl Lab {
                 if ui.button("Dismiss").clicked() {
                     self.shared.notice = None;
                 }
-                let failed = |cause| RichText::new(cause).color(ui.visuals().error_fg_color);
+                let failed = |cause: String| message(&cause).color(ui.visuals().error_fg_color);
                 ui.add(Label::new(notice.map_or_else(failed, RichText::new)).wrap());
             });
         }
@@ -244,6 +250,9 @@ impl Lab {
         ];
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if self.shared.is_measuring && ui.small_button("Stop measuring").clicked() {
+                    self.shared.bench.interrupt_flag().store(true, Relaxed);
+                }
                 for (_, remark) in remarks.into_iter().filter(|(applies, _)| *applies) {
                     ui.label(RichText::new(remark).small().color(ui.visuals().warn_fg_color));
                 }

@@ -28,7 +28,7 @@ pub(crate) fn open(target: &Path) -> Result<Opened, String> {
     let text = || read_text(target).map_err(|error| error.to_string());
     match extension.to_str().unwrap_or_default() {
         _ if target.is_dir() => folder(target),
-        "json" | "gz" if !is_url => json(name, &text()?)
+        "json" | "gz" if !is_url => json(telling_name(target, name), &text()?)
             .map_err(|cause| format!("cannot open {}: {cause}", target.display())),
         "toml" if !is_url => if Lesson::is_lesson(&text()?) {
             Lesson::open(target).map(|lesson| Opened::Lesson(lesson.into()))
@@ -39,6 +39,13 @@ pub(crate) fn open(target: &Path) -> Result<Opened, String> {
         "" if !target.exists() && target.components().count() == 1 => built_in(&name),
         _ => Source::open(target).map(Opened::Page),
     }
+}
+
+/// Every run's file has the same name, so its folder tells them apart.
+fn telling_name(file: &Path, name: String) -> String {
+    let whole = std::path::absolute(file).ok().filter(|_| name == "results.json");
+    let folder = whole.as_deref().and_then(Path::parent).and_then(Path::file_name);
+    folder.map_or(name, |folder| folder.to_string_lossy().into())
 }
 
 fn folder(path: &Path) -> Result<Opened, String> {

@@ -9,6 +9,8 @@ use egui::Context;
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
+/// In points. Zooming in further would push views out of the window.
+const LEAST_WIDTH: f32 = 840.0;
 /// Dragging the window or typing changes the state in every frame.
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -65,6 +67,10 @@ impl Default for Geometry {
 impl State {
     pub(crate) fn note_window(&mut self, context: &Context) {
         self.zoom = context.zoom_factor();
+        let widest_zoom = (self.zoom * context.viewport_rect().width() / LEAST_WIDTH).max(1.0);
+        if self.zoom > widest_zoom * 1.01 {
+            context.set_zoom_factor(widest_zoom);
+        }
         let window = context.input(|input| input.viewport().clone());
         self.window.maximized = window.maximized == Some(true);
         if !self.window.maximized && window.minimized != Some(true) {
@@ -72,6 +78,18 @@ impl State {
             self.window.position =
                 window.outer_rect.map(|rect| (rect.min * self.zoom).round().into());
         }
+    }
+
+    /// Takes on the drafts and folders that another lab has changed since this one saved `base`.
+    fn merge(&mut self, base: &Self, theirs: Self) {
+        for key in BTreeSet::from_iter(base.drafts.keys().chain(theirs.drafts.keys())) {
+            if self.drafts.get(key) == base.drafts.get(key) {
+                self.drafts.remove(key);
+                self.drafts
+                    .extend(theirs.drafts.get(key).map(|draft| (key.clone(), draft.clone())));
+            }
+        }
+        self.lesson_folders.extend(theirs.lesson_folders.difference(&base.lesson_folders).cloned());
     }
 
     fn parse(json: &str) -> Result<Self, String> {
@@ -130,8 +148,12 @@ impl Store {
 
     pub(crate) fn save(&mut self, state: &State) -> Result<(), String> {
         let Some(file) = self.file.as_ref().filter(|_| *state != self.saved) else { return Ok(()) };
+        let mut merged = state.clone();
+        if let Some(theirs) = read_text(file).ok().and_then(|json| State::parse(&json).ok()) {
+            merged.merge(&self.saved, theirs);
+        }
         let written = AtomicFile::create(file)
-            .and_then(|file| file.write(|out| Ok(serde_json::to_writer_pretty(out, state)?)));
+            .and_then(|file| file.write(|out| Ok(serde_json::to_writer_pretty(out, &merged)?)));
         (self.saved, self.saved_at) = (state.clone(), Instant::now());
         written.map_err(|error| {
             self.file = None;

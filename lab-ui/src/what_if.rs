@@ -44,7 +44,7 @@ impl WhatIfView {
         self.run.as_mut().is_some_and(|(_, run)| run.poll())
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, tab: &mut Tab, shared: &Shared) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, tab: &mut Tab, shared: &mut Shared) {
         Panel::left("settings")
             .default_size(440.0)
             .size_range(300.0..=640.0)
@@ -103,7 +103,7 @@ impl WhatIfView {
         });
     }
 
-    fn controls(&mut self, ui: &mut Ui, tab: &mut Tab, shared: &Shared) {
+    fn controls(&mut self, ui: &mut Ui, tab: &mut Tab, shared: &mut Shared) {
         ui.horizontal_wrapped(|ui| {
             ui.label("On");
             ui.radio_value(&mut self.uses_readback_page, false, &tab.source.name);
@@ -135,7 +135,7 @@ impl WhatIfView {
         });
     }
 
-    fn start(&mut self, ui: &Ui, tab: &Tab, changes: &str, shared: &Shared) {
+    fn start(&mut self, ui: &Ui, tab: &Tab, changes: &str, shared: &mut Shared) {
         let mut options = Options::default();
         (options.config, options.viewport, options.duration) =
             (tab.config.clone(), tab.viewport, DURATION);

@@ -16,12 +16,10 @@ use crate::{Category, Event, Phase, Stage, Timestamp, Value};
 ///
 /// Samples, object snapshots and memory dumps have no place on a timeline, and are left out.
 pub fn read_chrome_json(json: &str) -> Result<(Vec<Event>, u64), serde_json::Error> {
-    let mut import = Import::default();
-    let mut parser = serde_json::Deserializer::from_str(json);
-    match (&mut import).deserialize(&mut parser).and_then(|()| parser.end()) {
-        // The format lets a writer that was cut short leave a bare array open.
-        Err(error) if error.is_eof() && json.trim_start().starts_with('[') => {}
-        result => result?,
+    let mut import = Import::read(json, 0.0)?;
+    // Our clock has no time before zero.
+    if import.earliest < 0.0 {
+        import = Import::read(json, -import.earliest)?;
     }
     import.end_open_spans();
     set_self_times(&mut import.events);
@@ -51,11 +49,26 @@ struct Import {
     /// The spans that have begun and not ended, by process and thread.
     open: FxHashMap<(u32, u32), Vec<Event>>,
     last: Option<Timestamp>,
+    /// In the file's microseconds: what is added to each time, and the least that it gives, up to 0.
+    shift: f64,
+    earliest: f64,
 }
 
 impl Import {
+    fn read(json: &str, shift: f64) -> Result<Self, serde_json::Error> {
+        let mut import = Self { shift, ..Self::default() };
+        let mut parser = serde_json::Deserializer::from_str(json);
+        match (&mut import).deserialize(&mut parser).and_then(|()| parser.end()) {
+            // The format lets a writer that was cut short leave a bare array open.
+            Err(error) if error.is_eof() && json.trim_start().starts_with('[') => Ok(import),
+            result => result.map(|()| import),
+        }
+    }
+
     fn add(&mut self, entry: Entry) {
-        let (start, duration) = (Timestamp(nanoseconds(entry.ts)), nanoseconds(entry.dur));
+        self.earliest = self.earliest.min(entry.ts);
+        let start = Timestamp(nanoseconds(entry.ts + self.shift));
+        let duration = nanoseconds(entry.dur);
         let (pid, tid) = (number(&entry.pid) as u32, number(&entry.tid) as u32);
         // An id is unique only within its category.
         let id = || FxBuildHasher.hash_one((&entry.cat, number(&entry.id), number(&entry.id2)));
@@ -238,6 +251,12 @@ mod tests {
             {"ph":"P","name":"sample"}, {"ph":"B","name":"cut","ts":8},"#;
         let expected = [("b", 3, 3), ("elsewhere", 3, 3), ("a", 10, 7), ("cut", 2, 2)];
         assert_eq!(spans(json), expected.map(|(name, all, own)| (name.into(), all, own)));
+    }
+
+    #[test]
+    fn spans_before_zero_stay_apart() {
+        let json = r#"[{"ph":"X","name":"a","ts":-100,"dur":50}, {"ph":"X","name":"b","ts":-40,"dur":30}]"#;
+        assert_eq!(spans(json), [("a".into(), 50, 50), ("b".into(), 30, 30)]);
     }
 
     #[test]

@@ -68,9 +68,10 @@ pub(super) fn show(ui: &mut Ui, chart: &BarChart, other: Option<&BarChart>) {
             .stages
             .iter()
             .map(|(stage, time)| format!("\n{}: {} ms", stage.label(), number(*time)));
-        frame
-            .finish_row(ui, index, bar.total, bar.ci95, &note)
-            .on_hover_text(format!("{label}{}", String::from_iter(stages)));
+        let interval =
+            bar.ci95.map(|ends| format!("\n95% interval: {}", ends.map(number).join(" to ")));
+        let tooltip = String::from_iter([label.clone()].into_iter().chain(interval).chain(stages));
+        frame.finish_row(ui, index, bar.total, bar.ci95, &note).on_hover_text(tooltip);
     }
 }
 
@@ -231,8 +232,11 @@ impl Frame {
         let whisker = self.bar(index, low, high).shrink2(vec2(0.0, 3.0));
         if ci95.is_some() {
             self.painter.hline(whisker.x_range(), whisker.center().y, (1.2, ink));
-            self.painter.vline(whisker.left(), whisker.y_range(), (1.2, ink));
-            self.painter.vline(whisker.right(), whisker.y_range(), (1.2, ink));
+            // An end that runs off the axis has no cap.
+            let [least, most] = self.range;
+            for end in [low, high].into_iter().filter(|end| (least..=most).contains(end)) {
+                self.painter.vline(self.x_of(end), whisker.y_range(), (1.2, ink));
+            }
         }
         let after = pos2(whisker.right().max(self.x_of(0.0)) + 6.0, whisker.center().y);
         self.painter.text(after, Align2::LEFT_CENTER, note, LABEL, ui.visuals().text_color());

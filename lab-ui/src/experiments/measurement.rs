@@ -50,7 +50,7 @@ impl Measurement {
     }
 
     pub(crate) fn start(
-        shared: &Shared,
+        shared: &mut Shared,
         context: &Context,
         work: impl FnOnce(&Session, &mut Results, &mut dyn FnMut(Progress)) -> Result<(), Error>
         + Send
@@ -58,6 +58,7 @@ impl Measurement {
     ) -> Option<Self> {
         let mut results = Results::new(shared.machine.clone()?);
         let (session, context) = (Session::new(shared.session.executable()), context.clone());
+        shared.bench = session.clone();
         let ((sender, news), own) = (mpsc::channel(), session.clone());
         std::thread::spawn(move || {
             let tell = |news| {

@@ -109,7 +109,7 @@ impl ExperimentsView {
         self.answer_prompts(ui, shared);
     }
 
-    fn chooser(&mut self, ui: &mut Ui, shared: &Shared) {
+    fn chooser(&mut self, ui: &mut Ui, shared: &mut Shared) {
         ui.add_space(6.0);
         title(ui, "Run an experiment");
         for (index, experiment) in self.experiments.iter().enumerate() {
@@ -208,11 +208,11 @@ impl ExperimentsView {
         }
         let Some(findings) = entry.findings().filter(|findings| !findings.sections.is_empty())
         else {
-            return empty_state(
-                ui,
-                "No figures yet",
-                "A figure appears once three fresh processes have measured it.",
-            );
+            let advice = match entry.content {
+                Content::Run(_) => "A figure appears once three fresh processes have measured it.",
+                Content::File(_) => "This file holds no experiment. Open another, or press Run.",
+            };
+            return empty_state(ui, "No figures", advice);
         };
         let other =
             self.laid_over.filter(|other| *other != self.shown).map(|other| &self.entries[other]);

@@ -11,7 +11,7 @@ use egui::{Button, Color32, Panel, Slider, Stroke, StrokeKind, TextureHandle, Ui
 
 use self::selection::{Linked, Pane, Selection};
 use crate::lab::Shared;
-use crate::page::{Fit, Screen, Tab, upload};
+use crate::page::{Fit, Screen, Tab, reload_button, upload};
 use crate::theme::VERMILION;
 use crate::widgets::sheet;
 
@@ -43,10 +43,13 @@ pub(crate) struct InspectorView {
 
 impl InspectorView {
     pub(crate) fn show(&mut self, ui: &mut Ui, tab: &mut Tab, shared: &Shared) {
-        let side = Panel::left("inspected").default_size(ui.available_width() * 0.4);
+        let side = Panel::left("inspected").default_size(ui.available_width() * 0.36);
         side.size_range(260.0..=ui.available_width() * 0.7).show(ui, |ui| {
             ui.add_space(6.0);
-            ui.horizontal(|ui| {
+            ui.horizontal_wrapped(|ui| {
+                if reload_button(ui) {
+                    tab.reload();
+                }
                 ui.label("The mouse");
                 ui.selectable_value(&mut self.uses_page, false, "selects");
                 ui.selectable_value(&mut self.uses_page, true, "uses the page");

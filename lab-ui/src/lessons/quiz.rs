@@ -6,7 +6,7 @@ use egui::{RichText, ScrollArea, Ui};
 
 use crate::experiments::{Measurement, show_charts, show_figures, show_warnings, verdict_color};
 use crate::lab::Shared;
-use crate::widgets::{empty_state, markdown, prose};
+use crate::widgets::{empty_state, markdown, prose, with_code};
 
 #[derive(Default)]
 pub(super) struct Quiz {
@@ -27,12 +27,12 @@ impl Quiz {
         self.run.as_ref().is_some_and(Measurement::has_succeeded)
     }
 
-    pub(super) fn show_question(&mut self, ui: &mut Ui, lesson: &Lesson, shared: &Shared) {
+    pub(super) fn show_question(&mut self, ui: &mut Ui, lesson: &Lesson, shared: &mut Shared) {
         markdown(ui, &lesson.question);
         // A prediction that could be changed after the run would be none.
         ui.add_enabled_ui(self.section().is_none() && !shared.is_measuring, |ui| {
             for (index, answer) in lesson.answers().enumerate() {
-                ui.radio_value(&mut self.answer, Some(index), RichText::new(answer).size(15.0));
+                ui.radio_value(&mut self.answer, Some(index), with_code(ui, answer));
             }
         });
         ui.add_space(6.0);

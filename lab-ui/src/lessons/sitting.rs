@@ -58,7 +58,7 @@ impl Sitting {
     pub(super) fn show(&mut self, ui: &mut Ui, shared: &mut Shared) -> ControlFlow<()> {
         let side = Panel::left("lesson")
             .default_size(340.0)
-            .size_range(260.0..=ui.available_width() / 2.0);
+            .size_range(250.0..=(ui.available_width() * 0.28).max(250.0));
         let flow = side.show(ui, |ui| self.text(ui, shared)).inner;
         match self.lesson.steps.get(self.step) {
             Some(step) => drop(ui.push_id("lesson", |ui| self.desk.show(ui, step.panel, shared))),
@@ -67,7 +67,7 @@ impl Sitting {
         flow
     }
 
-    fn text(&mut self, ui: &mut Ui, shared: &Shared) -> ControlFlow<()> {
+    fn text(&mut self, ui: &mut Ui, shared: &mut Shared) -> ControlFlow<()> {
         let (steps, mut is_leaving) = (self.lesson.steps.len(), false);
         Panel::bottom("steps")
             .frame(egui::Frame::new().inner_margin(egui::Margin::symmetric(0, 8)))

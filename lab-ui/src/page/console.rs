@@ -14,9 +14,23 @@ const MAX_LINES: usize = 40;
 #[derive(Default)]
 pub(super) struct Console {
     typed: String,
+    history: Vec<String>,
+    /// How many entries back the arrow keys have gone.
+    recalled: usize,
 }
 
 impl Console {
+    fn recall(&mut self, ui: &Ui) {
+        let [back, forth] =
+            [Key::ArrowUp, Key::ArrowDown].map(|key| ui.input(|input| input.num_presses(key)));
+        let recalled = (self.recalled + back).saturating_sub(forth).min(self.history.len());
+        if std::mem::replace(&mut self.recalled, recalled) != recalled {
+            self.typed =
+                self.history.get(self.history.len() - recalled).cloned().unwrap_or_default();
+            ui.ctx().request_repaint();
+        }
+    }
+
     pub(super) fn show(&mut self, ui: &mut Ui, tab: &Tab) {
         let prompt = Panel::bottom("prompt").show_separator_line(false).frame(egui::Frame::NONE);
         prompt.show(ui, |ui| {
@@ -26,8 +40,12 @@ impl Console {
                 .desired_width(f32::INFINITY);
             let field = ui.add(field).accessible_name("Console input");
             if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+                self.history.push(self.typed.clone());
+                self.recalled = 0;
                 tab.ask(Ask::Evaluate(std::mem::take(&mut self.typed)));
                 field.request_focus();
+            } else if field.has_focus() {
+                self.recall(ui);
             }
         });
         let Some(recording) = tab.recording() else { return };

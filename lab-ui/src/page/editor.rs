@@ -19,6 +19,9 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 pub(super) struct Editor {
     /// The text, or why it cannot be edited. `None` until it is first shown.
     draft: Option<Result<Draft, &'static str>>,
+    /// When the text was loaded. egui keeps an undo history for each id, and undoing must never
+    /// bring back the text of another page.
+    loaded_in_pass: u64,
     highlighter: Highlighter,
     prompt: Option<PathPrompt>,
 }
@@ -26,6 +29,9 @@ pub(super) struct Editor {
 impl Editor {
     pub(super) fn show(&mut self, ui: &mut Ui, tab: &mut Tab, shared: &mut Shared) {
         let key = tab.source.address.clone();
+        if self.draft.is_none() {
+            self.loaded_in_pass = ui.ctx().cumulative_pass_nr();
+        }
         let kept = || shared.state.drafts.get(&key).cloned();
         let draft =
             match self.draft.get_or_insert_with(|| kept().map_or_else(|| load(&tab.source), Ok)) {
@@ -42,18 +48,21 @@ impl Editor {
             ui.strong("Source");
             let is_pressed = ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S));
             if ui.button("Save and run").on_hover_text("Ctrl+S").clicked() || is_pressed {
+                // With nothing to write, the file may be newer than what is shown.
+                is_reverted = tab.source.file.is_some() && !is_edited(draft);
                 shared.notice = save(draft, tab).err().map(Err);
                 is_changed = true;
             }
             if ui.button("Save as...").clicked() {
                 self.prompt = Some(PathPrompt::to_save("Where to save the page", "page.html"));
             }
-            is_reverted = ui.add_enabled(is_edited(draft), Button::new("Revert")).clicked();
+            is_reverted |= ui.add_enabled(is_edited(draft), Button::new("Revert")).clicked();
             if is_edited(draft) {
                 ui.colored_label(ui.visuals().warn_fg_color, "edited");
             }
         });
-        is_changed |= edit(ui, &mut draft.text, &mut self.highlighter);
+        let (text, highlighter) = (&mut draft.text, &mut self.highlighter);
+        is_changed |= ui.push_id(self.loaded_in_pass, |ui| edit(ui, text, highlighter)).inner;
         if let Some(path) = PathPrompt::show(&mut self.prompt, ui.ctx()) {
             match write(&path, &encode(draft)) {
                 Ok(()) => (shared.to_open, is_reverted) = (Some(path), true),
@@ -91,7 +100,11 @@ fn edit(ui: &mut Ui, text: &mut String, highlighter: &mut Highlighter) -> bool {
                 ui.visuals().weak_text_color(),
             );
             let (_, gutter) = ui.allocate_space(vec2(numbers.size().x, 0.0));
-            let field = TextEdit::multiline(text).code_editor().desired_width(f32::INFINITY);
+            // Tab moves on, or the keyboard would never get past the editor.
+            let field = TextEdit::multiline(text)
+                .code_editor()
+                .lock_focus(false)
+                .desired_width(f32::INFINITY);
             let output = field.layouter(&mut layouter).show(ui);
             ui.painter().galley(
                 egui::pos2(gutter.left(), output.galley_pos.y),
@@ -105,10 +118,11 @@ fn edit(ui: &mut Ui, text: &mut String, highlighter: &mut Highlighter) -> bool {
 }
 
 fn load(source: &Source) -> Result<Draft, &'static str> {
-    let bytes =
-        source.page.source().filter(|_| !source.page.is_remote()).ok_or(
-            "Only a page in a file can be edited. Save a copy of this one, and open that.",
-        )?;
+    let bytes = source
+        .page
+        .source()
+        .filter(|_| !source.page.is_remote())
+        .ok_or("This page comes from the network. Only a page in a file can be edited.")?;
     if bytes.len() > MAX_BYTES {
         return Err("This page is over 1 MiB. Change it in your own editor, and press Reload.");
     }

@@ -57,7 +57,12 @@ impl PageView {
         shared: &Shared,
     ) {
         sheet(ui, |ui| {
-            overlays::switches(ui, overlays, tab);
+            ui.horizontal(|ui| {
+                if reload_button(ui) {
+                    tab.reload();
+                }
+                overlays::switches(ui, overlays, tab);
+            });
             show_page(ui, tab, overlays, shared);
         });
     }
@@ -67,8 +72,7 @@ impl PageView {
             for path in [RenderPath::Software, RenderPath::Hardware] {
                 ui.selectable_value(&mut tab.config.render_path, path, format!("{path} path"));
             }
-            let is_pressed = ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::R));
-            if ui.button("Reload").on_hover_text("Ctrl+R").clicked() || is_pressed {
+            if reload_button(ui) {
                 tab.reload();
                 self.editor = Editor::default();
             }
@@ -85,6 +89,11 @@ impl PageView {
             }
         });
     }
+}
+
+pub(crate) fn reload_button(ui: &mut Ui) -> bool {
+    let is_pressed = ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::R));
+    ui.button("Reload").on_hover_text("Ctrl+R").clicked() || is_pressed
 }
 
 fn show_page(ui: &mut Ui, tab: &mut Tab, overlays: &BTreeSet<Overlay>, shared: &Shared) {

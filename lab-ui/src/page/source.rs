@@ -25,7 +25,13 @@ impl Source {
     }
 
     pub(crate) fn open(target: &Path) -> Result<Self, String> {
-        let page = Page::open(target, None).map_err(|error| error.to_string())?;
+        let page = Page::open(target, None).map_err(|error| {
+            let first = target.iter().next().unwrap_or_default().to_string_lossy();
+            let could_be_host =
+                first.contains(['.', ':']) && !first.starts_with('.') && !first.ends_with(':');
+            let advice = ". A web address must begin with http:// or https://";
+            format!("{error}{}", if could_be_host && !first.contains(".htm") { advice } else { "" })
+        })?;
         let file = target.canonicalize().ok().filter(|_| !page.is_remote());
         let address =
             file.as_deref().map_or(page.url().to_string(), |file| file.display().to_string());

@@ -35,6 +35,7 @@ struct Run {
     frames_seen: u64,
     is_frozen: bool,
     wants_trace: Arc<AtomicBool>,
+    wants_output: Arc<AtomicBool>,
 }
 
 impl Tab {
@@ -59,6 +60,7 @@ impl Tab {
             self.run = Some(self.start(context, session));
         }
         let Some(run) = &mut self.run else { return };
+        run.wants_output.store(true, Relaxed);
         let recording = run.live.recording();
         let latest = &recording.sights.frame;
         if let Some(frame) = latest.value.as_ref().filter(|_| latest.count != run.frames_seen) {
@@ -73,18 +75,30 @@ impl Tab {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
         let mut options = Options::default();
         (options.config, options.viewport) = (self.config.clone(), self.viewport);
-        let wants_trace = Arc::new(AtomicBool::new(true));
-        let (context, is_wanted) = (context.clone(), wants_trace.clone());
+        let [wants_trace, wants_output] = [true; 2].map(|wants| Arc::new(AtomicBool::new(wants)));
+        let (context, is_wanted, is_read) =
+            (context.clone(), wants_trace.clone(), wants_output.clone());
         let live = session.open(self.source.page.clone(), options, move |update| match update {
             Update::Trace(_) if is_wanted.swap(false, Relaxed) => {
                 context.request_repaint_after(TRACE_DELAY)
             }
-            Update::Trace(_) => {}
+            // A page that is out of sight may log without end, and wakes the window just once.
+            Update::Output(_) if is_read.swap(false, Relaxed) => context.request_repaint(),
+            Update::Trace(_) | Update::Output(_) => {}
             _ => context.request_repaint(),
         });
         live.ask(Ask::Frame);
         let (id, config) = (LAST_ID.fetch_add(1, Relaxed) + 1, self.config.clone());
-        Run { id, live, config, texture: None, frames_seen: 0, is_frozen: false, wants_trace }
+        Run {
+            id,
+            live,
+            config,
+            texture: None,
+            frames_seen: 0,
+            is_frozen: false,
+            wants_trace,
+            wants_output,
+        }
     }
 
     pub(crate) fn run_id(&self) -> Option<u64> {

@@ -216,10 +216,11 @@ fn show_rounds(ui: &mut Ui, rig: &Rig) {
 }
 
 fn show_side(ui: &mut Ui, name: &str, turn: &Turn, longest: f64) {
+    let unit = if ui.available_width() < 400.0 { "ms" } else { "ms per getImageData" };
     ui.horizontal(|ui| {
         title(ui, name);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            title(ui, &format!("{} ms per getImageData", number(turn.total())));
+            title(ui, &format!("{} {unit}", number(turn.total())));
         });
     });
     let place = if turn.is_accelerated { "on the GPU" } else { "in software" };
@@ -236,9 +237,10 @@ fn headline([software, hardware]: [&Turn; 2]) -> String {
     if !hardware.is_accelerated {
         return "Both canvases are in software, so both reads take the same route.".into();
     }
-    format!(
-        "Reading from the GPU takes {:.1} times as long. Script stands still for {} ms while the pixels travel (hops 1 to 3).",
-        hardware.total() / software.total(),
-        number(hardware.time_in(&route::TRIP)),
-    )
+    let trip = number(hardware.time_in(&route::TRIP));
+    let trip = format!("Script stands still for {trip} ms while the pixels travel (hops 1 to 3).");
+    match hardware.total() / software.total() {
+        ratio @ 1.05.. => format!("Reading from the GPU takes {ratio:.1} times as long. {trip}"),
+        _ => format!("{trip} Just now, the other stages' noise hides that in the totals."),
+    }
 }

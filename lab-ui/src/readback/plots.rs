@@ -23,7 +23,7 @@ pub(super) fn show(ui: &mut Ui, rounds: &VecDeque<Round>) {
 }
 
 fn plot<'a>(ui: &Ui, name: &str) -> Plot<'a> {
-    still_plot(ui, name).y_axis_label("ms per call").grid_spacing(24.0..=150.0)
+    still_plot(ui, name).y_axis_label("ms per call").grid_spacing(8.0..=60.0)
 }
 
 /// One disturbed round must not flatten the rest.
@@ -37,7 +37,7 @@ fn ceiling<'a>(rounds: impl Iterator<Item = &'a Round>) -> f64 {
 
 fn times(ui: &mut Ui, rounds: &VecDeque<Round>) {
     let colors = [if ui.visuals().dark_mode { theme::SKY } else { BLUE }, VERMILION];
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.strong("Time per call");
         legend_entry(ui, colors[0], "software path (dashed)");
         legend_entry(ui, colors[1], "accelerated path");

@@ -12,6 +12,8 @@ use crate::theme;
 use crate::widgets::bytes;
 
 const PLACES: [&str; 4] = ["Renderer", "Shared memory", "GPU process", "GPU"];
+/// For columns that are too narrow for those.
+const SHORT_PLACES: [&str; 4] = ["Renderer", "Shared", "GPU proc.", "GPU"];
 const RENDERER: usize = 0;
 const SHARED_MEMORY: usize = 1;
 const GPU_PROCESS: usize = 2;
@@ -36,7 +38,7 @@ pub(super) const TRIP: [Stage; 3] = [Stage::Ipc, Stage::GpuWait, Stage::GpuCopy]
 const ALLOCATE: Hop = Hop {
     from: RENDERER,
     to: RENDERER,
-    what: "Get memory for the result",
+    what: "Reclaim and allocate memory",
     stages: &[Stage::Allocate, Stage::Reclaim],
     has_pixels: true,
 };
@@ -90,7 +92,8 @@ pub(super) fn show(ui: &mut Ui, turn: &Turn, longest: f64) {
         ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
     let (painter, pitch) = (ui.painter_at(rect), rect.width() / PLACES.len() as f32);
     let x_of = |place: usize| rect.left() + (place as f32 + 0.5) * pitch;
-    for (place, name) in PLACES.into_iter().enumerate() {
+    let names = if pitch < 108.0 { SHORT_PLACES } else { PLACES };
+    for (place, name) in names.into_iter().enumerate() {
         let column =
             Rect::from_center_size(pos2(x_of(place), rect.center().y), vec2(pitch - 5.0, HEIGHT));
         draw_place(ui, &painter, column, name, turn.is_accelerated || place == RENDERER);
@@ -109,11 +112,11 @@ pub(super) fn show(ui: &mut Ui, turn: &Turn, longest: f64) {
 
         let load = if hop.has_pixels { bytes(turn.bytes) } else { "no pixels".into() };
         let text = format!("{}. {}: {} ms, {load}", index + 1, hop.what, number(time));
-        let galley = painter.layout_no_wrap(
-            text.clone(),
-            FontId::proportional(13.0),
-            ui.visuals().strong_text_color(),
-        );
+        let set = |size| {
+            let ink = ui.visuals().strong_text_color();
+            painter.layout_no_wrap(text.clone(), FontId::proportional(size), ink)
+        };
+        let galley = set(13.0 * ((rect.width() - 18.0) / set(13.0).size().x).clamp(0.8, 1.0));
         let left = (tail.x.midpoint(head.x) - galley.size().x / 2.0)
             .min(rect.right() - galley.size().x - 8.0)
             .max(rect.left() + 8.0);

@@ -173,7 +173,14 @@ impl Index {
     /// The busiest renderer's main thread comes first, then the GPU process that it calls.
     fn arrange_lanes(&mut self) {
         let name = |pid, tid| self.names.get(&(pid, tid)).map(String::as_str);
-        let process = |pid| name(pid, None).map_or(format!("Process {pid}"), String::from);
+        let namesakes = |own: String| {
+            self.names.iter().filter(move |((_, tid), name)| tid.is_none() && **name == own)
+        };
+        let process = |pid| match name(pid, None) {
+            Some(own) if namesakes(own.to_owned()).count() > 1 => format!("{own} {pid}"),
+            Some(own) => own.into(),
+            None => format!("Process {pid}"),
+        };
         for lane in &mut self.lanes {
             lane.title = match lane.key {
                 LaneKey::Network => "Network".into(),
@@ -189,23 +196,23 @@ impl Index {
                 },
             };
         }
+        let is_main = |lane: &Lane| lane.title.ends_with(": main thread");
+        let renderers = self.lanes.iter().filter(|lane| lane.title.starts_with("Renderer"));
+        let busiest = renderers.filter(|lane| is_main(lane)).max_by_key(|lane| lane.events);
+        let busiest = busiest.and_then(|lane| lane.key.process());
         self.lanes.sort_by_key(|lane| {
-            let is_main = lane.title.ends_with(": main thread");
+            let is_the_page_s = lane.key.process() == busiest;
             let rank = match lane.key {
                 LaneKey::Network => 0,
-                LaneKey::Timings(_) => 1,
-                LaneKey::Async(_) => 6,
-                _ if lane.title.starts_with("Renderer") => {
-                    if is_main {
-                        2
-                    } else {
-                        4
-                    }
-                }
-                _ if is_main && lane.title.to_ascii_lowercase().starts_with("gpu") => 3,
-                _ => 5,
+                LaneKey::Async(_) => 7,
+                LaneKey::Timings(_) if is_the_page_s => 1,
+                _ if is_the_page_s && is_main(lane) => 2,
+                _ if is_main(lane) && lane.title.to_ascii_lowercase().starts_with("gpu") => 3,
+                _ if is_the_page_s => 4,
+                _ if lane.title.starts_with("Renderer") => 5,
+                _ => 6,
             };
-            (rank, std::cmp::Reverse(if rank == 2 { lane.events } else { 0 }), lane.key)
+            (rank, lane.key.process(), lane.key)
         });
         self.places =
             self.lanes.iter().enumerate().map(|(place, lane)| (lane.key, place)).collect();

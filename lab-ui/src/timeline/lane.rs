@@ -12,6 +12,15 @@ pub(super) enum LaneKey {
     Async(u32),
 }
 
+impl LaneKey {
+    pub(super) fn process(self) -> Option<u32> {
+        match self {
+            Self::Network => None,
+            Self::Timings(pid) | Self::Thread(pid, _) | Self::Async(pid) => Some(pid),
+        }
+    }
+}
+
 pub(super) struct Lane {
     pub(super) key: LaneKey,
     pub(super) title: String,

@@ -30,7 +30,7 @@ use self::index::Query;
 use self::tint::Tint;
 use crate::job::Job;
 use crate::lab::Shared;
-use crate::page::{Fit, Screen, Source, Tab};
+use crate::page::{Fit, Screen, Source, Tab, reload_button};
 use crate::widgets::{PathPrompt, count, empty_state, sheet, swatch};
 
 #[derive(Default)]
@@ -40,6 +40,7 @@ pub(crate) struct TimelineView {
     run_id: Option<u64>,
     chart: Chart,
     query: Query,
+    wants_reload: bool,
     open_prompt: Option<PathPrompt>,
     save_prompt: Option<PathPrompt>,
     saving: Job<Result<String, String>>,
@@ -73,6 +74,10 @@ impl TimelineView {
             }
             tab.wake_on_trace();
             self.show_recording(ui, &recording, Some(tab), shared);
+        }
+        if std::mem::take(&mut self.wants_reload) {
+            tab.reload();
+            ui.ctx().request_repaint();
         }
         if let Some(outcome) = self.saving.take() {
             shared.notice = Some(outcome);
@@ -119,6 +124,7 @@ impl TimelineView {
                 .min_size([60.0, 0.0].into());
             chart.is_paused ^=
                 ui.add(button).on_hover_text("The page runs and is recorded either way").clicked();
+            self.wants_reload = reload_button(ui);
         }
         if ui.button("Show all").clicked() {
             chart.show_all();
@@ -176,7 +182,7 @@ impl TimelineView {
             *is_hidden = !is_shown;
         }
         ui.label(
-            RichText::new(format!("{} events", count(recording.events().len()))).small().weak(),
+            RichText::new(format!("Events: {}", count(recording.events().len()))).small().weak(),
         );
         let (old, lost) = (recording.unkept_events(), recording.lost_events);
         let warnings = [

@@ -98,7 +98,9 @@ impl Counters {
             let place = self.keys.iter().position(|known| *known == id).unwrap_or(self.keys.len());
             if place == self.keys.len() && place < MAX_COUNTERS {
                 let is_bytes = ["bytes", "Bytes", "Size"].iter().any(|word| key.contains(word));
-                self.list.push(Counter { name: name.into(), is_bytes, ..Counter::default() });
+                let is_taken = self.list.iter().any(|counter| counter.name == name);
+                let name = if is_taken { format!("{name} of {}", event.pid) } else { name.into() };
+                self.list.push(Counter { name, is_bytes, ..Counter::default() });
                 self.keys.push(id);
             }
             if let Some(counter) = self.list.get_mut(place) {

@@ -29,13 +29,18 @@ pub(crate) fn markdown(ui: &mut Ui, text: &str) {
 
 /// Plain text in which code stands between backticks.
 pub(crate) fn prose(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(with_code(ui, text)).wrap());
+}
+
+/// [`prose`], as the text of a control.
+pub(crate) fn with_code(ui: &Ui, text: &str) -> LayoutJob {
     let mut job = LayoutJob::default();
     for (index, part) in text.split('`').enumerate() {
         let style = if index % 2 == 1 { TextStyle::Monospace } else { TextStyle::Body };
         let format = TextFormat::simple(style.resolve(ui.style()), ui.visuals().text_color());
         job.append(part, 0.0, TextFormat { valign: Align::Center, ..format });
     }
-    ui.add(Label::new(job).wrap());
+    job
 }
 
 #[derive(Default)]
@@ -104,9 +109,15 @@ impl Writer {
                 _ if self.is_heading => FontId::proportional(BODY_SIZE + 3.0),
                 _ => FontId::proportional(BODY_SIZE),
             },
-            // The font has no bold, so what is strong is set in colour.
-            color: if self.strong > 0 { visuals.hyperlink_color } else { visuals.text_color() },
-            background: if is_code { visuals.faint_bg_color } else { Color32::TRANSPARENT },
+            color: visuals.text_color(),
+            background: match () {
+                // The font has no bold.
+                _ if self.strong > 0 => {
+                    crate::theme::YELLOW.gamma_multiply(if visuals.dark_mode { 0.2 } else { 0.4 })
+                }
+                _ if is_code => visuals.faint_bg_color,
+                _ => Color32::TRANSPARENT,
+            },
             italics: self.slanted > 0,
             line_height: Some(if is_code { LINE_HEIGHT - 2.0 } else { LINE_HEIGHT }),
             ..TextFormat::default()

@@ -6,7 +6,7 @@ mod settings;
 
 use browserlab_scenarios::number;
 use egui::{Align, Color32, Frame, Layout, RichText, Sense, Ui, vec2};
-pub(crate) use markdown::{markdown, prose};
+pub(crate) use markdown::{markdown, prose, with_code};
 pub(crate) use path_prompt::{PathPrompt, typed_path};
 pub(crate) use settings::{preset_name, setting_control};
 
@@ -29,8 +29,17 @@ pub(crate) fn warning(ui: &mut Ui, text: &str) {
     let color = ui.visuals().warn_fg_color;
     Frame::new().fill(color.gamma_multiply(0.12)).inner_margin(6).corner_radius(4).show(ui, |ui| {
         ui.set_width(ui.available_width());
-        prose(ui, text);
+        if text.contains('\n') {
+            ui.label(message(text));
+        } else {
+            prose(ui, text);
+        }
     });
+}
+
+/// A parser's message of several lines points at a column, which needs a fixed width.
+pub(crate) fn message(text: &str) -> RichText {
+    if text.contains('\n') { RichText::new(text).monospace() } else { RichText::new(text) }
 }
 
 pub(crate) fn swatch(ui: &mut Ui, color: Color32) {

@@ -213,7 +213,11 @@ fn check_claim(spec: &Spec, claim: &Claim) -> Checked {
         })?;
         let metrics = spec.metrics();
         ratio.metric.iter().try_for_each(|metric| {
+            let is_of_span = spec.measure == Measure::Spans && metric.contains('.');
+            let advice =
+                if is_of_span { " (a span has metrics once it is in `details`)" } else { "" };
             require_known("metric", metric, metrics.iter().map(String::as_str))
+                .map_err(|cause| cause + advice)
         })?;
         require(
             ratio.metric.is_none() || ratio.stages.is_empty(),

@@ -116,7 +116,7 @@ impl Bar {
                 rect x=(px(x)) width=(px(width)) height=(THICKNESS) fill=(stage_color(stage)) { title { (stage.label()) ": " (number(time)) " ms" } }
             }
             @if let Some([low, high]) = self.ci95 {
-                path d={ "M" (px(scale.at(low))) " 4v9M" (px(scale.at(low))) " 8.5H" (px(scale.at(high))) "M" (px(scale.at(high))) " 4v9" } stroke=(INK) fill="none" {}
+                path d={ "M" (px(scale.at(low))) " 4v9M" (px(scale.at(low))) " 8.5H" (px(scale.at(high))) @if scale.holds(high) { "M" (px(scale.at(high))) " 4v9" } } stroke=(INK) fill="none" {}
             }
             text x=(px(scale.at(self.ci95.map_or(self.total, |[_, high]| high)) + 6.0)) y="13" { (self.note) }
         }

@@ -151,6 +151,11 @@ impl Scale {
         }
     }
 
+    pub(super) fn holds(&self, value: f64) -> bool {
+        let value = if self.logarithmic { value.log10() } else { value };
+        (self.domain[0]..=self.domain[1]).contains(&value)
+    }
+
     /// A value beyond the scale is drawn at its end.
     pub(super) fn at(&self, value: f64) -> f64 {
         let value = if self.logarithmic { value.max(0.0).log10() } else { value };

@@ -89,7 +89,7 @@ fn a_teacher_s_folder_is_listed_with_its_mistakes_and_remembered() {
     let mut window = Window::new(setup.clone());
     window.click("Lessons");
     window.choose_path("Add a folder of lessons...", &folder.path("mine"));
-    for mistake in ["did you mean controls?", "did you mean tiles.size?", "its format is 2"] {
+    for mistake in ["did you mean `controls`?", "did you mean tiles.size?", "its format is 2"] {
         window.wait_for(mistake);
     }
     drop(window);

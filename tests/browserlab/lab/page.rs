@@ -118,3 +118,22 @@ fn a_page_that_hangs_or_crashes_can_be_reloaded() {
     }
     window.wait_for("loaded 3");
 }
+
+#[test]
+fn the_editor_never_holds_the_text_of_another_page_or_an_older_one() {
+    let folder = Folder::with(&[("a.html", "<p>Page A"), ("b.html", "<p>Page B")]);
+    let mut window = Window::showing(folder.path("a.html"));
+    window.fill("Source code", "<p>Page A, edited");
+    window.click("Save and run");
+    window.enter("Address", folder.path("b.html").to_str().unwrap());
+    window.wait_for("<p>Page B");
+    window.get("Source code").focus();
+    window.0.run_steps(2);
+    for (modifiers, key) in [(Modifiers::COMMAND, Key::Z), (Modifiers::NONE, Key::Tab)] {
+        window.press(modifiers, key);
+        assert!(window.find("Revert").is_none(), "{}", window.text());
+    }
+    folder.write("b.html", "<p>Newer");
+    window.click("Save and run");
+    window.wait_for("<p>Newer");
+}

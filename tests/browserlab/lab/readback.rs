@@ -19,12 +19,12 @@ fn it_opens_on_both_routes_under_the_rules_of_2014() {
     assert_eq!(
         hops(&window),
         [
-            "1. Get memory for the result, 640 kB",
+            "1. Reclaim and allocate memory, 640 kB",
             "2. Convert the canvas's own pixels, 640 kB",
             "1. Ask, and hear back, no pixels",
             "2. Wait for the GPU's copy, 640 kB",
             "3. Copy again, 640 kB",
-            "4. Get memory for the result, 640 kB",
+            "4. Reclaim and allocate memory, 640 kB",
             "5. Convert, 640 kB",
         ]
     );

@@ -101,3 +101,19 @@ fn state_that_cannot_be_read_is_reported_and_left_alone() {
         assert_eq!(folder.read("lab.json"), content);
     }
 }
+
+#[test]
+fn two_labs_keep_each_other_s_unsaved_edits() {
+    let folder = Folder::with(&[("a.html", ""), ("b.html", "")]);
+    let windows = ["a.html", "b.html"].map(|page| {
+        let mut setup = setup(Some(folder.path(page)));
+        setup.state_file = Some(folder.path("lab.json"));
+        (page, Window::new(setup))
+    });
+    for (page, mut window) in windows {
+        window.fill("Source code", page);
+    }
+    let state = folder.json("lab.json");
+    let drafts = state["drafts"].as_object().unwrap().values().map(|draft| &draft["text"]);
+    assert_eq!(Vec::from_iter(drafts), ["a.html", "b.html"]);
+}

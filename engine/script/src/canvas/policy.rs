@@ -12,7 +12,7 @@ pub(super) fn reason_for_software(
 ) -> Option<String> {
     let threshold = config.canvas_min_accelerated_pixels;
     if config.render_path == RenderPath::Software {
-        Some("render.path is software".into())
+        Some("the whole page is drawn in software (render.path)".into())
     } else if !config.canvas_accelerate {
         Some("canvas.accelerate is false".into())
     } else if honored(config, hint) == Some(true) {
