@@ -72,9 +72,9 @@ impl Sitting {
         Panel::bottom("steps")
             .frame(egui::Frame::new().inner_margin(egui::Margin::symmetric(0, 8)))
             .show(ui, |ui| {
-                ui.horizontal(|ui| {
+                ui.horizontal_wrapped(|ui| {
                     is_leaving = ui.button("All lessons").clicked();
-                    if ui.add_enabled(self.step > 0, Button::new("Previous step")).clicked() {
+                    if ui.add_enabled(self.step > 0, Button::new("Back")).clicked() {
                         self.go_to(self.step - 1);
                     }
                     if self.step < steps

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, VecDeque};
 use browserlab_scenarios::number;
 use browserlab_trace::Stage;
 use egui::{Color32, Ui};
-use egui_plot::{Bar, BarChart, Line, LineStyle, Plot};
+use egui_plot::{Bar, BarChart, GridInput, GridMark, Line, LineStyle, Plot};
 
 use super::SIDES;
 use super::rig::{HISTORY, Round};
 use crate::theme::{self, BLUE, VERMILION};
-use crate::widgets::{legend_entry, still_plot};
+use crate::widgets::{legend_entry, round_step, still_plot, tick};
 
 /// Each side's stages are stacked for this many rounds.
 const STACKED_ROUNDS: usize = 12;
@@ -23,7 +23,17 @@ pub(super) fn show(ui: &mut Ui, rounds: &VecDeque<Round>) {
 }
 
 fn plot<'a>(ui: &Ui, name: &str) -> Plot<'a> {
-    still_plot(ui, name).y_axis_label("ms per call").grid_spacing(8.0..=60.0)
+    let plot = still_plot(ui, name).y_axis_label("ms per call");
+    let figure = |mark: GridMark, _: &_| tick(mark.value, round_step(mark.step_size / 3.0));
+    plot.x_grid_spacer(marks).y_grid_spacer(marks).y_axis_formatter(figure)
+}
+
+fn marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
+    let step = round_step((high - low) / 6.0);
+    let numbers = ((low / step).ceil() as i64..=(high / step).floor() as i64).take(10);
+    numbers
+        .map(|number| GridMark { value: number as f64 * step, step_size: (high - low) / 2.0 })
+        .collect()
 }
 
 /// One disturbed round must not flatten the rest.
@@ -95,9 +105,7 @@ fn stages(ui: &mut Ui, rounds: &VecDeque<Round>) {
         [0, STACKED_ROUNDS + 2].map(|start| start as f64 + (STACKED_ROUNDS - 1) as f64 / 2.0);
     let plot = plot(ui, "stages")
         .x_axis_label(format!("the last {STACKED_ROUNDS} rounds"))
-        .x_grid_spacer(move |_| {
-            middles.map(|value| egui_plot::GridMark { value, step_size: 100.0 }).to_vec()
-        })
+        .x_grid_spacer(move |_| middles.map(|value| GridMark { value, step_size: 100.0 }).to_vec())
         .x_axis_formatter(move |mark, _| SIDES[usize::from(mark.value > middles[0])].to_lowercase())
         .show_grid([false, true]);
     plot.show(ui, |plot| {

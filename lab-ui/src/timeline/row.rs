@@ -5,6 +5,9 @@ use super::tint::Tint;
 /// Nanoseconds from the start of the trace.
 pub(super) type Time = i64;
 
+/// After this many slices have been taken together, the next are taken two grains at a time.
+const CROWD: usize = 4;
+
 /// An event, as far as drawing needs it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Slice {
@@ -23,19 +26,17 @@ pub(super) struct Row(pub(super) Vec<Slice>);
 
 impl Row {
     /// Visits what shows from `from` to `to`. Slices shorter than `grain` are taken together, a
-    /// grain at a time, and the first stands for the rest. The others are skipped without being
+    /// grain at a time, as one in the colour of the first. The others are skipped without being
     /// looked at, so the work depends on the number of grains and not on that of the slices.
     pub(super) fn visit(&self, from: Time, to: Time, grain: Time, mut visit: impl FnMut(&Slice)) {
         let (mut rest, mut stride) =
             (&self.0[self.0.partition_point(|slice| slice.end < from)..], 1);
         while let Some(first) = rest.first().filter(|first| first.start <= to) {
-            visit(first);
-            let grain_end = first.start.saturating_add(grain);
-            stride = if first.end >= grain_end {
-                1
-            } else {
-                count_ending_before(rest, grain_end, stride)
-            };
+            // In a crowd, each look at a slice is a cache miss, and its colour says little.
+            let grains = if stride >= CROWD { 2 } else { 1 };
+            let limit = first.start.saturating_add(grain.saturating_mul(grains));
+            stride = if first.end >= limit { 1 } else { count_ending_before(rest, limit, stride) };
+            visit(&Slice { end: rest[stride - 1].end, ..*first });
             rest = &rest[stride..];
         }
     }
@@ -159,7 +160,11 @@ mod tests {
             assert!(seen.len() as i64 <= 2 * time / grain + 2);
             for slice in &row.0 {
                 let shown = seen[seen.partition_point(|seen| seen.start <= slice.start) - 1];
-                assert!(shown == *slice || slice.end < shown.start + grain, "{grain} {slice:?}");
+                assert!(slice.end <= shown.end, "{grain} {slice:?}");
+                assert!(
+                    shown == *slice || shown.end < shown.start + 2 * grain,
+                    "{grain} {slice:?}"
+                );
             }
         }
     }

@@ -27,6 +27,9 @@ pub(crate) fn setting_control(
             value = is_on.to_string();
         } else {
             let name = ui.label(name);
+            if ui.available_size_before_wrap().x < 70.0 {
+                ui.end_row();
+            }
             ui.push_id(setting.key, |ui| value_control(ui, setting, &mut value, name.id));
         }
         if is_marked {
