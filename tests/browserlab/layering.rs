@@ -4,7 +4,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ROWS: [&str; 11] = [
+const ROWS: [&str; 12] = [
+    "glsl",
     "trace",
     "raster",
     "protocol",

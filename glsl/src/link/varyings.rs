@@ -1,0 +1,44 @@
+//! Matches the fragment shader's varyings with the vertex shader's (sections 4.3.5 and 4.6.4).
+
+use std::collections::HashMap;
+
+use super::packing;
+use crate::limits::VARYING_VECTORS;
+use crate::log::Checked;
+use crate::tree::{Module, Storage, VariableId};
+use crate::types::Ty;
+
+/// Each varying that the fragment shader uses, as the vertex shader and as it knows it.
+pub(super) fn connect(vertex: &Module, fragment: &Module) -> Checked<Vec<[VariableId; 2]>> {
+    let outputs: HashMap<_, _> =
+        vertex.stored(Storage::Varying).map(|(id, output)| (&output.name, (id, output))).collect();
+    let (mut pairs, mut shapes) = (Vec::new(), Vec::new());
+    for (id, input) in fragment.stored(Storage::Varying) {
+        let problem = match outputs.get(&input.name) {
+            None if input.used => "is not declared in the vertex shader",
+            Some((_, output)) if output.ty != input.ty => "has another type in each shader",
+            Some((_, output)) if output.invariant != input.invariant => {
+                "is invariant in only one shader"
+            }
+            Some(&(source, _)) if input.used => {
+                pairs.push([source, id]);
+                if let Ty::Basic(ty) = input.ty.element() {
+                    shapes.push((*ty, input.ty.array_length().unwrap_or(1)));
+                }
+                continue;
+            }
+            _ => continue,
+        };
+        return Err(format!("varying '{}' {problem}", input.name));
+    }
+    if !packing::fits(shapes.into_iter(), VARYING_VECTORS) {
+        return Err(format!("the varyings do not fit in {VARYING_VECTORS} vectors"));
+    }
+    let is_invariant = |module: &Module, name| module.built_in(name).is_some_and(|it| it.invariant);
+    for (output, input) in [("gl_Position", "gl_FragCoord"), ("gl_PointSize", "gl_PointCoord")] {
+        if is_invariant(fragment, input) && !is_invariant(vertex, output) {
+            return Err(format!("{input} can be invariant only if {output} is"));
+        }
+    }
+    Ok(pairs)
+}

@@ -1,0 +1,151 @@
+//! Reads the grammar (section 9) by recursive descent, and checks each part as it is read.
+//!
+//! One pass is enough because everything is declared before its use. It is also needed: an array's
+//! type depends on the value of a constant expression.
+
+mod declarations;
+mod expressions;
+mod functions;
+mod predeclared;
+mod scopes;
+mod specifiers;
+mod statements;
+mod words;
+
+use self::scopes::{Scopes, Symbol};
+use crate::Stage;
+use crate::check::calls;
+use crate::log::Result;
+use crate::preprocess::Source;
+use crate::token::{Kind, Token};
+use crate::tree::{FunctionId, Module, Storage, Uses};
+
+/// Bounds the parser's recursion, and keeps the translation within WGSL's 127 nested braces.
+const MAX_NESTING: usize = 100;
+
+struct Parser {
+    source: Source,
+    position: usize,
+    /// What is read beyond the last token.
+    end: Token,
+    nesting: usize,
+    scopes: Scopes,
+    module: Module,
+    /// The components of all variables so far.
+    components: usize,
+    /// How many structures have been declared.
+    structs: usize,
+    /// The function being read, and whether it has had a `return`.
+    function: Option<(FunctionId, bool)>,
+    /// What that function refers to, or outside of one, what the globals' initialisers do.
+    uses: Uses,
+    loops: usize,
+}
+
+pub(crate) fn module(source: Source, stage: Stage) -> Result<Module> {
+    let (variables, functions, initialisers) = Default::default();
+    let mut parser = Parser {
+        end: Token::new(Kind::End, "", source.tokens.last().map_or(1, |token| token.line)),
+        source,
+        position: 0,
+        nesting: 0,
+        scopes: Scopes::new(stage),
+        module: Module { stage, variables, functions, initialisers, main: 0 },
+        components: 0,
+        structs: 0,
+        function: None,
+        uses: Uses::default(),
+        loops: 0,
+    };
+    parser.predeclare()?;
+    parser.scopes.enter();
+    let mut initialisers = Vec::new();
+    while parser.peek().kind != Kind::End {
+        parser.declaration(&mut initialisers)?;
+    }
+    parser.module.initialisers = initialisers;
+    parser.finish()
+}
+
+impl Parser {
+    fn finish(mut self) -> Result<Module> {
+        let Some(Symbol::Functions(main)) = self.scopes.find("main") else {
+            return self.end.error("missing main()");
+        };
+        self.module.main = main[0];
+        calls::follow(&mut self.module, &self.uses)?;
+        let uses = |name| self.module.built_in(name).is_some_and(|variable| variable.used);
+        let both = uses("gl_FragColor") && uses("gl_FragData");
+        self.end.forbid(both, "a shader cannot use both gl_FragColor and gl_FragData")?;
+        if self.source.all_invariant && self.module.stage == Stage::Vertex {
+            for variable in &mut self.module.variables {
+                variable.invariant |= variable.storage == Storage::BuiltInOutput;
+            }
+        }
+        Ok(self.module)
+    }
+
+    fn ahead(&self, distance: usize) -> &Token {
+        self.source.tokens.get(self.position + distance).unwrap_or(&self.end)
+    }
+
+    fn peek(&self) -> &Token {
+        self.ahead(0)
+    }
+
+    fn next(&mut self) -> Token {
+        let token = self.peek().clone();
+        self.position += 1;
+        token
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = self.peek().is(text);
+        self.position += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, text: &str) -> Result<()> {
+        if self.eat(text) { Ok(()) } else { self.unexpected(&format!("'{text}'")) }
+    }
+
+    fn unexpected<T>(&self, wanted: &str) -> Result<T> {
+        let token = self.peek();
+        match token.kind {
+            Kind::End => token.error(format!("syntax error: expected {wanted} before the end")),
+            _ if words::is_reserved(&token.text) => token.error("the word is reserved"),
+            _ => token.error(format!("syntax error: expected {wanted}")),
+        }
+    }
+
+    fn at_identifier(&self) -> bool {
+        self.peek().kind == Kind::Word && words::is_identifier(&self.peek().text)
+    }
+
+    fn identifier(&mut self) -> Result<Token> {
+        if self.at_identifier() { Ok(self.next()) } else { self.unexpected("a name") }
+    }
+
+    /// An identifier that a shader is allowed to declare.
+    fn new_name(&mut self) -> Result<Token> {
+        let name = self.identifier()?;
+        name.blame(words::declarable(&name.text))?;
+        Ok(name)
+    }
+
+    /// Every cycle in the grammar passes through here.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.peek().forbid(self.nesting >= MAX_NESTING, "the code is nested too deeply")?;
+        self.nesting += 1;
+        let result = read(self);
+        self.nesting -= 1;
+        result
+    }
+
+    fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.scopes.enter();
+        let result = read(self);
+        self.scopes.leave();
+        result
+    }
+}
