@@ -95,7 +95,7 @@ pub(crate) fn lines(source: &str) -> Result<Vec<Vec<Token>>> {
     Ok(lines)
 }
 
-/// Joins lines that end in a backslash. Their line breaks follow, so later lines keep their numbers.
+/// Joins lines that end in a backslash. Their breaks follow, so later lines keep their numbers.
 fn splice(source: &str) -> String {
     let mut spliced = String::with_capacity(source.len());
     let mut owed = 0;

@@ -51,7 +51,7 @@ pub struct Program {
     /// Number `i` has its texture at `@group(1) @binding(2i)` and its sampler at `2i + 1`.
     pub samplers: Vec<Type>,
     /// It negates y, so that row 0 of a target is GL's bottom row. Its entry point `main` is for
-    /// lines and triangles. `points` draws each instance as a square, from a strip of four vertices.
+    /// lines and triangles. `points` draws each instance as a square, a strip of four vertices.
     pub vertex_wgsl: String,
     /// Its entry point is `main`, with one output at `@location(0)`.
     pub fragment_wgsl: String,

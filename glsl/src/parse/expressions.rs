@@ -8,6 +8,8 @@ use crate::token::{Kind, Token, precedence};
 use crate::tree::{Depends, Expr, Op, Operator, Storage};
 use crate::types::Ty;
 
+/// In all operands together. One token can stand for a large array or structure, which is copied.
+const MAX_OPERATED: usize = 1 << 22;
 const RESERVED: &str = "the operator is reserved in GLSL ES 1.00";
 
 impl Parser {
@@ -90,6 +92,9 @@ impl Parser {
                 self.step(&token, true, expr)
             }?;
         }
+        self.operated += expr.ty.components();
+        let message = "large arrays or structures are copied too often";
+        self.peek().forbid(self.operated > MAX_OPERATED, message)?;
         Ok(expr)
     }
 

@@ -33,6 +33,8 @@ struct Parser {
     module: Module,
     /// The components of all variables so far.
     components: usize,
+    /// The components of all operands so far.
+    operated: usize,
     /// How many structures have been declared.
     structs: usize,
     /// The function being read, and whether it has had a `return`.
@@ -52,6 +54,7 @@ pub(crate) fn module(source: Source, stage: Stage) -> Result<Module> {
         scopes: Scopes::new(stage),
         module: Module { stage, variables, functions, initialisers, main: 0 },
         components: 0,
+        operated: 0,
         structs: 0,
         function: None,
         uses: Uses::default(),
@@ -79,7 +82,8 @@ impl Parser {
         self.end.forbid(both, "a shader cannot use both gl_FragColor and gl_FragData")?;
         if self.source.all_invariant && self.module.stage == Stage::Vertex {
             for variable in &mut self.module.variables {
-                variable.invariant |= variable.storage == Storage::BuiltInOutput;
+                variable.invariant |=
+                    matches!(variable.storage, Storage::Varying | Storage::BuiltInOutput);
             }
         }
         Ok(self.module)

@@ -30,6 +30,7 @@ pub(super) fn is_identifier(word: &str) -> bool {
 pub(super) fn declarable(name: &str) -> Checked<()> {
     match ["gl_", "webgl_", "_webgl_"].into_iter().find(|prefix| name.starts_with(prefix)) {
         Some(prefix) => Err(format!("names that start with {prefix} are reserved")),
+        // WebGL's text allows these, but its test of reserved words still has them refused.
         None if name.contains("__") => {
             Err("names with two underscores in a row are reserved".into())
         }

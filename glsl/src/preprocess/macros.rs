@@ -94,8 +94,7 @@ impl Macros {
     fn scan(&mut self, tokens: &[Token], nesting: usize) -> Result<Vec<Token>> {
         let mut pending: Vec<_> = tokens.iter().rev().cloned().map(Pending::Token).collect();
         let mut output = Vec::new();
-        while let Some(mut token) = self.next(&mut pending) {
-            token.spent |= self.expanding.contains(&token.text);
+        while let Some(token) = self.next(&mut pending) {
             let line = token.line;
             let number = |value: i32| Token::new(Kind::Number, &value.to_string(), line);
             match self.defined.get(&token.text).cloned() {
@@ -122,7 +121,10 @@ impl Macros {
     fn next(&mut self, pending: &mut Vec<Pending>) -> Option<Token> {
         loop {
             match pending.pop()? {
-                Pending::Token(token) => return Some(token),
+                Pending::Token(token) => {
+                    let spent = token.spent || self.expanding.contains(&token.text);
+                    return Some(Token { spent, ..token });
+                }
                 Pending::EndOf(name) => self.expanding.remove(&name),
             };
         }

@@ -16,7 +16,9 @@ impl Writer<'_> {
             return String::new();
         }
         let text = if self.is_uniform(expr) { self.uniform(expr) } else { self.operation(expr) };
-        if text.len() > MAX_INLINE { self.keep(&text) } else { text }
+        // A variable has a name already, and naming an array again would copy it.
+        let is_long = text.len() > MAX_INLINE && !matches!(expr.op, Op::Variable(_));
+        if is_long { self.keep(&text) } else { text }
     }
 
     /// Writes the effects of an expression whose value nothing needs.

@@ -10,7 +10,8 @@ use crate::types::{Scalar, Ty, Type};
 /// The letter says what kind of thing `number` counts.
 fn suffixed(name: &str, letter: &str, number: usize) -> String {
     // A name in WGSL cannot start with two underscores, as `_` would with its suffix.
-    format!("{}_{letter}{number}", name.trim_start_matches('_'))
+    let guard = if name.starts_with('_') { "x" } else { "" };
+    format!("{guard}{name}_{letter}{number}")
 }
 
 pub(super) fn field_name(structure: &Ty, index: usize) -> String {

@@ -31,9 +31,10 @@ impl Writer<'_> {
     }
 
     pub(super) fn place(&mut self, target: &Expr) -> Place {
-        let Some(base) = target.operands.first() else {
-            return Place { reference: self.expression(target), picks: None };
-        };
+        if let Op::Variable(id) = target.op {
+            return Place { reference: self.variable(id), picks: None };
+        }
+        let base = &target.operands[0];
         let Place { mut reference, picks } = self.place(base);
         match &target.op {
             Op::Swizzle(chosen) => {

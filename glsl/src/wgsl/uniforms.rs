@@ -60,7 +60,7 @@ impl Writer<'_> {
         format!("bitcast<vec4f>({})", self.row(row))
     }
 
-    /// The rows are integers, because a GPU may flush the bits of a small integer in a float to zero.
+    /// The rows are integers: in a float, a GPU may flush the bits of a small integer to zero.
     fn row(&mut self, row: &str) -> String {
         self.declare("uniforms", |writer| {
             let rows = writer.layout.rows;
@@ -107,10 +107,9 @@ impl Writer<'_> {
     /// A helper that loads a whole matrix, array or structure.
     fn loader(&mut self, ty: &Ty) -> String {
         let type_name = self.type_name(ty);
-        let element = if ty.element().has_sampler() && ty.element().fields().is_empty() {
-            ty.element().to_string()
-        } else {
-            self.type_name(ty.element()).replace(['<', '>'], "")
+        let element = match ty.element() {
+            structure @ Ty::Struct(_) => self.type_name(structure),
+            basic => basic.to_string(),
         };
         let name = match ty.array_length() {
             Some(length) => format!("{element}_load{length}"),

@@ -56,6 +56,9 @@ fn calls_and_sizes_are_bounded() {
     };
     refused(Stage::Vertex, &chain(100, 2), "once its calls are inlined");
     refused(Stage::Vertex, &chain(2000, 1), "nested too deeply");
+    let copies = "f(a);".repeat(100);
+    let source = format!("void f(out mat4 a[4000]) {{}} void main() {{ mat4 a[4000]; {copies} }}");
+    refused(Stage::Vertex, &source, "copied too often");
     refused(Stage::Vertex, "mat4 m[2147483647];", "too large");
     refused(Stage::Vertex, "struct A { mat4 m[999]; }; struct B { A a[999]; };", "too large");
 }

@@ -63,6 +63,7 @@ fn disagreements_and_excesses_are_named() {
         ("float x;", "varying lowp float x;", "not declared in the vertex shader"),
         ("varying vec2 x;", "varying lowp float x;", "another type"),
         ("invariant varying float x;", "varying lowp float x;", "invariant"),
+        ("#pragma STDGL invariant(all)\nvarying float x;", "varying lowp float x;", "invariant"),
         ("uniform int x;", "uniform int x;", "another precision"),
         ("uniform vec4 x[257];", "int x;", "do not fit in 256"),
         ("int x;", "uniform sampler2D x[17];", "more than 16 samplers"),

@@ -26,6 +26,12 @@ fn build(vertex: &str, fragment: &str, bound: &[(&str, u32)]) -> Result<Program,
 }
 
 fn validate(wgsl: &str) -> naga::Module {
+    // Without optimisation, naga takes about 40 kB of stack for each nested block.
+    let thread = std::thread::Builder::new().stack_size(16 << 20);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, || parse(wgsl)).unwrap().join().unwrap())
+}
+
+fn parse(wgsl: &str) -> naga::Module {
     let module = naga::front::wgsl::parse_str(wgsl)
         .unwrap_or_else(|error| panic!("{}\n{wgsl}", error.emit_to_string(wgsl)));
     if let Err(error) =

@@ -12,6 +12,11 @@ fn macros_expand_as_in_c() {
 }
 
 #[test]
+fn a_macro_s_name_stays_spent_in_arguments_that_outlast_it() {
+    assert!(holds("#define drop(x)\n#define start drop((start)", "start) true"));
+}
+
+#[test]
 fn one_branch_is_taken_and_the_rest_can_hold_anything() {
     let source = "#if defined X && X\n $ é\n#if 1 / 0\n#else\n#bad\n#endif
         #elif defined(GL_ES) && (__VERSION__ >> 2) % 7 == 4\n#define N 2

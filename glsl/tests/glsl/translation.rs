@@ -102,6 +102,24 @@ fn wgsl_s_own_words_can_be_names() {
     assert_in_order(&program.vertex_wgsl, &["return f32();", "fn shade", "f32_ = "]);
 }
 
+#[test]
+fn names_can_be_long_or_almost_numbers() {
+    let long = "n".repeat(256);
+    let source = format!("void main() {{ vec2 {long}; float _1 = 2.; {long}.y += _1; }}");
+    assert_in_order(&vertex(&source).vertex_wgsl, &[&format!("{long}_.y = ")]);
+}
+
+#[test]
+fn whole_uniforms_are_loaded_by_row_and_by_sampler_number() {
+    let program = vertex(
+        "uniform int n; uniform mat2 m[3]; uniform bvec2 flags[2]; uniform sampler2D maps[2];
+         vec4 f(bvec2 b[2], sampler2D s[2]) { return texture2D(s[1], vec2(b[1])); }
+         void main() { gl_Position = f(flags, maps) * m[n][1].x; }",
+    );
+    let pieces = ["bvec2_load2(9, 0), sampler2D_load2(11, 0)", "uniforms[2].x", "[4 + t2 * 2]"];
+    assert_in_order(&program.vertex_wgsl, &pieces);
+}
+
 /// Tries each pattern with every mix of types, as constants and as variables, and counts the mixes
 /// that compile. Each of those is validated.
 fn accepted(patterns: &[String]) -> usize {
