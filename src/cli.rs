@@ -66,7 +66,7 @@ pub(crate) struct BenchArguments {
     /// Run the same pages in an installed browser too
     #[arg(long, value_name = "BROWSER")]
     pub(crate) vs: Option<Peer>,
-    /// Draw this JPEG or PNG instead of the generated picture
+    /// Use this picture instead of the generated one
     #[arg(long, value_name = "FILE")]
     pub(crate) image: Option<PathBuf>,
     #[command(flatten)]

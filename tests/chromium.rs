@@ -37,7 +37,7 @@ fn rows_with_chromium(page: &str, rest_of_toml: &str) -> Vec<Value> {
 
 #[test]
 fn the_test_pages_expect_what_chromium_does() {
-    for page in ["css", "dom", "nodes", "forms", "events", "canvas", "fetch", "modules"] {
+    for page in ["css", "dom", "nodes", "forms", "events", "canvas", "images", "fetch", "modules"] {
         let rows =
             rows_with_chromium(&format!("tests/pages/{page}.html"), "[[variants]]\nname = 'ours'");
         assert_eq!(rows[1]["variant"], "chromium-software");

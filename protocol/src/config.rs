@@ -19,6 +19,8 @@ settings! {
     "tiles.budget_mib" => tiles_budget_mib: u32 = 64,
     /// Tiles up to this many pixels from the viewport are rastered in idle time (at most 3000).
     "tiles.prepaint_px" => tiles_prepaint_px: u32 = 3000 => Range::Whole(0..=3000),
+    /// Decoded images may hold this many MiB. The least recently used go first, and the newest never.
+    "images.cache_mib" => images_cache_mib: u32 = 256,
     /// On the hardware path, whether a 2D canvas may live on the GPU at all.
     "canvas.accelerate" => canvas_accelerate: bool = true,
     /// A canvas with fewer pixels than this stays in software.

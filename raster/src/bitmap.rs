@@ -1,6 +1,6 @@
 use crate::{PixelRect, PixelSize};
 
-/// Premultiplied RGBA pixels in main memory, row after row.
+/// RGBA pixels in main memory, row after row. They are premultiplied unless their maker says not.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Bitmap {
     size: PixelSize,

@@ -3,7 +3,7 @@
 //!
 //! In: a [`DisplayList`] or an image file. Out: a [`Bitmap`].
 //! Start reading at `display_list.rs` for a canvas, at `picture.rs` and then `quad.rs` for a page,
-//! and at `convert.rs` for readback.
+//! at `convert.rs` for readback, and at `codec/mod.rs` for a file.
 
 mod bitmap;
 mod codec;
@@ -19,6 +19,7 @@ mod picture;
 mod projection;
 mod quad;
 mod reduce;
+mod reshape;
 mod rounded_box;
 mod scale;
 mod shade;
@@ -26,7 +27,10 @@ mod shadow;
 mod software;
 
 pub use bitmap::Bitmap;
-pub use codec::{DecodeError, ImageHeader, decode_image, encode_jpeg, encode_png};
+pub use codec::{
+    DecodeError, DecodeOptions, Decoded, Encoding, FontFinder, ImageHeader, decode, decode_image,
+    decode_reusing, encode_jpeg, encode_png,
+};
 pub use convert::{Kernel, premultiply};
 pub use display_list::{Color, DisplayList, DrawOp, FillRule, ImagePaint, Paint, Shape};
 pub use dump::{describe_items, dump_picture, dump_rect};

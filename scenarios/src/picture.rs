@@ -17,7 +17,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// The user's own JPEG or PNG.
+    /// The user's own image file.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let file = std::fs::read(path)
             .map_err(|error| Error::bad_input(PageError::unreadable(path, &error)))?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use browserlab_protocol::RenderPath;
 use browserlab_protocol::message::Output;
-use browserlab_raster::{PixelSize, decode_image, encode_jpeg, encode_png};
+use browserlab_raster::{Encoding, ImageHeader, PixelSize, decode_image};
 use browserlab_scenarios::{Chromium, Machine};
 use browserlab_session::{Options, Page, Session, Update};
 use browserlab_trace::Timestamp;
@@ -68,18 +68,23 @@ fn canvas(session: &Session, path: RenderPath) -> Result<String, String> {
 
 fn codecs() -> Result<String, String> {
     let (size, pixels) = (PixelSize::new(8, 8), [128, 128, 128, 255].repeat(64));
-    for (name, file) in
-        [("JPEG", encode_jpeg(&pixels, size, 100)), ("PNG", encode_png(&pixels, size))]
-    {
-        if file
-            .ok()
-            .and_then(|file| decode_image(&file).ok())
-            .is_none_or(|bitmap| bitmap.bytes() != pixels)
-        {
-            return Err(format!("a {name} did not survive encoding and decoding"));
+    let round_trip = |(name, encoding): (&str, Encoding)| {
+        let file = encoding.encode(&pixels, size).unwrap_or_default();
+        match ImageHeader::read(&file).ok().zip(decode_image(&file).ok()) {
+            Some((header, bitmap)) if bitmap.bytes() == pixels => {
+                Ok(format!("{name} ({})", header.codec))
+            }
+            _ => Err(format!("a {name} did not survive encoding and decoding")),
         }
-    }
-    Ok("JPEG (zune-jpeg) and PNG (png) both decoded a test picture".into())
+    };
+    let formats = [
+        ("JPEG", Encoding::Jpeg(100)),
+        ("PNG", Encoding::Png),
+        ("WebP", Encoding::LosslessWebp),
+        ("BMP", Encoding::Bmp),
+    ];
+    let sound: Result<Vec<_>, _> = formats.into_iter().map(round_trip).collect();
+    Ok(format!("{} each decoded a test picture", sound?.join(", ")))
 }
 
 /// The smallest step seen between two readings of the clock that traces and pages use.

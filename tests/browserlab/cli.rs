@@ -22,7 +22,7 @@ fn bad_input_exits_2_and_suggests_the_nearest_name() {
         ("run page.html --dump layer", "layers"),
         ("bench canvassize", "did you mean `canvas-size`?"),
         ("bench missing.toml", "no such file"),
-        ("bench --image page.html", "neither a JPEG nor a PNG"),
+        ("bench --image page.html", "not a JPEG, PNG"),
         ("compare page.html --vary render.path=software", "two or more"),
         ("compare page.html --vary path=software,hardware", "did you mean `render.path`?"),
     ] {

@@ -6,6 +6,7 @@ mod cli;
 mod clock;
 mod experiments;
 mod frames;
+mod images;
 mod input;
 mod lab;
 mod layering;

@@ -46,6 +46,8 @@ fn reported_faults_of_other_engines_are_absent_on_both_paths() {
         "premultiplied-round-trip",
         "getimagedata-rects",
         "imagedata-churn",
+        "exif-orientation",
+        "canvas-size-limit",
     ] {
         let expected =
             std::fs::read_to_string(repository(&format!("tests/cases/{case}.expected"))).unwrap();

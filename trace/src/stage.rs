@@ -181,6 +181,8 @@ impl Stage {
         match name {
             "UpdateStyle" => Some(Self::Style),
             "UpdateRenderTree" => Some(Self::Layout),
+            "ReadImageHeader" | "AllocateImage" | "DecodePixels" | "ApplyProfile"
+            | "ConvertAlpha" | "OrientImage" => Some(Self::Decode),
             "RasterTask" | "ReduceImage" => Some(Self::Raster),
             "UploadImage" => Some(Self::Upload),
             "ReadFrame" => Some(Self::Screenshot),

@@ -7,7 +7,7 @@ use boa_engine::{Context, JsObject, JsResult, JsValue};
 use browserlab_protocol::message::{Finish, ToRenderer};
 use browserlab_trace::{self as trace, Category, Stage};
 
-use crate::host::{Fetch, Response};
+use crate::host::{Fetch, Mail, Response};
 use crate::jobs::Waiting;
 use crate::page::page;
 use crate::scheduler::Task;
@@ -36,7 +36,8 @@ pub(crate) fn run(context: &mut Context) -> Finish {
         let now = page.clock.now();
         let task = page.scheduler.borrow_mut().next_task(now, rendering::run_frame);
         let deadline = page.scheduler.borrow().next_deadline();
-        let is_waiting = page.host.is_fetching() || page.navigation.interactive;
+        let is_waiting =
+            page.host.is_fetching() || page.workers.is_busy() || page.navigation.interactive;
         if task.is_none() && deadline.is_none() && !is_waiting {
             return Finish::Idle;
         }
@@ -76,23 +77,30 @@ pub(crate) fn block_on(fetch: &Fetch) -> Response {
     }
 }
 
-/// Handles one message from the browser process, if one comes within `patience`.
+/// Handles one message from the browser process or a worker, if one comes within `patience`.
 fn receive(patience: Option<Duration>) -> bool {
-    let page = page();
-    match page.host.next_message(patience) {
-        Some(ToRenderer::Response(id, response)) => page.host.deliver(id, response),
-        Some(ToRenderer::Input(input)) => {
-            page.scheduler.borrow_mut().queue(|context| rendering::handle_input(input, context));
-        }
-        Some(ToRenderer::Close) => {
-            page.scheduler.borrow_mut().queue(|_| page.finish.set(Some(Finish::Closed)));
-        }
-        Some(ToRenderer::Ask(ask)) => page.watcher.asks.borrow_mut().push_back(ask),
-        Some(ToRenderer::Ping) => page.host.pong(),
-        Some(ToRenderer::Navigate(_) | ToRenderer::Gpu(_)) => {}
+    match page().host.next_mail(patience) {
+        Some(Mail::Browser(message)) => obey(message),
+        Some(Mail::Worker(finished)) => page().workers.deliver(finished),
         None => return false,
     }
     true
+}
+
+fn obey(message: ToRenderer) {
+    let page = page();
+    match message {
+        ToRenderer::Response(id, response) => page.host.deliver(id, response),
+        ToRenderer::Input(input) => {
+            page.scheduler.borrow_mut().queue(|context| rendering::handle_input(input, context));
+        }
+        ToRenderer::Close => {
+            page.scheduler.borrow_mut().queue(|_| page.finish.set(Some(Finish::Closed)));
+        }
+        ToRenderer::Ask(ask) => page.watcher.asks.borrow_mut().push_back(ask),
+        ToRenderer::Ping => page.host.pong(),
+        ToRenderer::Navigate(_) | ToRenderer::Gpu(_) => {}
+    }
 }
 
 fn run_task(task: Task, context: &mut Context) {

@@ -26,9 +26,16 @@ use crate::page::page;
 pub(crate) type Response = Result<Resource, String>;
 type GpuAnswer = (Result<Adapter, NoAdapter>, Vec<OwnedFd>);
 
+/// What wakes the main thread.
+pub(crate) enum Mail {
+    Browser(ToRenderer),
+    Worker(crate::workers::Finished),
+}
+
 pub(crate) struct Host {
     parent: Sender<FromRenderer>,
-    inbox: mpsc::Receiver<ToRenderer>,
+    inbox: mpsc::Receiver<Mail>,
+    mailbox: mpsc::Sender<Mail>,
     /// Apart from the inbox, because it is awaited in the middle of a task.
     gpu_answers: mpsc::Receiver<GpuAnswer>,
     /// By id, each with its response if that is waiting for earlier ones.
@@ -39,16 +46,22 @@ pub(crate) struct Host {
 impl Host {
     pub(crate) fn connect() -> io::Result<Self> {
         let ((to_inbox, inbox), (to_gpu_answers, gpu_answers)) = (mpsc::channel(), mpsc::channel());
+        let mailbox = to_inbox.clone();
         let parent = child::join_parent(move |message, descriptors| match message {
             ToRenderer::Gpu(adapter) => drop(to_gpu_answers.send((adapter, descriptors))),
-            message => drop(to_inbox.send(message)),
+            message => drop(to_inbox.send(Mail::Browser(message))),
         })?;
         let (requests, next_request) = Default::default();
-        Ok(Self { parent, inbox, gpu_answers, requests, next_request })
+        Ok(Self { parent, inbox, mailbox, gpu_answers, requests, next_request })
+    }
+
+    /// The way to the inbox, for another thread.
+    pub(crate) fn mailbox(&self) -> mpsc::Sender<Mail> {
+        self.mailbox.clone()
     }
 
     /// Waits up to `patience`, or without limit, for a message.
-    pub(crate) fn next_message(&self, patience: Option<Duration>) -> Option<ToRenderer> {
+    pub(crate) fn next_mail(&self, patience: Option<Duration>) -> Option<Mail> {
         match patience {
             Some(Duration::ZERO) => self.inbox.try_recv().ok(),
             Some(patience) => self.inbox.recv_timeout(patience).ok(),

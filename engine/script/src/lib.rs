@@ -19,6 +19,7 @@ mod fetch;
 mod file;
 mod host;
 mod html;
+mod images;
 mod jobs;
 mod memory;
 mod page;
@@ -30,13 +31,14 @@ mod uievents;
 mod urls;
 mod watcher;
 mod webidl;
+mod workers;
 mod xhr;
 
 use std::io;
 
 use browserlab_protocol::message::ToRenderer;
 
-use crate::host::Host;
+use crate::host::{Host, Mail};
 use crate::page::Page;
 
 /// boa parses and calls by recursion. Only the pages that are touched cost memory.
@@ -51,7 +53,7 @@ pub fn main() -> io::Result<()> {
 fn run_page() -> io::Result<()> {
     let host = Host::connect()?;
     browserlab_trace::name_thread("CrRendererMain");
-    let Some(ToRenderer::Navigate(navigation)) = host.next_message(None) else {
+    let Some(Mail::Browser(ToRenderer::Navigate(navigation))) = host.next_mail(None) else {
         return Err(io::Error::other("the first message was not a navigation"));
     };
     memory::configure(&navigation.config);

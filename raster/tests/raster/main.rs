@@ -3,3 +3,4 @@
 mod codec;
 mod convert;
 mod draw;
+mod formats;

@@ -21,6 +21,21 @@ macro_rules! family {
 
 static FILES: [[&[u8]; 4]; 3] = [family!("Sans"), family!("Serif"), family!("Mono")];
 
+/// The bundled font for a family's name or generic keyword, if one stands in for it.
+pub fn bundled_font(family: &str, bold: bool, italic: bool) -> Option<&'static [u8]> {
+    let bundled = match family {
+        "sans-serif" | "system-ui" => Bundled::Sans,
+        "serif" | "cursive" | "fantasy" => Bundled::Serif,
+        "monospace" => Bundled::Mono,
+        name => Bundled::named(&FontFamily::Named(name.into()))?,
+    };
+    Some(FILES[bundled as usize][face_index(bold, italic)])
+}
+
+fn face_index(bold: bool, italic: bool) -> usize {
+    usize::from(bold) + 2 * usize::from(italic)
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Bundled {
     Sans,
@@ -48,6 +63,6 @@ impl Bundled {
     pub(super) fn file(self, bold: bool, italic: bool) -> Blob<u8> {
         static BLOBS: OnceLock<[[Blob<u8>; 4]; 3]> = OnceLock::new();
         let blobs = || FILES.map(|family| family.map(|file| Blob::new(Arc::new(file))));
-        BLOBS.get_or_init(blobs)[self as usize][usize::from(bold) + 2 * usize::from(italic)].clone()
+        BLOBS.get_or_init(blobs)[self as usize][face_index(bold, italic)].clone()
     }
 }

@@ -7,6 +7,7 @@ mod shape;
 mod system;
 mod web;
 
+pub use bundled::bundled_font;
 pub(crate) use face::Metrics;
 pub(crate) use fonts::FontUnits;
 pub use fonts::Fonts;

@@ -1,49 +1,17 @@
 //! `drawImage`: <https://html.spec.whatwg.org/#dom-context-2d-drawimage>
 
-use std::rc::Rc;
-
-use boa_engine::{Context, JsResult};
-use browserlab_raster::{DrawOp, ImagePaint, Paint, PixelSize, Shape};
+use boa_engine::{Context, JsResult, JsValue};
+use browserlab_raster::{DrawOp, ImagePaint, Paint, Shape};
 use kurbo::{Affine, Rect};
 
+use super::Source;
 use super::context::{This, all_finite};
-use super::{Canvas, element};
-use crate::dom::{Node, State};
-use crate::html::Image;
-use crate::page::page;
-use crate::webidl::{DomError, Rest, type_error};
-
-enum Source {
-    Image(Rc<Image>),
-    Canvas(Rc<Canvas>),
-}
-
-impl Source {
-    /// `None` if the element has nothing to draw yet.
-    fn of(node: &Node) -> JsResult<Option<Self>> {
-        match (page().document().html_tag(node.id), node.state()) {
-            (Some("canvas"), _) if element::size_of(node).area() == 0 => {
-                Err(DomError::InvalidState.with("the canvas to draw has a width or height of 0"))
-            }
-            (_, State::Canvas(canvas)) => Ok(Some(Self::Canvas(canvas))),
-            (_, State::Image(image)) => Ok(image.drawable()?.map(Self::Image)),
-            (Some("canvas" | "img"), State::None) => Ok(None),
-            _ => Err(type_error("drawImage takes an image or a canvas")),
-        }
-    }
-
-    fn size(&self) -> PixelSize {
-        match self {
-            Self::Image(image) => image.size(),
-            Self::Canvas(canvas) => canvas.surface.borrow().size(),
-        }
-    }
-}
+use crate::webidl::{Rest, type_error};
 
 pub(super) fn draw_image(
-    _: &mut Context,
+    context: &mut Context,
     this: This,
-    node: Node,
+    image: JsValue,
     [x, y]: [f64; 2],
     Rest(rest): Rest<f64>,
 ) -> JsResult<()> {
@@ -53,7 +21,7 @@ pub(super) fn draw_image(
             rest.len() + 3
         )));
     }
-    let Some(source) = Source::of(&node)? else { return Ok(()) };
+    let Some(source) = Source::of(&image, context)? else { return Ok(()) };
     let whole = Rect::from(source.size().bounds());
     let rect =
         |x: f64, y: f64, width: f64, height: f64| Rect::new(x, y, x + width, y + height).abs();
@@ -90,6 +58,8 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect) -> Option<()> {
             let pixels = canvas.surface.borrow_mut().snapshot()?;
             this.surface.borrow_mut().adopt(pixels)?
         }
+        Source::Blank(_) => return None,
+        Source::Bitmap(pixels) => pixels.lend_to(&mut this.surface.borrow_mut())?,
     };
     let paint =
         ImagePaint { image, transform, alpha: state.global_alpha as f32, smooth: state.smoothing };

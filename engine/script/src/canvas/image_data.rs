@@ -4,7 +4,7 @@
 use boa_engine::builtins::array_buffer::AlignedVec;
 use boa_engine::object::builtins::{JsArrayBuffer, JsUint8ClampedArray};
 use boa_engine::{Context, Finalize, JsData, JsError, JsObject, JsResult, JsValue, Trace};
-use browserlab_raster::{BYTES_PER_PIXEL, PixelSize};
+use browserlab_raster::{BYTES_PER_PIXEL, Bitmap, PixelSize};
 
 use super::context::This;
 use super::readback::{self, Request};
@@ -22,6 +22,17 @@ pub(super) struct ImageData {
     /// The buffer under `data`, and where in it the pixels start.
     buffer: JsArrayBuffer,
     offset: usize,
+}
+
+impl ImageData {
+    /// Its straight pixels. `None` if they are beyond the size limits, or its buffer has lost them.
+    pub(super) fn copy(&self) -> Option<Bitmap> {
+        let bytes = self.buffer.data().filter(|_| self.size.is_drawable())?;
+        let pixels = bytes.get(self.offset..self.offset + self.size.bytes())?;
+        let mut bitmap = Bitmap::new(self.size);
+        bitmap.bytes_mut().copy_from_slice(pixels);
+        Some(bitmap)
+    }
 }
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {

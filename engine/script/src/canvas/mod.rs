@@ -3,16 +3,21 @@
 //! The bindings record operations on a [`Surface`]. Where its pixels live is decided in
 //! `policy.rs`, and how they come back to script is in `readback.rs`.
 
+mod bitmap_options;
 mod context;
+mod create_image_bitmap;
 mod display;
 mod draw_image;
 mod element;
+mod export;
 mod gpu;
+mod image_bitmap;
 mod image_data;
 mod path;
 mod pixels;
 mod policy;
 mod readback;
+mod source;
 mod state;
 mod surface;
 mod unsupported;
@@ -25,6 +30,7 @@ use boa_engine::{Context, JsResult};
 pub(crate) use element::{size_changed, size_of};
 pub(crate) use gpu::{Gpu, Texture, or_exit};
 pub(crate) use pixels::HeldBitmap;
+pub(crate) use source::Source;
 pub(crate) use unsupported::warn_of_missing_state;
 
 use self::path::Path;
@@ -83,6 +89,8 @@ impl Canvases {
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     element::install(context)?;
+    export::install(context);
     context::install(context)?;
+    image_bitmap::install(context)?;
     image_data::install(context)
 }

@@ -13,7 +13,7 @@ use super::gpu::Gpu;
 use super::pixels::{HeldBitmap, Pixels};
 use super::policy;
 use super::readback::Request;
-use crate::html::Image;
+use crate::images::Image;
 use crate::memory;
 use crate::page::page;
 use crate::rendering;
@@ -182,7 +182,7 @@ impl Surface {
     pub(super) fn adopt_image(&mut self, image: &Image) -> Option<usize> {
         let pixels = match self.gpu_for_source(image.size()) {
             Some(gpu) => Pixels::Texture(image.texture(|bitmap| bitmap.upload(gpu))?),
-            None => Pixels::Bitmap(image.bitmap()?),
+            None => Pixels::Bitmap(image.bitmap("draw")?),
         };
         self.adopt(pixels)
     }
@@ -203,7 +203,7 @@ impl Surface {
     }
 
     /// The GPU, if this surface is on it and can stay there while drawing an image of `size`.
-    fn gpu_for_source(&mut self, size: PixelSize) -> Option<&'static Gpu> {
+    pub(super) fn gpu_for_source(&mut self, size: PixelSize) -> Option<&'static Gpu> {
         let Pixels::Texture(_) = self.pixels()? else { return None };
         Gpu::for_texture("an image drawn on it", size)
             .map_err(|reason| self.move_to_software(reason))

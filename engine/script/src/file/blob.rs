@@ -1,6 +1,7 @@
 //! `Blob` and `File`: <https://w3c.github.io/FileAPI/#blob-section>
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use boa_engine::object::builtins::JsPromise;
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
@@ -14,13 +15,20 @@ use crate::webidl::{
 
 /// Bytes that never change, and that count towards the next collection.
 #[derive(Clone)]
-pub(crate) struct Bytes(Rc<(Vec<u8>, External)>);
+pub(crate) struct Bytes(Rc<(Arc<Vec<u8>>, External)>);
+
+impl Bytes {
+    /// The same bytes, for another thread.
+    pub(crate) fn shared(&self) -> Arc<Vec<u8>> {
+        self.0.0.clone()
+    }
+}
 
 impl From<Vec<u8>> for Bytes {
     fn from(bytes: Vec<u8>) -> Self {
         memory::make_room(bytes.len());
         let counted = External::new(bytes.len());
-        Self(Rc::new((bytes, counted)))
+        Self(Rc::new((Arc::new(bytes), counted)))
     }
 }
 

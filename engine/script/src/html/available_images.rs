@@ -8,8 +8,8 @@ use std::rc::{Rc, Weak};
 use boa_engine::Context;
 use url::Url;
 
-use super::image::Image;
 use super::loading::{self, LoadDelay};
+use crate::images::Image;
 use crate::page::page;
 
 type Waiter = Box<dyn FnOnce(Option<Rc<Image>>, &mut Context)>;
@@ -47,7 +47,8 @@ pub(crate) fn load_image(
     }
     let name = loading::display_name(reference);
     loading::fetch(reference).then(move |response, _| {
-        let (image, mut list) = (Image::from_response(name, response), list.borrow_mut());
+        let image = Image::open(name, response.map(|resource| resource.body));
+        let mut list = list.borrow_mut();
         // Forgetting the dead only before the table grows keeps each load cheap.
         if list.len() == list.capacity() {
             list.retain(

@@ -2,23 +2,22 @@
 //!
 //! `load` fires once the header has been read. The pixels are decoded when they are first drawn.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use boa_engine::{Context, JsResult};
 use browserlab_document::{Element, NodeData};
-use browserlab_protocol::message::Resource;
-use browserlab_raster::{ImageHeader, PixelSize, decode_image};
-use browserlab_trace::{self as trace, Category, Stage};
+use browserlab_raster::PixelSize;
 
 use super::element::{reflect_dimension, reflect_source};
-use super::load_image;
-use crate::canvas::{HeldBitmap, Texture};
+use super::{image_decode, load_image};
 use crate::dom::{self, Event, Node, State, reflect};
-use crate::memory::{self, External};
+use crate::images::Image;
 use crate::page::page;
 use crate::rendering;
-use crate::webidl::{DomError, Interface};
+use crate::webidl::Interface;
+
+type Waiter = Box<dyn FnOnce(&Rc<ImageState>, &mut Context)>;
 
 /// What an image element is showing, and whether something newer is on its way.
 #[derive(Default)]
@@ -28,73 +27,7 @@ pub(crate) struct ImageState {
     pending: Cell<bool>,
     /// Counts changes of `src`, so that a response to an earlier one is ignored.
     request: Cell<u64>,
-}
-
-/// An image file, and the forms of it that have been needed so far.
-pub(crate) struct Image {
-    pub(crate) id: u64,
-    name: String,
-    file: Vec<u8>,
-    _counted: External,
-    header: ImageHeader,
-    decoded: RefCell<Option<Rc<HeldBitmap>>>,
-    is_damaged: Cell<bool>,
-    texture: OnceCell<Rc<Texture>>,
-}
-
-impl Image {
-    /// `None`, with a warning, if the response is no image.
-    pub(super) fn from_response(
-        name: String,
-        response: Result<Resource, String>,
-    ) -> Option<Rc<Self>> {
-        let image = response.and_then(|resource| open(name.clone(), resource.body));
-        image
-            .map_err(|reason| page().warn(format!("cannot load the image {name}: {reason}")))
-            .ok()
-            .map(Rc::new)
-    }
-
-    pub(crate) fn size(&self) -> PixelSize {
-        self.header.size
-    }
-
-    /// Its pixels, unless the file turns out to be damaged.
-    pub(crate) fn bitmap(&self) -> Option<Rc<HeldBitmap>> {
-        if self.decoded.borrow().is_none() {
-            self.decoded.replace(self.decode());
-        }
-        self.decoded.borrow().clone()
-    }
-
-    /// Its pixels on the GPU. A second copy is kept only if a software canvas has needed one.
-    pub(crate) fn texture(
-        &self,
-        upload: impl FnOnce(&HeldBitmap) -> Rc<Texture>,
-    ) -> Option<Rc<Texture>> {
-        if self.texture.get().is_none() {
-            let bitmap = self.decoded.borrow().clone().or_else(|| self.decode())?;
-            self.texture.get_or_init(|| upload(&bitmap));
-        }
-        self.texture.get().cloned()
-    }
-
-    fn decode(&self) -> Option<Rc<HeldBitmap>> {
-        if self.is_damaged.get() {
-            return None;
-        }
-        memory::make_room(self.size().bytes());
-        let args = [
-            ("imageType", self.header.media_type.into()),
-            ("bytes", self.file.len().into()),
-            ("pixels", self.size().area().into()),
-        ];
-        let _span = trace::span(Category::TimelineDetail, Stage::Decode.span_name(), &args);
-        let bitmap = decode_image(&self.file)
-            .inspect_err(|error| page().warn(format!("cannot decode {}: {error}", self.name)));
-        self.is_damaged.set(bitmap.is_err());
-        bitmap.ok().map(HeldBitmap::new)
-    }
+    waiters: RefCell<Vec<Waiter>>,
 }
 
 impl ImageState {
@@ -102,12 +35,24 @@ impl ImageState {
         self.current.borrow().clone()
     }
 
-    /// What `drawImage` should draw: nothing while it loads, and an error if it is broken.
-    pub(crate) fn drawable(&self) -> JsResult<Option<Rc<Image>>> {
-        if self.broken.get() {
-            return Err(DomError::InvalidState.with("the image is broken, so it cannot be drawn"));
+    pub(crate) fn is_broken(&self) -> bool {
+        self.broken.get()
+    }
+
+    pub(super) fn request(&self) -> u64 {
+        self.request.get()
+    }
+
+    /// Calls `then` once the load that is under way has ended or has been given up.
+    pub(super) fn when_loaded(self: &Rc<Self>, then: Waiter, context: &mut Context) {
+        if self.pending.get() { self.waiters.borrow_mut().push(then) } else { then(self, context) }
+    }
+
+    fn wake_waiters(self: &Rc<Self>) {
+        for waiter in self.waiters.take() {
+            let state = self.clone();
+            page().scheduler.borrow_mut().queue(move |context| waiter(&state, context));
         }
-        Ok(self.current())
     }
 }
 
@@ -121,6 +66,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .getter("naturalWidth", |_: &mut Context, node: Node| natural_size(&node).width)
         .getter("naturalHeight", |_: &mut Context, node: Node| natural_size(&node).height)
         .getter("complete", |_: &mut Context, node: Node| !state(&node).pending.get())
+        .method("decode", image_decode::decode)
         .expose()?;
     Interface::new("Image", context).constructor(construct).expose_as_factory_of("HTMLImageElement")
 }
@@ -133,7 +79,7 @@ fn construct(context: &mut Context, width: Option<u32>, height: Option<u32>) -> 
     node
 }
 
-fn state(node: &Node) -> Rc<ImageState> {
+pub(super) fn state(node: &Node) -> Rc<ImageState> {
     match node.state() {
         State::Image(state) => state,
         _ => Rc::default(),
@@ -165,6 +111,7 @@ pub(super) fn update(node: &Node) {
     state.request.update(|request| request + 1);
     state.pending.set(src.is_some());
     state.broken.set(false);
+    state.wake_waiters();
     let Some(src) = src else { return drop(state.current.take()) };
 
     let request = state.request.get();
@@ -175,6 +122,7 @@ pub(super) fn update(node: &Node) {
         state.pending.set(false);
         state.broken.set(image.is_none());
         state.current.replace(image);
+        state.wake_waiters();
         rendering::image_resized(node.id);
         dom::fire(
             &node.object(),
@@ -183,19 +131,4 @@ pub(super) fn update(node: &Node) {
             context,
         );
     });
-}
-
-fn open(name: String, file: Vec<u8>) -> Result<Image, String> {
-    let header = ImageHeader::read(&file).map_err(|error| error.to_string())?;
-    memory::make_room(file.len());
-    Ok(Image {
-        id: rendering::new_image_id(),
-        name,
-        _counted: External::new(file.len()),
-        file,
-        header,
-        decoded: RefCell::default(),
-        is_damaged: Cell::new(false),
-        texture: OnceCell::new(),
-    })
 }

@@ -12,6 +12,7 @@ pub(crate) mod focus;
 pub(crate) mod forms;
 mod hyperlink;
 mod image;
+mod image_decode;
 pub(crate) mod loading;
 mod location;
 mod module;
@@ -24,12 +25,13 @@ use boa_engine::{Context, JsResult};
 
 pub(crate) use activation::{Activation, Interaction, click};
 pub(crate) use available_images::{AvailableImages, load_image};
+pub(crate) use base64::encode_base64;
 pub(crate) use document::{base_url_of, body};
 pub(crate) use element::{
     attribute_changed, children_changed, reflect_dimension, reflect_url, subtree_created,
 };
 pub(crate) use element_table::interface_of;
-pub(crate) use image::{Image, ImageState};
+pub(crate) use image::ImageState;
 pub(crate) use loading::{Loading, start_loading};
 pub(crate) use module::Modules;
 pub(crate) use script::{compile_handler, evaluate};

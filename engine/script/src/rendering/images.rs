@@ -12,7 +12,8 @@ use url::Url;
 
 use crate::canvas::{self, Canvas};
 use crate::dom::{self, State};
-use crate::html::{Image, load_image};
+use crate::html::load_image;
+use crate::images::Image;
 use crate::page::page;
 
 #[derive(Default)]
@@ -145,7 +146,11 @@ impl browserlab_compositor::Images for Lender {
             Holder::Image(image) => (image.upgrade(), None),
             Holder::Canvas(canvas) => (None, canvas.upgrade()),
         };
-        Some(image.and_then(|image| image.bitmap()).or_else(|| canvas?.bitmap(self.reads_back))?)
+        Some(
+            image
+                .and_then(|image| image.bitmap("paint"))
+                .or_else(|| canvas?.bitmap(self.reads_back))?,
+        )
     }
 
     fn texture(&mut self, key: ImageKey) -> Option<TextureId> {

@@ -18,6 +18,7 @@ pub(crate) fn of_file(path: &str) -> &'static str {
         "gif" => "image/gif",
         "webp" => "image/webp",
         "bmp" => "image/bmp",
+        "ico" => "image/x-icon",
         "ttf" => "font/ttf",
         "otf" => "font/otf",
         "woff" => "font/woff",

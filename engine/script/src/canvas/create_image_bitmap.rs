@@ -1,0 +1,124 @@
+//! `createImageBitmap`: <https://html.spec.whatwg.org/#dom-createimagebitmap>
+//!
+//! The main thread takes what the source holds at the time of the call. A worker does the rest.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use boa_engine::builtins::promise::ResolvingFunctions;
+use boa_engine::object::builtins::JsPromise;
+use boa_engine::{Context, JsError, JsResult, JsValue};
+use browserlab_raster::{Bitmap, ImageHeader};
+
+use super::bitmap_options::Options;
+use super::image_bitmap::ImageBitmap;
+use super::image_data::ImageData;
+use super::source::Unusable;
+use super::{HeldBitmap, Source};
+use crate::file::Blob;
+use crate::page::page;
+use crate::webidl::{DomError, FromJs, Native, Rest};
+use crate::{event_loop, images, memory};
+
+enum Input {
+    File(Arc<Vec<u8>>),
+    /// With whether they are premultiplied.
+    Pixels(Rc<HeldBitmap>, bool),
+}
+
+pub(super) fn create_image_bitmap(
+    context: &mut Context,
+    source: JsValue,
+    Rest(arguments): Rest<JsValue>,
+) -> JsResult<JsValue> {
+    let (promise, resolvers) = JsPromise::new_pending(context);
+    if let Err(error) = start(&source, &arguments, resolvers.clone(), context) {
+        resolvers.reject.call(&JsValue::undefined(), &[error.into_opaque(context)?], context)?;
+    }
+    Ok(promise.into())
+}
+
+fn start(
+    source: &JsValue,
+    arguments: &[JsValue],
+    promise: ResolvingFunctions,
+    context: &mut Context,
+) -> JsResult<()> {
+    let options = Options::parse(arguments, context)?;
+    let input = match take_input(source, options, context) {
+        Ok(input) => input,
+        Err(Unusable::InvalidState(reason)) => {
+            return Err(JsError::from_opaque(DomError::InvalidState.exception(reason, context)?));
+        }
+        Err(other) => return Err(other.into()),
+    };
+    let wanted = options.form.premultiplied;
+    let settle = move |made, context: &mut Context| settle(&promise, made, wanted, context);
+    let finish = {
+        let settle = settle.clone();
+        move |made: Result<Bitmap, String>, context: &mut Context| {
+            memory::make_room(0);
+            settle(made.map(HeldBitmap::new), context)
+        }
+    };
+    let workers = &page().workers;
+    match input {
+        Input::File(file) => workers.run(move || decode(&file, options), finish),
+        Input::Pixels(held, premultiplied) if options.keeps_shape() && premultiplied == wanted => {
+            page().scheduler.borrow_mut().queue(move |context| settle(Ok(held), context));
+        }
+        Input::Pixels(held, premultiplied) => {
+            let copy = Bitmap::clone(&held);
+            workers.run(move || options.apply(copy, premultiplied), finish);
+        }
+    }
+    // Dropped bitmaps are collected while the worker is busy, and not when its result is awaited.
+    memory::make_room(0);
+    Ok(())
+}
+
+fn take_input(value: &JsValue, options: Options, context: &mut Context) -> Result<Input, Unusable> {
+    if let Ok(blob) = Native::<Blob>::from_js(value, context) {
+        return Ok(Input::File(blob.get().bytes.shared()));
+    }
+    if let Ok(data) = Native::<ImageData>::from_js(value, context) {
+        let reason = Unusable::InvalidState("the ImageData is too large, or has lost its buffer");
+        return Ok(Input::Pixels(HeldBitmap::new(data.get().copy().ok_or(reason)?), false));
+    }
+    let source = Source::check(value, context)?;
+    Ok(match source.ok_or(Unusable::InvalidState("the image has not loaded"))? {
+        Source::Image(image) => match image.cached(options.form) {
+            Some(bitmap) => Input::Pixels(bitmap, options.form.premultiplied),
+            None => Input::File(image.file.shared()),
+        },
+        Source::Bitmap(pixels) => Input::Pixels(pixels.bitmap.clone(), pixels.is_premultiplied),
+        canvas => {
+            let reason = Unusable::InvalidState("the canvas is beyond the size limits");
+            Input::Pixels(canvas.drawn().ok_or(reason)?, true)
+        }
+    })
+}
+
+fn decode(file: &[u8], options: Options) -> Result<Bitmap, String> {
+    let explain = |error| format!("the image cannot be decoded: {error}");
+    options.output_size(ImageHeader::read(file).map_err(explain)?.size)?;
+    let decoded = images::decode(file, options.form, "createImageBitmap").map_err(explain)?;
+    options.apply(decoded.bitmap, options.form.premultiplied)
+}
+
+fn settle(
+    promise: &ResolvingFunctions,
+    made: Result<Rc<HeldBitmap>, String>,
+    is_premultiplied: bool,
+    context: &mut Context,
+) {
+    event_loop::enter_script(context, |context| {
+        let (function, value) = match made {
+            Ok(bitmap) => {
+                (&promise.resolve, ImageBitmap::create(bitmap, is_premultiplied, context).into())
+            }
+            Err(reason) => (&promise.reject, DomError::InvalidState.exception(&reason, context)?),
+        };
+        function.call(&JsValue::undefined(), &[value], context)
+    });
+}

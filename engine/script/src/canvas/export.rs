@@ -1,0 +1,89 @@
+//! `toDataURL` and `toBlob`: <https://html.spec.whatwg.org/#serialising-bitmaps-to-a-file>
+
+use std::rc::Rc;
+
+use boa_engine::{Context, JsResult, JsValue};
+use browserlab_raster::{Bitmap, Encoding};
+use browserlab_trace::{self as trace, Category};
+
+use super::{HeldBitmap, Source, size_of};
+use crate::dom::Node;
+use crate::event_loop;
+use crate::file::Blob;
+use crate::html::encode_base64;
+use crate::page::page;
+use crate::webidl::{Callback, Interface, type_error};
+
+/// Chromium's.
+const DEFAULT_JPEG_QUALITY: u8 = 92;
+const DEFAULT_WEBP_QUALITY: u8 = 80;
+
+pub(super) fn install(context: &mut Context) {
+    Interface::extend("HTMLCanvasElement", context)
+        .method("toDataURL", to_data_url)
+        .method("toBlob", to_blob);
+}
+
+fn to_data_url(
+    context: &mut Context,
+    node: Node,
+    media_type: Option<String>,
+    quality: Option<JsValue>,
+) -> JsResult<String> {
+    let encoding = encoding_for(media_type, quality);
+    Ok(match pixels_of(&node, context)?.and_then(|pixels| encode(&pixels, encoding)) {
+        Some(file) => format!("data:{};base64,{}", encoding.media_type(), encode_base64(&file)),
+        None => "data:,".into(),
+    })
+}
+
+fn to_blob(
+    context: &mut Context,
+    node: Node,
+    Callback(callback): Callback,
+    media_type: Option<String>,
+    quality: Option<JsValue>,
+) -> JsResult<()> {
+    let encoding = encoding_for(media_type, quality);
+    let copy = pixels_of(&node, context)?.map(|pixels| Bitmap::clone(&pixels));
+    let answer = move |file: Option<Vec<u8>>, context: &mut Context| {
+        let blob = file.map(|file| Blob::new(file.into(), encoding.media_type()));
+        let blob = blob.map_or(JsValue::null(), |blob| blob.into_object(context).into());
+        event_loop::call(&callback, &JsValue::undefined(), &[blob], context);
+    };
+    page().workers.run(move || encode(&copy?, encoding), answer);
+    Ok(())
+}
+
+/// `None` if the canvas is empty or beyond the size limits.
+fn pixels_of(node: &Node, context: &mut Context) -> JsResult<Option<Rc<HeldBitmap>>> {
+    if page().document().html_tag(node.id) != Some("canvas") {
+        return Err(type_error("expected an object of type HTMLCanvasElement"));
+    }
+    if !size_of(node).is_drawable() {
+        return Ok(None);
+    }
+    Ok(Source::of(&node.object().into(), context)?.and_then(|source| source.drawn()))
+}
+
+/// Any other type gives a PNG, and any quality but a number from 0 to 1 gives the default.
+fn encoding_for(media_type: Option<String>, quality: Option<JsValue>) -> Encoding {
+    let quality = quality.and_then(|value| value.as_number()).filter(|q| (0.0..=1.0).contains(q));
+    let percent = quality.map(|quality| ((quality * 100.0).round() as u8).max(1));
+    match &*media_type.unwrap_or_default().to_ascii_lowercase() {
+        "image/jpeg" => Encoding::Jpeg(percent.unwrap_or(DEFAULT_JPEG_QUALITY)),
+        "image/webp" if quality == Some(1.0) => Encoding::LosslessWebp,
+        "image/webp" => Encoding::Webp(percent.unwrap_or(DEFAULT_WEBP_QUALITY)),
+        _ => Encoding::QuickPng,
+    }
+}
+
+fn encode(bitmap: &Bitmap, encoding: Encoding) -> Option<Vec<u8>> {
+    let size = bitmap.size();
+    let args = [("imageType", encoding.media_type().into()), ("pixels", size.area().into())];
+    let _span = trace::span(Category::Canvas, "EncodeImage", &args);
+    // A JPEG shows the canvas over black, which is what premultiplied colours are.
+    let is_ready = matches!(encoding, Encoding::Jpeg(_)) || bitmap.is_opaque();
+    let straight = (!is_ready).then(|| bitmap.unpremultiplied());
+    encoding.encode(straight.as_ref().unwrap_or(bitmap).bytes(), size).ok()
+}

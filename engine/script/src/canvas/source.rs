@@ -1,0 +1,114 @@
+//! What can be drawn or uploaded: <https://html.spec.whatwg.org/#canvasimagesource>
+
+use std::rc::Rc;
+
+use boa_engine::{Context, JsError, JsResult, JsValue};
+use browserlab_raster::{Bitmap, PixelSize};
+use browserlab_trace::Stage;
+
+use super::image_bitmap::{BitmapPixels, ImageBitmap};
+use super::{Canvas, HeldBitmap, element};
+use crate::dom::{Node, State};
+use crate::images::{Form, Image};
+use crate::memory;
+use crate::page::page;
+use crate::webidl::{DomError, FromJs, Native, type_error};
+
+pub(crate) enum Source {
+    Image(Rc<Image>),
+    Canvas(Rc<Canvas>),
+    /// A canvas that has no context, and so is transparent.
+    Blank(PixelSize),
+    Bitmap(Rc<BitmapPixels>),
+}
+
+/// Why a value cannot be used as an image.
+pub(super) enum Unusable {
+    WrongType,
+    InvalidState(&'static str),
+}
+
+impl From<Unusable> for JsError {
+    fn from(unusable: Unusable) -> Self {
+        match unusable {
+            Unusable::WrongType => type_error("expected an image, a canvas or an ImageBitmap"),
+            Unusable::InvalidState(reason) => DomError::InvalidState.with(reason),
+        }
+    }
+}
+
+impl Source {
+    /// `None` if it has nothing to draw yet.
+    pub(crate) fn of(value: &JsValue, context: &mut Context) -> JsResult<Option<Self>> {
+        Ok(Self::check(value, context)?)
+    }
+
+    /// <https://html.spec.whatwg.org/#check-the-usability-of-the-image-argument>
+    pub(super) fn check(value: &JsValue, context: &mut Context) -> Result<Option<Self>, Unusable> {
+        let refuse = |reason| Err(Unusable::InvalidState(reason));
+        if let Ok(bitmap) = Native::<ImageBitmap>::from_js(value, context) {
+            let source = bitmap.get().pixels.clone().map(Self::Bitmap);
+            return if source.is_some() { Ok(source) } else { refuse("the ImageBitmap is closed") };
+        }
+        let node = Node::from_js(value, context).map_err(|_| Unusable::WrongType)?;
+        match (page().document().html_tag(node.id), node.state()) {
+            (Some("canvas"), _) if element::size_of(&node).area() == 0 => {
+                refuse("the canvas to draw has a width or height of 0")
+            }
+            (_, State::Canvas(canvas)) => Ok(Some(Self::Canvas(canvas))),
+            (_, State::Image(image)) if image.is_broken() => {
+                refuse("the image is broken, so it cannot be drawn")
+            }
+            (_, State::Image(image)) => Ok(image.current().map(Self::Image)),
+            (Some("canvas"), State::None) => Ok(Some(Self::Blank(element::size_of(&node)))),
+            (Some("img"), State::None) => Ok(None),
+            _ => Err(Unusable::WrongType),
+        }
+    }
+
+    pub(crate) fn size(&self) -> PixelSize {
+        match self {
+            Self::Image(image) => image.size(),
+            Self::Canvas(canvas) => canvas.surface.borrow().size(),
+            Self::Blank(size) => *size,
+            Self::Bitmap(pixels) => pixels.bitmap.size(),
+        }
+    }
+
+    /// Its rows from the top down, as RGBA in the form that is asked for. An `ImageBitmap` has the
+    /// form that it was made with. `None` for a canvas beyond the size limits.
+    #[expect(dead_code)]
+    pub(crate) fn for_upload(
+        &self,
+        premultiplied: bool,
+        applies_profile: bool,
+    ) -> Option<Rc<HeldBitmap>> {
+        match self {
+            Self::Image(image) => {
+                image.bitmap_in(Form { premultiplied, applies_profile }, "upload")
+            }
+            Self::Canvas(_) if !premultiplied => self.drawn().map(|drawn| straighten(&drawn)),
+            Self::Canvas(_) | Self::Blank(_) => self.drawn(),
+            Self::Bitmap(pixels) => Some(pixels.bitmap.clone()),
+        }
+    }
+
+    /// Its premultiplied pixels in this process. `None` for a canvas beyond the size limits.
+    pub(super) fn drawn(&self) -> Option<Rc<HeldBitmap>> {
+        match self {
+            Self::Image(image) => image.bitmap("draw"),
+            Self::Canvas(canvas) => Some(canvas.surface.borrow_mut().snapshot()?.to_bitmap()),
+            Self::Blank(size) => size.is_drawable().then(|| {
+                memory::make_room(size.bytes());
+                HeldBitmap::new(Bitmap::new(*size))
+            }),
+            Self::Bitmap(pixels) => Some(pixels.premultiplied()),
+        }
+    }
+}
+
+fn straighten(bitmap: &Bitmap) -> Rc<HeldBitmap> {
+    memory::make_room(bitmap.size().bytes());
+    let _span = Stage::Convert.span(bitmap.size().bytes());
+    HeldBitmap::new(bitmap.unpremultiplied())
+}

@@ -1,0 +1,54 @@
+//! One traced decode, on whichever thread calls it.
+
+use std::rc::Rc;
+use std::sync::Mutex;
+
+use browserlab_document::bundled_font;
+use browserlab_raster::{
+    Bitmap, DecodeError, DecodeOptions, Decoded, ImageHeader, PixelSize, decode_reusing,
+};
+use browserlab_trace::{self as trace, Category, Stage};
+
+use crate::canvas::HeldBitmap;
+
+/// A larger bitmap is not worth holding on to in the hope of another of its size.
+const MAX_SPARE_BYTES: usize = 64 << 20;
+
+/// The last bitmap that was let go. A page's images often come in one size, as a video's frames do.
+static SPARE: Mutex<Option<Bitmap>> = Mutex::new(None);
+
+/// What is done to a file's pixels after its codec has given them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Form {
+    pub(crate) premultiplied: bool,
+    pub(crate) applies_profile: bool,
+}
+
+impl Form {
+    /// What pages and 2D canvases draw.
+    pub(crate) const DRAWN: Self = Self { premultiplied: true, applies_profile: true };
+}
+
+pub(crate) fn decode(file: &[u8], form: Form, cause: &str) -> Result<Decoded, DecodeError> {
+    let header = ImageHeader::read(file)?;
+    let args = [
+        ("imageType", header.media_type.into()),
+        ("codec", header.codec.into()),
+        ("bytes", file.len().into()),
+        ("pixels", header.size.area().into()),
+        ("cause", cause.into()),
+    ];
+    let _span = trace::span(Category::Raster, Stage::Decode.span_name(), &args);
+    let Form { premultiplied, applies_profile } = form;
+    let options = DecodeOptions { premultiplied, applies_profile, fonts: Some(bundled_font) };
+    decode_reusing(file, options, SPARE.lock().ok().and_then(|mut spare| spare.take()))
+}
+
+/// Keeps the memory of `bitmap` for the next decode and leaves it empty, unless it is shared.
+pub(crate) fn recycle(bitmap: &mut Rc<HeldBitmap>) {
+    if let Some(held) = Rc::get_mut(bitmap).filter(|held| held.size().bytes() <= MAX_SPARE_BYTES)
+        && let Ok(mut spare) = SPARE.lock()
+    {
+        *spare = Some(std::mem::replace(&mut **held, Bitmap::new(PixelSize::new(0, 0))));
+    }
+}

@@ -1,0 +1,132 @@
+//! An image file, and the pixels that have been decoded from it.
+//!
+//! Loading reads only the header. The pixels are decoded by whoever first needs them, which stalls
+//! the main thread, or ahead of time on a worker. `cache.rs` keeps them within a budget.
+
+mod cache;
+mod decoding;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use boa_engine::Context;
+use browserlab_raster::{Decoded, ImageHeader, PixelSize};
+
+pub(crate) use self::cache::Cache;
+pub(crate) use self::decoding::{Form, decode, recycle};
+use crate::canvas::{HeldBitmap, Texture};
+use crate::file::Bytes;
+use crate::page::page;
+use crate::{memory, rendering};
+
+type Waiter = Box<dyn FnOnce(bool, &mut Context)>;
+
+pub(crate) struct Image {
+    pub(crate) id: u64,
+    name: String,
+    pub(crate) file: Bytes,
+    header: ImageHeader,
+    /// Known once it has been decoded.
+    is_opaque: Cell<bool>,
+    /// Who is waiting for a worker that is decoding it.
+    waiters: RefCell<Vec<Waiter>>,
+}
+
+impl Drop for Image {
+    fn drop(&mut self) {
+        page().decoded_images.forget(self.id);
+    }
+}
+
+impl Image {
+    /// `None`, with a warning, if `file` is missing or is no image.
+    pub(crate) fn open(name: String, file: Result<Vec<u8>, String>) -> Option<Rc<Self>> {
+        let with_header = |file: Vec<u8>| {
+            Ok((ImageHeader::read(&file).map_err(|error| error.to_string())?, file))
+        };
+        let (header, file) = file
+            .and_then(with_header)
+            .map_err(|reason| page().warn(format!("cannot load the image {name}: {reason}")))
+            .ok()?;
+        let (id, (is_opaque, waiters)) = (rendering::new_image_id(), Default::default());
+        Some(Rc::new(Self { id, name, file: file.into(), header, is_opaque, waiters }))
+    }
+
+    pub(crate) fn size(&self) -> PixelSize {
+        self.header.size
+    }
+
+    /// Its pixels for drawing. If they must be decoded first, the trace gives `cause` as the reason.
+    pub(crate) fn bitmap(&self, cause: &str) -> Option<Rc<HeldBitmap>> {
+        self.bitmap_in(Form::DRAWN, cause)
+    }
+
+    pub(crate) fn bitmap_in(&self, form: Form, cause: &str) -> Option<Rc<HeldBitmap>> {
+        self.cached(form).or_else(|| Some(self.keep(form, self.decode_now(form, cause)?)))
+    }
+
+    /// Its pixels in `form`, if that takes no decoding.
+    pub(crate) fn cached(&self, form: Form) -> Option<Rc<HeldBitmap>> {
+        page().decoded_images.bitmap(self.id, self.simplest(form))
+    }
+
+    /// Its pixels on the GPU. A copy is kept in this process only if something else has needed one.
+    pub(crate) fn texture(
+        &self,
+        upload: impl FnOnce(&HeldBitmap) -> Rc<Texture>,
+    ) -> Option<Rc<Texture>> {
+        let cache = &page().decoded_images;
+        cache.texture(self.id).or_else(|| {
+            let decoded = || Some(HeldBitmap::new(self.decode_now(Form::DRAWN, "draw")?.bitmap));
+            let texture = upload(&*self.cached(Form::DRAWN).or_else(decoded)?);
+            cache.add_texture(self.id, self.size(), texture.clone());
+            Some(texture)
+        })
+    }
+
+    /// Has a worker decode it for drawing, and then tells a task whether that gave any pixels.
+    pub(crate) fn decode_ahead(self: Rc<Self>, then: impl FnOnce(bool, &mut Context) + 'static) {
+        if self.cached(Form::DRAWN).is_some() || page().decoded_images.texture(self.id).is_some() {
+            return page().scheduler.borrow_mut().queue(move |context| then(true, context));
+        }
+        self.waiters.borrow_mut().push(Box::new(then));
+        if self.waiters.borrow().len() > 1 {
+            return;
+        }
+        let file = self.file.shared();
+        let finish = move |decoded, context: &mut Context| {
+            memory::make_room(0);
+            let kept = self.review(decoded).map(|decoded| self.keep(Form::DRAWN, decoded));
+            self.waiters.take().into_iter().for_each(|then| then(kept.is_some(), context));
+        };
+        page().workers.run(move || decode(&file, Form::DRAWN, "decode()"), finish);
+    }
+
+    /// Forms that give the same pixels for this file share one entry in the cache.
+    fn simplest(&self, form: Form) -> Form {
+        Form {
+            premultiplied: form.premultiplied || self.is_opaque.get(),
+            applies_profile: form.applies_profile || !self.header.has_profile,
+        }
+    }
+
+    fn decode_now(&self, form: Form, cause: &str) -> Option<Decoded> {
+        memory::make_room(self.size().bytes());
+        self.review(decode(&self.file, form, cause))
+    }
+
+    /// Warns of what is wrong with the file.
+    fn review(&self, decoded: Result<Decoded, browserlab_raster::DecodeError>) -> Option<Decoded> {
+        let damage = decoded.as_ref().map_or_else(Some, |decoded| decoded.damage.as_ref());
+        if let Some(damage) = damage {
+            page().warn(format!("cannot decode all of {}: {damage}", self.name));
+        }
+        decoded.ok().inspect(|decoded| self.is_opaque.set(decoded.is_opaque))
+    }
+
+    fn keep(&self, form: Form, decoded: Decoded) -> Rc<HeldBitmap> {
+        let bitmap = HeldBitmap::new(decoded.bitmap);
+        page().decoded_images.add_bitmap(self.id, self.simplest(form), bitmap.clone());
+        bitmap
+    }
+}

@@ -1,0 +1,167 @@
+//! SVG, with resvg. As an image it runs no script and loads nothing but `data:` URLs.
+//!
+//! DEVIATION: it is drawn once at its own size, and from then on is scaled like any bitmap.
+
+use std::sync::Mutex;
+
+use resvg::tiny_skia::{PixmapMut, Transform};
+use resvg::usvg::{self, FontFamily, FontKey, ImageHrefResolver, roxmltree};
+
+use super::{Alpha, DecodeError, ImageHeader, Reader, broken, require_drawable};
+use crate::{Bitmap, PixelSize};
+
+/// Gives the font file for a family's name or generic keyword, in bold and in italic if asked.
+pub type FontFinder = fn(family: &str, bold: bool, italic: bool) -> Option<&'static [u8]>;
+
+/// What CSS gives an image that has no size of its own.
+const DEFAULT_SIZE: [f32; 2] = [300.0, 150.0];
+const FONT_SIZE: f32 = 16.0;
+const PIXELS_PER_UNIT: [(&str, f32); 8] = [
+    ("px", 1.0),
+    ("pt", 96.0 / 72.0),
+    ("pc", 16.0),
+    ("in", 96.0),
+    ("cm", 96.0 / 2.54),
+    ("mm", 96.0 / 25.4),
+    ("em", FONT_SIZE),
+    ("", 1.0),
+];
+
+pub(super) fn open(file: &[u8], fonts: Option<FontFinder>) -> Result<Reader<'_>, DecodeError> {
+    let text = str::from_utf8(file).map(|text| text.trim_start_matches('\u{feff}').trim_start());
+    let text = text.ok().filter(|text| text.starts_with('<') && text.contains("<svg"));
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let document =
+        roxmltree::Document::parse_with_options(text.ok_or(DecodeError::UnknownFormat)?, options)
+            .map_err(|error| broken("SVG", error))?;
+    if !document.root_element().has_tag_name(("http://www.w3.org/2000/svg", "svg")) {
+        return Err(broken("SVG", "its root is not an <svg> with SVG's xmlns"));
+    }
+    let size = size_of(document.root_element());
+    let read = move |bitmap: &mut Bitmap| draw(&document, fonts, bitmap);
+    Ok(Reader::new(("image/svg+xml", "resvg"), size, Alpha::Premultiplied, read))
+}
+
+/// The width of the `viewBox` over its height.
+fn ratio_of(root: roxmltree::Node) -> Option<f32> {
+    let numbers = root.attribute("viewBox")?.split(|c: char| c == ',' || c.is_whitespace());
+    let mut sides = numbers.filter(|number| !number.is_empty()).skip(2).map(str::parse::<f32>);
+    Some(sides.next()?.ok()? / sides.next()?.ok()?)
+        .filter(|ratio| ratio.is_finite() && *ratio > 0.0)
+}
+
+/// <https://drafts.csswg.org/css-images-3/#default-sizing>
+fn size_of(root: roxmltree::Node) -> PixelSize {
+    let length = |name| {
+        let text = root.attribute(name)?.trim();
+        let in_unit = |&(unit, pixels): &(&str, f32)| {
+            Some(text.strip_suffix(unit)?.parse::<f32>().ok()? * pixels)
+        };
+        PIXELS_PER_UNIT.iter().find_map(in_unit)
+    };
+    let [most_width, most_height] = DEFAULT_SIZE;
+    let (width, height) = match (length("width"), length("height"), ratio_of(root)) {
+        (Some(width), None, Some(ratio)) => (width, width / ratio),
+        (None, Some(height), Some(ratio)) => (height * ratio, height),
+        (None, None, Some(ratio)) => {
+            (most_width.min(most_height * ratio), most_height.min(most_width / ratio))
+        }
+        (width, height, _) => (width.unwrap_or(most_width), height.unwrap_or(most_height)),
+    };
+    PixelSize::new(width.round() as u32, height.round() as u32)
+}
+
+fn draw(
+    document: &roxmltree::Document,
+    finder: Option<FontFinder>,
+    bitmap: &mut Bitmap,
+) -> Result<(), DecodeError> {
+    let PixelSize { width, height } = bitmap.size();
+    let mut options = usvg::Options { font_size: FONT_SIZE, ..Default::default() };
+    options.default_size =
+        usvg::Size::from_wh(width as f32, height as f32).unwrap_or(options.default_size);
+    let fonts = Fonts { finder, files: Mutex::default() };
+    let resolvers = usvg::Resolvers { image_href: embedded_images_only(), font: &fonts };
+    let tree = usvg::Tree::from_xmltree(document, &options, &resolvers)
+        .map_err(|error| broken("SVG", error))?;
+    let transform = match ratio_of(document.root_element()) {
+        Some(_) => Transform::from_scale(
+            width as f32 / tree.size().width(),
+            height as f32 / tree.size().height(),
+        ),
+        None => Transform::identity(),
+    };
+    check_patterns(tree.root(), transform)?;
+    if let Some(mut pixmap) = PixmapMut::from_bytes(bitmap.bytes_mut(), width, height) {
+        resvg::render(&tree, transform, &mut pixmap);
+    }
+    Ok(())
+}
+
+/// resvg draws a pattern's whole tile into a bitmap, however little of it shows.
+fn check_patterns(group: &usvg::Group, outer: Transform) -> Result<(), DecodeError> {
+    group.children().iter().try_for_each(|node| {
+        let transform = outer.pre_concat(node.abs_transform());
+        let mut inner = Vec::new();
+        node.subroots(|root| inner.push(check_patterns(root, transform)));
+        inner.into_iter().collect::<Result<(), _>>()?;
+        let paints = match node {
+            usvg::Node::Group(group) => return check_patterns(group, outer),
+            usvg::Node::Path(path) => {
+                [path.fill().map(|fill| fill.paint()), path.stroke().map(|pen| pen.paint())]
+            }
+            _ => return Ok(()),
+        };
+        paints.into_iter().try_for_each(|paint| {
+            let Some(usvg::Paint::Pattern(pattern)) = paint else { return Ok(()) };
+            let (tile, (across, down)) =
+                (pattern.rect(), transform.pre_concat(pattern.transform()).get_scale());
+            let [width, height] =
+                [tile.width() * across, tile.height() * down].map(|side| side.max(1.0) as u32);
+            require_drawable(PixelSize::new(width, height))
+        })
+    })
+}
+
+/// Left to itself, usvg would open any path, and decode an embedded picture of any size.
+fn embedded_images_only() -> ImageHrefResolver<'static> {
+    let resolve = ImageHrefResolver::default_data_resolver();
+    ImageHrefResolver {
+        resolve_data: Box::new(move |_, file, options, resolvers| {
+            resolve(ImageHeader::read(&file).ok()?.media_type, file, options, resolvers)
+        }),
+        resolve_string: Box::new(|_, _, _| None),
+    }
+}
+
+struct Fonts {
+    finder: Option<FontFinder>,
+    /// A key is an index into these.
+    files: Mutex<Vec<&'static [u8]>>,
+}
+
+impl usvg::FontResolver for Fonts {
+    fn select_font(&self, font: &usvg::Font) -> Option<FontKey> {
+        let (find, mut files) = (self.finder?, self.files.lock().ok()?);
+        let (bold, italic) = (font.weight() >= 600, font.style() != usvg::FontStyle::Normal);
+        let file =
+            font.families().iter().chain([&FontFamily::Serif]).find_map(|family| match family {
+                FontFamily::Named(name) => find(name, bold, italic),
+                generic => find(&generic.to_string(), bold, italic),
+            })?;
+        let index =
+            files.iter().position(|&known| std::ptr::eq(known, file)).unwrap_or_else(|| {
+                files.push(file);
+                files.len() - 1
+            });
+        Some(FontKey(index as u64))
+    }
+
+    fn select_fallback(&self, _: char, _: &usvg::Font, _: &[FontKey]) -> Option<FontKey> {
+        None
+    }
+
+    fn load(&self, FontKey(index): FontKey) -> Option<usvg::FontData> {
+        Some(usvg::FontData::new(*self.files.lock().ok()?.get(index as usize)?, 0))
+    }
+}

@@ -1,0 +1,110 @@
+//! When images are decoded, on which thread, and for how long their pixels are kept.
+
+use browserlab_raster::{Encoding, PixelSize};
+use browserlab_session::Page;
+use browserlab_trace::Stage;
+
+use crate::support::{Folder, PATHS, Ran, repository, run_page, run_page_with, script_page};
+
+/// One MiB of pixels.
+const SIZE: PixelSize = PixelSize { width: 512, height: 512 };
+const LOAD: &str = "const load = (src) => new Promise((resolve) =>
+    Object.assign(new Image, { src, onload() { resolve(this); } })), g = context2d(4, 4);";
+
+fn picture() -> Vec<u8> {
+    Encoding::Png.encode(&[9, 8, 7, 255].repeat(SIZE.area() as usize), SIZE).unwrap()
+}
+
+/// `script` may await `load(src)`, and draw on `g`.
+fn run(script: &str, settings: &[(&str, &str)]) -> Ran {
+    let page = script_page(&format!("{LOAD} (async () => {{ {script} }})()"));
+    run_page(&page.with_file("p", picture()), settings)
+}
+
+/// Each decode's cause, and whether it held up the main thread.
+fn decodes(ran: &Ran) -> Vec<(&str, bool)> {
+    let events = ran.events("Decode Image").into_iter();
+    events.map(|event| (event.text("cause").unwrap(), Stage::of(event).is_some())).collect()
+}
+
+#[test]
+fn images_behave_as_in_chromium_on_both_paths() {
+    let page = Page::open(&repository("tests/pages/images.html"), None).unwrap();
+    for path in PATHS {
+        assert_eq!(run_page(&page, &[("render.path", path)]).console.last().unwrap(), "DONE");
+    }
+}
+
+#[test]
+fn only_an_image_in_sight_is_decoded() {
+    let html =
+        "<img src=p?1><img src=p?2 hidden><img src=p?3 style='position: absolute; top: 9000px'>";
+    let page = Page::from_memory("test.html", html.as_bytes()).with_file("p", picture());
+    for path in PATHS {
+        let ran =
+            run_page_with(&page, &[("render.path", path)], |options| options.screenshot = true);
+        assert_eq!(decodes(&ran), [("paint", true)]);
+    }
+}
+
+#[test]
+fn a_decode_is_traced_with_its_file_and_its_stages() {
+    let ran = run("await load('p?unused'); g.drawImage(await load('p'), 0, 0)", &[]);
+    let [decode] = ran.events("Decode Image")[..] else { panic!("one image was drawn") };
+    assert_eq!(["codec", "cause"].map(|key| decode.text(key).unwrap()), ["png", "draw"]);
+    let numbers = ["bytes", "pixels"].map(|key| decode.arg(key).unwrap().as_u64().unwrap());
+    assert_eq!(numbers, [picture().len() as u64, SIZE.area()]);
+    for name in ["ReadImageHeader", "AllocateImage", "DecodePixels"] {
+        let stages = Vec::from_iter(ran.events(name).iter().map(|span| Stage::of(span).unwrap().0));
+        assert_eq!(stages, [Stage::Decode], "{name}");
+    }
+}
+
+#[test]
+fn decoding_ahead_leaves_the_main_thread_nothing_to_decode() {
+    let script = "const image = await load('p');
+        await Promise.all([image.decode(), image.decode()]);
+        g.drawImage(image, 0, 0);
+        g.drawImage(await createImageBitmap(image), 0, 0);
+        g.drawImage(await createImageBitmap(await (await fetch('p')).blob()), 0, 0);
+        console.log(pixel(g, 0, 0))";
+    for path in PATHS {
+        let ran = run(script, &[("render.path", path)]);
+        assert_eq!(decodes(&ran), [("decode()", false), ("createImageBitmap", false)]);
+        assert_eq!(ran.console, ["9,8,7,255"]);
+    }
+}
+
+#[test]
+fn the_cache_drops_the_image_that_was_used_longest_ago() {
+    let script = "const images = await Promise.all(['p?a', 'p?b', 'p?c'].map(load));
+        for (const index of [0, 1, 0, 2, 0, 1, 1]) g.drawImage(images[index], 0, 0);";
+    for path in PATHS {
+        for (budget, counts) in [("3", [3, 0]), ("2", [4, 2]), ("0", [6, 5])] {
+            let ran = run(script, &[("render.path", path), ("images.cache_mib", budget)]);
+            let seen = ["Decode Image", "EvictImage"].map(|name| ran.events(name).len());
+            assert_eq!(seen, counts, "{path}, {budget} MiB");
+        }
+    }
+}
+
+#[test]
+fn under_a_virtual_clock_a_worker_takes_no_time() {
+    let script = "const image = await load('p');
+        setTimeout(() => console.log('timer'), 1);
+        await image.decode();
+        console.log('decoded')";
+    assert_eq!(run(script, &[("clock", "virtual")]).console, ["decoded", "timer"]);
+}
+
+#[test]
+fn a_short_file_shows_its_rows_with_a_warning() {
+    let page = "<img src=half onload='const g = Object.assign(document.createElement(`canvas`), { height: 512 }).getContext(`2d`);
+        g.drawImage(this, 0, 0); console.log([0, 511].map((y) => g.getImageData(0, y, 1, 1).data[3]).join())'>";
+    let (folder, file) = (Folder::with(&[("page.html", page)]), picture());
+    folder.write("half", &file[..file.len() / 2]);
+    assert_eq!(
+        folder.run("run page.html").expect(0, "cannot decode all of half").stdout,
+        "255,0\n"
+    );
+}
