@@ -46,6 +46,16 @@ fn the_test_pages_expect_what_chromium_does() {
 }
 
 #[test]
+fn with_our_fonts_the_canvas_text_page_expects_what_chromium_does() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = [Page::open(&root.join("tests/pages/canvas-text.html"), None).unwrap()];
+    let (session, fonts) =
+        (Session::new(env!("CARGO_BIN_EXE_browserlab")), root.join("engine/document/fonts"));
+    let consoles = Chromium::find().unwrap().lay_out(&session, &pages, &Options::default(), &fonts);
+    assert_eq!(consoles.unwrap()[0].last().unwrap(), "DONE");
+}
+
+#[test]
 fn a_load_and_a_launch_have_their_peers() {
     let page = "scenarios/experiments/cold-start.html";
     for (toml, peer) in [

@@ -47,6 +47,23 @@ impl GlyphRun {
             .inflate(reach, reach)
     }
 
+    /// Its glyphs as one path to fill by the non-zero rule, from its origin.
+    pub fn outline(&self) -> BezPath {
+        let pen = Pen { font: &self.font, linear: Affine::IDENTITY, em: 0.0, sigma: 0.0 };
+        let mut outline = BezPath::new();
+        for &(id, [x, y]) in &self.glyphs {
+            let (mut paths, _) = pen.outline(id, Vec2::new(x.into(), y.into()));
+            // The stroke that emboldens a glyph would cut into it if it wound the other way.
+            if let [stroke, glyph] = &mut paths[..]
+                && stroke.area() * glyph.area() < 0.0
+            {
+                *stroke = stroke.reverse_subpaths();
+            }
+            outline.extend(paths.into_iter().flatten());
+        }
+        outline
+    }
+
     /// How far ink may lie outside the stretch of baseline that a glyph advances over.
     fn overhang(&self) -> kurbo::Insets {
         let em = f64::from(self.font.size);

@@ -40,6 +40,31 @@ fn the_canvas_behaves_as_in_chromium_on_both_paths() {
 }
 
 #[test]
+fn canvas_text_behaves_as_in_chromium_on_both_paths() {
+    for path in PATHS {
+        assert_eq!(console_of("tests/pages/canvas-text.html", path).last().unwrap(), "DONE");
+    }
+}
+
+#[test]
+fn canvas_text_fetches_a_web_font_and_can_embolden_it() {
+    let html =
+        "<style>@font-face { font-family: Own; src: url(own.ttf) }</style><canvas></canvas><script>
+        const g = document.querySelector('canvas').getContext('2d');
+        const width = () => Math.round(g.measureText('I').width);
+        g.font = 'bold 100px Own, Arial';
+        console.log(width());
+        document.fonts.ready.then(() => {
+            g.fillText('I', 0, 90);
+            const alphas = g.getImageData(0, 55, 60, 1).data.filter((_, at) => at % 4 === 3);
+            console.log(width(), alphas.slice(25, 36).every((alpha) => alpha === 255), alphas[20]);
+        })</script>";
+    let font = include_bytes!("../../engine/document/fonts/LiberationMono-Regular.ttf");
+    let page = Page::from_memory("test.html", html.as_bytes()).with_file("own.ttf", &font[..]);
+    assert_eq!(run_page(&page, &[]).console, ["28", "60 true 0"]);
+}
+
+#[test]
 fn reported_faults_of_other_engines_are_absent_on_both_paths() {
     for case in [
         "will-read-frequently",
@@ -83,7 +108,7 @@ fn a_benchmark_page_of_2014_runs_unedited() {
 #[test]
 fn what_is_not_implemented_is_absent() {
     let script = "const g = context2d(1, 1);
-        console.log(['fillText', 'clip', 'globalCompositeOperation'].some((name) => name in g),
+        console.log(['clip', 'globalCompositeOperation'].some((name) => name in g),
             'animate' in document.body, typeof WebSocket, typeof console.table, g.canvas.getContext('webgl'))";
     assert_eq!(run_script(script, &[]).console, ["false false undefined undefined null"]);
 

@@ -36,6 +36,8 @@ pub use html::encoding::{Encoding, decode_html, decode_text};
 pub use html::parser::{Parser, parse_document, parse_fragment};
 pub use html::validity::Fault;
 pub use outline::TreeLine;
-pub use style::{MAX_IMPORT_DEPTH, MAX_IMPORTS, MotionEvent, ResolvedStyle, Styles, UsedBox};
-pub use text::{FontError, FontStatus, Fonts, WebFontId, bundled_font};
+pub use style::{
+    CanvasFont, MAX_IMPORT_DEPTH, MAX_IMPORTS, MotionEvent, ResolvedStyle, Styles, UsedBox,
+};
+pub use text::{FontError, FontStatus, Fonts, TextLine, WebFontId, bundled_font};
 pub use view::{BoxMetrics, ImageSource, ImageStore, Picture, ScrollAlignment, View};

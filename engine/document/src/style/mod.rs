@@ -5,6 +5,7 @@
 
 mod adjust;
 mod ancestors;
+mod canvas_font;
 mod cascade;
 pub(crate) mod computed;
 mod content_hints;
@@ -35,6 +36,7 @@ use selectors::context::SelectorCaches;
 use taffy::Size;
 use url::Url;
 
+pub use self::canvas_font::CanvasFont;
 use self::computed::ComputedStyle;
 pub use self::motion::MotionEvent;
 use self::motion::Motions;

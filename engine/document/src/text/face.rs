@@ -6,6 +6,7 @@ use fontique::{Blob, CharmapIndex, FontInfo, SourceId, SourceInfo, SourceKind, S
 use parley_engine::{FontData, FontInstance, FontMetrics};
 use skrifa::MetadataProvider;
 use skrifa::instance::{LocationRef, Size};
+use skrifa::raw::TableProvider;
 
 /// How a font sits on a line, in pixels. Ascent and descent are whole, as in Chromium.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -67,6 +68,17 @@ impl Face {
 
     fn tables(&self) -> Option<skrifa::FontRef<'_>> {
         skrifa::FontRef::from_index(self.instance.font.data.as_ref(), self.instance.font.index).ok()
+    }
+
+    /// How much of the em square is above the baseline, by the ratio of its typographic metrics.
+    pub(super) fn share_above_baseline(&self) -> f32 {
+        let table = self.tables().and_then(|font| font.os2().ok());
+        let typographic =
+            table.map(|os2| [os2.s_typo_ascender(), os2.s_typo_descender()].map(f32::from));
+        let Metrics { ascent, descent, .. } = self.metrics(1000.0);
+        let [above, below] =
+            typographic.filter(|[above, _]| *above > 0.0).unwrap_or([ascent, descent]);
+        (above / (above + below.abs()).max(1.0)).clamp(0.0, 1.0)
     }
 
     pub(super) fn advance(&self, character: char, size: f32) -> Option<f32> {

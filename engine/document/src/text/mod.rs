@@ -3,6 +3,7 @@
 mod bundled;
 mod face;
 mod fonts;
+mod line;
 mod shape;
 mod system;
 mod web;
@@ -11,5 +12,6 @@ pub use bundled::bundled_font;
 pub(crate) use face::Metrics;
 pub(crate) use fonts::FontUnits;
 pub use fonts::Fonts;
+pub use line::TextLine;
 pub(crate) use shape::{OBJECT, Shaped, Span};
 pub use web::{FontError, FontStatus, WebFontId};

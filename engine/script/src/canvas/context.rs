@@ -61,14 +61,14 @@ impl Canvas {
         self.state.borrow().inverse().is_some()
     }
 
-    fn draw(self: &Rc<Self>, describe: impl FnOnce(&State) -> DrawOp) {
+    pub(super) fn draw(self: &Rc<Self>, describe: impl FnOnce(&State) -> DrawOp) {
         if self.begin_drawing() {
             self.surface.borrow_mut().record(describe(&self.state.borrow()));
         }
     }
 }
 
-fn with_global_alpha(color: Color, state: &State) -> Paint {
+pub(super) fn with_global_alpha(color: Color, state: &State) -> Paint {
     Paint::Color(Color { alpha: color.alpha * state.global_alpha as f32, ..color })
 }
 
@@ -102,7 +102,7 @@ fn stroke_rect(_: &mut Context, this: This, values: [f64; 4]) {
 
 /// As in Skia, a line thinner than a pixel is drawn one pixel wide and that much fainter. It could
 /// otherwise fall between a rasteriser's samples and vanish.
-fn stroke_of(path: BezPath, state: &State) -> DrawOp {
+pub(super) fn stroke_of(path: BezPath, state: &State) -> DrawOp {
     let (mut pen, mut color) = (Box::new(state.pen.clone()), state.stroke);
     let coverage = (pen.width * state.transform.spectral_norm()).min(1.0);
     pen.width /= coverage;

@@ -20,6 +20,7 @@ mod readback;
 mod source;
 mod state;
 mod surface;
+mod text;
 mod unsupported;
 
 use std::cell::{OnceCell, RefCell};
@@ -91,6 +92,7 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     element::install(context)?;
     export::install(context);
     context::install(context)?;
+    text::install(context)?;
     image_bitmap::install(context)?;
     image_data::install(context)
 }

@@ -8,6 +8,7 @@ use browserlab_raster::Color;
 use kurbo::{Affine, Cap, Join, Stroke};
 
 use super::context::{This, all_finite};
+use super::text::TextState;
 use crate::page::page;
 use crate::webidl::{Dictionary, FromJs, Interface, Rest, ToJs, type_error};
 
@@ -24,6 +25,7 @@ pub(super) struct State {
     pub(super) pen: Stroke,
     pub(super) global_alpha: f64,
     pub(super) smoothing: bool,
+    pub(super) text: TextState,
 }
 
 impl Default for State {
@@ -38,6 +40,7 @@ impl Default for State {
                 .with_miter_limit(10.0),
             global_alpha: 1.0,
             smoothing: true,
+            text: TextState::default(),
         }
     }
 }

@@ -9,10 +9,12 @@ use crate::webidl::Dictionary;
 /// Assigning to an absent attribute only makes a plain property, and the picture comes out wrong
 /// with no error. This looks for such properties on the contexts that are still alive.
 pub(crate) fn warn_of_missing_state(context: &mut Context) {
-    const MISSING: [&str; 6] = [
+    const MISSING: [&str; 8] = [
+        "direction",
         "filter",
         "globalCompositeOperation",
         "imageSmoothingQuality",
+        "letterSpacing",
         "lineDashOffset",
         "shadowBlur",
         "shadowColor",

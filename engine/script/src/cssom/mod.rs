@@ -117,7 +117,7 @@ pub(crate) fn warn_of_unsupported() {
 }
 
 /// Parses CSS that is written in the page or by its script.
-fn parse_in_page<T>(parse: impl FnOnce(&mut browserlab_document::Source) -> T) -> T {
+pub(crate) fn parse_in_page<T>(parse: impl FnOnce(&mut browserlab_document::Source) -> T) -> T {
     parse(&mut styles().source(&page().document()))
 }
 

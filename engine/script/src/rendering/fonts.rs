@@ -3,7 +3,7 @@
 //! A font is fetched when text first needs it, and that text is drawn in the next font meanwhile.
 
 use boa_engine::Context;
-use browserlab_document::{FontStatus, WebFontId};
+use browserlab_document::{CanvasFont, FontStatus, TextLine, WebFontId};
 use browserlab_trace::{self as trace, Category};
 
 use super::font_face::{self, Bindings};
@@ -42,6 +42,15 @@ pub(super) fn adopt_css_faces() {
         adopted.push(id);
     }
     old.into_iter().for_each(|id| fonts.enable(id, false));
+}
+
+/// Shapes text for a canvas with the fonts that are here, and starts to fetch those that it lacks.
+pub(crate) fn shape_line(text: &str, font: &CanvasFont, context: &mut Context) -> TextLine {
+    cssom::update_style(context);
+    adopt_css_faces();
+    let line = cssom::fonts().shape_line(text, font);
+    fetch_wanted(context);
+    line
 }
 
 pub(super) fn fetch_wanted(context: &mut Context) {

@@ -1,0 +1,59 @@
+//! One unbroken line in one font, as a canvas draws it:
+//! <https://html.spec.whatwg.org/#text-preparation-algorithm>
+
+use browserlab_raster::GlyphRun;
+
+use super::shape::Cluster;
+use super::{Fonts, Shaped, Span};
+use crate::CanvasFont;
+use crate::style::keywords::Direction;
+
+/// Shaped text that starts at the origin, on its baseline.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct TextLine {
+    /// From left to right. Their glyphs are all placed from the start of the line.
+    pub runs: Vec<GlyphRun>,
+    /// How far it advances the pen.
+    pub width: f32,
+    /// How far its first font reaches above and below the baseline.
+    pub font_box: [f32; 2],
+    /// The same for that font's em square.
+    pub em_box: [f32; 2],
+}
+
+impl Fonts {
+    /// Shapes `text`, with a space in place of each tab and line break.
+    pub fn shape_line(&mut self, text: &str, CanvasFont(style): &CanvasFont) -> TextLine {
+        let text = text.replace(['\t', '\n', '\x0b', '\x0c', '\r'], " ");
+        let span = Span { bytes: 0..text.len(), style: style.clone() };
+        let mut shaped = self.shape(&text, &[span], Direction::Ltr);
+        // Rule L2 of https://unicode.org/reports/tr9/: reverse each run, from the deepest outwards.
+        for level in (1..=shaped.clusters.iter().map(|one| one.level).max().unwrap_or(0)).rev() {
+            shaped.clusters.split_mut(|one| one.level < level).for_each(<[Cluster]>::reverse);
+        }
+        let mut width = 0.0;
+        let by_font = shaped.clusters.chunk_by(|a, b| a.font == b.font);
+        let runs = by_font.map(|clusters| run_of(clusters, &shaped, &text, &mut width)).collect();
+
+        let (metrics, size) = (self.metrics(style), style.font_size);
+        let above = self.stack(style).primary.share_above_baseline();
+        let em_box = [size * above, size * (1.0 - above)];
+        TextLine { runs, width, font_box: [metrics.ascent, metrics.descent], em_box }
+    }
+}
+
+fn run_of(clusters: &[Cluster], shaped: &Shaped, text: &str, pen: &mut f32) -> GlyphRun {
+    let (start, mut glyphs) = (*pen, Vec::new());
+    let indices = |range: &std::ops::Range<u32>| range.start as usize..range.end as usize;
+    for glyph in clusters.iter().flat_map(|cluster| &shaped.glyphs[indices(&cluster.glyphs)]) {
+        glyphs.push((glyph.id, [*pen + glyph.x, glyph.y]));
+        *pen += glyph.advance;
+    }
+    GlyphRun {
+        font: shaped.fonts[clusters[0].font as usize].0.clone(),
+        glyphs,
+        advance: *pen - start,
+        text: clusters.iter().filter_map(|cluster| text.get(indices(&cluster.bytes))).collect(),
+    }
+}
