@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use browserlab_session::{Failure, Options, Page, Session};
 
+use crate::encoded::{self, Files};
 use crate::experiment::spec::{Measure, Protocol};
-use crate::measure::{self, DONE, Launcher, Measurement};
+use crate::measure::{self, DONE, Detail, Launcher, Measurement};
 use crate::plan::{Engine, Plan, Point, Variant};
 use crate::results::Params;
 use crate::{Chromium, Error, Experiment, Machine, Overrides, Picture, Results, analysis, text};
@@ -52,6 +53,11 @@ impl Bench {
         results: &mut Results,
         mut report: impl FnMut(Progress),
     ) -> Result<(), Error> {
+        let fit = |experiment: &Experiment| match &self.picture {
+            Some(picture) if experiment.spec.encoded => encoded::fit_to(experiment, picture),
+            _ => Ok(experiment.clone()),
+        };
+        let experiments = experiments.iter().map(fit).collect::<Result<Vec<_>, _>>()?;
         let plans =
             experiments.iter().map(|experiment| Plan::new(experiment, self, &results.machine));
         let plans = plans.collect::<Result<Vec<_>, _>>()?;
@@ -81,7 +87,8 @@ impl Bench {
         let (protocol, slot) = (plan.protocol, results.experiments.len());
         let is_launched = experiment.spec.measure == Measure::Launch;
         let launcher = is_launched.then(|| Launcher::new(session, experiment)).transpose()?;
-        let runner = Runner { bench: self, session, experiment, page, protocol, launcher };
+        let files = experiment.spec.encoded.then(|| Files::new(self.picture.as_ref()));
+        let runner = Runner { bench: self, session, experiment, page, protocol, launcher, files };
 
         for index in 0..plan.points.len() {
             let started = Instant::now();
@@ -114,6 +121,7 @@ struct Runner<'a> {
     page: Page,
     protocol: Protocol,
     launcher: Option<Launcher>,
+    files: Option<Files<'a>>,
 }
 
 impl Runner<'_> {
@@ -199,7 +207,7 @@ impl Runner<'_> {
         what: &str,
         machine: &mut Machine,
     ) -> Result<Measurement, Error> {
-        let Protocol { runs, calls, run_ms, timeout_s, .. } = self.protocol;
+        let Protocol { runs, calls, run_ms, .. } = self.protocol;
         let mut query = params.clone();
         query.extend(variant.params.clone());
         query.extend(
@@ -210,11 +218,28 @@ impl Runner<'_> {
             .page
             .clone()
             .with_query(query.iter().map(|(name, value)| (name.as_str(), text::plain(value))));
+        let Some(files) = &self.files else {
+            return self.measure_page(&page, params, variant, what, machine);
+        };
+        let file = files.get(&query)?;
+        let (size, page) = (Detail::file_size(file.len()), page.with_file("picture", file));
+        let mut measurement = self.measure_page(&page, params, variant, what, machine)?;
+        measurement.details.insert(0, size);
+        Ok(measurement)
+    }
 
+    fn measure_page(
+        &self,
+        page: &Page,
+        params: &Params,
+        variant: &Variant,
+        what: &str,
+        machine: &mut Machine,
+    ) -> Result<Measurement, Error> {
         let mut options = Options::default();
         options.click.clone_from(&self.experiment.spec.click);
         options.wait_for = Some(DONE.into());
-        options.timeout = Duration::from_secs(timeout_s.into());
+        options.timeout = Duration::from_secs(self.protocol.timeout_s.into());
         let (session, spec) = (self.session, &self.experiment.spec);
         options.config =
             spec.config_at(params, variant.config().clone()).map_err(Error::BadInput)?;
@@ -223,15 +248,16 @@ impl Runner<'_> {
         let Some(chromium) = peer else {
             return match (&self.launcher, spec.measure) {
                 (Some(launcher), _) => launcher.measure(session, &options, what),
-                (None, Measure::Load) => measure::load(session, &page, &options, what),
-                (None, Measure::Spans) => measure::spans(session, &page, &options, spec, what),
-                (None, _) => measure::experiment(session, &page, &options, what),
+                (None, Measure::Load) => measure::load(session, page, &options, what),
+                (None, Measure::Spans) => measure::spans(session, page, &options, spec, what),
+                (None, _) if spec.encoded => measure::decodes(session, page, &options, what),
+                (None, _) => measure::experiment(session, page, &options, what),
             };
         };
         let measured = match (&self.launcher, spec.measure) {
             (Some(launcher), _) => chromium.launch(session, &launcher.page, &options, machine),
-            (None, Measure::Load) => chromium.load(session, &page, &options, machine),
-            (None, _) => return chromium.measure(session, &page, &options, what, machine),
+            (None, Measure::Load) => chromium.load(session, page, &options, machine),
+            (None, _) => return chromium.measure(session, page, &options, what, machine),
         };
         measured.map_err(|error| chromium.explain(&error, &options, what))
     }

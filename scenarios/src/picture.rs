@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use browserlab_raster::{BYTES_PER_PIXEL, ImageHeader, PixelSize, decode_image, encode_jpeg};
+use browserlab_raster::{
+    BYTES_PER_PIXEL, DecodeOptions, ImageHeader, PixelSize, decode, decode_image, encode_jpeg,
+};
 use browserlab_session::PageError;
 use rayon::prelude::*;
 
@@ -30,6 +32,13 @@ impl Picture {
             file: file.into(),
             description: format!("{name} ({}x{}, {media_type})", size.width, size.height),
         })
+    }
+
+    /// Its size and its pixels, as an encoder takes them.
+    pub(crate) fn straight_pixels(&self) -> Result<(PixelSize, Vec<u8>), Error> {
+        let options = DecodeOptions { premultiplied: false, applies_profile: true, fonts: None };
+        let bitmap = decode(&self.file, options).map_err(Error::bad_input)?.bitmap;
+        Ok((bitmap.size(), bitmap.bytes().to_vec()))
     }
 
     /// A JPEG of soft colour with fine grain. The same size always gives the same file.

@@ -5,7 +5,7 @@ use browserlab_protocol::{ClockKind, Config, NetworkProfile, RenderPath};
 use crate::experiment::spec::{self, Measure, Protocol, When};
 use crate::measure::Measurement;
 use crate::results::{CONTROL, Params, VariantInfo};
-use crate::{Bench, Error, Experiment, Machine};
+use crate::{Bench, Error, Experiment, Machine, text};
 
 /// In a long sweep, the control runs at every so many points.
 const CONTROL_SPACING: usize = 4;
@@ -149,6 +149,7 @@ impl Plan {
             When::Always => true,
             When::Full => bench.full,
             When::Vs => bench.chromium.is_some(),
+            When::Image => bench.picture.is_some(),
         };
 
         let mut variants = Vec::new();
@@ -208,7 +209,14 @@ impl Plan {
             [ours.clone(), peers.iter().filter(is_needed).cloned().collect()].concat()
         };
         let mut points = Vec::new();
-        for (index, params) in spec::points(&spec.params).into_iter().enumerate() {
+        let (planned, left): (Vec<_>, Vec<_>) = spec::points(&spec.params)
+            .into_iter()
+            .partition(|point| bench.full || !spec.needs_full(point));
+        if !left.is_empty() {
+            warnings
+                .push(format!("Left for --full: {}.", text::list(left.iter().map(text::point))));
+        }
+        for (index, params) in planned.into_iter().enumerate() {
             let control = index.is_multiple_of(CONTROL_SPACING).then(|| control.clone());
             points
                 .push(Point::new(params, with_peers(variants.clone()).into_iter().chain(control)));

@@ -1,9 +1,10 @@
 //! The built-in experiments on loading and drawing, cut short. They assert counts and bytes.
 
+use browserlab_raster::{Encoding, PixelSize};
 use serde_json::Value;
 
 use crate::bench::{rows, shortened};
-use crate::support::{Folder, adapter, having};
+use crate::support::{Finished, Folder, adapter, having};
 
 fn medians(rows: &Value, variant: &str, metric: &str) -> Vec<f64> {
     let rows = having(rows, &[("variant", variant), ("metric", metric)]);
@@ -69,4 +70,58 @@ fn cold_start_splits_a_launch_by_process_and_stage() {
         Vec::from_iter(claims(&folder).iter().map(|claim| claim["measured"].is_object())),
         [false, false, true, true]
     );
+}
+
+/// Runs `bench e.toml` with `options`, keeping the cache of pictures inside `folder`.
+fn bench_with_own_cache(folder: &Folder, options: &str) -> String {
+    let mut command = folder.command(&format!("bench e.toml {options}"));
+    command.env("HOME", folder.path("")).env("XDG_CACHE_HOME", folder.path("Library/Caches"));
+    Finished::from(command.output().unwrap()).expect(0, "").stdout
+}
+
+#[test]
+fn image_decode_sets_size_beside_time_and_keeps_its_files() {
+    let folder = shortened("image-decode", |toml| toml.replace("side = 2563 }", "side = 122 }"));
+    let stdout = bench_with_own_cache(&folder, "--out out");
+    assert!(stdout.contains("Left for --full: side=150, side=184"), "{stdout}");
+    let rows = rows(&folder);
+    assert_eq!(medians(&rows, "bmp", "size.file"), [30.054, 44.95]);
+    let [decode, over_3g] =
+        ["decode", "delivery.3g"].map(|metric| medians(&rows, "bmp", metric)[0]);
+    assert_eq!((over_3g - decode).round(), (100.0 + 30_054.0 * 8.0 / 750.0_f64).round());
+    for format in ["jpeg", "png", "webp"] {
+        assert_eq!(medians(&rows, format, "span.DecodePixels").len(), 2, "{format}");
+    }
+
+    let cache = std::fs::read_dir(folder.path("Library/Caches/browserlab/pictures")).unwrap();
+    let mut files = Vec::from_iter(cache.map(|entry| entry.unwrap().path()));
+    assert_eq!(files.len(), 6);
+    files.retain(|file| file.extension().unwrap() == "png");
+    files.sort();
+    // A sound file in the cache is served as it is, and a damaged one is made again.
+    let flat = Encoding::Png.encode(&[255; 40_000], PixelSize::new(100, 100)).unwrap();
+    std::fs::write(&files[0], &flat).unwrap();
+    std::fs::write(&files[1], "damaged").unwrap();
+    bench_with_own_cache(&folder, "--out out");
+    let expected = [flat.len() as f64 / 1e3, medians(&rows, "png", "size.file")[1]];
+    assert_eq!(medians(&crate::bench::rows(&folder), "png", "size.file"), expected);
+}
+
+#[test]
+fn image_decode_says_which_format_to_ship_a_picture_in() {
+    let folder = shortened("image-decode", |toml| toml);
+    // Noise from a small palette, with transparency: only the lossless WebP can pack it well.
+    let mut random = fastrand::Rng::with_seed(1);
+    let pixels = Vec::from_iter(
+        (0..300 * 200).flat_map(|_| [[255, 0, 0, 255], [0, 255, 0, 9]][random.usize(..2)]),
+    );
+    folder.write("logo", Encoding::QuickPng.encode(&pixels, PixelSize::new(300, 200)).unwrap());
+    let stdout = bench_with_own_cache(&folder, "--image logo --out out");
+    assert!(stdout.contains("Going by 3g, ship `webp` ("), "{stdout}");
+    let rows = rows(&folder);
+    let variants =
+        Vec::from_iter(having(&rows, &[("metric", "size.file")]).iter().map(|row| &row["variant"]));
+    assert_eq!(variants, ["png", "webp", "webp-80", "original", "control"]);
+    assert_eq!(rows[0]["params"]["side"], 300);
+    assert!(!folder.path("Library/Caches/browserlab").exists());
 }

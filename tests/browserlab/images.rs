@@ -1,6 +1,7 @@
 //! When images are decoded, on which thread, and for how long their pixels are kept.
 
 use browserlab_raster::{Encoding, PixelSize};
+use browserlab_scenarios::Lesson;
 use browserlab_session::Page;
 use browserlab_trace::Stage;
 
@@ -107,4 +108,15 @@ fn a_short_file_shows_its_rows_with_a_warning() {
         folder.run("run page.html").expect(0, "cannot decode all of half").stdout,
         "255,0\n"
     );
+}
+
+#[test]
+fn the_lesson_starts_with_one_decode_in_a_frame_and_one_on_a_worker() {
+    let lesson = Lesson::built_in().into_iter().find(|lesson| lesson.id == "decode-drop").unwrap();
+    let page = lesson.page().unwrap();
+    // Its ball would otherwise roll for ever.
+    let html =
+        [page.source().unwrap(), b"<style>#ball { animation: none }</style>".into()].concat();
+    let ran = run_page(&page.with_source(html), &[]);
+    assert_eq!(decodes(&ran), [("draw", true), ("decode()", false)]);
 }

@@ -1,6 +1,7 @@
 //! From measurements to rows, ratios, verdicts and sentences.
 
 mod claims;
+pub(crate) mod delivery;
 mod findings;
 mod references;
 
@@ -49,8 +50,10 @@ pub(crate) fn of_experiment(
     };
     add_measurements(&mut outcome, &plan.points);
     references::add(&mut outcome, spec);
+    delivery::add_rows(&mut outcome);
     outcome.claims = spec.claims.iter().map(|claim| claims::judge(claim, spec, &outcome)).collect();
     outcome.findings = findings::of_experiment(&outcome, machine);
+    outcome.findings.extend(delivery::advice(&outcome, spec).unwrap_or_default());
     outcome
 }
 

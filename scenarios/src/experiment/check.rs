@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::spec::{self, Claim, FORMAT, Measure, Protocol, Spec, Variant};
 use crate::results::{CONTROL, PEAK_MEMORY, Params, product_of};
 use crate::stats::MIN_PROCESSES;
-use crate::{Overrides, text};
+use crate::{Overrides, encoded, text};
 
 /// The query parameters that carry the protocol to the page.
 const RESERVED_PARAMS: [&str; 3] = ["runs", "calls", "run_ms"];
@@ -84,6 +84,11 @@ fn check(spec: &Spec) -> Checked {
             .map_err(|cause| format!("variant `{}`: {cause}", variant.name))?;
     }
     check_grid(spec, &spec.params)?;
+    spec.full_above.keys().try_for_each(|name| {
+        require_known("parameter in `full_above`", name, spec.params.keys().map(String::as_str))
+    })?;
+    let is_any_quick = spec::points(&spec.params).iter().any(|point| !spec.needs_full(point));
+    require(is_any_quick, "`full_above` leaves no point for the default run")?;
     for extra in &spec.extra {
         check_grid(spec, &extra.params)?;
         extra.variants.iter().try_for_each(|name| require_variant(spec, name))?;
@@ -111,6 +116,10 @@ fn check(spec: &Spec) -> Checked {
 }
 
 fn check_measure(spec: &Spec) -> Checked {
+    require(
+        !spec.encoded || (spec.measure == Measure::Samples && spec.picture.is_none()),
+        "`encoded` makes its own picture, and goes only with `measure = \"samples\"`",
+    )?;
     let is_by_spans = spec.measure == Measure::Spans;
     require(
         is_by_spans != spec.spans.is_empty() && (is_by_spans || spec.details.is_empty()),
@@ -156,6 +165,9 @@ fn check_variant(spec: &Spec, variant: &Variant) -> Checked {
         .params
         .iter()
         .try_for_each(|(name, value)| check_param(name, std::slice::from_ref(value)))?;
+    if spec.encoded {
+        encoded::encoding_of(&variant.params)?;
+    }
     variant.overrides().map(drop)
 }
 
@@ -185,6 +197,9 @@ fn check_grid(spec: &Spec, grid: &Params) -> Checked {
     spec::points(grid)
         .iter()
         .try_for_each(|point| spec.config_at(point, Config::default()).map(drop))?;
+    if spec.encoded {
+        spec::points(grid).iter().try_for_each(|point| encoded::size_at(point).map(drop))?;
+    }
     spec.units.keys().try_for_each(|name| {
         require_known("parameter in `units`", name, grid.keys().map(String::as_str))
     })?;

@@ -24,6 +24,7 @@ macro_rules! built_in {
 const BUILT_IN: &[(&str, &str)] = &[
     built_in!("getimagedata"),
     built_in!("canvas-size"),
+    built_in!("image-decode"),
     built_in!("tiles"),
     built_in!("page-load"),
     built_in!("cold-start"),

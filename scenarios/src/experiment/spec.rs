@@ -6,6 +6,7 @@ use browserlab_protocol::Config;
 use browserlab_raster::PixelSize;
 use serde::{Deserialize, Serialize};
 
+use crate::encoded::FILE_SIZE;
 use crate::plan::require_real_clock;
 use crate::results::{PEAK_MEMORY, Params, TOTAL_PSS};
 use crate::text;
@@ -43,6 +44,12 @@ pub(crate) struct Spec {
     #[serde(default)]
     pub(crate) area: Vec<String>,
     pub(crate) picture: Option<PixelSize>,
+    /// Serve a picture at each point's `side`, in each variant's `format`.
+    #[serde(default)]
+    pub(crate) encoded: bool,
+    /// Points at which a parameter is above its limit here are left for `--full`.
+    #[serde(default)]
+    pub(crate) full_above: BTreeMap<String, f64>,
     #[serde(default)]
     pub(crate) protocol: Protocol,
     pub(crate) full_protocol: Option<Protocol>,
@@ -96,6 +103,11 @@ impl Spec {
         require_real_clock(&config).map(|()| config).map_err(|error| error.to_string())
     }
 
+    pub(crate) fn needs_full(&self, point: &Params) -> bool {
+        let value = |name: &String| point.get(name).and_then(serde_json::Value::as_f64);
+        self.full_above.iter().any(|(name, limit)| value(name).is_some_and(|value| value > *limit))
+    }
+
     /// The metrics that a claim may name.
     pub(crate) fn metrics(&self) -> Vec<String> {
         let spans = self.spans.iter().map(|name| format!("span.{name}"));
@@ -106,6 +118,7 @@ impl Spec {
         let own: &[&str] = match self.measure {
             Measure::Load => &[PEAK_MEMORY, "bytes.loaded", "count.DrawFrame"],
             Measure::Launch => &[TOTAL_PSS],
+            _ if self.encoded => &[PEAK_MEMORY, FILE_SIZE, "span.DecodePixels", "share.overhead"],
             Measure::Samples | Measure::Spans => &[PEAK_MEMORY],
         };
         let own = own.iter().map(ToString::to_string);
@@ -163,6 +176,7 @@ pub(crate) enum When {
     Always,
     Full,
     Vs,
+    Image,
 }
 
 /// More points, for some of the variants.

@@ -30,6 +30,7 @@ const BUILT_IN: &[(&str, &str, &str)] = &[
     built_in!("gpu-readback"),
     built_in!("size-cliff"),
     built_in!("load-time"),
+    built_in!("decode-drop"),
 ];
 
 /// The newest version of the format, and the one that a file without `format` is in.

@@ -1,5 +1,6 @@
 //! One fresh process of our own engine, boiled down to one measurement.
 
+mod decodes;
 mod launch;
 mod load;
 mod spans;
@@ -11,9 +12,11 @@ use browserlab_protocol::message::Output;
 use browserlab_session::{Failure, Options, Page, Recording, Session, Update};
 use browserlab_trace::{Event, Stage, Timestamp};
 
+pub(crate) use self::decodes::decodes;
 pub(crate) use self::launch::Launcher;
 pub(crate) use self::load::load;
 pub(crate) use self::spans::spans;
+use crate::encoded::FILE_SIZE;
 use crate::results::TOTAL_PSS;
 use crate::{Error, stats};
 
@@ -49,6 +52,10 @@ pub(crate) struct Detail {
 impl Detail {
     fn new(quantity: &str, of: &str, unit: &'static str, value: f64) -> Self {
         Self { metric: format!("{quantity}.{of}"), unit, value }
+    }
+
+    pub(crate) fn file_size(bytes: usize) -> Self {
+        Self { metric: FILE_SIZE.into(), unit: "kB", value: bytes as f64 / 1e3 }
     }
 
     pub(crate) fn total_pss(megabytes: f64) -> Self {

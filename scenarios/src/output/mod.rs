@@ -5,6 +5,7 @@ mod bar_chart;
 mod breakdowns;
 mod charts;
 mod csv;
+mod delivery;
 mod line_chart;
 mod report;
 mod section;

@@ -60,7 +60,7 @@ pub(super) fn of(outcome: &Outcome) -> Vec<Table> {
             .chain(outcome.variants.iter().map(|variant| differences(outcome, &variant.name)))
             .collect(),
     };
-    tables.into_iter().flatten().collect()
+    tables.into_iter().chain([super::delivery::table(outcome)]).flatten().collect()
 }
 
 pub(super) fn strings<const N: usize>(texts: [&str; N]) -> Vec<String> {

@@ -33,7 +33,14 @@ fn all_the_built_in_lessons_are_taken_here() {
     let ids = Vec::from_iter(Lesson::built_in().into_iter().map(|lesson| lesson.id));
     assert_eq!(
         ids,
-        ["html-to-pixels", "layers-and-tiles", "gpu-readback", "size-cliff", "load-time"]
+        [
+            "html-to-pixels",
+            "layers-and-tiles",
+            "gpu-readback",
+            "size-cliff",
+            "load-time",
+            "decode-drop"
+        ]
     );
 }
 
@@ -47,7 +54,7 @@ fn layers_and_tiles() {
     assert_eq!(take("layers-and-tiles"), ["None"]);
 }
 
-// Which answer holds in these three is a matter of timing, but never more than one can.
+// Which answer holds in these is a matter of timing, but never more than one can.
 
 #[test]
 fn gpu_readback() {
@@ -62,6 +69,11 @@ fn size_cliff() {
 #[test]
 fn load_time() {
     assert!(take("load-time").len() <= 1);
+}
+
+#[test]
+fn decode_drop() {
+    assert!(take("decode-drop").len() <= 1);
 }
 
 /// The files of the example in the manual.
