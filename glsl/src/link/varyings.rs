@@ -6,7 +6,7 @@ use super::packing;
 use crate::limits::VARYING_VECTORS;
 use crate::log::Checked;
 use crate::tree::{Module, Storage, VariableId};
-use crate::types::Ty;
+use crate::types::{Ty, Type};
 
 /// Each varying that the fragment shader uses, as the vertex shader and as it knows it.
 pub(super) fn connect(vertex: &Module, fragment: &Module) -> Checked<Vec<[VariableId; 2]>> {
@@ -22,9 +22,7 @@ pub(super) fn connect(vertex: &Module, fragment: &Module) -> Checked<Vec<[Variab
             }
             Some(&(source, _)) if input.used => {
                 pairs.push([source, id]);
-                if let Ty::Basic(ty) = input.ty.element() {
-                    shapes.push((*ty, input.ty.array_length().unwrap_or(1)));
-                }
+                shapes.extend(shape(&input.ty));
                 continue;
             }
             _ => continue,
@@ -41,4 +39,14 @@ pub(super) fn connect(vertex: &Module, fragment: &Module) -> Checked<Vec<[Variab
         }
     }
     Ok(pairs)
+}
+
+/// The type of each element, and how many there are.
+// Rust 1.95 at `opt-level = 1` miscompiles `element()` beside `array_length().unwrap_or(1)` here.
+fn shape(ty: &Ty) -> Option<(Type, u32)> {
+    match ty {
+        Ty::Basic(ty) => Some((*ty, 1)),
+        Ty::Array(element, length) => shape(element).map(|(ty, _)| (ty, *length)),
+        _ => None,
+    }
 }
