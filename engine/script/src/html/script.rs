@@ -224,6 +224,7 @@ pub(crate) fn evaluate(
         Script::parse(Source::from_bytes(&padded).with_path(Path::new(file)), None, context)
             .map_err(|error| errors::report_syntax_error(error, file, line, context))
             .ok()?;
+    page().late_globals.note(source, context);
     event_loop::enter_script(context, |context| script.evaluate(context))
 }
 
