@@ -56,14 +56,14 @@ pub struct Compositor {
 }
 
 enum Path {
-    Software(Software),
+    Software(Box<Software>),
     Hardware(Box<Hardware>),
 }
 
 impl Compositor {
     /// One that draws into a bitmap, on the calling thread.
     pub fn software(config: &Config) -> Self {
-        Self::new(Policy::new(config, u32::MAX), Path::Software(Software::default()))
+        Self::new(Policy::new(config, u32::MAX), Path::Software(Box::default()))
     }
 
     /// One that draws through a GPU process whose textures can be `max_side` pixels across.

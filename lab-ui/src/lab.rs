@@ -162,7 +162,7 @@ impl Lab {
     fn adopt(&mut self, opened: Opened) {
         self.view = match opened {
             Opened::Page(source) => {
-                self.desk.open(source);
+                self.desk.open(*source);
                 match self.view {
                     View::Desk(Panel::Inspector | Panel::Timeline) | View::WhatIf => self.view,
                     _ => View::Desk(Panel::Page),

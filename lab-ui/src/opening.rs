@@ -11,7 +11,7 @@ use serde::de::IgnoredAny;
 use crate::page::Source;
 
 pub(crate) enum Opened {
-    Page(Source),
+    Page(Box<Source>),
     Lesson(Box<Lesson>),
     LessonFolder(PathBuf),
     Experiment(Box<Experiment>),
@@ -37,7 +37,7 @@ pub(crate) fn open(target: &Path) -> Result<Opened, String> {
         }
         .map_err(|error| error.to_string()),
         "" if !target.exists() && target.components().count() == 1 => built_in(&name),
-        _ => Source::open(target).map(Opened::Page),
+        _ => Source::open(target).map(|source| Opened::Page(source.into())),
     }
 }
 

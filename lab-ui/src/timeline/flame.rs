@@ -164,7 +164,7 @@ fn starts_closed(lane: &Lane) -> bool {
     match lane.key {
         LaneKey::Async(_) => true,
         LaneKey::Network | LaneKey::Timings(_) => lane.spans.rows.len() > 12,
-        LaneKey::Thread(..) => false,
+        LaneKey::Thread(..) | LaneKey::Decodes | LaneKey::Uploads => false,
     }
 }
 

@@ -81,7 +81,8 @@ impl Index {
 
     /// The lane and the row in which `event`, which starts at `start`, is drawn.
     pub(super) fn find(&self, event: u32, start: Time) -> Option<(LaneKey, usize, Slice)> {
-        self.lanes.iter().find_map(|lane| {
+        let is_own = |lane: &&Lane| !matches!(lane.key, LaneKey::Decodes | LaneKey::Uploads);
+        self.lanes.iter().filter(is_own).find_map(|lane| {
             lane.rows().enumerate().find_map(|(depth, Row(row))| {
                 let from = &row[row.partition_point(|slice| slice.start < start)..];
                 let slice = from
@@ -111,7 +112,16 @@ impl Index {
         let thread = LaneKey::Thread(event.pid, event.tid);
         let is_the_page_s = matches!(event.category, Category::UserTiming | Category::Console);
         match event.phase {
-            Phase::Span { .. } => self.place(thread, slice, Lane::add_span),
+            Phase::Span { .. } if self.shows(slice) => {
+                self.place(thread, slice, Lane::add_span);
+                match &*event.name {
+                    "Decode Image" => self.lane_mut(LaneKey::Decodes).add_span(slice),
+                    "UploadTile" | "UploadImage" | "TexImage" => {
+                        self.lane_mut(LaneKey::Uploads).add_span(slice)
+                    }
+                    _ => {}
+                }
+            }
             Phase::FlowStart(id) | Phase::FlowEnd(id) => self.flows.add(id, (thread, start)),
             Phase::AsyncBegin(id) => drop(self.open.insert((event.pid, id), slice)),
             Phase::AsyncEnd(id) if let Some(begun) = self.open.remove(&(event.pid, id)) => {
@@ -156,18 +166,26 @@ impl Index {
             || event.args.iter().filter_map(|(_, value)| Value::as_str(value)).any(has)
     }
 
+    fn shows(&self, slice: Slice) -> bool {
+        !self.query.hidden[slice.tint as usize] && (slice.is_match || !self.query.hides_others)
+    }
+
     fn place(&mut self, key: LaneKey, slice: Slice, add: fn(&mut Lane, Slice)) {
-        if self.query.hidden[slice.tint as usize] || self.query.hides_others && !slice.is_match {
+        if !self.shows(slice) {
             return;
         }
         if slice.is_match && self.is_searching() {
             self.new_matches.push(Slice { end: slice.start, ..slice });
         }
+        add(self.lane_mut(key), slice);
+    }
+
+    fn lane_mut(&mut self, key: LaneKey) -> &mut Lane {
         let place = *self.places.entry(key).or_insert(self.lanes.len());
         if place == self.lanes.len() {
             self.lanes.push(Lane::new(key));
         }
-        add(&mut self.lanes[place], slice);
+        &mut self.lanes[place]
     }
 
     /// The busiest renderer's main thread comes first, then the GPU process that it calls.
@@ -184,6 +202,8 @@ impl Index {
         for lane in &mut self.lanes {
             lane.title = match lane.key {
                 LaneKey::Network => "Network".into(),
+                LaneKey::Decodes => "Image decodes, on all threads".into(),
+                LaneKey::Uploads => "Uploads to the GPU".into(),
                 LaneKey::Timings(pid) => format!("{}: marks and measures", process(pid)),
                 LaneKey::Async(pid) => format!("{}: asynchronous events", process(pid)),
                 LaneKey::Thread(pid, tid) => match name(pid, Some(tid)) {
@@ -204,6 +224,7 @@ impl Index {
             let is_the_page_s = lane.key.process() == busiest;
             let rank = match lane.key {
                 LaneKey::Network => 0,
+                LaneKey::Decodes | LaneKey::Uploads => 4,
                 LaneKey::Async(_) => 7,
                 LaneKey::Timings(_) if is_the_page_s => 1,
                 _ if is_the_page_s && is_main(lane) => 2,

@@ -10,12 +10,15 @@ pub(super) enum LaneKey {
     Thread(u32, u32),
     /// A process's other stretches that need not nest.
     Async(u32),
+    /// These two show again what is spread over many threads.
+    Decodes,
+    Uploads,
 }
 
 impl LaneKey {
     pub(super) fn process(self) -> Option<u32> {
         match self {
-            Self::Network => None,
+            Self::Network | Self::Decodes | Self::Uploads => None,
             Self::Timings(pid) | Self::Thread(pid, _) | Self::Async(pid) => Some(pid),
         }
     }

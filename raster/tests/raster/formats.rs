@@ -200,7 +200,8 @@ fn inks_are_converted_by_the_table_that_their_profile_intends() {
     use moxcms::{DataColorSpace, LutDataType, LutStore, LutType, LutWarehouse, Matrix3d};
     // A printer on which only black ink shows, taking the lightness from white down to `darkest`.
     let table = |darkest: u16| {
-        let lab = |corner: u32| [if corner % 2 == 0 { 0xff00 } else { darkest }, 0x8000, 0x8000];
+        let lab =
+            |corner: u32| [if corner.is_multiple_of(2) { 0xff00 } else { darkest }, 0x8000, 0x8000];
         Some(LutWarehouse::Lut(LutDataType {
             num_input_channels: 4,
             num_output_channels: 3,

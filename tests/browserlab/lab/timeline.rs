@@ -99,3 +99,13 @@ fn wheel_drag_and_keys_move_the_view() {
         expect(&window, length, start);
     }
 }
+
+#[test]
+fn decodes_and_uploads_have_lanes_of_their_own_and_are_found_once() {
+    let trace = r#"[{"ph":"X","name":"Decode Image","tid":2,"ts":0,"dur":9}, {"ph":"X","name":"TexImage","ts":9,"dur":9}]"#;
+    let folder = Folder::with(&[("trace.json", trace)]);
+    let mut window = Window::showing(folder.path("trace.json"));
+    window.wait_for("Image decodes, on all threads; Uploads to the GPU");
+    window.fill("Search", "image");
+    window.wait_for("2 found");
+}
