@@ -46,6 +46,14 @@ fn the_test_pages_expect_what_chromium_does() {
 }
 
 #[test]
+fn the_webgl_page_expects_what_chromium_does() {
+    let variant = "variants = [{ name = 'ours', path = 'hardware' }]";
+    let rows = rows_with_chromium("tests/pages/webgl.html", variant);
+    assert_eq!(rows[1]["variant"], "chromium-hardware");
+    assert_eq!(rows[1]["median"], rows[0]["median"], "both made the same number of checks");
+}
+
+#[test]
 fn with_our_fonts_the_canvas_text_page_expects_what_chromium_does() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let pages = [Page::open(&root.join("tests/pages/canvas-text.html"), None).unwrap()];

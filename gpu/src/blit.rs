@@ -7,7 +7,7 @@ use browserlab_raster::{DrawOp, ImagePaint, Paint, PixelRect, PixelSize};
 use vello_common::kurbo::Affine;
 use wgpu::util::DeviceExt;
 
-use crate::device::{self, Gpu};
+use crate::device::Gpu;
 
 /// A smaller image is not worth a render pass of its own.
 const MIN_PIXELS: u64 = 256 * 256;
@@ -38,14 +38,7 @@ impl Blitter {
         area: PixelRect,
         target: &wgpu::Texture,
     ) {
-        let bindings = self.bind(gpu, paint, image);
-        gpu.submit(|encoder| {
-            let mut pass = device::begin_pass(encoder, target, wgpu::LoadOp::Load);
-            pass.set_pipeline(&self.pipeline);
-            pass.set_bind_group(0, &bindings, &[]);
-            pass.set_scissor_rect(area.x, area.y, area.size.width, area.size.height);
-            pass.draw(0..3, 0..1);
-        });
+        gpu.cover(&self.pipeline, &self.bind(gpu, paint, image), target, area);
     }
 
     fn bind(&self, gpu: &Gpu, paint: &ImagePaint, image: &wgpu::Texture) -> wgpu::BindGroup {
@@ -61,17 +54,6 @@ impl Blitter {
         });
         let filter =
             if paint.smooth { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: filter,
-            min_filter: filter,
-            ..Default::default()
-        });
-        let view = image.create_view(&Default::default());
-        let resources = [
-            uniforms.as_entire_binding(),
-            wgpu::BindingResource::TextureView(&view),
-            wgpu::BindingResource::Sampler(&sampler),
-        ];
-        gpu.bind(&self.pipeline.get_bind_group_layout(0), resources)
+        gpu.bind_image(&self.pipeline, &uniforms, image, filter)
     }
 }

@@ -15,6 +15,7 @@ const MAX_TEXTURE_SIDE: u32 = 32_768;
 pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
+    pub(crate) max_vertex_buffers: usize,
 }
 
 impl Gpu {
@@ -38,7 +39,8 @@ impl Gpu {
             api: info.backend.to_string(),
             max_texture_side: adapter.limits().max_texture_dimension_2d.min(MAX_TEXTURE_SIDE),
         };
-        Ok((Self { device, queue }, described))
+        let max_vertex_buffers = device.limits().max_vertex_buffers as usize;
+        Ok((Self { device, queue, max_vertex_buffers }, described))
     }
 
     /// A transparent texture that can be drawn into, sampled and copied.
@@ -78,6 +80,19 @@ impl Gpu {
         topology: wgpu::PrimitiveTopology,
     ) -> wgpu::RenderPipeline {
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        self.create_blending_pipeline(module, fragment, layout, buffers, topology, blend)
+    }
+
+    /// With no `blend`, it replaces its target's pixels.
+    pub(crate) fn create_blending_pipeline(
+        &self,
+        module: &wgpu::ShaderModule,
+        fragment: &str,
+        layout: Option<&wgpu::PipelineLayout>,
+        buffers: &[Option<wgpu::VertexBufferLayout>],
+        topology: wgpu::PrimitiveTopology,
+        blend: Option<wgpu::BlendState>,
+    ) -> wgpu::RenderPipeline {
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
             layout,
@@ -110,6 +125,45 @@ impl Gpu {
         let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
         let entries = &Vec::from_iter((0..).zip(resources).map(entry));
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+    }
+
+    /// The bindings of a `pipeline` that takes uniforms, an image and its sampler.
+    pub(crate) fn bind_image(
+        &self,
+        pipeline: &wgpu::RenderPipeline,
+        uniforms: &wgpu::Buffer,
+        image: &wgpu::Texture,
+        filter: wgpu::FilterMode,
+    ) -> wgpu::BindGroup {
+        let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: filter,
+            min_filter: filter,
+            ..Default::default()
+        });
+        let view = image.create_view(&Default::default());
+        let resources = [
+            uniforms.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&view),
+            wgpu::BindingResource::Sampler(&sampler),
+        ];
+        self.bind(&pipeline.get_bind_group_layout(0), resources)
+    }
+
+    /// Draws `area` of `target` with a `pipeline` whose one triangle covers everything.
+    pub(crate) fn cover(
+        &self,
+        pipeline: &wgpu::RenderPipeline,
+        bindings: &wgpu::BindGroup,
+        target: &wgpu::Texture,
+        area: PixelRect,
+    ) {
+        self.submit(|encoder| {
+            let mut pass = begin_pass(encoder, target, wgpu::LoadOp::Load);
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, bindings, &[]);
+            pass.set_scissor_rect(area.x, area.y, area.size.width, area.size.height);
+            pass.draw(0..3, 0..1);
+        });
     }
 
     /// Submits whatever `record` encodes, without waiting for it.

@@ -13,6 +13,7 @@ use crate::device::{self, Gpu};
 use crate::painter::Painter;
 use crate::quads::QuadShader;
 use crate::readback::Readback;
+use crate::webgl::WebGl;
 
 /// Work that is queued on the GPU holds staging memory, so only this much may pile up.
 const MAX_UNFINISHED_SUBMISSIONS: u32 = 4;
@@ -26,12 +27,13 @@ pub(crate) struct Executor {
     blitter: Option<Blitter>,
     shader: Option<QuadShader>,
     readback: Readback,
+    webgl: WebGl,
     unfinished_submissions: u32,
 }
 
 impl Executor {
     pub(crate) fn new(gpu: Gpu, service: Service) -> Self {
-        let (textures, readback) = Default::default();
+        let (textures, readback, webgl) = Default::default();
         Self {
             gpu,
             service,
@@ -40,13 +42,21 @@ impl Executor {
             blitter: None,
             shader: None,
             readback,
+            webgl,
             unfinished_submissions: 0,
         }
     }
 
     pub(crate) fn run(mut self) -> io::Result<()> {
         loop {
-            match self.service.next_command()? {
+            let command = self.service.next_command()?;
+            if !matches!(command, Command::WebGl(_) | Command::CreateTexture(..)) {
+                self.webgl.submit(&self.gpu);
+            }
+            if let Command::DeleteTexture(id) | Command::WritePixels(id, ..) = command {
+                self.webgl.note_change(id);
+            }
+            match command {
                 Command::CreateTexture(id, size) => {
                     self.textures.insert(id, self.gpu.create_texture(size));
                 }
@@ -60,6 +70,11 @@ impl Executor {
                 Command::ReadFrame(texture, rect) => {
                     let span = trace::span(Category::Gpu, "ReadFrame", &[]);
                     self.read(texture, rect, 0, span)?;
+                }
+                Command::WebGl(command) => {
+                    if self.webgl.run(&self.gpu, &self.textures, command)? {
+                        self.throttle()?;
+                    }
                 }
                 Command::Finish => {
                     self.wait()?;

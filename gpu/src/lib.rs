@@ -1,7 +1,8 @@
 //! The GPU process. It owns wgpu, and does what a renderer's command buffer says.
 //!
 //! In: commands and pixels in shared memory. Out: pixels in shared memory.
-//! Start reading at `executor.rs`, then `readback.rs` for a canvas or `quads.rs` for a page.
+//! Start reading at `executor.rs`, then `readback.rs` for a canvas, `quads.rs` for a page, or
+//! `webgl/`.
 
 mod blit;
 mod device;
@@ -9,6 +10,7 @@ mod executor;
 mod painter;
 mod quads;
 mod readback;
+mod webgl;
 
 use std::io;
 use std::io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};

@@ -159,7 +159,7 @@ impl Painter {
         let size = RenderSize { width: self.scene.width(), height: self.scene.height() };
         let view = target.create_view(&Default::default());
         let Self { renderer, resources, scene } = self;
-        let Gpu { device, queue } = gpu;
+        let Gpu { device, queue, .. } = gpu;
         gpu.submit(|encoder| {
             renderer.render(
                 scene, resources, device, queue, encoder, &size, &view, None, &bindings, init,

@@ -72,6 +72,8 @@ fn reported_faults_of_other_engines_are_absent_on_both_paths() {
         "getimagedata-rects",
         "imagedata-churn",
         "exif-orientation",
+        "decode-before-upload",
+        "webgl-unpack-alignment",
         "canvas-size-limit",
     ] {
         let expected =
@@ -109,7 +111,7 @@ fn a_benchmark_page_of_2014_runs_unedited() {
 fn what_is_not_implemented_is_absent() {
     let script = "const g = context2d(1, 1);
         console.log(['clip', 'globalCompositeOperation'].some((name) => name in g),
-            'animate' in document.body, typeof WebSocket, typeof console.table, g.canvas.getContext('webgl'))";
+            'animate' in document.body, typeof WebSocket, typeof console.table, document.createElement('canvas').getContext('webgl2'))";
     assert_eq!(run_script(script, &[]).console, ["false false undefined undefined null"]);
 
     let script = "const members = { div: 'attachShadow', iframe: 'contentWindow', dialog: 'showModal',
@@ -187,4 +189,13 @@ fn an_xhtml_page_is_parsed_as_xml() {
         <script>console.log(a.offsetWidth, a.nextSibling === b, b.textContent)</script></body></html>"#;
     let finished = Folder::with(&[("page.xhtml", page)]).run("run page.xhtml").expect(0, "");
     assert_eq!(finished.stdout, "70 true é\n");
+}
+
+#[test]
+fn a_script_can_use_a_variable_that_a_later_one_declares() {
+    let html = "<script>(() => { window.bump = () => [++count, limit, new Late().name, window.other] })()</script>
+        <script>let count = 1; const { limit, other } = { limit: 5, other: 6 }; class Late { name = 'late' }
+        console.log(bump().join(), count)</script>";
+    let console = run_page(&Page::from_memory("page.html", html.as_bytes()), &[]).console;
+    assert_eq!(console, ["2,5,late, 2"]);
 }

@@ -30,6 +30,7 @@ mod scheduler;
 mod uievents;
 mod urls;
 mod watcher;
+mod webgl;
 mod webidl;
 mod workers;
 mod xhr;

@@ -12,7 +12,7 @@ use browserlab_trace::Stage;
 use crate::page::page;
 use crate::{
     canvas, chrome, console, cssom, dom, encoding, fetch, file, html, memory, performance,
-    rendering, urls, webidl, xhr,
+    rendering, urls, webgl, webidl, xhr,
 };
 
 /// About what V8 allows. boa's default of 512 is too few for recursive algorithms.
@@ -39,6 +39,7 @@ pub(crate) fn create() -> JsResult<Context> {
     cssom::install(&mut context)?;
     rendering::install(&mut context)?;
     canvas::install(&mut context)?;
+    webgl::install(&mut context)?;
     encoding::install(&mut context)?;
     urls::install(&mut context)?;
     file::install(&mut context)?;

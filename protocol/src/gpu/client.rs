@@ -41,6 +41,11 @@ impl Client {
         postcard::to_io(command, &mut self.queued).map(drop).map_err(io::Error::other)
     }
 
+    /// The size of what is queued.
+    pub fn queued_bytes(&self) -> usize {
+        self.queued.len()
+    }
+
     /// Queues the making of a transparent texture. Canvases and tiles share these ids.
     pub fn create_texture(&mut self, size: PixelSize) -> io::Result<TextureId> {
         self.last_texture += 1;
@@ -110,7 +115,8 @@ impl Client {
         if self.used + bytes > UPLOAD_BYTES { self.wait_until_finished() } else { Ok(()) }
     }
 
-    fn wait_until_finished(&mut self) -> io::Result<()> {
+    /// Waits until the GPU has done what was sent. What is queued stays so.
+    pub fn wait_until_finished(&mut self) -> io::Result<()> {
         let _span = Stage::GpuWait.span(self.used);
         self.doorbell.send(&Doorbell::Finish)?;
         if self.replies.receive()? != Reply::Finished {

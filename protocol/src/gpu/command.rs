@@ -5,6 +5,7 @@ use browserlab_trace::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Batch;
+use super::webgl::GlCommand;
 
 /// Names a texture. The client picks it, so making a texture needs no round trip.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -45,6 +46,8 @@ pub enum Command {
     Shade(Batch),
     /// As [`ReadPixels`](Self::ReadPixels) into slot 0, but for a screenshot, and traced as that.
     ReadFrame(TextureId, PixelRect),
+    /// A step of a WebGL context's work. Its textures hold whatever alpha the page put there.
+    WebGl(GlCommand),
 }
 
 /// The GPU process's answer. Replies come in the order of their commands.

@@ -11,6 +11,7 @@ mod batch;
 mod client;
 mod command;
 mod service;
+pub mod webgl;
 
 use std::io;
 use std::ops::Range;

@@ -7,8 +7,21 @@ use browserlab_protocol::gpu::TextureId;
 
 use super::Canvas;
 use super::pixels::{HeldBitmap, Pixels};
+use super::surface::Surface;
+use crate::dom::{Node, State};
+use crate::webgl::DrawingBuffer;
+
+pub(crate) fn show_drawing_buffer(node: &Node, buffer: Rc<DrawingBuffer>) {
+    let surface = Surface::of_webgl(super::size_of(node), buffer);
+    node.set_state(State::Canvas(Canvas::new(surface)));
+}
 
 impl Canvas {
+    /// Call it for each canvas in a picture, before that is composited.
+    pub(crate) fn present(&self) {
+        self.surface.borrow().drawing_buffer.iter().for_each(|buffer| buffer.present());
+    }
+
     /// What it shows, unless it is blank.
     pub(crate) fn shown(&self) -> Option<ImageSource> {
         let surface = self.surface.borrow();

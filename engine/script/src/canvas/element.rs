@@ -42,6 +42,14 @@ pub(crate) fn size_changed(node: &Node) {
 }
 
 impl Canvas {
+    pub(super) fn new(surface: Surface) -> Rc<Self> {
+        Rc::new(Self {
+            surface: surface.into(),
+            state: RefCell::default(),
+            path: RefCell::default(),
+        })
+    }
+
     pub(super) fn reset(&self, size: PixelSize) {
         self.surface.borrow_mut().reset(size);
         self.state.take();
@@ -49,7 +57,7 @@ impl Canvas {
     }
 }
 
-/// Only the first call's options count. Any kind but `2d` gives null.
+/// Only the first call's options count. A canvas that has one kind of context gives null for another.
 fn get_context(
     context: &mut Context,
     node: Node,
@@ -59,19 +67,26 @@ fn get_context(
     if page().document().html_tag(node.id) != Some("canvas") {
         return Err(type_error("expected an object of type HTMLCanvasElement"));
     }
-    if kind != "2d" {
-        return Ok(None);
+    let kind = match &*kind {
+        "2d" => "2d",
+        "webgl" | "experimental-webgl" => "webgl",
+        _ => return Ok(None),
+    };
+    if let State::Canvas(_) = node.state() {
+        return Ok(node.known_object(kind));
     }
     let options = Dictionary::of(&options.filter(JsValue::is_object).unwrap_or_default())?;
+    if kind == "webgl" {
+        let gl = crate::webgl::create(&node, &options, context)?;
+        return gl.map(|gl| node.same_object(kind, || Ok(gl))).transpose();
+    }
     check_pixel_format(&options, context)?;
     let attributes = Attributes {
         alpha: options.get("alpha", context)?.unwrap_or(true),
         will_read_frequently: options.get("willReadFrequently", context)?,
     };
     let make = || {
-        let surface = RefCell::new(Surface::new(size_of(&node), attributes));
-        let canvas =
-            Rc::new(Canvas { surface, state: RefCell::default(), path: RefCell::default() });
+        let canvas = Canvas::new(Surface::new(size_of(&node), attributes));
         node.set_state(State::Canvas(canvas.clone()));
         let data = CanvasRenderingContext2D { element: node.object(), canvas };
         Ok(webidl::create("CanvasRenderingContext2D", data, context).upcast())

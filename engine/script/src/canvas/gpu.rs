@@ -9,7 +9,7 @@ use browserlab_protocol::channel::expect_descriptors;
 use browserlab_protocol::gpu::{Client, Command, READBACK_SLOTS, ReadTimes, SLOT_BYTES, TextureId};
 use browserlab_protocol::message::{Adapter, Finish};
 use browserlab_raster::{DisplayList, PixelRect, PixelSize};
-use browserlab_trace::{self as trace, Category, Phase, Stage, Timestamp};
+use browserlab_trace::{self as trace, Category, Phase, Span, Stage, Timestamp};
 
 use crate::memory::External;
 use crate::page::page;
@@ -19,9 +19,11 @@ pub(crate) struct Gpu {
     adapter: Adapter,
     last_id: Cell<u64>,
     /// Whether drawing has been sent that is not known to be done.
-    is_busy: Cell<bool>,
-    /// A texture may be dropped by a collection in the middle of a read, so deleting it waits.
-    dropped: RefCell<Vec<TextureId>>,
+    pub(super) is_busy: Cell<bool>,
+    /// A collection may drop something in the middle of a read, so the command that deletes it waits.
+    pub(super) dropped: RefCell<Vec<Command>>,
+    /// How many of WebGL's commands have been queued since they were last flushed.
+    pub(super) webgl_commands: Cell<usize>,
 }
 
 /// Without its GPU process the page has lost its pixels, so it ends. The browser process says why.
@@ -60,6 +62,7 @@ impl Gpu {
             last_id: Cell::new(0),
             is_busy: Cell::new(false),
             dropped: RefCell::default(),
+            webgl_commands: Cell::new(0),
         })
     }
 
@@ -71,33 +74,35 @@ impl Gpu {
         self.adapter.max_texture_side
     }
 
-    fn new_id(&self) -> u64 {
+    pub(crate) fn is_software(&self) -> bool {
+        self.adapter.software
+    }
+
+    pub(super) fn new_id(&self) -> u64 {
         self.last_id.update(|id| id + 1);
         self.last_id.get()
     }
 
-    pub(super) fn create_texture(&'static self, size: PixelSize) -> Rc<Texture> {
-        self.delete_dropped_textures();
+    pub(crate) fn create_texture(&'static self, size: PixelSize) -> Rc<Texture> {
+        self.queue_deletions();
         let id = or_exit(self.client.borrow_mut().create_texture(size));
         Rc::new(Texture { gpu: self, id, size, _counted: External::new(size.bytes()) })
     }
 
     /// Waits until the drawing that was sent is done.
-    pub(super) fn finish(&self) {
+    pub(crate) fn finish(&self) {
         if self.is_busy.take() {
             or_exit(self.client.borrow_mut().finish());
         }
     }
 
+    pub(super) fn queue_deletions(&self) {
+        or_exit(self.dropped.take().iter().try_for_each(|command| self.client().queue(command)));
+    }
+
     pub(super) fn delete_dropped_textures(&self) {
-        let mut client = self.client.borrow_mut();
-        or_exit(
-            self.dropped
-                .take()
-                .into_iter()
-                .try_for_each(|id| client.queue(&Command::DeleteTexture(id))),
-        );
-        or_exit(client.flush());
+        self.queue_deletions();
+        or_exit(self.client().flush());
     }
 }
 
@@ -111,16 +116,16 @@ pub(crate) struct Texture {
 
 impl Drop for Texture {
     fn drop(&mut self) {
-        self.gpu.dropped.borrow_mut().push(self.id);
+        self.gpu.dropped.borrow_mut().push(Command::DeleteTexture(self.id));
     }
 }
 
 impl Texture {
-    pub(super) fn id(&self) -> TextureId {
+    pub(crate) fn id(&self) -> TextureId {
         self.id
     }
 
-    pub(super) fn size(&self) -> PixelSize {
+    pub(crate) fn size(&self) -> PixelSize {
         self.size
     }
 
@@ -138,13 +143,22 @@ impl Texture {
 
     /// Replaces `rect`. `fill` writes the pixels of each strip straight into shared memory.
     pub(super) fn write(&self, rect: PixelRect, fill: impl FnMut(PixelRect, &mut [u8])) {
-        let _span = Stage::Flush.span(rect.size.bytes());
+        self.write_as(Stage::Flush.span(rect.size.bytes()), rect, fill);
+    }
+
+    /// [`write`](Self::write), with its time in `span`.
+    pub(crate) fn write_as(
+        &self,
+        _span: Span,
+        rect: PixelRect,
+        fill: impl FnMut(PixelRect, &mut [u8]),
+    ) {
         self.gpu.is_busy.set(true);
         or_exit(self.gpu.client.borrow_mut().write_pixels(self.id, rect, fill));
     }
 
     /// Starts reading `rect`.
-    pub(super) fn read(&self, rect: PixelRect) -> Strips {
+    pub(crate) fn read(&self, rect: PixelRect) -> Strips {
         let config = page().config();
         let strip_bytes = (config.readback_strip_kib as usize * 1024).min(SLOT_BYTES);
         let mut strips = Strips {
@@ -167,7 +181,7 @@ impl Texture {
 }
 
 /// A read in progress. Each strip is numbered, and its number picks its slot of shared memory.
-pub(super) struct Strips {
+pub(crate) struct Strips {
     gpu: &'static Gpu,
     client: RefMut<'static, Client>,
     texture: TextureId,
@@ -181,7 +195,7 @@ pub(super) struct Strips {
 
 impl Strips {
     /// Waits for the next strip. Its premultiplied pixels stay in shared memory until the next call.
-    pub(super) fn next(&mut self) -> Option<(PixelRect, &[u8])> {
+    pub(crate) fn next(&mut self) -> Option<(PixelRect, &[u8])> {
         self.ask();
         let (slot, strip) = self.asked.pop_front()?;
         let blocked_from = Timestamp::now();

@@ -11,7 +11,8 @@ use super::readback::{self, Request};
 use super::unsupported::check_pixel_format;
 use crate::memory;
 use crate::webidl::{
-    self, Dictionary, DomError, Enforced, FromJs, Interface, Native, Rest, range_error, type_error,
+    self, Dictionary, DomError, Enforced, FromJs, Interface, Native, Rest, View, range_error,
+    type_error,
 };
 
 #[derive(Trace, Finalize, JsData)]
@@ -43,6 +44,16 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .field("data", |image: &ImageData| JsValue::from(image.data.clone()))
         .field("colorSpace", |_: &ImageData| "srgb")
         .expose()
+}
+
+/// The size and the bytes of `value`, if it is an `ImageData`.
+pub(crate) fn image_data_of(
+    value: &JsValue,
+    context: &mut Context,
+) -> JsResult<Option<(PixelSize, View)>> {
+    let Ok(image) = Native::<ImageData>::from_js(value, context) else { return Ok(None) };
+    let (size, data) = (image.get().size, image.get().data.clone().into());
+    View::from_js(&data, context).map(|view| Some((size, view)))
 }
 
 pub(super) fn get_image_data(

@@ -22,23 +22,27 @@ mod state;
 mod surface;
 mod text;
 mod unsupported;
+mod webgl_link;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use boa_engine::{Context, JsResult};
 
+pub(crate) use display::show_drawing_buffer;
 pub(crate) use element::{size_changed, size_of};
 pub(crate) use gpu::{Gpu, Texture, or_exit};
+pub(crate) use image_data::image_data_of;
 pub(crate) use pixels::HeldBitmap;
 pub(crate) use source::Source;
 pub(crate) use unsupported::warn_of_missing_state;
+pub(crate) use webgl_link::Resource;
 
 use self::path::Path;
 use self::state::StateStack;
 use self::surface::Surface;
 
-/// A canvas that has a 2D context.
+/// A canvas that has a context. With WebGL only its surface is used, to show the drawing buffer.
 pub(crate) struct Canvas {
     surface: RefCell<Surface>,
     state: RefCell<StateStack>,
@@ -57,6 +61,7 @@ pub(crate) struct Canvases {
 impl Canvases {
     /// Plays all recorded drawing, as showing the page would.
     pub(crate) fn flush_all(&self) {
+        self.started_gpu().inspect(|gpu| gpu.end_webgl_task());
         let unflushed = self.unflushed.take();
         if !unflushed.is_empty() {
             // The page may be one task ahead of the GPU. Any further, and a slow GPU would look fast.

@@ -7,7 +7,8 @@ use browserlab_raster::{Bitmap, PixelSize};
 use browserlab_trace::Stage;
 
 use super::image_bitmap::{BitmapPixels, ImageBitmap};
-use super::{Canvas, HeldBitmap, element};
+use super::pixels::Pixels;
+use super::{Canvas, HeldBitmap, Texture, element};
 use crate::dom::{Node, State};
 use crate::images::{Form, Image};
 use crate::memory;
@@ -75,9 +76,26 @@ impl Source {
         }
     }
 
+    /// What it is, for a trace.
+    pub(crate) fn route(&self) -> &'static str {
+        match self {
+            Self::Image(_) => "image",
+            Self::Canvas(_) | Self::Blank(_) => "canvas",
+            Self::Bitmap(_) => "ImageBitmap",
+        }
+    }
+
+    /// Its premultiplied pixels, if they are on the GPU.
+    pub(crate) fn texture(&self) -> Option<Rc<Texture>> {
+        let Self::Canvas(canvas) = self else { return None };
+        match canvas.surface.borrow_mut().snapshot()? {
+            Pixels::Texture(texture) => Some(texture),
+            Pixels::Bitmap(_) => None,
+        }
+    }
+
     /// Its rows from the top down, as RGBA in the form that is asked for. An `ImageBitmap` has the
     /// form that it was made with. `None` for a canvas beyond the size limits.
-    #[expect(dead_code)]
     pub(crate) fn for_upload(
         &self,
         premultiplied: bool,

@@ -17,6 +17,7 @@ use crate::images::Image;
 use crate::memory;
 use crate::page::page;
 use crate::rendering;
+use crate::webgl::DrawingBuffer;
 
 /// A recording is played when it grows past either of these, even if nothing needs its pixels.
 const MAX_RECORDED_BYTES: usize = 1 << 20;
@@ -50,6 +51,8 @@ pub(super) struct Surface {
     moved_because: Option<String>,
     /// Why its pixels were made where they were.
     placed_because: String,
+    /// What a WebGL canvas has in place of a recording.
+    pub(super) drawing_buffer: Option<Rc<DrawingBuffer>>,
 }
 
 impl Surface {
@@ -63,6 +66,16 @@ impl Surface {
             gpu_reads: 0,
             moved_because: None,
             placed_because: String::new(),
+            drawing_buffer: None,
+        }
+    }
+
+    pub(super) fn of_webgl(size: PixelSize, buffer: Rc<DrawingBuffer>) -> Self {
+        Self {
+            pixels: Some(Pixels::Texture(buffer.front())),
+            placed_because: "WebGL always draws on the GPU".into(),
+            drawing_buffer: Some(buffer),
+            ..Self::new(size, Attributes { alpha: true, will_read_frequently: None })
         }
     }
 
@@ -75,7 +88,8 @@ impl Surface {
     }
 
     pub(super) fn key(&self) -> ImageKey {
-        self.key
+        let drawn = self.drawing_buffer.as_ref().map_or(0, |buffer| buffer.changes());
+        ImageKey { version: self.key.version + drawn, ..self.key }
     }
 
     /// Its pixels as of the last flush, if anything has made it need them.
@@ -94,6 +108,10 @@ impl Surface {
 
     pub(super) fn reset(&mut self, size: PixelSize) {
         (self.size, self.pixels, self.recording) = (size, None, Recording::default());
+        if let Some(buffer) = &self.drawing_buffer {
+            buffer.resize(size);
+            self.pixels = Some(Pixels::Texture(buffer.front()));
+        }
     }
 
     /// Its pixels as of the last flush, or `None` if it is empty or beyond the size limits.
@@ -218,6 +236,7 @@ impl Surface {
     }
 
     pub(super) fn flush(&mut self) {
+        self.drawing_buffer.iter().for_each(|buffer| buffer.update_front());
         if self.has_recording() {
             self.flush_for_read();
         }

@@ -80,13 +80,18 @@ impl Node {
         page().document().attribute(self.id, name).map(String::from)
     }
 
+    /// The object that [`same_object`](Self::same_object) has made for `key`.
+    pub(crate) fn known_object(&self, key: &str) -> Option<JsObject> {
+        self.wrapper.borrow().data().same_object(key)
+    }
+
     /// The object that was made for `key` before, or else a new one.
     pub(crate) fn same_object(
         &self,
         key: &str,
         make: impl FnOnce() -> JsResult<JsObject>,
     ) -> JsResult<JsObject> {
-        if let Some(object) = self.wrapper.borrow().data().same_object(key) {
+        if let Some(object) = self.known_object(key) {
             return Ok(object);
         }
         let object = make()?;

@@ -28,8 +28,30 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .constant("document", document)
         .replaceable("self", window.clone())
         .replaceable("parent", window)
-        .replaceable("navigator", navigator);
+        .replaceable("navigator", navigator)
+        .function("postMessage", post_message);
     Ok(())
+}
+
+/// There is only one window, so a message can only come back to it.
+///
+/// DEVIATION: `data` is not cloned, and the target origin is not checked.
+fn post_message(_: &mut Context, data: JsValue) {
+    page().scheduler.borrow_mut().queue(move |context| {
+        let (window, origin) =
+            (context.global_object(), page().url().origin().ascii_serialization());
+        let details = [
+            ("data", data),
+            ("origin", webidl::string(&origin)),
+            ("source", window.clone().into()),
+        ];
+        dom::fire(
+            &window,
+            "MessageEvent",
+            dom::Event::new("message").with_details(details),
+            context,
+        );
+    });
 }
 
 /// The link in the window's prototype chain that makes an element's id a global name.

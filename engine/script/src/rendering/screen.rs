@@ -9,7 +9,7 @@ use browserlab_protocol::RenderPath;
 use browserlab_protocol::gpu::Client;
 use browserlab_raster::Bitmap;
 
-use super::images::Lender;
+use super::images::{Lender, painted_canvases};
 use super::{frame, viewport};
 use crate::canvas::{Gpu, or_exit};
 use crate::page::page;
@@ -47,8 +47,11 @@ impl Screen {
     }
 
     pub(super) fn show(&mut self, picture: Picture) {
+        painted_canvases().iter().for_each(|(_, canvas)| canvas.present());
         self.compositor.commit(scene(picture));
-        self.call(|compositor, gpu| compositor.draw(&mut Lender::default(), gpu));
+        // WebGL draws on the GPU even if the page does not.
+        let mut lender = Lender { reads_back: self.gpu.is_none() };
+        self.call(|compositor, gpu| compositor.draw(&mut lender, gpu));
     }
 
     /// Returns whether more tiles remain.

@@ -1,5 +1,8 @@
 //! Bytes to and from script: <https://webidl.spec.whatwg.org/#js-buffer-source-types>
 
+use std::ops::Range;
+
+use boa_engine::builtins::typed_array::TypedArrayKind;
 use boa_engine::object::builtins::{JsArrayBuffer, JsDataView, JsTypedArray, JsUint8Array};
 use boa_engine::{Context, JsObject, JsResult, JsValue};
 
@@ -16,17 +19,7 @@ impl BufferSource {
         if let Ok(buffer) = JsArrayBuffer::from_object(object.clone()) {
             return Ok(Some(Self(buffer.to_vec().unwrap_or_default())));
         }
-        let (buffer, offset, length) = if let Ok(view) = JsTypedArray::from_object(object.clone()) {
-            (view.buffer(context)?, view.byte_offset(context)?, view.byte_length(context)?)
-        } else if let Ok(view) = JsDataView::from_object(object) {
-            let (offset, length) = (view.byte_offset(context)?, view.byte_length(context)?);
-            (view.buffer(context)?, offset as usize, length as usize)
-        } else {
-            return Ok(None);
-        };
-        let buffer = JsArrayBuffer::from_object(JsObject::from_js(&buffer, context)?)?;
-        let bytes = buffer.data().and_then(|all| Some(all.get(offset..offset + length)?.to_vec()));
-        Ok(Some(Self(bytes.unwrap_or_default())))
+        Ok(View::of(value, context)?.map(|view| Self(view.read(<[u8]>::to_vec))))
     }
 }
 
@@ -34,6 +27,57 @@ impl FromJs for BufferSource {
     fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
         Self::of(value, context)?
             .ok_or_else(|| type_error("expected an ArrayBuffer or a view of one"))
+    }
+}
+
+/// An `ArrayBufferView`, whose bytes are used where they are. If its buffer is detached it has none.
+pub(crate) struct View {
+    /// `None` for a `DataView`.
+    pub(crate) kind: Option<TypedArrayKind>,
+    buffer: JsArrayBuffer,
+    range: Range<usize>,
+}
+
+impl View {
+    /// `None` if `value` is something else.
+    pub(crate) fn of(value: &JsValue, context: &mut Context) -> JsResult<Option<Self>> {
+        let Some(object) = value.as_object() else { return Ok(None) };
+        let (kind, buffer, offset, length) =
+            if let Ok(view) = JsTypedArray::from_object(object.clone()) {
+                (
+                    view.kind(),
+                    view.buffer(context)?,
+                    view.byte_offset(context)?,
+                    view.byte_length(context)?,
+                )
+            } else if let Ok(view) = JsDataView::from_object(object) {
+                let (offset, length) = (view.byte_offset(context)?, view.byte_length(context)?);
+                (None, view.buffer(context)?, offset as usize, length as usize)
+            } else {
+                return Ok(None);
+            };
+        let buffer = JsArrayBuffer::from_object(JsObject::from_js(&buffer, context)?)?;
+        Ok(Some(Self { kind, buffer, range: offset..offset + length }))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.read(<[u8]>::len)
+    }
+
+    pub(crate) fn read<R>(&self, read: impl FnOnce(&[u8]) -> R) -> R {
+        let all = self.buffer.data();
+        read(all.as_ref().and_then(|all| all.get(self.range.clone())).unwrap_or_default())
+    }
+
+    pub(crate) fn write(&self, write: impl FnOnce(&mut [u8])) {
+        let mut all = self.buffer.data_mut();
+        write(all.as_mut().and_then(|all| all.get_mut(self.range.clone())).unwrap_or_default());
+    }
+}
+
+impl FromJs for View {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        Self::of(value, context)?.ok_or_else(|| type_error("expected a typed array or a DataView"))
     }
 }
 

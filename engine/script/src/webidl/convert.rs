@@ -34,6 +34,8 @@ from_js! {
     JsValue => |value, _| Ok(value.clone());
     bool => |value, _| Ok(value.to_boolean());
     f64 => |value, context| value.to_number(context);
+    f32 => |value, context| value.to_number(context).map(|number| number as f32);
+    i64 => |value, context| value.to_number(context).map(|number| if number.is_finite() { number as i64 } else { 0 });
     i32 => |value, context| value.to_i32(context);
     u32 => |value, context| value.to_u32(context);
     String => |value, context| Ok(value.to_string(context)?.to_std_string_lossy());

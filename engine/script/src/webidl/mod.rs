@@ -16,13 +16,13 @@ mod pairs;
 
 use boa_engine::{Context, JsResult};
 
-pub(crate) use buffer::{BufferSource, array_buffer, uint8_array};
+pub(crate) use buffer::{BufferSource, View, array_buffer, uint8_array};
 pub(crate) use convert::{
     Callback, Dictionary, Enforced, FromJs, Native, Nullable, TextOrNull, ToJs, string,
 };
 pub(crate) use exception::{DomError, range_error, type_error};
 pub(crate) use exotic::{Exotic, Properties, create_exotic, indexed, pass_on};
-pub(crate) use function::Rest;
+pub(crate) use function::{Arguments, Binding, Parameter, Rest};
 pub(crate) use interface::{Interface, Prototypes, create, implements, intercept, prototype};
 pub(crate) use iterable::Iterable;
 pub(crate) use namespace::Namespace;

@@ -1,0 +1,193 @@
+//! `WebGLRenderingContext`: its state, its errors, and its loss and restoration.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
+use browserlab_protocol::gpu::webgl::GlCommand;
+use browserlab_raster::PixelSize;
+
+use super::binding::{Checked, Error, This, invalid_operation};
+use super::buffer::Buffer;
+use super::constants as gl;
+use super::drawing_buffer::{Attributes, DrawingBuffer};
+use super::framebuffer::Framebuffer;
+use super::object::Held;
+use super::program::Program;
+use super::renderbuffer::Renderbuffer;
+use super::settings::Settings;
+use super::texture::Units;
+use super::vertex::Vertices;
+use crate::canvas::{self, Gpu};
+use crate::dom::{self, Event, Node};
+use crate::page::page;
+use crate::webidl::{self, Dictionary, Interface, Native};
+
+#[derive(Trace, Finalize, JsData)]
+pub(super) struct Gl {
+    canvas: JsObject,
+    #[unsafe_ignore_trace]
+    pub(super) drawing_buffer: Rc<DrawingBuffer>,
+    /// No other context has this number, and this one gets another when it is lost.
+    pub(super) life: u64,
+    #[unsafe_ignore_trace]
+    loss: Option<Loss>,
+    #[unsafe_ignore_trace]
+    errors: BTreeSet<u32>,
+    #[unsafe_ignore_trace]
+    pub(super) settings: Settings,
+    pub(super) bound: Bindings,
+    pub(super) extensions: Vec<(String, JsObject)>,
+}
+
+#[derive(Trace, Finalize, Default)]
+pub(super) struct Bindings {
+    pub(super) array_buffer: Option<Held<Buffer>>,
+    pub(super) framebuffer: Option<Held<Framebuffer>>,
+    pub(super) renderbuffer: Option<Held<Renderbuffer>>,
+    pub(super) program: Option<Held<Program>>,
+    pub(super) units: Units,
+    pub(super) vertices: Vertices,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Loss {
+    /// The page has not asked to have it back, or not yet.
+    Final,
+    Restorable,
+    Restoring,
+}
+
+fn new_life() -> u64 {
+    crate::rendering::new_image_id()
+}
+
+/// `None`, after an event that says why, if there can be no context.
+pub(crate) fn create(
+    node: &Node,
+    options: &Dictionary,
+    context: &mut Context,
+) -> JsResult<Option<JsObject>> {
+    let attributes = Attributes::read(options, context)?;
+    let gpu = Gpu::for_texture("the drawing buffer", PixelSize::new(1, 1)).and_then(|gpu| {
+        let is_refused = attributes.fail_if_major_performance_caveat && gpu.is_software();
+        if is_refused { Err("the adapter runs on the CPU".into()) } else { Ok(gpu) }
+    });
+    let gpu = match gpu {
+        Ok(gpu) => gpu,
+        Err(cause) => {
+            fire(&node.object(), "webglcontextcreationerror", &cause, context);
+            return Ok(None);
+        }
+    };
+    let drawing_buffer = Rc::new(DrawingBuffer::new(gpu, attributes, canvas::size_of(node)));
+    canvas::show_drawing_buffer(node, drawing_buffer.clone());
+    let gl = Gl {
+        canvas: node.object(),
+        settings: Settings::new(drawing_buffer.size()),
+        drawing_buffer,
+        life: new_life(),
+        loss: None,
+        errors: BTreeSet::new(),
+        bound: Bindings::default(),
+        extensions: Vec::new(),
+    };
+    Ok(Some(webidl::create("WebGLRenderingContext", gl, context).upcast()))
+}
+
+pub(super) fn members(interface: Interface) -> Interface {
+    let size = |gl: &Gl| if gl.is_lost() { PixelSize::new(0, 0) } else { gl.drawing_buffer.size() };
+    interface
+        .field("canvas", |gl: &Gl| gl.canvas.clone())
+        .getter("drawingBufferWidth", move |_: &mut Context, gl: Native<Gl>| size(&gl.get()).width)
+        .getter("drawingBufferHeight", move |_: &mut Context, gl: Native<Gl>| {
+            size(&gl.get()).height
+        })
+        .method("isContextLost", |_: &mut Context, gl: Native<Gl>| gl.get().is_lost())
+        .method("getContextAttributes", |context: &mut Context, gl: Native<Gl>| {
+            let attributes = (!gl.get().is_lost()).then(|| gl.get().drawing_buffer.attributes);
+            attributes.map(|attributes| attributes.to_object(context))
+        })
+        .method("getError", |_: &mut Context, gl: Native<Gl>| {
+            let errors = &mut gl.get_mut().errors;
+            errors
+                .take(&gl::CONTEXT_LOST_WEBGL)
+                .or_else(|| errors.pop_first())
+                .unwrap_or(gl::NO_ERROR)
+        })
+}
+
+impl Gl {
+    pub(super) fn gpu(&self) -> &'static Gpu {
+        self.drawing_buffer.gpu
+    }
+
+    pub(super) fn send(&self, command: GlCommand) {
+        self.gpu().queue_webgl(command);
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        self.loss.is_some()
+    }
+
+    /// Does the work of the method `name`, unless the context is lost.
+    pub(super) fn run<R>(
+        &mut self,
+        name: &str,
+        work: impl FnOnce(&mut Self) -> Checked<R>,
+    ) -> Option<R> {
+        if self.is_lost() {
+            return None;
+        }
+        work(self).map_err(|error| self.report(name, error)).ok()
+    }
+
+    fn report(&mut self, method: &str, Error { code, why }: Error) {
+        self.errors.insert(code);
+        let name = gl::ALL.iter().find(|(_, value)| *value == code).map_or("", |(name, _)| name);
+        page().warn(format!("WebGL: {name}: {method}: {why}"));
+    }
+}
+
+fn fire(canvas: &JsObject, kind: &str, message: &str, context: &mut Context) -> bool {
+    let message: JsValue = webidl::string(message);
+    let event = Event::new(kind).cancelable().with_details([("statusMessage", message)]);
+    dom::fire(canvas, "WebGLContextEvent", event, context)
+}
+
+/// <https://registry.khronos.org/webgl/specs/latest/1.0/#CONTEXT_LOST>
+pub(super) fn lose(_: &mut Context, This(this): This) {
+    let mut gl = this.get_mut();
+    if gl.is_lost() {
+        return gl.report("loseContext", invalid_operation("the context is lost already"));
+    }
+    (gl.loss, gl.life, gl.bound) = (Some(Loss::Final), new_life(), Bindings::default());
+    gl.errors = [gl::CONTEXT_LOST_WEBGL].into();
+    gl.extensions.retain(|(name, _)| name == super::extensions::LOSE_CONTEXT);
+    gl.drawing_buffer.erase();
+    let canvas = gl.canvas.clone();
+    drop(gl);
+    page().scheduler.borrow_mut().queue(move |context| {
+        if !fire(&canvas, "webglcontextlost", "", context) {
+            this.get_mut().loss = Some(Loss::Restorable);
+        }
+    });
+}
+
+pub(super) fn restore(_: &mut Context, This(this): This) {
+    let loss = this.get().loss;
+    if loss != Some(Loss::Restorable) {
+        let why =
+            "the context is not lost, or the default of its `webglcontextlost` was not prevented";
+        return this.get_mut().report("restoreContext", invalid_operation(why));
+    }
+    this.get_mut().loss = Some(Loss::Restoring);
+    page().scheduler.borrow_mut().queue(move |context| {
+        let mut gl = this.get_mut();
+        (gl.loss, gl.settings) = (None, Settings::new(gl.drawing_buffer.size()));
+        gl.errors.clear();
+        let canvas = gl.canvas.clone();
+        drop(gl);
+        fire(&canvas, "webglcontextrestored", "", context);
+    });
+}

@@ -1,0 +1,182 @@
+//! What buffers, textures, programs and the other objects of a context have in common.
+
+use std::ops::{Deref, DerefMut};
+
+use boa_engine::object::{Ref, RefMut};
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
+
+use super::binding::{Checked, invalid_operation, invalid_value, require};
+use super::buffer::Buffer;
+use super::context::Gl;
+use super::framebuffer::Framebuffer;
+use super::program::Program;
+use super::renderbuffer::Renderbuffer;
+use super::shader::Shader;
+use super::texture::Texture;
+use super::value::Value;
+use super::vertex::VertexArray;
+use crate::webidl::{self, FromJs, Interface, Nullable, ToJs, type_error};
+
+pub(super) trait Kind: Trace + Default + 'static {
+    const INTERFACE: &'static str;
+    /// Whether it exists from its creation, and not from when it is first bound.
+    const IS_BORN_BOUND: bool = false;
+
+    /// Takes `object` out of the context's bindings, because it has been deleted.
+    fn unbind(gl: &mut Gl, object: &Held<Self>);
+}
+
+/// What it holds on the GPU is freed when nothing refers to it any more, whether it was deleted or not.
+#[derive(Trace, Finalize)]
+pub(super) struct Object<T: Kind> {
+    /// The [`Gl::life`] in which it was made.
+    life: u64,
+    pub(super) is_deleted: bool,
+    pub(super) was_bound: bool,
+    /// A shader or a program outlives its deletion while this many use it.
+    pub(super) users: u32,
+    data: T,
+}
+
+impl<T: Kind> JsData for Object<T> {}
+
+impl<T: Kind> Deref for Object<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.data
+    }
+}
+
+impl<T: Kind> DerefMut for Object<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.data
+    }
+}
+
+/// A reference to an object, which is also script's own.
+#[derive(Trace, Finalize)]
+pub(super) struct Held<T: Kind>(JsObject<Object<T>>);
+
+impl<T: Kind> Held<T> {
+    pub(super) fn get(&self) -> Ref<'_, Object<T>> {
+        Ref::map(self.0.borrow(), |object| object.data())
+    }
+
+    pub(super) fn get_mut(&self) -> RefMut<'_, Object<T>> {
+        RefMut::map(self.0.borrow_mut(), |object| object.data_mut())
+    }
+
+    pub(super) fn is_gone(&self) -> bool {
+        self.get().is_deleted && self.get().users == 0
+    }
+
+    /// Empties `slot` if it holds this.
+    pub(super) fn leave(&self, slot: &mut Option<Self>) {
+        slot.take_if(|held| held == self);
+    }
+}
+
+impl<T: Kind> Clone for Held<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: Kind> PartialEq for Held<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T: Kind> FromJs for Held<T> {
+    fn from_js(value: &JsValue, _: &mut Context) -> JsResult<Self> {
+        let object = value.as_object().and_then(|object| object.downcast().ok());
+        object.map(Self).ok_or_else(|| type_error(format!("expected a {}", T::INTERFACE)))
+    }
+}
+
+impl<T: Kind> ToJs for Held<T> {
+    fn to_js(self, _: &mut Context) -> JsResult<JsValue> {
+        Ok(self.0.clone().upcast().into())
+    }
+}
+
+impl<T: Kind> From<&Option<Held<T>>> for Value {
+    fn from(held: &Option<Held<T>>) -> Self {
+        held.as_ref().map_or(Self::Null, |held| Self::Object(held.0.clone().upcast()))
+    }
+}
+
+impl<T: Kind> ToJs for Object<T> {
+    fn to_js(self, context: &mut Context) -> JsResult<JsValue> {
+        Ok(webidl::create(T::INTERFACE, self, context).upcast().into())
+    }
+}
+
+impl Gl {
+    pub(super) fn adopt<T: Kind>(&self, data: T) -> Object<T> {
+        Object { life: self.life, is_deleted: false, was_bound: T::IS_BORN_BOUND, users: 0, data }
+    }
+
+    pub(super) fn create<T: Kind>(&mut self) -> Checked<Option<Object<T>>> {
+        Ok(Some(self.adopt(T::default())))
+    }
+
+    pub(super) fn delete<T: Kind>(&mut self, Nullable(object): Nullable<Held<T>>) -> Checked {
+        let Some(object) = object else { return Ok(()) };
+        self.check_owner(&object)?;
+        if !std::mem::replace(&mut object.get_mut().is_deleted, true) {
+            T::unbind(self, &object);
+        }
+        Ok(())
+    }
+
+    pub(super) fn is<T: Kind>(&mut self, Nullable(object): Nullable<Held<T>>) -> Checked<bool> {
+        Ok(object.is_some_and(|one| {
+            one.get().life == self.life && one.get().was_bound && !one.is_gone()
+        }))
+    }
+
+    pub(super) fn check_owner<T: Kind>(&self, object: &Held<T>) -> Checked {
+        let why = "the object belongs to another context, or is from before this one was lost";
+        require(object.get().life == self.life, invalid_operation(why))
+    }
+
+    /// For an object that is about to be bound or attached.
+    pub(super) fn check_usable<T: Kind>(&self, object: Option<&Held<T>>) -> Checked {
+        let Some(object) = object else { return Ok(()) };
+        self.check_owner(object)?;
+        require(!object.get().is_deleted, invalid_operation("the object has been deleted"))
+    }
+
+    /// For a shader or a program.
+    pub(super) fn check_exists<T: Kind>(&self, object: &Held<T>) -> Checked {
+        self.check_owner(object)?;
+        require(!object.is_gone(), invalid_value("the object has been deleted"))
+    }
+
+    /// Checks `object`, and notes that it has been bound.
+    pub(super) fn bind<T: Kind>(
+        &self,
+        Nullable(object): Nullable<Held<T>>,
+    ) -> Checked<Option<Held<T>>> {
+        self.check_usable(object.as_ref())?;
+        Ok(object.inspect(|object| object.get_mut().was_bound = true))
+    }
+}
+
+pub(super) fn install(context: &mut Context) -> JsResult<()> {
+    Interface::new("WebGLObject", context).expose()?;
+    Interface::new(VertexArray::INTERFACE, context).inherits("WebGLObject").build();
+    [
+        Buffer::INTERFACE,
+        Framebuffer::INTERFACE,
+        Program::INTERFACE,
+        Renderbuffer::INTERFACE,
+        Shader::INTERFACE,
+        Texture::INTERFACE,
+    ]
+    .into_iter()
+    .try_for_each(|name| Interface::new(name, context).inherits("WebGLObject").expose())
+}

@@ -1,0 +1,148 @@
+//! `getParameter`. Every answer is known here, so none waits for the GPU process.
+
+use browserlab_glsl::limits;
+use browserlab_protocol::gpu::webgl::SAMPLES as SAMPLES_PER_PIXEL;
+
+use super::binding::{Checked, GlMethods, invalid_enum};
+use super::constants::*;
+use super::context::Gl;
+use super::extensions::{STANDARD_DERIVATIVES, VERTEX_ARRAY_OBJECT};
+use super::settings::{CAPABILITIES, Settings};
+use super::value::Value;
+use crate::webidl::Interface;
+
+pub(super) fn members(interface: Interface) -> Interface {
+    interface.gl("getParameter", get)
+}
+
+fn get(gl: &mut Gl, name: u32) -> Checked<Value> {
+    let answer = setting(&gl.settings, name)
+        .or_else(|| stencil(&gl.settings, name))
+        .or_else(|| binding(gl, name))
+        .or_else(|| limit(gl, name))
+        .or_else(|| bits(gl, name).map(Value::from));
+    answer.ok_or(invalid_enum("there is no such parameter"))
+}
+
+fn setting(settings: &Settings, name: u32) -> Option<Value> {
+    let [color, alpha] = settings.blend;
+    let named = |name: u32| Value::from(name);
+    Some(match name {
+        _ if CAPABILITIES.contains(&name) => settings.is_on(name).into(),
+        BLEND_COLOR => Value::Floats(settings.blend_color.into()),
+        BLEND_SRC_RGB => named(color.source as u32),
+        BLEND_DST_RGB => named(color.destination as u32),
+        BLEND_EQUATION_RGB => named(color.operation as u32),
+        BLEND_SRC_ALPHA => named(alpha.source as u32),
+        BLEND_DST_ALPHA => named(alpha.destination as u32),
+        BLEND_EQUATION_ALPHA => named(alpha.operation as u32),
+        COLOR_CLEAR_VALUE => Value::Floats(settings.clear_color.into()),
+        COLOR_WRITEMASK => Value::Bools(settings.color_mask.into()),
+        CULL_FACE_MODE => named(settings.cull_face as u32),
+        FRONT_FACE => named(settings.front_face as u32),
+        DEPTH_CLEAR_VALUE => settings.clear_depth.into(),
+        DEPTH_FUNC => named(settings.depth_compare as u32),
+        DEPTH_RANGE => Value::Floats(settings.depth_range.into()),
+        DEPTH_WRITEMASK => settings.depth_mask.into(),
+        GENERATE_MIPMAP_HINT => settings.mipmap_hint.into(),
+        LINE_WIDTH => settings.line_width.into(),
+        PACK_ALIGNMENT => settings.pack_alignment.into(),
+        POLYGON_OFFSET_FACTOR => settings.polygon_offset[0].into(),
+        POLYGON_OFFSET_UNITS => settings.polygon_offset[1].into(),
+        SAMPLE_COVERAGE_VALUE => settings.sample_coverage.0.into(),
+        SAMPLE_COVERAGE_INVERT => settings.sample_coverage.1.into(),
+        SCISSOR_BOX => Value::Ints(settings.scissor.into()),
+        STENCIL_CLEAR_VALUE => settings.clear_stencil.into(),
+        UNPACK_ALIGNMENT => settings.unpack.alignment.into(),
+        UNPACK_COLORSPACE_CONVERSION_WEBGL => {
+            named(if settings.unpack.applies_profile { BROWSER_DEFAULT_WEBGL } else { NONE })
+        }
+        UNPACK_FLIP_Y_WEBGL => settings.unpack.flips.into(),
+        UNPACK_PREMULTIPLY_ALPHA_WEBGL => settings.unpack.premultiplies.into(),
+        VIEWPORT => Value::Ints(settings.viewport.into()),
+        _ => return None,
+    })
+}
+
+fn stencil(settings: &Settings, name: u32) -> Option<Value> {
+    const NAMES: [[u32; 2]; 7] = [
+        [STENCIL_FAIL, STENCIL_BACK_FAIL],
+        [STENCIL_PASS_DEPTH_FAIL, STENCIL_BACK_PASS_DEPTH_FAIL],
+        [STENCIL_PASS_DEPTH_PASS, STENCIL_BACK_PASS_DEPTH_PASS],
+        [STENCIL_FUNC, STENCIL_BACK_FUNC],
+        [STENCIL_REF, STENCIL_BACK_REF],
+        [STENCIL_VALUE_MASK, STENCIL_BACK_VALUE_MASK],
+        [STENCIL_WRITEMASK, STENCIL_BACK_WRITEMASK],
+    ];
+    let row = NAMES.iter().position(|pair| pair.contains(&name))?;
+    let side = settings.stencil[usize::from(name == NAMES[row][1])];
+    Some(match NAMES[row][0] {
+        STENCIL_FUNC => (side.test.compare as u32).into(),
+        STENCIL_REF => side.reference.into(),
+        STENCIL_VALUE_MASK => side.read_mask.into(),
+        STENCIL_WRITEMASK => side.write_mask.into(),
+        _ => (side.test.operations[row] as u32).into(),
+    })
+}
+
+fn binding(gl: &Gl, name: u32) -> Option<Value> {
+    let bound = &gl.bound;
+    Some(match name {
+        ACTIVE_TEXTURE => (TEXTURE0 + bound.units.active).into(),
+        ARRAY_BUFFER_BINDING => (&bound.array_buffer).into(),
+        CURRENT_PROGRAM => (&bound.program).into(),
+        ELEMENT_ARRAY_BUFFER_BINDING => bound.vertices.with(|array| (&array.elements).into()),
+        FRAMEBUFFER_BINDING => (&bound.framebuffer).into(),
+        RENDERBUFFER_BINDING => (&bound.renderbuffer).into(),
+        TEXTURE_BINDING_2D => (&bound.units.current().plane).into(),
+        TEXTURE_BINDING_CUBE_MAP => (&bound.units.current().cube).into(),
+        VERTEX_ARRAY_BINDING_OES if gl.has(VERTEX_ARRAY_OBJECT) => (&bound.vertices.object).into(),
+        FRAGMENT_SHADER_DERIVATIVE_HINT_OES if gl.has(STANDARD_DERIVATIVES) => {
+            gl.settings.derivative_hint.into()
+        }
+        _ => return None,
+    })
+}
+
+fn limit(gl: &Gl, name: u32) -> Option<Value> {
+    let side = gl.gpu().max_webgl_side();
+    Some(match name {
+        ALIASED_LINE_WIDTH_RANGE => Value::Floats(vec![1.0, 1.0]),
+        ALIASED_POINT_SIZE_RANGE => Value::Floats(vec![1.0, 1024.0]),
+        COMPRESSED_TEXTURE_FORMATS => Value::NoFormats,
+        IMPLEMENTATION_COLOR_READ_FORMAT => RGBA.into(),
+        IMPLEMENTATION_COLOR_READ_TYPE => UNSIGNED_BYTE.into(),
+        MAX_TEXTURE_SIZE | MAX_CUBE_MAP_TEXTURE_SIZE | MAX_RENDERBUFFER_SIZE => side.into(),
+        MAX_VIEWPORT_DIMS => Value::Ints(vec![side as i32; 2]),
+        MAX_COMBINED_TEXTURE_IMAGE_UNITS => limits::COMBINED_TEXTURE_UNITS.into(),
+        MAX_FRAGMENT_UNIFORM_VECTORS => limits::FRAGMENT_UNIFORM_VECTORS.into(),
+        MAX_TEXTURE_IMAGE_UNITS => limits::TEXTURE_UNITS.into(),
+        MAX_VARYING_VECTORS => limits::VARYING_VECTORS.into(),
+        MAX_VERTEX_ATTRIBS => limits::VERTEX_ATTRIBS.into(),
+        MAX_VERTEX_TEXTURE_IMAGE_UNITS => limits::VERTEX_TEXTURE_UNITS.into(),
+        MAX_VERTEX_UNIFORM_VECTORS => limits::VERTEX_UNIFORM_VECTORS.into(),
+        SUBPIXEL_BITS => 4.into(),
+        VENDOR => "browserlab".into(),
+        RENDERER => "browserlab WebGL".into(),
+        VERSION => "WebGL 1.0 (browserlab)".into(),
+        SHADING_LANGUAGE_VERSION => "WebGL GLSL ES 1.0 (browserlab)".into(),
+        _ => return None,
+    })
+}
+
+/// Of the framebuffer that is bound. One that is incomplete has none.
+fn bits(gl: &Gl, name: u32) -> Option<u32> {
+    let surface = || gl.surface().ok();
+    let (has, bits) = match name {
+        RED_BITS | GREEN_BITS | BLUE_BITS => (surface().is_some(), 8),
+        ALPHA_BITS => (surface().is_some_and(|one| one.format.has_alpha()), 8),
+        DEPTH_BITS => (surface().is_some_and(|one| one.has_depth), 24),
+        STENCIL_BITS => (surface().is_some_and(|one| one.has_stencil), 8),
+        SAMPLE_BUFFERS | SAMPLES => {
+            let is_multisampled = surface().is_some_and(|one| one.target.multisampled.is_some());
+            (is_multisampled, if name == SAMPLE_BUFFERS { 1 } else { SAMPLES_PER_PIXEL })
+        }
+        _ => return None,
+    };
+    Some(if has { bits } else { 0 })
+}
