@@ -12,7 +12,7 @@ export default [
     plugins: { html },
     languageOptions: { sourceType: "script", globals: globals.browser },
   },
-  { files: ["scenarios/*/*.html"], languageOptions: { globals: readonly("browserlab") } },
+  { files: ["scenarios/*/*.html"], languageOptions: { globals: readonly("browserlab", "overlays") } },
   { files: ["tests/pages/modules/**/*.js"], languageOptions: { sourceType: "module", ecmaVersion: "latest" } },
   {
     files: ["tests/pages/*.html"],

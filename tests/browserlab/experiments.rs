@@ -125,3 +125,17 @@ fn image_decode_says_which_format_to_ship_a_picture_in() {
     assert_eq!(rows[0]["params"]["side"], 300);
     assert!(!folder.path("Library/Caches/browserlab").exists());
 }
+
+#[test]
+fn texture_upload_decodes_on_the_main_thread_only_by_the_routes_that_must() {
+    adapter();
+    let folder = shortened("texture-upload", |toml| toml);
+    folder.run("bench e.toml --out out").expect(0, "");
+    let rows = rows(&folder);
+    let decodes = |route| medians(&rows, route, "stage.decode").iter().any(|time| *time > 0.0);
+    let routes = ["image", "canvas", "ImageData", "array", "ImageBitmap"];
+    assert_eq!(routes.map(decodes), [true, true, true, false, false]);
+    assert!(
+        routes.iter().all(|route| medians(&rows, &format!("{route}-drawn"), "upload").len() == 1)
+    );
+}

@@ -20,3 +20,4 @@ mod readback;
 mod style;
 mod support;
 mod tracing;
+mod webgl;

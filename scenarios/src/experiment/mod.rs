@@ -25,11 +25,14 @@ const BUILT_IN: &[(&str, &str)] = &[
     built_in!("getimagedata"),
     built_in!("canvas-size"),
     built_in!("image-decode"),
+    built_in!("texture-upload"),
+    built_in!("text-texture"),
     built_in!("tiles"),
     built_in!("page-load"),
     built_in!("cold-start"),
 ];
 const HELPER: &str = include_str!("../../experiments/browserlab.js");
+const OVERLAYS: &str = include_str!("../../experiments/overlays.js");
 
 /// A page, with the points and variants to run it at and the claims to test.
 #[derive(Debug, Clone)]
@@ -101,6 +104,7 @@ impl Experiment {
 
     pub(crate) fn with_helper(page: Page) -> Page {
         page.with_file("browserlab.js", HELPER.as_bytes())
+            .with_file("overlays.js", OVERLAYS.as_bytes())
     }
 
     /// What it does. Code stands between backticks.

@@ -15,10 +15,13 @@ use crate::{Error, Experiment, Picture, read_text};
 
 macro_rules! built_in {
     ($id:literal) => {
+        built_in!($id, "lessons", $id)
+    };
+    ($id:literal, $folder:literal, $page:literal) => {
         (
             $id,
             include_str!(concat!("../../lessons/", $id, ".toml")),
-            include_str!(concat!("../../lessons/", $id, ".html")),
+            include_str!(concat!("../../", $folder, "/", $page, ".html")),
         )
     };
 }
@@ -31,6 +34,8 @@ const BUILT_IN: &[(&str, &str, &str)] = &[
     built_in!("size-cliff"),
     built_in!("load-time"),
     built_in!("decode-drop"),
+    built_in!("texture-routes", "experiments", "texture-upload"),
+    built_in!("text-on-webgl", "experiments", "text-texture"),
 ];
 
 /// The newest version of the format, and the one that a file without `format` is in.
@@ -63,7 +68,10 @@ impl Lesson {
     /// The lessons that are embedded in the binary.
     pub fn built_in() -> Vec<Self> {
         let load = |&(id, toml, html): &(&str, &str, &str)| {
-            Self::parse(id, toml, |name| Ok((Page::from_memory(name, html.as_bytes()), None)))
+            let page = |path: &str| {
+                Page::from_memory(path.rsplit('/').next().unwrap_or(path), html.as_bytes())
+            };
+            Self::parse(id, toml, |path| Ok((page(path), None)))
                 .expect("the tests load every built-in lesson")
         };
         BUILT_IN.iter().map(load).collect()

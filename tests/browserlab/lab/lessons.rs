@@ -39,7 +39,9 @@ fn all_the_built_in_lessons_are_taken_here() {
             "gpu-readback",
             "size-cliff",
             "load-time",
-            "decode-drop"
+            "decode-drop",
+            "texture-routes",
+            "text-on-webgl",
         ]
     );
 }
@@ -47,6 +49,11 @@ fn all_the_built_in_lessons_are_taken_here() {
 #[test]
 fn html_to_pixels() {
     assert_eq!(take("html-to-pixels"), ["None (your answer)"]);
+}
+
+#[test]
+fn text_on_webgl() {
+    assert_eq!(take("text-on-webgl"), ["One"]);
 }
 
 #[test]
@@ -59,6 +66,11 @@ fn layers_and_tiles() {
 #[test]
 fn gpu_readback() {
     assert!(take("gpu-readback").len() <= 1);
+}
+
+#[test]
+fn texture_routes() {
+    assert!(take("texture-routes").len() <= 1);
 }
 
 #[test]
