@@ -132,6 +132,8 @@ impl Pass {
             gpu.submit(|encoder| {
                 let mut pass = self.begin(encoder);
                 self.calls.iter().for_each(|call| call.record(&mut pass, &scratch, &uniforms));
+                // On OpenGL, wgpu resolves only the samples inside the last scissor.
+                pass.set_scissor_rect(0, 0, self.views.size.width, self.views.size.height);
             });
         });
     }
