@@ -134,6 +134,8 @@ fn open_tab(browser: &mut Process, options: &Options) -> io::Result<()> {
     let metrics =
         json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
     browser.call("Emulation.setDeviceMetricsOverride", metrics)?;
+    // Our page has the focus from its start. A new tab gets it when it happens to.
+    browser.call("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }))?;
     if let Some(selector) = &options.click {
         browser.call("Page.enable", json!({}))?;
         let source = format!(
