@@ -8,6 +8,9 @@ use std::collections::HashSet;
 
 use boa_engine::{Context, JsString, Source};
 
+/// A page may run a new string in every timer.
+const MAX_UNREAD_SCRIPTS: usize = 64;
+
 #[derive(Default)]
 pub(crate) struct LateGlobals(RefCell<Scripts>);
 
@@ -26,12 +29,16 @@ impl LateGlobals {
         let (scope, mut scripts) = (context.realm().scope().clone(), self.0.borrow_mut());
         let Scripts { unread, names: known, variables } = &mut *scripts;
         let mut late = HashSet::new();
-        if std::mem::replace(variables, scope.num_bindings()) != scope.num_bindings() {
+        let has_declared =
+            std::mem::replace(variables, scope.num_bindings()) != scope.num_bindings();
+        if has_declared || unread.len() >= MAX_UNREAD_SCRIPTS {
             for earlier in unread.drain(..) {
                 known.extend(
                     HashSet::<&str>::from_iter(names(&earlier)).into_iter().map(String::from),
                 );
             }
+        }
+        if has_declared {
             late.extend(names(source).filter(|name| known.contains(*name)));
             late.retain(|name| scope.has_lex_binding(&JsString::from(*name)));
         }
@@ -54,5 +61,7 @@ fn names(source: &str) -> impl Iterator<Item = &str> {
     let is_of_word = |character: char| character.is_alphanumeric() || "_$.".contains(character);
     let chains =
         source.split(move |character| !is_of_word(character)).flat_map(|run| run.split("..."));
-    chains.filter_map(|chain| chain.split('.').next()).filter(|word| !word.is_empty())
+    chains
+        .filter_map(|chain| chain.split('.').next())
+        .filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
 }
