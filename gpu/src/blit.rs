@@ -7,7 +7,7 @@ use browserlab_raster::{DrawOp, ImagePaint, Paint, PixelRect, PixelSize};
 use vello_common::kurbo::Affine;
 use wgpu::util::DeviceExt;
 
-use crate::device::Gpu;
+use crate::device::{Gpu, SOURCE_OVER};
 
 /// A smaller image is not worth a render pass of its own.
 const MIN_PIXELS: u64 = 256 * 256;
@@ -25,9 +25,7 @@ pub(crate) struct Blitter {
 
 impl Blitter {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("blit.wgsl"));
-        let pipeline = gpu.create_pipeline(module, "paint", None, &[], Default::default());
-        Self { pipeline }
+        Self { pipeline: gpu.create_cover_pipeline(include_str!("blit.wgsl"), SOURCE_OVER) }
     }
 
     pub(crate) fn draw(

@@ -10,12 +10,6 @@ struct Placement {
 @group(0) @binding(1) var image: texture_2d<f32>;
 @group(0) @binding(2) var filtering: sampler;
 
-// One triangle that covers the whole target.
-@vertex
-fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
-}
-
 @fragment
 fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let here = vec3f(position.xy, 1.0);

@@ -9,6 +9,10 @@ use browserlab_raster::{PixelRect, PixelSize};
 use browserlab_trace::{self as trace, Category};
 
 pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+pub(crate) const SOURCE_OVER: Option<wgpu::BlendState> =
+    Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+/// The vertex stage of one triangle that covers the whole target.
+pub(crate) const COVER: &str = include_str!("cover.wgsl");
 /// vello addresses pixels with 16 bits, and pads to its tiles.
 const MAX_TEXTURE_SIDE: u32 = 32_768;
 
@@ -70,21 +74,21 @@ impl Gpu {
         copy
     }
 
-    /// A pipeline that lays what the function `fragment` of `module` returns over its target.
-    pub(crate) fn create_pipeline(
+    /// A pipeline for [`cover`](Self::cover), from WGSL whose fragment stage is `paint`.
+    pub(crate) fn create_cover_pipeline(
         &self,
-        module: &wgpu::ShaderModule,
-        fragment: &str,
-        layout: Option<&wgpu::PipelineLayout>,
-        buffers: &[Option<wgpu::VertexBufferLayout>],
-        topology: wgpu::PrimitiveTopology,
+        wgsl: &str,
+        blend: Option<wgpu::BlendState>,
     ) -> wgpu::RenderPipeline {
-        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        self.create_blending_pipeline(module, fragment, layout, buffers, topology, blend)
+        let source = wgpu::ShaderSource::Wgsl([COVER, wgsl].concat().into());
+        let module =
+            self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        self.create_pipeline(&module, "paint", None, &[], Default::default(), blend)
     }
 
-    /// With no `blend`, it replaces its target's pixels.
-    pub(crate) fn create_blending_pipeline(
+    /// A pipeline that draws with the function `fragment` of `module`. With no `blend`, it
+    /// replaces its target's pixels.
+    pub(crate) fn create_pipeline(
         &self,
         module: &wgpu::ShaderModule,
         fragment: &str,

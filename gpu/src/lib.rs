@@ -37,6 +37,12 @@ pub fn main() -> io::Result<()> {
     // The parent ends this process when it has no more use for it.
     let Ok(descriptors) = next_link.recv() else { return Ok(()) };
     let (gpu, _) = opened.map_err(io::Error::other)?;
+    gpu.device.set_device_lost_callback(|reason, why| {
+        if reason != wgpu::DeviceLostReason::Destroyed {
+            eprintln!("the device was lost: {why}");
+            std::process::exit(1);
+        }
+    });
     let service = Service::open(channel::expect_descriptors(descriptors)?)?;
     match Executor::new(gpu, service).run() {
         // The renderer is gone. Leaving too would make it look as if this process had failed first.

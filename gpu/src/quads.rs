@@ -193,7 +193,14 @@ impl QuadShader {
                 attributes: &ATTRIBUTES,
             })];
             let topology = wgpu::PrimitiveTopology::TriangleStrip;
-            gpu.create_pipeline(&self.module, function, Some(&layout), buffers, topology)
+            gpu.create_pipeline(
+                &self.module,
+                function,
+                Some(&layout),
+                buffers,
+                topology,
+                device::SOURCE_OVER,
+            )
         });
     }
 

@@ -30,6 +30,8 @@ pub enum ToRenderer {
     Ask(Ask),
     /// Send a [`FromRenderer::Pong`] when the running task is over.
     Ping,
+    /// The GPU process has died.
+    GpuLost,
 }
 
 /// From a renderer to the browser process.
@@ -51,6 +53,8 @@ pub enum FromRenderer {
     Answer(Answer),
     /// The answer to a [`ToRenderer::Ping`].
     Pong,
+    /// The link to the GPU process has failed.
+    GpuLost,
 }
 
 /// From the browser process to the GPU process.

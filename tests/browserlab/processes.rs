@@ -2,13 +2,13 @@
 
 #![cfg(target_os = "linux")]
 
-use std::io::{BufRead, BufReader};
+use std::io::Read;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Finished, Folder, adapter, having};
+use crate::support::{Finished, Folder, PATHS, adapter, having};
 
 const READS_FOREVER: &str = "<canvas></canvas><script>
     const g = document.querySelector('canvas').getContext('2d', { willReadFrequently: false });
@@ -17,7 +17,7 @@ const READS_FOREVER: &str = "<canvas></canvas><script>
     console.log('ready');
     for (;;) g.getImageData(0, 0, 300, 150);</script>";
 
-/// A browser process whose page is reading from the GPU without end.
+/// A browser process whose page has started the GPU process.
 struct Running {
     folder: Folder,
     browser: Child,
@@ -27,14 +27,18 @@ struct Running {
 
 impl Running {
     fn start() -> Self {
+        Self::of(READS_FOREVER, "--path hardware --trace trace.json")
+    }
+
+    /// Returns once `page` has logged `ready`.
+    fn of(page: &str, flags: &str) -> Self {
         adapter();
-        let folder = Folder::with(&[("page.html", READS_FOREVER)]);
-        let mut command = folder.command("run page.html --path hardware --trace trace.json");
+        let folder = Folder::with(&[("page.html", page)]);
+        let mut command = folder.command(&format!("run page.html {flags}"));
         let mut browser = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        assert_eq!(
-            BufReader::new(browser.stdout.take().unwrap()).lines().next().unwrap().unwrap(),
-            "ready"
-        );
+        let mut first_line = [0; 6];
+        browser.stdout.as_mut().unwrap().read_exact(&mut first_line).unwrap();
+        assert_eq!(&first_line, b"ready\n");
         let [renderer, gpu] =
             ["--type=renderer", "--type=gpu-process"].map(|flag| child_of(browser.id(), flag));
         Self { folder, browser, renderer, gpu }
@@ -82,6 +86,36 @@ fn a_crashed_gpu_process_is_reported() {
     let running = Running::start();
     kill_process(running.gpu, Signal::TERM).unwrap();
     running.expect(1, "error: the GPU process crashed (signal: 15");
+}
+
+#[test]
+fn without_its_gpu_process_a_page_loses_its_contexts_and_goes_on_in_software() {
+    let page = "<body style='background: lime'><canvas></canvas><canvas></canvas><script>
+        const [first, second] = document.querySelectorAll('canvas');
+        const gl = first.getContext('webgl'), flat = second.getContext('2d'), bytes = new Uint8Array(4);
+        const timer = setInterval(() => {
+            flat.fillRect(0, 0, 9, 9), gl.clear(gl.COLOR_BUFFER_BIT);
+            gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
+        });
+        first.addEventListener('webglcontextlost', () => {
+            clearInterval(timer), flat.fillRect(0, 0, 9, 9);
+            const another = document.createElement('canvas').getContext('webgl');
+            console.log('lost', gl.isContextLost(), another, flat.getImageData(0, 0, 1, 1).data.join());
+        });
+        console.log('ready')</script>";
+    for path in PATHS {
+        let running =
+            Running::of(page, &format!("--path {path} --wait-for lost --screenshot s.png"));
+        kill_process(running.gpu, Signal::KILL).unwrap();
+        let finished = Finished::from(running.browser.wait_with_output().unwrap());
+        let finished = finished.expect(1, "error: the GPU process was killed");
+        assert_eq!(finished.stdout, "lost true null 0,0,0,255\n");
+        let picture = std::fs::read(running.folder.path("s.png")).unwrap();
+        assert_eq!(
+            browserlab_raster::decode_image(&picture).unwrap().bytes()[..4],
+            [0, 255, 0, 255]
+        );
+    }
 }
 
 #[test]

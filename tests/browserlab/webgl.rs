@@ -108,3 +108,12 @@ fn an_overlay_is_uploaded_only_after_a_change_and_its_text_stays_text() {
     let ran = run_page(&script_page(&format!("{library}\n{script}")), &[]);
     assert_eq!(ran.console, ["false,true,true 2", "false,true,true 2", "true 1"]);
 }
+
+#[test]
+fn a_lost_context_still_makes_objects_but_they_belong_to_none() {
+    let script = "gl.getExtension('WEBGL_lose_context').loseContext();
+        const [buffer, shader] = [gl.createBuffer(), gl.createShader(gl.VERTEX_SHADER)];
+        const other = document.createElement('canvas').getContext('webgl');
+        console.log(buffer instanceof WebGLBuffer, shader instanceof WebGLShader, other.isShader(shader))";
+    assert_eq!(run("{}", script, "software").console, ["true true false"]);
+}

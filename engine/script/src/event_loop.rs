@@ -98,6 +98,7 @@ fn obey(message: ToRenderer) {
             page.scheduler.borrow_mut().queue(|_| page.finish.set(Some(Finish::Closed)));
         }
         ToRenderer::Ask(ask) => page.watcher.asks.borrow_mut().push_back(ask),
+        ToRenderer::GpuLost => page.canvases.lose_gpu(),
         ToRenderer::Ping => page.host.pong(),
         ToRenderer::Navigate(_) | ToRenderer::Gpu(_) => {}
     }

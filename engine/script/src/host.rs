@@ -86,6 +86,10 @@ impl Host {
         self.send(&FromRenderer::Pong);
     }
 
+    pub(crate) fn report_gpu_lost(&self) {
+        self.send(&FromRenderer::GpuLost);
+    }
+
     pub(crate) fn send_screenshot(&self, bitmap: &Bitmap) {
         let _span = Stage::Screenshot.span(bitmap.bytes().len());
         self.send(&FromRenderer::Screenshot(Screenshot::of(bitmap)));

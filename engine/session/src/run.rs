@@ -39,6 +39,8 @@ pub(crate) struct Run<'a> {
     recorder: Recorder<'a>,
     renderer: Child<ToRenderer>,
     gpu: Option<Child<ToGpu>>,
+    /// How the GPU process died. The page may outlive it, but the run has failed.
+    gpu_failure: Option<Failure>,
     inbox: (mpsc::SyncSender<Incoming>, mpsc::Receiver<Incoming>),
     started: Timestamp,
     network: Network<'a>,
@@ -72,12 +74,23 @@ impl<'a> Run<'a> {
         let network = Network::new(page, config, move |answered| {
             let _ = to_inbox.send(Incoming::Http(Box::new(answered)));
         });
-        let (gpu, watchdog) = (None, Watchdog::new());
-        Ok(Self { session, options, recorder, renderer, gpu, inbox, started, network, watchdog })
+        Ok(Self {
+            session,
+            options,
+            recorder,
+            renderer,
+            gpu: None,
+            gpu_failure: None,
+            inbox,
+            started,
+            network,
+            watchdog: Watchdog::new(),
+        })
     }
 
     pub(crate) fn finish(mut self) -> Recording {
-        let Break(mut outcome) = self.watch();
+        let Break(outcome) = self.watch();
+        let mut outcome = self.gpu_failure.take().map_or(outcome, Err);
         self.recorder.recording.wall_time = self.started.elapsed();
         self.measure_memory();
         if self.options.keep_trace {
@@ -114,7 +127,7 @@ impl<'a> Run<'a> {
                 Ok(Incoming::Renderer(Some(message))) => self.on_renderer(message)?,
                 Ok(Incoming::Renderer(None)) => return Break(Err(self.renderer.post_mortem())),
                 Ok(Incoming::Gpu(Some(adapter))) => self.on_gpu_started(adapter),
-                Ok(Incoming::Gpu(None)) => self.on_gpu_gone()?,
+                Ok(Incoming::Gpu(None)) => self.on_gpu_gone(),
                 Ok(Incoming::Http(answered)) => self.network.send(*answered),
                 Err(_) => {}
             }
@@ -145,15 +158,15 @@ impl<'a> Run<'a> {
                     self.recorder.add(Update::Hung(false));
                 }
             }
+            FromRenderer::GpuLost => self.on_gpu_gone(),
             FromRenderer::Finished(finish) => {
                 return Break(match (finish, &self.options.wait_for) {
                     (Finish::Idle, None) => Ok(End::Idle),
                     (Finish::Idle, Some(text)) => Err(Failure::NeverLogged(text.clone())),
                     (Finish::SawLine, _) => Ok(End::SawLine),
                     (Finish::StillBusy, _) => Ok(End::StillBusy),
-                    (Finish::Closed, _) => Ok(End::Closed),
+                    (Finish::Closed | Finish::GpuLost, _) => Ok(End::Closed),
                     (Finish::BadInput(reason), _) => Err(Failure::BadInput(reason)),
-                    (Finish::GpuLost, _) => return self.on_gpu_gone(),
                 });
             }
         }
@@ -206,8 +219,11 @@ impl<'a> Run<'a> {
     }
 
     /// A GPU process that we ended for having no adapter is no loss.
-    fn on_gpu_gone(&mut self) -> Step {
-        self.gpu.as_mut().map_or(Continue(()), |gpu| Break(Err(gpu.post_mortem())))
+    fn on_gpu_gone(&mut self) {
+        if let Some(gpu) = self.gpu.as_mut().filter(|_| self.gpu_failure.is_none()) {
+            self.gpu_failure = Some(gpu.post_mortem());
+            self.renderer.send(ToRenderer::GpuLost, Vec::new());
+        }
     }
 
     fn collect_traces(&mut self) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Uniform, packing};
 use crate::log::Checked;
 use crate::tree::{Module, Storage, Variable};
-use crate::types::{Size, Ty, Type};
+use crate::types::{Scalar, Size, Ty, Type};
 use crate::{Stage, limits};
 
 /// The viewport and the depth range come first.
@@ -27,6 +27,16 @@ pub(super) fn lay_out(vertex: &Module, fragment: &Module) -> Checked<Uniforms> {
     check_limits(fragment)?;
     let mut uniforms = Uniforms { rows: RESERVED_ROWS, ..Uniforms::default() };
     active(vertex).chain(active(fragment)).for_each(|variable| uniforms.add(variable));
+    let reads_range =
+        |module: &&Module| module.built_in("gl_DepthRange").is_some_and(|it| it.active);
+    if [vertex, fragment].iter().any(reads_range) {
+        uniforms.active.extend(["near", "far", "diff"].map(|field| Uniform {
+            name: format!("gl_DepthRange.{field}"),
+            ty: Type::Vector(Scalar::Float, 1),
+            array_length: None,
+            place: 1,
+        }));
+    }
     if uniforms.samplers.len() > limits::COMBINED_TEXTURE_UNITS as usize {
         return Err(format!(
             "the shaders use more than {} samplers",

@@ -68,6 +68,7 @@ impl Parser {
             _ if is_const => Passing::ConstIn,
             _ => Passing::In,
         };
+        self.peek().forbid(self.peek().is("struct"), "a parameter cannot declare a structure")?;
         let (ty, precision) = self.member_specifier()?;
         let is_named = self.peek().kind == Kind::Word;
         let name = if is_named { self.new_name()? } else { Token::new(Kind::End, "", start.line) };

@@ -105,7 +105,7 @@ impl Writer<'_> {
     fn expand_point(&mut self) {
         let viewport = self.float_row("0");
         self.line("let centre = gl_Position;");
-        self.braces("if !(centre.w > 0.0 && all(abs(centre.xyz) <= centre.www))", |writer| {
+        self.braces("if !(centre.w > 0.0 && abs(centre.z) <= centre.w)", |writer| {
             writer.line("return outputs(vec4f(2.0, 2.0, 2.0, 1.0), vec2f());");
         });
         self.line("let corner = vec2f(f32(index & 1u), f32((index >> 1u) & 1u));");

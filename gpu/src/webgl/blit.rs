@@ -14,21 +14,7 @@ pub(super) struct Blitter {
 
 impl Blitter {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(
-            concat!(include_str!("cover.wgsl"), include_str!("blit.wgsl")).into(),
-        );
-        let module =
-            gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        Self {
-            pipeline: gpu.create_blending_pipeline(
-                &module,
-                "paint",
-                None,
-                &[],
-                Default::default(),
-                None,
-            ),
-        }
+        Self { pipeline: gpu.create_cover_pipeline(include_str!("blit.wgsl"), None) }
     }
 
     pub(super) fn blit(&self, gpu: &Gpu, textures: &Textures, blit: &Blit) -> io::Result<()> {

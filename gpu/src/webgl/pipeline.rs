@@ -12,7 +12,7 @@ use wgpu::ShaderStages;
 
 use super::vertices::Shape;
 use super::{attempt, convert, missing, sampling};
-use crate::device::{FORMAT, Gpu};
+use crate::device::{COVER, FORMAT, Gpu};
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth24PlusStencil8;
 /// A page that keeps changing its polygon offset must not fill the memory.
@@ -113,7 +113,7 @@ impl Pipelines {
         let shape =
             Shape { topology, is_points: false, strip_index_format: None, layouts: Vec::new() };
         let code = || ProgramCode {
-            vertex: include_str!("cover.wgsl").into(),
+            vertex: COVER.into(),
             fragment: "@fragment fn main() -> @location(0) vec4f { return vec4f(1.0); }".into(),
             samplers: Vec::new(),
         };

@@ -9,9 +9,11 @@ use super::Canvas;
 use super::pixels::{HeldBitmap, Pixels};
 use super::surface::Surface;
 use crate::dom::{Node, State};
+use crate::page::page;
 use crate::webgl::DrawingBuffer;
 
 pub(crate) fn show_drawing_buffer(node: &Node, buffer: Rc<DrawingBuffer>) {
+    page().canvases.has_used_webgl.set(true);
     let surface = Surface::of_webgl(super::size_of(node), buffer);
     node.set_state(State::Canvas(Canvas::new(surface)));
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use boa_engine::{Context, JsResult, JsValue};
 use browserlab_raster::{Bitmap, Encoding};
 use browserlab_trace::{self as trace, Category};
@@ -10,7 +11,6 @@ use super::{HeldBitmap, Source, size_of};
 use crate::dom::Node;
 use crate::event_loop;
 use crate::file::Blob;
-use crate::html::encode_base64;
 use crate::page::page;
 use crate::webidl::{Callback, Interface, type_error};
 
@@ -31,8 +31,10 @@ fn to_data_url(
     quality: Option<JsValue>,
 ) -> JsResult<String> {
     let encoding = encoding_for(media_type, quality);
-    Ok(match pixels_of(&node, context)?.and_then(|pixels| encode(&pixels, encoding)) {
-        Some(file) => format!("data:{};base64,{}", encoding.media_type(), encode_base64(&file)),
+    Ok(match pixels_of(&node, encoding, context)?.and_then(|pixels| encode(&pixels, encoding)) {
+        Some(file) => {
+            format!("data:{};base64,{}", encoding.media_type(), BASE64_STANDARD.encode(file))
+        }
         None => "data:,".into(),
     })
 }
@@ -45,7 +47,7 @@ fn to_blob(
     quality: Option<JsValue>,
 ) -> JsResult<()> {
     let encoding = encoding_for(media_type, quality);
-    let copy = pixels_of(&node, context)?.map(|pixels| Bitmap::clone(&pixels));
+    let copy = pixels_of(&node, encoding, context)?.map(|pixels| Bitmap::clone(&pixels));
     let answer = move |file: Option<Vec<u8>>, context: &mut Context| {
         let blob = file.map(|file| Blob::new(file.into(), encoding.media_type()));
         let blob = blob.map_or(JsValue::null(), |blob| blob.into_object(context).into());
@@ -56,14 +58,21 @@ fn to_blob(
 }
 
 /// `None` if the canvas is empty or beyond the size limits.
-fn pixels_of(node: &Node, context: &mut Context) -> JsResult<Option<Rc<HeldBitmap>>> {
+fn pixels_of(
+    node: &Node,
+    encoding: Encoding,
+    context: &mut Context,
+) -> JsResult<Option<Rc<HeldBitmap>>> {
     if page().document().html_tag(node.id) != Some("canvas") {
         return Err(type_error("expected an object of type HTMLCanvasElement"));
     }
     if !size_of(node).is_drawable() {
         return Ok(None);
     }
-    Ok(Source::of(&node.object().into(), context)?.and_then(|source| source.drawn()))
+    // A JPEG shows the canvas over black, which is what premultiplied colours are.
+    let premultiplied = matches!(encoding, Encoding::Jpeg(_));
+    let source = Source::of(&node.object().into(), context)?;
+    Ok(source.and_then(|source| source.for_upload(premultiplied, true)))
 }
 
 /// Any other type gives a PNG, and any quality but a number from 0 to 1 gives the default.
@@ -82,8 +91,5 @@ fn encode(bitmap: &Bitmap, encoding: Encoding) -> Option<Vec<u8>> {
     let size = bitmap.size();
     let args = [("imageType", encoding.media_type().into()), ("pixels", size.area().into())];
     let _span = trace::span(Category::Canvas, "EncodeImage", &args);
-    // A JPEG shows the canvas over black, which is what premultiplied colours are.
-    let is_ready = matches!(encoding, Encoding::Jpeg(_)) || bitmap.is_opaque();
-    let straight = (!is_ready).then(|| bitmap.unpremultiplied());
-    encoding.encode(straight.as_ref().unwrap_or(bitmap).bytes(), size).ok()
+    encoding.encode(bitmap.bytes(), size).ok()
 }

@@ -24,11 +24,8 @@ pub(crate) struct Gpu {
     pub(super) dropped: RefCell<Vec<Command>>,
     /// How many of WebGL's commands have been queued since they were last flushed.
     pub(super) webgl_commands: Cell<usize>,
-}
-
-/// Without its GPU process the page has lost its pixels, so it ends. The browser process says why.
-pub(crate) fn or_exit<T>(result: io::Result<T>) -> T {
-    result.unwrap_or_else(|_| page().host.finish(Finish::GpuLost))
+    /// Once the GPU process is gone, commands do nothing and reads give zeros.
+    is_lost: Cell<bool>,
 }
 
 impl Gpu {
@@ -40,6 +37,9 @@ impl Gpu {
             .get_or_init(Self::start)
             .as_ref()
             .ok_or("there is no graphics adapter")?;
+        if gpu.is_lost() {
+            return Err("the GPU process was lost".into());
+        }
         let (PixelSize { width, height }, limit) = (size, gpu.adapter.max_texture_side);
         if width.max(height) > limit {
             return Err(format!(
@@ -55,15 +55,42 @@ impl Gpu {
         let adapter = adapter
             .map_err(|advice| page().warn(format!("drawing stays in software: {advice}")))
             .ok()?;
-        let client = RefCell::new(or_exit(expect_descriptors(descriptors).and_then(Client::open)));
+        let client = expect_descriptors(descriptors)
+            .and_then(Client::open)
+            .map_err(|error| page().warn(format!("drawing stays in software: {error}")))
+            .ok()?;
         Some(Self {
-            client,
+            client: client.into(),
             adapter,
             last_id: Cell::new(0),
             is_busy: Cell::new(false),
             dropped: RefCell::default(),
             webgl_commands: Cell::new(0),
+            is_lost: Cell::new(false),
         })
+    }
+
+    pub(crate) fn is_lost(&self) -> bool {
+        self.is_lost.get()
+    }
+
+    /// Takes a failure of the link for the loss of the GPU process.
+    pub(crate) fn or_lose<T>(&self, result: io::Result<T>) -> Option<T> {
+        result.inspect_err(|_| self.lose()).ok()
+    }
+
+    /// WebGL has a way to tell the page, which then goes on in software. Any other page would
+    /// only go on with wrong pixels, so it ends. Either way the browser process says why.
+    pub(super) fn lose(&self) {
+        if self.is_lost.replace(true) {
+            return;
+        }
+        page().host.report_gpu_lost();
+        if !page().canvases.has_used_webgl.get() {
+            page().host.finish(Finish::GpuLost);
+        }
+        page().warn("the GPU process is gone, so every WebGL context is lost".into());
+        page().scheduler.borrow_mut().queue(crate::webgl::lose_all);
     }
 
     pub(crate) fn client(&self) -> RefMut<'_, Client> {
@@ -85,24 +112,26 @@ impl Gpu {
 
     pub(crate) fn create_texture(&'static self, size: PixelSize) -> Rc<Texture> {
         self.queue_deletions();
-        let id = or_exit(self.client.borrow_mut().create_texture(size));
+        let id = self.or_lose(self.client().create_texture(size)).unwrap_or(TextureId(0));
         Rc::new(Texture { gpu: self, id, size, _counted: External::new(size.bytes()) })
     }
 
     /// Waits until the drawing that was sent is done.
     pub(crate) fn finish(&self) {
         if self.is_busy.take() {
-            or_exit(self.client.borrow_mut().finish());
+            self.or_lose(self.client.borrow_mut().finish());
         }
     }
 
     pub(super) fn queue_deletions(&self) {
-        or_exit(self.dropped.take().iter().try_for_each(|command| self.client().queue(command)));
+        self.or_lose(
+            self.dropped.take().iter().try_for_each(|command| self.client().queue(command)),
+        );
     }
 
     pub(super) fn delete_dropped_textures(&self) {
         self.queue_deletions();
-        or_exit(self.client().flush());
+        self.or_lose(self.client().flush());
     }
 }
 
@@ -129,12 +158,16 @@ impl Texture {
         self.size
     }
 
+    pub(super) fn is_lost(&self) -> bool {
+        self.gpu.is_lost()
+    }
+
     /// Has the GPU process play `ops`, and does not wait for it.
     pub(super) fn draw<'a>(&self, ops: DisplayList, images: impl Iterator<Item = &'a Self>) {
         self.gpu.is_busy.set(true);
         let images = images.map(|image| image.id).collect();
         let mut client = self.gpu.client.borrow_mut();
-        or_exit(
+        self.gpu.or_lose(
             client
                 .queue(&Command::Draw { target: self.id, ops, images })
                 .and_then(|()| client.flush()),
@@ -154,7 +187,7 @@ impl Texture {
         fill: impl FnMut(PixelRect, &mut [u8]),
     ) {
         self.gpu.is_busy.set(true);
-        or_exit(self.gpu.client.borrow_mut().write_pixels(self.id, rect, fill));
+        self.gpu.or_lose(self.gpu.client().write_pixels(self.id, rect, fill));
     }
 
     /// Starts reading `rect`.
@@ -169,10 +202,11 @@ impl Texture {
             asked: VecDeque::new(),
             depth: if config.readback_overlap { READBACK_SLOTS } else { 1 },
             unexplained: Vec::new(),
+            zeros: Vec::new(),
         };
         // A read waits for everything before it.
         self.gpu.is_busy.set(false);
-        or_exit(strips.client.prepare_for_reads());
+        self.gpu.or_lose(strips.client.prepare_for_reads());
         if config.readback_overlap {
             strips.ask();
         }
@@ -191,6 +225,8 @@ pub(crate) struct Strips {
     depth: usize,
     /// Stretches of this thread's time that went to the GPU process, for a reason not yet known.
     unexplained: Vec<(Timestamp, Timestamp)>,
+    /// What a GPU process that is gone gives for a strip.
+    zeros: Vec<u8>,
 }
 
 impl Strips {
@@ -199,12 +235,15 @@ impl Strips {
         self.ask();
         let (slot, strip) = self.asked.pop_front()?;
         let blocked_from = Timestamp::now();
-        let times = or_exit(self.client.wait_for_pixels());
+        let Some(times) = self.gpu.or_lose(self.client.wait_for_pixels()) else {
+            self.zeros.resize(strip.size.bytes(), 0);
+            return Some((strip, &self.zeros));
+        };
         self.note_blocked(blocked_from);
         for (from, to) in self.unexplained.drain(..) {
             explain(from, to, times, strip.size.bytes());
         }
-        Some((strip, or_exit(self.client.slot(slot, strip.size.bytes()))))
+        Some((strip, self.gpu.or_lose(self.client.slot(slot, strip.size.bytes()))?))
     }
 
     /// Asks for as many strips as there are free slots.
@@ -214,7 +253,7 @@ impl Strips {
         for (slot, rect) in self.unasked.drain(..count) {
             let flow = self.gpu.new_id();
             trace::emit(Category::Gpu, "Readback", Phase::FlowStart(flow), started, &[]);
-            or_exit(self.client.queue(&Command::ReadPixels {
+            self.gpu.or_lose(self.client.queue(&Command::ReadPixels {
                 texture: self.texture,
                 rect,
                 slot,
@@ -224,7 +263,7 @@ impl Strips {
         }
         if count > 0 {
             // Waking the GPU process may hand it this core, so even sending can be a wait.
-            or_exit(self.client.flush());
+            self.gpu.or_lose(self.client.flush());
             self.note_blocked(started);
         }
     }

@@ -24,14 +24,14 @@ mod text;
 mod unsupported;
 mod webgl_link;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use boa_engine::{Context, JsResult};
 
 pub(crate) use display::show_drawing_buffer;
 pub(crate) use element::{size_changed, size_of};
-pub(crate) use gpu::{Gpu, Texture, or_exit};
+pub(crate) use gpu::{Gpu, Texture};
 pub(crate) use image_data::image_data_of;
 pub(crate) use pixels::HeldBitmap;
 pub(crate) use source::Source;
@@ -56,6 +56,7 @@ pub(crate) struct Canvases {
     gpu: OnceCell<Option<Gpu>>,
     /// Those that have been drawn on in this task.
     unflushed: RefCell<Vec<Weak<Canvas>>>,
+    has_used_webgl: Cell<bool>,
 }
 
 impl Canvases {
@@ -75,6 +76,11 @@ impl Canvases {
 
     pub(crate) fn wait_for_gpu(&self) {
         self.started_gpu().inspect(|gpu| gpu.finish());
+    }
+
+    /// The browser process has seen the GPU process die.
+    pub(crate) fn lose_gpu(&self) {
+        self.started_gpu().inspect(|gpu| gpu.lose());
     }
 
     fn started_gpu(&self) -> Option<&Gpu> {

@@ -94,6 +94,13 @@ impl Source {
         }
     }
 
+    /// The pixels of a WebGL canvas that is not premultiplied. They would not survive being so.
+    pub(crate) fn straight_texture(&self) -> Option<Rc<Texture>> {
+        let Self::Canvas(canvas) = self else { return None };
+        let buffer = canvas.surface.borrow().drawing_buffer.clone()?;
+        buffer.is_straight().then(|| buffer.snapshot(false))
+    }
+
     /// Its rows from the top down, as RGBA in the form that is asked for. An `ImageBitmap` has the
     /// form that it was made with. `None` for a canvas beyond the size limits.
     pub(crate) fn for_upload(
@@ -105,7 +112,10 @@ impl Source {
             Self::Image(image) => {
                 image.bitmap_in(Form { premultiplied, applies_profile }, "upload")
             }
-            Self::Canvas(_) if !premultiplied => self.drawn().map(|drawn| straighten(&drawn)),
+            Self::Canvas(_) if !premultiplied => match self.straight_texture() {
+                Some(texture) => Some(Pixels::Texture(texture).to_bitmap()),
+                None => self.drawn().map(|drawn| straighten(&drawn)),
+            },
             Self::Canvas(_) | Self::Blank(_) => self.drawn(),
             Self::Bitmap(pixels) => Some(pixels.bitmap.clone()),
         }

@@ -116,6 +116,10 @@ impl Surface {
 
     /// Its pixels as of the last flush, or `None` if it is empty or beyond the size limits.
     pub(super) fn pixels(&mut self) -> Option<&Pixels> {
+        let is_lost = matches!(&self.pixels, Some(Pixels::Texture(texture)) if texture.is_lost());
+        if is_lost && self.drawing_buffer.is_none() {
+            self.reset(self.size);
+        }
         if self.pixels.is_none() && self.size.is_drawable() {
             self.pixels = Some(self.place());
             self.key.version += 1;
@@ -230,6 +234,9 @@ impl Surface {
 
     /// Its pixels with all drawing so far.
     pub(super) fn snapshot(&mut self) -> Option<Pixels> {
+        if let Some(buffer) = &self.drawing_buffer {
+            return Some(Pixels::Texture(buffer.snapshot(true)));
+        }
         self.pixels()?;
         self.flush();
         self.pixels.clone()

@@ -5,7 +5,7 @@ use browserlab_protocol::gpu::webgl::{Attachment, GlCommand, ObjectId, SAMPLES};
 use browserlab_raster::PixelSize;
 use browserlab_trace::{self as trace, Category, Stage};
 
-use super::{Gpu, or_exit};
+use super::Gpu;
 use crate::memory::External;
 
 /// Commands are flushed at the end of the task, or when they have grown to this.
@@ -67,7 +67,7 @@ impl Gpu {
 
     /// For a command that goes with whatever is sent next.
     pub(crate) fn queue_unflushed(&self, command: GlCommand) {
-        or_exit(self.client().queue(&Command::WebGl(command)));
+        self.or_lose(self.client().queue(&Command::WebGl(command)));
     }
 
     /// Wakes the GPU process if there are commands for it, and does not wait.
@@ -79,14 +79,14 @@ impl Gpu {
             let _span = Stage::Flush.span(self.client().queued_bytes());
             self.queue_unflushed(GlCommand::Submit);
             self.is_busy.set(true);
-            or_exit(self.client().flush());
+            self.or_lose(self.client().flush());
         }
     }
 
     /// At the end of a task. As with a 2D canvas, the page may be only one task ahead of the GPU.
     pub(super) fn end_webgl_task(&self) {
         if self.webgl_commands.get() > 0 && self.is_busy.take() {
-            or_exit(self.client().wait_until_finished());
+            self.or_lose(self.client().wait_until_finished());
         }
         self.flush_webgl();
     }

@@ -1,5 +1,6 @@
 //! `atob` and `btoa`: <https://html.spec.whatwg.org/#atob>
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use boa_engine::{Context, JsResult};
 
 use crate::webidl::{DomError, Namespace};
@@ -19,15 +20,5 @@ fn btoa(_: &mut Context, text: String) -> JsResult<String> {
         text.chars().map(u8::try_from).collect::<Result<_, _>>().map_err(|_| {
             DomError::InvalidCharacter.with("the text has a character above U+00FF")
         })?;
-    Ok(encode_base64(&bytes))
-}
-
-pub(crate) fn encode_base64(bytes: &[u8]) -> String {
-    const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let encode = |group: &[u8]| {
-        let bits = (0..3).fold(0, |bits, at| bits << 8 | usize::from(*group.get(at).unwrap_or(&0)));
-        [0, 1, 2, 3]
-            .map(|at| if at <= group.len() { DIGITS[bits >> (18 - 6 * at) & 63] } else { b'=' })
-    };
-    bytes.chunks(3).flat_map(encode).map(char::from).collect()
+    Ok(BASE64_STANDARD.encode(bytes))
 }

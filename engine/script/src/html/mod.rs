@@ -26,7 +26,6 @@ use boa_engine::{Context, JsResult};
 
 pub(crate) use activation::{Activation, Interaction, click};
 pub(crate) use available_images::{AvailableImages, load_image};
-pub(crate) use base64::encode_base64;
 pub(crate) use document::{base_url_of, body};
 pub(crate) use element::{
     attribute_changed, children_changed, reflect_dimension, reflect_url, subtree_created,

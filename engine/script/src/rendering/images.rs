@@ -54,7 +54,7 @@ pub(super) fn note_canvas_changes() {
         _ => None,
     };
     if images().canvases.borrow().values().any(|(node, shown)| key(node) != *shown) {
-        page().rendering.view.borrow_mut().image_repainted();
+        super::repaint();
     }
 }
 
@@ -127,7 +127,7 @@ impl ImageStore for Store<'_> {
         let url = url.clone();
         load_image(url.clone().as_str(), move |image, _| {
             images().backgrounds.borrow_mut().insert(url, image);
-            page().rendering.view.borrow_mut().image_repainted();
+            super::repaint();
         });
         None
     }

@@ -88,6 +88,11 @@ pub(crate) fn update_layout(context: &mut Context) {
     fonts::fetch_wanted(context);
 }
 
+/// Has the next frame painted, even if the document is as it was.
+pub(crate) fn repaint() {
+    page().rendering.view.borrow_mut().image_repainted();
+}
+
 /// The view, laid out now.
 fn view(context: &mut Context) -> Ref<'static, View> {
     update_layout(context);

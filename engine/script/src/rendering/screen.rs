@@ -11,7 +11,7 @@ use browserlab_raster::Bitmap;
 
 use super::images::{Lender, painted_canvases};
 use super::{frame, viewport};
-use crate::canvas::{Gpu, or_exit};
+use crate::canvas::Gpu;
 use crate::page::page;
 
 pub(super) struct Screen {
@@ -19,9 +19,12 @@ pub(super) struct Screen {
     gpu: Option<&'static Gpu>,
 }
 
-/// The first use starts the GPU process, if the page is on the hardware path.
+/// The first use starts the GPU process, if the page is on the hardware path. Once that is lost,
+/// the page is on the software path.
 pub(super) fn with<T>(action: impl FnOnce(&mut Screen) -> T) -> T {
-    action(page().rendering.screen.borrow_mut().get_or_insert_with(Screen::open))
+    let mut screen = page().rendering.screen.borrow_mut();
+    screen.take_if(|screen| screen.gpu.is_some_and(Gpu::is_lost));
+    action(screen.get_or_insert_with(Screen::open))
 }
 
 impl Screen {
@@ -84,7 +87,8 @@ impl Screen {
                 page().warn(format!("cannot draw the page: {error}"));
                 None
             }
-            result => Some(or_exit(result)),
+            Err(error) => self.gpu?.or_lose(Err(error)),
+            Ok(value) => Some(value),
         }
     }
 }

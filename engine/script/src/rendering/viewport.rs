@@ -13,7 +13,17 @@ pub(crate) fn viewport() -> PixelSize {
 }
 
 pub(super) fn install(context: &mut Context) {
+    // The window is all the screen that there is.
+    let screen = Namespace::new(context)
+        .constant("width", viewport().width)
+        .constant("height", viewport().height)
+        .constant("availWidth", viewport().width)
+        .constant("availHeight", viewport().height)
+        .constant("colorDepth", 24)
+        .constant("pixelDepth", 24)
+        .build();
     Namespace::global(context)
+        .replaceable("screen", screen)
         .replaceable("innerWidth", viewport().width)
         .replaceable("innerHeight", viewport().height)
         .replaceable("devicePixelRatio", 1);

@@ -1,17 +1,19 @@
-//! `WebGLRenderingContext`: its state, its errors, and its loss and restoration.
+//! `WebGLRenderingContext`: its state and its errors.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, Trace};
 use browserlab_protocol::gpu::webgl::GlCommand;
 use browserlab_raster::PixelSize;
 
-use super::binding::{Checked, Error, This, invalid_operation};
+use super::binding::{Checked, Error};
 use super::buffer::Buffer;
 use super::constants as gl;
 use super::drawing_buffer::{Attributes, DrawingBuffer};
 use super::framebuffer::Framebuffer;
+use super::loss::{Loss, fire};
 use super::object::Held;
 use super::program::Program;
 use super::renderbuffer::Renderbuffer;
@@ -19,21 +21,21 @@ use super::settings::Settings;
 use super::texture::Units;
 use super::vertex::Vertices;
 use crate::canvas::{self, Gpu};
-use crate::dom::{self, Event, Node};
+use crate::dom::Node;
 use crate::page::page;
 use crate::webidl::{self, Dictionary, Interface, Native};
 
 #[derive(Trace, Finalize, JsData)]
 pub(super) struct Gl {
-    canvas: JsObject,
+    pub(super) canvas: JsObject,
     #[unsafe_ignore_trace]
     pub(super) drawing_buffer: Rc<DrawingBuffer>,
     /// No other context has this number, and this one gets another when it is lost.
     pub(super) life: u64,
     #[unsafe_ignore_trace]
-    loss: Option<Loss>,
+    pub(super) loss: Option<Loss>,
     #[unsafe_ignore_trace]
-    errors: BTreeSet<u32>,
+    pub(super) errors: BTreeSet<u32>,
     #[unsafe_ignore_trace]
     pub(super) settings: Settings,
     pub(super) bound: Bindings,
@@ -50,16 +52,9 @@ pub(super) struct Bindings {
     pub(super) vertices: Vertices,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Loss {
-    /// The page has not asked to have it back, or not yet.
-    Final,
-    Restorable,
-    Restoring,
-}
-
-fn new_life() -> u64 {
-    crate::rendering::new_image_id()
+pub(super) fn new_life() -> u64 {
+    thread_local!(static LAST: Cell<u64> = const { Cell::new(0) });
+    LAST.replace(LAST.get() + 1)
 }
 
 /// `None`, after an event that says why, if there can be no context.
@@ -142,52 +137,9 @@ impl Gl {
         work(self).map_err(|error| self.report(name, error)).ok()
     }
 
-    fn report(&mut self, method: &str, Error { code, why }: Error) {
+    pub(super) fn report(&mut self, method: &str, Error { code, why }: Error) {
         self.errors.insert(code);
         let name = gl::ALL.iter().find(|(_, value)| *value == code).map_or("", |(name, _)| name);
         page().warn(format!("WebGL: {name}: {method}: {why}"));
     }
-}
-
-fn fire(canvas: &JsObject, kind: &str, message: &str, context: &mut Context) -> bool {
-    let message: JsValue = webidl::string(message);
-    let event = Event::new(kind).cancelable().with_details([("statusMessage", message)]);
-    dom::fire(canvas, "WebGLContextEvent", event, context)
-}
-
-/// <https://registry.khronos.org/webgl/specs/latest/1.0/#CONTEXT_LOST>
-pub(super) fn lose(_: &mut Context, This(this): This) {
-    let mut gl = this.get_mut();
-    if gl.is_lost() {
-        return gl.report("loseContext", invalid_operation("the context is lost already"));
-    }
-    (gl.loss, gl.life, gl.bound) = (Some(Loss::Final), new_life(), Bindings::default());
-    gl.errors = [gl::CONTEXT_LOST_WEBGL].into();
-    gl.extensions.retain(|(name, _)| name == super::extensions::LOSE_CONTEXT);
-    gl.drawing_buffer.erase();
-    let canvas = gl.canvas.clone();
-    drop(gl);
-    page().scheduler.borrow_mut().queue(move |context| {
-        if !fire(&canvas, "webglcontextlost", "", context) {
-            this.get_mut().loss = Some(Loss::Restorable);
-        }
-    });
-}
-
-pub(super) fn restore(_: &mut Context, This(this): This) {
-    let loss = this.get().loss;
-    if loss != Some(Loss::Restorable) {
-        let why =
-            "the context is not lost, or the default of its `webglcontextlost` was not prevented";
-        return this.get_mut().report("restoreContext", invalid_operation(why));
-    }
-    this.get_mut().loss = Some(Loss::Restoring);
-    page().scheduler.borrow_mut().queue(move |context| {
-        let mut gl = this.get_mut();
-        (gl.loss, gl.settings) = (None, Settings::new(gl.drawing_buffer.size()));
-        gl.errors.clear();
-        let canvas = gl.canvas.clone();
-        drop(gl);
-        fire(&canvas, "webglcontextrestored", "", context);
-    });
 }

@@ -86,8 +86,11 @@ impl Gl {
             invalid_operation("the offset is no multiple of the type's size"),
         )?;
         let first = u32::try_from(offset / kind.bytes()).unwrap_or(u32::MAX);
-        let highest =
-            if count == 0 { Some(0) } else { buffer.get_mut().highest_index(kind, first, count) };
+        let highest = if count == 0 || instances == 0 {
+            Some(0)
+        } else {
+            buffer.get_mut().highest_index(kind, first, count)
+        };
         let highest =
             highest.ok_or(invalid_operation("the buffer does not have that many indices"))?;
         let indices = buffer.get().id().map(|id| (id, kind));
@@ -109,6 +112,14 @@ impl Gl {
             return Ok(());
         }
         geometry.inputs = self.inputs(linked, highest_vertex, geometry.instances - 1)?;
+        let divisors = geometry.inputs.iter().filter_map(|(_, input)| match input {
+            Input::Array(_, layout) => Some(layout.divisor),
+            Input::Constant(_) => None,
+        });
+        require(
+            divisors.min().unwrap_or(0) == 0,
+            invalid_operation("at least one enabled attribute must have a divisor of 0"),
+        )?;
 
         let [x, y, width, height] = settings.viewport.map(|value| value as f32);
         let size = surface.color.size();

@@ -80,9 +80,13 @@ pub(crate) struct DrawingBuffer {
     changes: Cell<u64>,
     copied: Cell<u64>,
     is_due_to_be_cleared: Cell<bool>,
+    /// The front has a frame that script can no longer see, since it was not to be preserved.
+    is_front_past: Cell<bool>,
 }
 
 struct Parts {
+    /// The canvas's size, which may be beyond the limits.
+    wanted: PixelSize,
     back: Rc<Texture>,
     /// The same, but upright and premultiplied.
     front: Rc<Texture>,
@@ -101,6 +105,7 @@ impl Parts {
         memory::make_room(size.bytes());
         let has_depth_stencil = attributes.depth || attributes.stencil;
         Self {
+            wanted,
             back: gpu.create_texture(size),
             front: gpu.create_texture(size),
             multisampled: is_multisampled
@@ -120,6 +125,7 @@ impl DrawingBuffer {
             changes: Cell::new(1),
             copied: Cell::new(0),
             is_due_to_be_cleared: Cell::new(true),
+            is_front_past: Cell::new(false),
         }
     }
 
@@ -127,11 +133,12 @@ impl DrawingBuffer {
         self.parts.borrow().back.size()
     }
 
+    /// Unlike a 2D canvas, it keeps its pixels if it is given the size that it has.
     pub(crate) fn resize(&self, size: PixelSize) {
-        if size != self.size() {
+        if size != self.parts.borrow().wanted {
             self.parts.replace(Parts::new(self.gpu, self.attributes, size));
+            self.erase();
         }
-        self.erase();
     }
 
     pub(super) fn erase(&self) {
@@ -141,6 +148,7 @@ impl DrawingBuffer {
 
     pub(super) fn note_change(&self) {
         self.changes.update(|count| count + 1);
+        self.is_front_past.set(false);
     }
 
     pub(crate) fn changes(&self) -> u64 {
@@ -179,16 +187,36 @@ impl DrawingBuffer {
     }
 
     pub(crate) fn update_front(&self) {
-        if self.copied.replace(self.changes.get()) == self.changes.get() {
-            return;
+        if self.copied.replace(self.changes.get()) != self.changes.get() {
+            self.copy_upright(&self.front(), true);
         }
+    }
+
+    /// Whether the page said that its colours are not premultiplied.
+    pub(crate) fn is_straight(&self) -> bool {
+        self.attributes.alpha && !self.attributes.premultiplied_alpha
+    }
+
+    /// What script gets when it draws, uploads or saves the canvas. Only a buffer that
+    /// [is straight](Self::is_straight) heeds `premultiplied`.
+    pub(crate) fn snapshot(&self, premultiplied: bool) -> Rc<Texture> {
+        if !self.is_front_past.get() && (premultiplied || !self.is_straight()) {
+            self.update_front();
+            return self.front();
+        }
+        let copy = self.gpu.create_texture(self.size());
+        self.copy_upright(&copy, premultiplied);
+        copy
+    }
+
+    fn copy_upright(&self, to: &Texture, premultiplied: bool) {
         let (back, whole) = (self.surface(), self.size().bounds());
-        let is_straight = self.attributes.alpha && !self.attributes.premultiplied_alpha;
+        let multiplies = premultiplied && self.is_straight();
         self.gpu.queue_unflushed(GlCommand::Blit(Blit {
             from: (back.color.id(), whole),
-            to: (self.front().id(), whole),
+            to: (to.id(), whole),
             flips: true,
-            alpha: if is_straight { AlphaChange::Multiply } else { AlphaChange::Keep },
+            alpha: if multiplies { AlphaChange::Multiply } else { AlphaChange::Keep },
             format: back.format,
         }));
     }
@@ -196,6 +224,8 @@ impl DrawingBuffer {
     /// It is about to be composited. Unless the page asked to keep it, it then starts afresh.
     pub(crate) fn present(&self) {
         self.update_front();
-        self.is_due_to_be_cleared.set(!self.attributes.preserve_drawing_buffer);
+        if !self.attributes.preserve_drawing_buffer && !self.is_front_past.replace(true) {
+            self.is_due_to_be_cleared.set(true);
+        }
     }
 }

@@ -4,7 +4,8 @@ use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, Trace};
 
 use super::binding::GlMethods;
 use super::constants as gl;
-use super::context::{self, Gl};
+use super::context::Gl;
+use super::loss;
 use super::vertex::VertexArray;
 use crate::webidl::{self, Interface, Native};
 
@@ -67,8 +68,8 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .gl("bindVertexArrayOES", Gl::bind_vertex_array)
         .build();
     Interface::new(LOSE_CONTEXT, context)
-        .method("loseContext", context::lose)
-        .method("restoreContext", context::restore)
+        .method("loseContext", loss::lose_on_request)
+        .method("restoreContext", loss::restore_on_request)
         .build();
     Ok(())
 }

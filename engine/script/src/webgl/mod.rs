@@ -14,6 +14,7 @@ mod draw;
 mod drawing_buffer;
 mod extensions;
 mod framebuffer;
+mod loss;
 mod object;
 mod parameters;
 mod pixel_format;
@@ -32,6 +33,7 @@ use boa_engine::{Context, JsResult};
 
 pub(crate) use self::context::create;
 pub(crate) use self::drawing_buffer::DrawingBuffer;
+pub(crate) use self::loss::lose_all;
 use crate::webidl::Interface;
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {

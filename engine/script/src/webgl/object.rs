@@ -40,6 +40,19 @@ pub(super) struct Object<T: Kind> {
 
 impl<T: Kind> JsData for Object<T> {}
 
+/// What a lost context makes. It belongs to no context.
+impl<T: Kind> Default for Object<T> {
+    fn default() -> Self {
+        Self {
+            life: u64::MAX,
+            is_deleted: false,
+            was_bound: T::IS_BORN_BOUND,
+            users: 0,
+            data: T::default(),
+        }
+    }
+}
+
 impl<T: Kind> Deref for Object<T> {
     type Target = T;
 
@@ -115,12 +128,10 @@ impl<T: Kind> ToJs for Object<T> {
 }
 
 impl Gl {
-    pub(super) fn adopt<T: Kind>(&self, data: T) -> Object<T> {
-        Object { life: self.life, is_deleted: false, was_bound: T::IS_BORN_BOUND, users: 0, data }
-    }
-
-    pub(super) fn create<T: Kind>(&mut self) -> Checked<Option<Object<T>>> {
-        Ok(Some(self.adopt(T::default())))
+    pub(super) fn create<T: Kind>(&mut self) -> Checked<Object<T>> {
+        let mut object = Object::default();
+        object.life = self.life;
+        Ok(object)
     }
 
     pub(super) fn delete<T: Kind>(&mut self, Nullable(object): Nullable<Held<T>>) -> Checked {

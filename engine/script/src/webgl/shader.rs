@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use boa_engine::{Finalize, Trace};
+use boa_engine::{Context, Finalize, Trace};
 use browserlab_glsl::{self as glsl, Stage};
 use browserlab_trace::{self as trace, Category};
 
-use super::binding::{Checked, GlMethods, invalid_enum};
+use super::binding::{Checked, GlMethods, This, invalid_enum};
 use super::constants as gl;
 use super::context::Gl;
 use super::extensions::STANDARD_DERIVATIVES;
@@ -38,7 +38,7 @@ pub(super) fn members(interface: Interface) -> Interface {
         }
     };
     interface
-        .gl("createShader", create)
+        .method("createShader", create)
         .gl("deleteShader", Gl::delete::<Shader>)
         .gl("isShader", Gl::is::<Shader>)
         .gl("shaderSource", |gl: &mut Gl, shader: Held<Shader>, source: String| {
@@ -58,10 +58,14 @@ fn is_fragment(kind: u32) -> Checked<bool> {
     }
 }
 
-fn create(gl: &mut Gl, kind: u32) -> Checked<Option<Object<Shader>>> {
-    let mut shader = gl.adopt(Shader::default());
-    shader.is_fragment = is_fragment(kind)?;
-    Ok(Some(shader))
+fn create(_: &mut Context, This(this): This, kind: u32) -> Option<Object<Shader>> {
+    let mut gl = this.get_mut();
+    let made = gl.run("createShader", |gl| {
+        let mut shader = gl.create::<Shader>()?;
+        shader.is_fragment = is_fragment(kind)?;
+        Ok(shader)
+    });
+    made.or_else(|| gl.is_lost().then(Object::default))
 }
 
 fn compile(gl: &mut Gl, shader: Held<Shader>) -> Checked {

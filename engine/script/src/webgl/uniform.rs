@@ -97,7 +97,10 @@ fn locate(
         (base, Some(digits.parse::<usize>().unwrap_or(usize::MAX)))
     });
     program::with_linked(gl, &program, |linked| {
-        let uniform = linked.uniforms.iter().find(|uniform| uniform.name == base)?;
+        let uniform = linked
+            .uniforms
+            .iter()
+            .find(|uniform| uniform.name == base && !base.starts_with("gl_"))?;
         let (length, element) =
             (uniform.array_length.map(|length| length as usize), index.unwrap_or(0));
         (index.is_none() || element < length?).then(|| WebGLUniformLocation {

@@ -1,0 +1,90 @@
+//! Losing a context and getting it back:
+//! <https://registry.khronos.org/webgl/specs/latest/1.0/#CONTEXT_LOST>
+
+use boa_engine::{Context, JsObject, JsValue};
+
+use super::binding::{This, invalid_operation};
+use super::constants as gl;
+use super::context::{Bindings, Gl, new_life};
+use super::extensions::LOSE_CONTEXT;
+use super::settings::Settings;
+use crate::dom::{self, Event};
+use crate::page::page;
+use crate::rendering;
+use crate::webidl::{self, Native};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Loss {
+    /// The page has not asked to have it back, or not yet.
+    Final,
+    Restorable,
+    Restoring,
+}
+
+/// Returns whether the page let the event's default stand.
+pub(super) fn fire(canvas: &JsObject, kind: &str, message: &str, context: &mut Context) -> bool {
+    let message: JsValue = webidl::string(message);
+    let event = Event::new(kind).cancelable().with_details([("statusMessage", message)]);
+    dom::fire(canvas, "WebGLContextEvent", event, context)
+}
+
+/// `loseContext`.
+pub(super) fn lose_on_request(_: &mut Context, This(this): This) {
+    if this.get().is_lost() {
+        this.get_mut().report("loseContext", invalid_operation("the context is lost already"));
+    } else {
+        lose(this);
+    }
+}
+
+/// The device is gone, and no context of this page will get another.
+pub(crate) fn lose_all(_: &mut Context) {
+    let contexts = dom::same_objects("webgl").into_iter().filter_map(|gl| gl.downcast().ok());
+    let mut contexts = Vec::from_iter(contexts.map(Native::<Gl>));
+    contexts.retain(|gl| !gl.get().is_lost());
+    contexts.sort_by_key(|gl| gl.get().life);
+    contexts.into_iter().for_each(lose);
+    rendering::repaint();
+}
+
+fn lose(this: Native<Gl>) {
+    let mut gl = this.get_mut();
+    (gl.loss, gl.life, gl.bound) = (Some(Loss::Final), new_life(), Bindings::default());
+    gl.errors = [gl::CONTEXT_LOST_WEBGL].into();
+    gl.extensions.retain(|(name, _)| name == LOSE_CONTEXT);
+    gl.drawing_buffer.erase();
+    let canvas = gl.canvas.clone();
+    drop(gl);
+    page().scheduler.borrow_mut().queue(move |context| {
+        if !fire(&canvas, "webglcontextlost", "", context) {
+            this.get_mut().loss = Some(Loss::Restorable);
+        }
+    });
+}
+
+/// `restoreContext`.
+pub(super) fn restore_on_request(_: &mut Context, This(this): This) {
+    let refuse = |why| this.get_mut().report("restoreContext", invalid_operation(why));
+    if this.get().gpu().is_lost() {
+        return refuse("the GPU process was lost");
+    }
+    let loss = this.get().loss;
+    match loss {
+        Some(Loss::Restorable) => restore(this),
+        Some(Loss::Restoring) => {}
+        Some(Loss::Final) => refuse("the default of its `webglcontextlost` was not prevented"),
+        None => refuse("the context is not lost"),
+    }
+}
+
+fn restore(this: Native<Gl>) {
+    this.get_mut().loss = Some(Loss::Restoring);
+    page().scheduler.borrow_mut().queue(move |context| {
+        let mut gl = this.get_mut();
+        (gl.loss, gl.settings) = (None, Settings::new(gl.drawing_buffer.size()));
+        gl.errors.clear();
+        let canvas = gl.canvas.clone();
+        drop(gl);
+        fire(&canvas, "webglcontextrestored", "", context);
+    });
+}
