@@ -10,7 +10,7 @@ use crate::encoded::{self, Files};
 use crate::experiment::spec::{Measure, Protocol};
 use crate::measure::{self, DONE, Detail, Launcher, Measurement};
 use crate::plan::{Engine, Plan, Point, Variant};
-use crate::results::Params;
+use crate::results::{Outcome, Params};
 use crate::{Chromium, Error, Experiment, Machine, Overrides, Picture, Results, analysis, text};
 
 /// How far a run has come.
@@ -88,6 +88,10 @@ impl Bench {
         let is_launched = experiment.spec.measure == Measure::Launch;
         let launcher = is_launched.then(|| Launcher::new(session, experiment)).transpose()?;
         let files = experiment.spec.encoded.then(|| Files::new(self.picture.as_ref()));
+        let illustration = experiment.spec.illustration.as_ref().map(|wanted| {
+            measure::illustrate(session, &page, plan.variants[0].config(), wanted, experiment.id())
+        });
+        let illustration = illustration.transpose()?;
         let runner = Runner { bench: self, session, experiment, page, protocol, launcher, files };
 
         for index in 0..plan.points.len() {
@@ -102,7 +106,7 @@ impl Bench {
                 let outcome =
                     analysis::of_experiment(experiment, &plan, picture.as_ref(), &results.machine);
                 results.experiments.truncate(slot);
-                results.experiments.push(outcome);
+                results.experiments.push(Outcome { illustration: illustration.clone(), ..outcome });
                 if !goes_on? {
                     break;
                 }
@@ -250,14 +254,14 @@ impl Runner<'_> {
                 (Some(launcher), _) => launcher.measure(session, &options, what),
                 (None, Measure::Load) => measure::load(session, page, &options, what),
                 (None, Measure::Spans) => measure::spans(session, page, &options, spec, what),
-                (None, _) if spec.encoded => measure::decodes(session, page, &options, what),
-                (None, _) => measure::experiment(session, page, &options, what),
+                (None, _) if spec.encoded => measure::decodes(session, page, &options, spec, what),
+                (None, _) => measure::experiment(session, page, &options, spec, what),
             };
         };
         let measured = match (&self.launcher, spec.measure) {
             (Some(launcher), _) => chromium.launch(session, &launcher.page, &options, machine),
             (None, Measure::Load) => chromium.load(session, page, &options, machine),
-            (None, _) => return chromium.measure(session, page, &options, what, machine),
+            (None, _) => return chromium.measure(session, page, &options, spec, what, machine),
         };
         measured.map_err(|error| chromium.explain(&error, &options, what))
     }

@@ -1,6 +1,8 @@
 //! What `results.json` holds. The terminal table and the report are drawn from this alone.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use browserlab_protocol::Config;
+use browserlab_raster::{Bitmap, decode_image};
 use browserlab_trace::Stage;
 use serde::{Deserialize, Serialize};
 
@@ -95,6 +97,24 @@ pub(crate) struct Outcome {
     pub(crate) models: Vec<Model>,
     pub(crate) findings: Vec<String>,
     pub(crate) warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) illustration: Option<Illustration>,
+}
+
+/// A screenshot of an experiment's page.
+#[derive(Debug, Clone, Hash, Serialize, Deserialize)]
+pub struct Illustration {
+    /// What it shows.
+    pub caption: String,
+    /// In base64.
+    pub(crate) png: String,
+}
+
+impl Illustration {
+    /// Its pixels, unless the file is damaged.
+    pub fn bitmap(&self) -> Option<Bitmap> {
+        decode_image(&BASE64_STANDARD.decode(&self.png).ok()?).ok()
+    }
 }
 
 impl Outcome {
@@ -277,6 +297,7 @@ impl Row {
             ("count", of) => format!("{of}, number"),
             ("busy", of) => format!("{of}, {} busy", self.unit),
             ("pss", of) => format!("{of}, {} of PSS", self.unit),
+            (_, of) if self.unit.is_empty() => of.into(),
             (_, of) => format!("{of}, {}", self.unit),
         }
     }

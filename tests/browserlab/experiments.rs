@@ -1,6 +1,7 @@
 //! The built-in experiments on loading and drawing, cut short. They assert counts and bytes.
 
 use browserlab_raster::{Encoding, PixelSize};
+use browserlab_scenarios::Results;
 use serde_json::Value;
 
 use crate::bench::{rows, shortened};
@@ -135,7 +136,23 @@ fn texture_upload_decodes_on_the_main_thread_only_by_the_routes_that_must() {
     let decodes = |route| medians(&rows, route, "stage.decode").iter().any(|time| *time > 0.0);
     let routes = ["image", "canvas", "ImageData", "array", "ImageBitmap"];
     assert_eq!(routes.map(decodes), [true, true, true, false, false]);
-    assert!(
-        routes.iter().all(|route| medians(&rows, &format!("{route}-drawn"), "upload").len() == 1)
-    );
+    let has = |step| routes.map(|route| medians(&rows, route, step).len() == 1);
+    assert_eq!([has("figure.texImage2D"), has("figure.screen")], [[true; 5]; 2]);
+    assert_eq!(has("figure.drawImage"), [false, true, true, false, false]);
+    assert_eq!(has("figure.getImageData"), [false, false, true, false, false]);
+}
+
+#[test]
+fn text_texture_reports_both_kinds_of_text_magnified() {
+    adapter();
+    let folder = shortened("text-texture", |toml| toml);
+    folder.run("bench e.toml --out out").expect(0, "");
+    assert!(folder.read("out/report.html").contains("<img src=\"data:image/png;base64,"));
+    let results = Results::from_json(&folder.read("out/results.json")).unwrap();
+    let picture = results.sections()[0].illustration.as_ref().unwrap().bitmap().unwrap();
+    let (pixels, width) = (picture.bytes().as_chunks::<4>().0, picture.size().width as usize);
+    let is_ink_in = |half| move |at: &usize| pixels[*at][0] < 40 && at % width * 2 / width == half;
+    let ink = [0, 1].map(|half| (0..pixels.len()).filter(is_ink_in(half)).count());
+    assert!(ink.iter().all(|count| *count > 2000), "{ink:?}");
+    assert!((10.0..90.0).contains(&medians(&rows(&folder), "svg", "figure.blur")[0]));
 }

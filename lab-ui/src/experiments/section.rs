@@ -1,7 +1,10 @@
 //! One experiment's results.
 
-use browserlab_scenarios::view::{JudgedClaim, Plot, Section, Table, Verdict};
-use egui::{Align, CollapsingHeader, Grid, Layout, RichText, ScrollArea, Ui};
+use browserlab_scenarios::view::{Illustration, JudgedClaim, Plot, Section, Table, Verdict};
+use egui::{
+    Align, CollapsingHeader, ColorImage, Grid, Id, Layout, RichText, ScrollArea, TextureHandle,
+    TextureOptions, Ui,
+};
 
 use super::{bars, lines};
 use crate::widgets::{prose, title, warning};
@@ -11,6 +14,7 @@ pub(super) fn show(ui: &mut Ui, section: &Section, other: Option<&Section>) {
     ui.heading(&section.title);
     show_warnings(ui, section);
     show_charts(ui, section, other);
+    section.illustration.iter().for_each(|illustration| show_illustration(ui, illustration));
     if !section.findings.is_empty() {
         title(ui, "Findings");
         section.findings.iter().for_each(|finding| prose(ui, finding));
@@ -51,6 +55,22 @@ pub(crate) fn show_figures(ui: &mut Ui, section: &Section) {
         prose(ui, &section.description);
         prose(ui, &section.method);
     });
+}
+
+fn show_illustration(ui: &mut Ui, illustration: &Illustration) {
+    let id = Id::unique(illustration);
+    let texture = ui.data(|data| data.get_temp::<TextureHandle>(id)).or_else(|| {
+        let bitmap = illustration.bitmap()?;
+        let size = [bitmap.size().width, bitmap.size().height].map(|side| side as usize);
+        size.iter().all(|side| *side <= ui.input(|input| input.max_texture_side)).then_some(())?;
+        let image = ColorImage::from_rgba_premultiplied(size, bitmap.bytes());
+        let texture = ui.ctx().load_texture("illustration", image, TextureOptions::NEAREST);
+        ui.data_mut(|data| data.insert_temp(id, texture.clone()));
+        Some(texture)
+    });
+    texture.inspect(|texture| drop(ui.image(texture)));
+    prose(ui, &illustration.caption);
+    ui.add_space(8.0);
 }
 
 fn show_claim(ui: &mut Ui, claim: &JudgedClaim) {

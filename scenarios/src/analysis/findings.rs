@@ -32,7 +32,12 @@ pub(super) fn of_experiment(outcome: &Outcome, machine: &Machine) -> Vec<String>
             ours.iter().filter_map(|variant| outcome.measured(&variant.name).next()),
         );
         findings.extend(first_rows.get(1).and_then(|row| against_baseline(outcome, row)));
-        findings.extend(first_rows.iter().find_map(|row| why_accelerated_costs(outcome, row)));
+        findings.extend(
+            first_rows
+                .iter()
+                .filter(|row| row.is_accelerated())
+                .find_map(|row| why_accelerated_costs(outcome, row)),
+        );
         findings.extend(first_rows.first().and_then(|row| makeup(outcome, row)));
         findings.extend(first_rows.iter().find_map(|row| fell_back(row)));
         findings.extend(
@@ -272,7 +277,7 @@ fn software_adapter(outcome: &Outcome, machine: &Machine) -> Option<String> {
     let adapter = machine.adapter.as_ref().filter(|adapter| adapter.software)?;
     // A page may draw without reading, or read without marking its runs, so either sign will do.
     let used_gpu = |row: &&Row| {
-        [Stage::GpuWait, Stage::Composite].map(stage_metric).contains(&row.metric)
+        [Stage::GpuWait, Stage::Composite, Stage::Upload].map(stage_metric).contains(&row.metric)
             || row.metric == "span.Composite"
             || (row.kind == Kind::Measured && row.is_accelerated())
     };

@@ -96,6 +96,7 @@ fn method(plan: &Plan, spec: &Spec, picture: Option<&Picture>) -> String {
                 .into()
         }
         (false, _) => "reports the median of the samples that its page logged".into(),
+        (true, _) if calls == 1 => format!("warms up, then reports the median of {runs} calls"),
         (true, 0) => format!("warms up, then reports the median of {runs} runs of {calls} calls"),
         (true, _) => format!(
             "warms up, then reports the median of {runs} runs of up to {calls} calls or about {run_ms} ms"

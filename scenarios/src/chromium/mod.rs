@@ -15,7 +15,8 @@ use serde_json::{Value, json};
 
 use self::process::Process;
 use self::server::Server;
-use crate::measure::{DONE, Measurement, median_sample, milliseconds};
+use crate::experiment::spec::Spec;
+use crate::measure::{DONE, Logged, Measurement, milliseconds};
 use crate::{Error, Machine, text};
 
 const SETTING: &str = "BROWSERLAB_CHROMIUM";
@@ -60,13 +61,16 @@ impl Chromium {
         session: &Session,
         page: &Page,
         options: &Options,
+        spec: &Spec,
         what: &str,
         machine: &mut Machine,
     ) -> Result<Measurement, Error> {
         let ran = self.run(session, page, options, machine);
         let (console, mut measurement) =
             ran.map_err(|error| self.explain(&error, options, what))?;
-        measurement.value = median_sample(&console, what)?;
+        let mut logged = Logged::default();
+        console.iter().for_each(|line| logged.add(line));
+        logged.fill(&mut measurement, spec, what)?;
         Ok(measurement)
     }
 

@@ -13,6 +13,7 @@ use crate::{Overrides, encoded, text};
 /// The query parameters that carry the protocol to the page.
 const RESERVED_PARAMS: [&str; 3] = ["runs", "calls", "run_ms"];
 const MAX_POINTS: usize = 1000;
+const MAX_ILLUSTRATION_SIDE: u32 = 2048;
 const MAX_PROCESSES: u32 = 1000;
 
 pub(crate) type Checked<T = ()> = Result<T, String>;
@@ -75,6 +76,14 @@ fn check(spec: &Spec) -> Checked {
         spec.metric != PEAK_MEMORY && !spec.metric.starts_with("stage."),
         format!("the metric `{}` is one of the lab's own", spec.metric),
     )?;
+    require(
+        spec.illustration.iter().all(|picture| {
+            [picture.width, picture.height]
+                .iter()
+                .all(|side| (1..=MAX_ILLUSTRATION_SIDE).contains(side))
+        }),
+        format!("the sides of `illustration` must be from 1 to {MAX_ILLUSTRATION_SIDE}"),
+    )?;
     check_measure(spec)?;
     require(!spec.variants.is_empty(), "`variants` is empty")?;
     for (index, variant) in spec.variants.iter().enumerate() {
@@ -119,6 +128,14 @@ fn check_measure(spec: &Spec) -> Checked {
     require(
         !spec.encoded || (spec.measure == Measure::Samples && spec.picture.is_none()),
         "`encoded` makes its own picture, and goes only with `measure = \"samples\"`",
+    )?;
+    require(
+        spec.figures.is_empty() || (spec.measure == Measure::Samples && !spec.encoded),
+        "`figures` goes only with `measure = \"samples\"`, and not with `encoded`",
+    )?;
+    require(
+        spec.figures.values().all(Value::is_string),
+        "each of `figures` needs its unit, such as \"ms\"",
     )?;
     let is_by_spans = spec.measure == Measure::Spans;
     require(

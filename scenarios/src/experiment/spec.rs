@@ -33,6 +33,10 @@ pub(crate) struct Spec {
     /// Further spans, of which the time, the number and the bytes are reported.
     #[serde(default)]
     pub(crate) details: Vec<String>,
+    /// Further figures that the page logs, each with its unit.
+    #[serde(default)]
+    pub(crate) figures: Params,
+    pub(crate) illustration: Option<Illustration>,
     /// Settings, each with the parameter that gives its value.
     #[serde(default)]
     pub(crate) vary: BTreeMap<String, String>,
@@ -69,6 +73,21 @@ pub(crate) struct Spec {
     pub(crate) published: Vec<Published>,
     #[serde(default)]
     pub(crate) models: Vec<Model>,
+}
+
+/// A screenshot of the page as it looks without a query.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Illustration {
+    pub(crate) caption: String,
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+}
+
+impl Illustration {
+    pub(crate) fn size(&self) -> PixelSize {
+        PixelSize::new(self.width, self.height)
+    }
 }
 
 /// Where an experiment's figure comes from.
@@ -121,7 +140,8 @@ impl Spec {
             _ if self.encoded => &[PEAK_MEMORY, FILE_SIZE, "span.DecodePixels", "share.overhead"],
             Measure::Samples | Measure::Spans => &[PEAK_MEMORY],
         };
-        let own = own.iter().map(ToString::to_string);
+        let figures = self.figures.keys().map(|name| format!("figure.{name}"));
+        let own = own.iter().map(ToString::to_string).chain(figures);
         [self.metric.clone()].into_iter().chain(spans).chain(details).chain(own).collect()
     }
 }

@@ -4,7 +4,8 @@ use browserlab_protocol::message::Output;
 use browserlab_session::{Options, Page, Session, Update};
 use browserlab_trace::Phase;
 
-use super::{Detail, Measurement, SAMPLE, median_sample, milliseconds, record};
+use super::{Detail, Logged, Measurement, milliseconds, record};
+use crate::experiment::spec::Spec;
 use crate::{Error, stats};
 
 const CODEC_SPAN: &str = "DecodePixels";
@@ -13,13 +14,12 @@ pub(crate) fn decodes(
     session: &Session,
     page: &Page,
     options: &Options,
+    spec: &Spec,
     what: &str,
 ) -> Result<Measurement, Error> {
-    let (mut samples, mut in_codec) = (Vec::new(), Vec::new());
+    let (mut logged, mut in_codec) = (Logged::default(), Vec::new());
     let (_, mut measurement) = record(session, page, options, what, |update| match update {
-        Update::Output(Output::Console(line)) if line.starts_with(SAMPLE) => {
-            samples.push(line.clone())
-        }
+        Update::Output(Output::Console(line)) => logged.add(line),
         Update::Trace(event)
             if &*event.name == CODEC_SPAN
                 && let Phase::Span { duration, .. } = event.phase =>
@@ -28,9 +28,9 @@ pub(crate) fn decodes(
         }
         _ => {}
     })?;
-    measurement.value = median_sample(&samples, what)?;
+    logged.fill(&mut measurement, spec, what)?;
     // Any decodes before those of the samples were the page's warm-up.
-    if let Some(warm_up) = in_codec.len().checked_sub(samples.len()) {
+    if let Some(warm_up) = in_codec.len().checked_sub(logged.sample_count()) {
         let codec = stats::median(&in_codec[warm_up..]);
         let overhead = (measurement.value / codec - 1.0).max(0.0) * 100.0;
         measurement.details.extend([

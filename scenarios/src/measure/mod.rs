@@ -1,8 +1,10 @@
 //! One fresh process of our own engine, boiled down to one measurement.
 
 mod decodes;
+mod illustration;
 mod launch;
 mod load;
+mod logged;
 mod spans;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,16 +15,18 @@ use browserlab_session::{Failure, Options, Page, Recording, Session, Update};
 use browserlab_trace::{Event, Stage, Timestamp};
 
 pub(crate) use self::decodes::decodes;
+pub(crate) use self::illustration::illustrate;
 pub(crate) use self::launch::Launcher;
 pub(crate) use self::load::load;
+pub(crate) use self::logged::Logged;
 pub(crate) use self::spans::spans;
+use crate::Error;
 use crate::encoded::FILE_SIZE;
+use crate::experiment::spec::Spec;
 use crate::results::TOTAL_PSS;
-use crate::{Error, stats};
 
 /// The console line that ends an experiment's page.
 pub(crate) const DONE: &str = "DONE";
-const SAMPLE: &str = "SAMPLE ";
 
 /// What one process contributes.
 #[derive(Debug, Clone, Default)]
@@ -45,21 +49,21 @@ pub(crate) struct Measurement {
 #[derive(Debug, Clone)]
 pub(crate) struct Detail {
     pub(crate) metric: String,
-    pub(crate) unit: &'static str,
+    pub(crate) unit: String,
     pub(crate) value: f64,
 }
 
 impl Detail {
-    fn new(quantity: &str, of: &str, unit: &'static str, value: f64) -> Self {
-        Self { metric: format!("{quantity}.{of}"), unit, value }
+    fn new(quantity: &str, of: &str, unit: &str, value: f64) -> Self {
+        Self { metric: format!("{quantity}.{of}"), unit: unit.into(), value }
     }
 
     pub(crate) fn file_size(bytes: usize) -> Self {
-        Self { metric: FILE_SIZE.into(), unit: "kB", value: bytes as f64 / 1e3 }
+        Self { metric: FILE_SIZE.into(), unit: "kB".into(), value: bytes as f64 / 1e3 }
     }
 
     pub(crate) fn total_pss(megabytes: f64) -> Self {
-        Self { metric: TOTAL_PSS.into(), unit: "MB", value: megabytes }
+        Self { metric: TOTAL_PSS.into(), unit: "MB".into(), value: megabytes }
     }
 }
 
@@ -86,30 +90,6 @@ impl Stamp {
 
 pub(crate) fn milliseconds(duration: Duration) -> f64 {
     duration.as_secs_f64() * 1e3
-}
-
-/// The median of the figures in a page's `SAMPLE` lines.
-pub(crate) fn median_sample(console: &[String], what: &str) -> Result<f64, Error> {
-    let parse = |text: &str| {
-        let value =
-            text.trim().parse::<f64>().ok().filter(|value| value.is_finite() && *value >= 0.0);
-        value.ok_or_else(|| {
-            Error::Measurement(format!(
-                "{what}: `{SAMPLE}{text}` does not hold a number of 0 or more"
-            ))
-        })
-    };
-    let samples: Vec<f64> = console
-        .iter()
-        .filter_map(|line| line.strip_prefix(SAMPLE))
-        .map(parse)
-        .collect::<Result<_, _>>()?;
-    if samples.is_empty() {
-        return Err(Error::Measurement(format!(
-            "{what}: the page logged no `{SAMPLE}<number>` line before `{DONE}`"
-        )));
-    }
-    Ok(stats::median(&samples))
 }
 
 /// Runs `page`, which must neither throw nor be cut short. The measurement has no value yet.
@@ -160,17 +140,16 @@ pub(crate) fn experiment(
     session: &Session,
     page: &Page,
     options: &Options,
+    spec: &Spec,
     what: &str,
 ) -> Result<Measurement, Error> {
-    let (mut console, mut runs) = (Vec::new(), TimedRuns::default());
+    let (mut logged, mut runs) = (Logged::default(), TimedRuns::default());
     let (_, mut measurement) = record(session, page, options, what, |update| match update {
-        Update::Output(Output::Console(line)) if line.starts_with(SAMPLE) => {
-            console.push(line.clone())
-        }
+        Update::Output(Output::Console(line)) => logged.add(line),
         Update::Trace(event) => runs.add(event),
         _ => {}
     })?;
-    measurement.value = median_sample(&console, what)?;
+    logged.fill(&mut measurement, spec, what)?;
     runs.finished.sort_by(|a, b| a.values().sum::<f64>().total_cmp(&b.values().sum()));
     if !runs.finished.is_empty() {
         measurement.stages = runs.finished.swap_remove(runs.finished.len() / 2);

@@ -29,7 +29,7 @@ pub mod view {
     pub use super::section::{Change, JudgedClaim, Section};
     pub use super::svg::stage_color;
     pub use super::tables::Table;
-    pub use crate::results::{Kind, Verdict};
+    pub use crate::results::{Illustration, Kind, Verdict};
     pub use crate::stats::Estimate;
 }
 

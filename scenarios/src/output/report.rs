@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::charts::Chart;
 use super::tables::{self, Table};
 use crate::Results;
-use crate::results::{Outcome, VariantInfo};
+use crate::results::{Illustration, Outcome, VariantInfo};
 
 pub(super) fn render(results: &Results, charts: &[Vec<Chart>]) -> Markup {
     html! {
@@ -53,6 +53,9 @@ fn section(outcome: &Outcome, charts: &[Chart]) -> Markup {
             h3 { "Findings" }
             ul { @for finding in &outcome.findings { li { (prose(finding)) } } }
             @for chart in charts { figure { (chart.svg()) } }
+            @if let Some(Illustration { caption, png }) = &outcome.illustration {
+                figure { img src={ "data:image/png;base64," (png) } alt=(caption); figcaption { (prose(caption)) } }
+            }
             @if !outcome.claims.is_empty() {
                 h3 { "Claims" }
                 @for claim in &outcome.claims {

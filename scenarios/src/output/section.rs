@@ -4,7 +4,7 @@ use browserlab_trace::Stage;
 
 use super::charts::{self, Chart};
 use super::tables::{self, Table};
-use crate::results::{CONTROL, Outcome, Results, Verdict, stage_metric};
+use crate::results::{CONTROL, Illustration, Outcome, Results, Verdict, stage_metric};
 use crate::stats::Estimate;
 
 /// What the report says about one experiment.
@@ -29,6 +29,8 @@ pub struct Section {
     pub changes: Vec<Change>,
     /// Its charts.
     pub charts: Vec<Chart>,
+    /// A picture of its page.
+    pub illustration: Option<Illustration>,
     /// Its figures.
     pub tables: Vec<Table>,
 }
@@ -72,6 +74,7 @@ impl Results {
             })),
             changes: changes(outcome),
             charts: charts::of(outcome, &self.machine),
+            illustration: outcome.illustration.clone(),
             tables: tables::of(outcome),
         };
         self.experiments.iter().filter(|outcome| !outcome.rows.is_empty()).map(section).collect()
