@@ -47,8 +47,11 @@ impl Bitmap {
     /// A copy of `size`. A `smooth` one is averaged where it shrinks and bilinear where it grows.
     pub fn resized(&self, size: PixelSize, smooth: bool) -> Self {
         let from = self.size();
+        if !smooth {
+            return self.sampled(size);
+        }
         let least = PixelSize::new(from.width.min(size.width), from.height.min(size.height));
-        if smooth && least != from {
+        if least != from {
             let reduced = self.reduce(least);
             return if least == size { reduced } else { reduced.resized(size, smooth) };
         }
@@ -62,5 +65,20 @@ impl Bitmap {
         let mut resized = Self::new(size);
         play(&[DrawOp { shape, paint }], &[self], &mut resized);
         resized
+    }
+
+    /// Each pixel is a copy of the nearest, so it does not matter whether they are premultiplied.
+    fn sampled(&self, size: PixelSize) -> Self {
+        let (from, mut sampled) = (self.size(), Self::new(size));
+        let nearest =
+            |at: usize, to: u32, from: u32| (2 * at + 1) * from as usize / (2 * to as usize);
+        let pixels = self.bytes().as_chunks::<BYTES_PER_PIXEL>().0;
+        for (y, row) in sampled.rows_mut(size.bounds()).enumerate() {
+            let source = &pixels[nearest(y, size.height, from.height) * from.width as usize..];
+            for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
+                *pixel = source[nearest(x, size.width, from.width)];
+            }
+        }
+        sampled
     }
 }

@@ -61,6 +61,7 @@ Object.assign(window, (() => {
     /** How often it has been uploaded. */
     uploads = 0;
     isStale = true;
+    uploading = Promise.resolve();
 
     /**
      * @param {WebGLRenderingContext} gl
@@ -93,13 +94,21 @@ Object.assign(window, (() => {
     async update() {
       if (this.isStale) {
         this.isStale = false;
-        const [gl, source] = [this.gl, await this.render()];
-        gl.bindTexture(gl.TEXTURE_2D, this.texture);
-        gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
-        gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, source);
-        this.uploads++;
+        // One upload waits for the other, so that the newest is the last.
+        const upload = () => this.upload();
+        this.uploading = this.uploading.then(upload, upload);
       }
+      await this.uploading;
       return this.texture;
+    }
+
+    /** @returns {Promise<void>} */
+    async upload() {
+      const [gl, source] = [this.gl, await this.render()];
+      gl.bindTexture(gl.TEXTURE_2D, this.texture);
+      gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, source);
+      this.uploads++;
     }
   }
 
@@ -132,11 +141,12 @@ Object.assign(window, (() => {
     /** @returns {Promise<TexImageSource>} */
     async render() {
       const [{ width, height }, { size, baseline }] = [this.canvas, this.metrics()];
-      const text = this.text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+      // XML has no way to write a control character, or half of a surrogate pair.
+      const text = this.text.replace(/[\p{Cc}\p{Cs}]/gu, " ").replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
       const image = new Image();
       image.src = `data:image/svg+xml,${encodeURIComponent(
         `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">
-        <text x="2" y="${baseline}" font-family="sans-serif" font-size="${size}">${text}</text></svg>`)}`;
+        <text xml:space="preserve" x="2" y="${baseline}" font-family="sans-serif" font-size="${size}">${text}</text></svg>`)}`;
       await image.decode();
       return image;
     }
@@ -152,8 +162,8 @@ Object.assign(window, (() => {
      * @param {boolean} beginsStroke
      */
     add(point, beginsStroke) {
-      // A stroke begins with its point twice, so that a tap leaves a dot.
-      if (beginsStroke || this.strokes.length === 0) this.strokes.push([point]);
+      // A stroke begins a hair away from its point, so that a tap leaves a dot.
+      if (beginsStroke || this.strokes.length === 0) this.strokes.push([[point[0] - 0.1, point[1]]]);
       this.strokes[this.strokes.length - 1].push(point);
       this.isStale = true;
     }

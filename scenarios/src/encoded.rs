@@ -17,6 +17,7 @@ use crate::{AtomicFile, Error, Experiment, Picture, photograph, text};
 pub(crate) const SIDE: &str = "side";
 /// The metric for the size of the file that a variant was served.
 pub(crate) const FILE_SIZE: &str = "size.file";
+const MAX_WEBP_SIDE: u32 = 16_383;
 const FORMATS: [&str; 5] = ["jpeg", "png", "webp", "bmp", "original"];
 
 /// What a variant's `format` and `quality` ask for. `None` is the user's file as it is.
@@ -48,6 +49,20 @@ pub(crate) fn fit_to(experiment: &Experiment, picture: &Picture) -> Result<Exper
     let (mut experiment, bitmap) =
         (experiment.clone(), decode_image(&picture.file).map_err(Error::bad_input)?);
     let spec = &mut experiment.spec;
+    if ImageHeader::read(&picture.file).is_ok_and(|header| header.media_type == "image/svg+xml") {
+        return Err(Error::bad_input(
+            "an SVG has no pixels of its own to encode; export it as a PNG at the size that you show it",
+        ));
+    }
+    if bitmap.size().width.max(bitmap.size().height) > MAX_WEBP_SIDE {
+        spec.variants.retain(|variant| {
+            !matches!(
+                encoding_of(&variant.params),
+                Ok(Some(Encoding::Webp(_) | Encoding::LosslessWebp))
+            )
+        });
+        spec.description += " WebP is left out, since it cannot hold a picture this large.";
+    }
     spec.params.insert(SIDE.into(), bitmap.size().width.max(bitmap.size().height).into());
     (spec.claims, spec.published, spec.full_above) = Default::default();
     if !bitmap.is_opaque() {

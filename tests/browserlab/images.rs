@@ -120,3 +120,30 @@ fn the_lesson_starts_with_one_decode_in_a_frame_and_one_on_a_worker() {
     let ran = run_page(&page.with_source(html), &[]);
     assert_eq!(decodes(&ran), [("draw", true), ("decode()", false)]);
 }
+
+#[test]
+fn an_svg_keeps_its_shape_in_a_box_of_another_unless_it_says_not_to() {
+    let script = "document.body.style.margin = 0;
+        for (const ratio of ['xMidYMid', 'none']) document.body.append(Object.assign(new Image(60, 20), {
+            src: `data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 1 1'
+                preserveAspectRatio='${ratio}'><rect width='1' height='1'/></svg>` }))";
+    let page = script_page(script);
+    let ran = run_page_with(&page, &[], |options| options.screenshot = true);
+    let row = &ran.recording.screenshot.as_ref().unwrap().bytes()[10 * 800 * 4..];
+    assert_eq!([5, 30, 65].map(|x| row[x * 4]), [255, 0, 0]);
+}
+
+#[test]
+fn a_bitmap_is_made_only_of_a_whole_file_and_can_keep_unseen_colours() {
+    let script = "context2d(40, 40).canvas.toBlob(async (blob) => {
+            console.log(await createImageBitmap(blob.slice(0, 60)).catch((error) => error.name));
+            const options = { premultiplyAlpha: 'none', resizeWidth: 2, resizeQuality: 'pixelated' };
+            const bitmap = await createImageBitmap(new ImageData(Uint8ClampedArray.of(200, 100, 50, 0), 1), options);
+            const gl = document.createElement('canvas').getContext('webgl'), texture = gl.createTexture(), bytes = new Uint8Array(4);
+            gl.bindTexture(gl.TEXTURE_2D, texture), gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+            gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
+            gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+            gl.readPixels(1, 1, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, bytes), console.log(bytes.join());
+        })";
+    assert_eq!(run_page(&script_page(script), &[]).console, ["InvalidStateError", "200,100,50,0"]);
+}

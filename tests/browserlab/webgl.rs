@@ -97,7 +97,7 @@ fn an_overlay_is_uploaded_only_after_a_change_and_its_text_stays_text() {
         (async () => {
             for (const Kind of [overlays.CanvasText, overlays.SvgText]) {
                 const label = new Kind(gl, 90, 30), inks = [];
-                for (const text of ['', '<a> & b', '<a> & b']) label.setText(text), inks.push(await ink(label) > 100);
+                for (const text of ['', '<a> &\\x01b', '<a> &\\x01b']) label.setText(text), label.update(), inks.push(await ink(label) > 100);
                 console.log(inks.join(), label.uploads);
             }
             const pen = new overlays.Annotations(gl, 90, 30);

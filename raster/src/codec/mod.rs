@@ -68,14 +68,17 @@ pub struct ImageHeader {
     pub size: PixelSize,
     /// Whether it says what its colours mean.
     pub has_profile: bool,
+    /// Whether it fits itself into a box of another shape, as most SVGs do, and is not stretched.
+    pub keeps_ratio: bool,
 }
 
 impl ImageHeader {
     /// Reads the header of `file`.
     pub fn read(file: &[u8]) -> Result<Self, DecodeError> {
-        let Reader { media_type, codec, size, orientation, profile, .. } = open(file, DRAWN)?;
+        let Reader { media_type, codec, size, orientation, profile, keeps_ratio, .. } =
+            open(file, DRAWN)?;
         let size = orientation.upright_size(size);
-        Ok(Self { media_type, codec, size, has_profile: profile.is_some() })
+        Ok(Self { media_type, codec, size, has_profile: profile.is_some(), keeps_ratio })
     }
 }
 
@@ -188,6 +191,7 @@ struct Reader<'a> {
     profile: Option<Profile>,
     /// Whether a read that succeeds is sure to have written every pixel.
     writes_all: bool,
+    keeps_ratio: bool,
     read: Read<'a>,
 }
 
@@ -199,7 +203,17 @@ impl<'a> Reader<'a> {
         read: impl FnOnce(&mut Bitmap) -> Result<(), DecodeError> + 'a,
     ) -> Self {
         let (orientation, read) = (Orientation::UPRIGHT, Box::new(read));
-        Self { media_type, codec, size, alpha, orientation, profile: None, writes_all: false, read }
+        Self {
+            media_type,
+            codec,
+            size,
+            alpha,
+            orientation,
+            profile: None,
+            writes_all: false,
+            keeps_ratio: false,
+            read,
+        }
     }
 }
 

@@ -16,7 +16,7 @@ pub type FontFinder = fn(family: &str, bold: bool, italic: bool) -> Option<&'sta
 /// What CSS gives an image that has no size of its own.
 const DEFAULT_SIZE: [f32; 2] = [300.0, 150.0];
 const FONT_SIZE: f32 = 16.0;
-const PIXELS_PER_UNIT: [(&str, f32); 8] = [
+const PIXELS_PER_UNIT: [(&str, f32); 9] = [
     ("px", 1.0),
     ("pt", 96.0 / 72.0),
     ("pc", 16.0),
@@ -24,22 +24,46 @@ const PIXELS_PER_UNIT: [(&str, f32); 8] = [
     ("cm", 96.0 / 2.54),
     ("mm", 96.0 / 25.4),
     ("em", FONT_SIZE),
+    ("rem", FONT_SIZE),
     ("", 1.0),
 ];
 
 pub(super) fn open(file: &[u8], fonts: Option<FontFinder>) -> Result<Reader<'_>, DecodeError> {
     let text = str::from_utf8(file).map(|text| text.trim_start_matches('\u{feff}').trim_start());
     let text = text.ok().filter(|text| text.starts_with('<') && text.contains("<svg"));
-    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    let document =
-        roxmltree::Document::parse_with_options(text.ok_or(DecodeError::UnknownFormat)?, options)
-            .map_err(|error| broken("SVG", error))?;
+    let document = parse(text.ok_or(DecodeError::UnknownFormat)?)?;
     if !document.root_element().has_tag_name(("http://www.w3.org/2000/svg", "svg")) {
         return Err(broken("SVG", "its root is not an <svg> with SVG's xmlns"));
     }
-    let size = size_of(document.root_element());
-    let read = move |bitmap: &mut Bitmap| draw(&document, fonts, bitmap);
-    Ok(Reader::new(("image/svg+xml", "resvg"), size, Alpha::Premultiplied, read))
+    let root = document.root_element();
+    let is_stretchable =
+        root.attribute("preserveAspectRatio").is_some_and(|value| value.trim() == "none");
+    let (size, keeps_ratio) = (size_of(root), ratio_of(root).is_some() && !is_stretchable);
+    let read = move |bitmap: &mut Bitmap| draw(&parse(&with_size(&document, size))?, fonts, bitmap);
+    Ok(Reader {
+        keeps_ratio,
+        ..Reader::new(("image/svg+xml", "resvg"), size, Alpha::Premultiplied, read)
+    })
+}
+
+fn parse(text: &str) -> Result<roxmltree::Document<'_>, DecodeError> {
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    roxmltree::Document::parse_with_options(text, options).map_err(|error| broken("SVG", error))
+}
+
+/// The source, with its root's size in pixels. usvg has rules of its own for one that is missing or
+/// a percentage, and every percentage inside would follow those.
+fn with_size(document: &roxmltree::Document, size: PixelSize) -> String {
+    let (root, mut text) = (document.root_element(), document.input_text().to_owned());
+    let is_side = |one: &roxmltree::Attribute| {
+        one.namespace().is_none() && ["width", "height"].contains(&one.name())
+    };
+    root.attributes().filter(is_side).rev().for_each(|side| text.replace_range(side.range(), ""));
+    // The root has at least its `xmlns`, so a space follows its name.
+    let start = root.range().start;
+    let after_name = text[start..].find(char::is_whitespace).map_or(start, |length| start + length);
+    text.insert_str(after_name, &format!(" width='{}' height='{}'", size.width, size.height));
+    text
 }
 
 /// The width of the `viewBox` over its height.
@@ -77,23 +101,14 @@ fn draw(
     bitmap: &mut Bitmap,
 ) -> Result<(), DecodeError> {
     let PixelSize { width, height } = bitmap.size();
-    let mut options = usvg::Options { font_size: FONT_SIZE, ..Default::default() };
-    options.default_size =
-        usvg::Size::from_wh(width as f32, height as f32).unwrap_or(options.default_size);
+    let options = usvg::Options { font_size: FONT_SIZE, ..Default::default() };
     let fonts = Fonts { finder, files: Mutex::default() };
     let resolvers = usvg::Resolvers { image_href: embedded_images_only(), font: &fonts };
     let tree = usvg::Tree::from_xmltree(document, &options, &resolvers)
         .map_err(|error| broken("SVG", error))?;
-    let transform = match ratio_of(document.root_element()) {
-        Some(_) => Transform::from_scale(
-            width as f32 / tree.size().width(),
-            height as f32 / tree.size().height(),
-        ),
-        None => Transform::identity(),
-    };
-    check_patterns(tree.root(), transform)?;
+    check_patterns(tree.root(), Transform::identity())?;
     if let Some(mut pixmap) = PixmapMut::from_bytes(bitmap.bytes_mut(), width, height) {
-        resvg::render(&tree, transform, &mut pixmap);
+        resvg::render(&tree, Transform::identity(), &mut pixmap);
     }
     Ok(())
 }

@@ -274,3 +274,14 @@ fn an_svg_cannot_open_a_file() {
     );
     assert_eq!(decode_image(svg.as_bytes()).unwrap().bytes(), [0, 0, 0, 0, 0, 0, 0, 255]);
 }
+
+#[test]
+fn an_icon_whose_alpha_is_unused_shows_through_its_mask() {
+    let header = [40_u32, 2, 2, 32 << 16 | 1, 0, 0, 0, 0, 0, 0].map(u32::to_le_bytes).concat();
+    let (directory, pixels_and_mask) = (
+        [0, 0, 1, 0, 1, 0, 2, 1, 0, 0, 1, 0, 32, 0, 52, 0, 0, 0, 22, 0, 0, 0],
+        [0, 0, 255, 0, 0, 0, 255, 0, 0x40, 0, 0, 0],
+    );
+    let icon = [&directory[..], &header, &pixels_and_mask].concat();
+    assert_eq!(decode_image(&icon).unwrap().bytes(), [255, 0, 0, 255, 0, 0, 0, 0]);
+}

@@ -49,6 +49,17 @@ pub(crate) fn of_experiment(
         ..Outcome::default()
     };
     add_measurements(&mut outcome, &plan.points);
+    let is_missing = |name: &&String| {
+        !outcome.rows.is_empty()
+            && outcome.rows.iter().all(|row| row.metric != format!("figure.{name}"))
+    };
+    let missing = Vec::from_iter(
+        spec.figures
+            .keys()
+            .filter(is_missing)
+            .map(|name| format!("No variant logged `FIGURE {name} <number>` in every process.")),
+    );
+    outcome.warnings.extend(missing);
     references::add(&mut outcome, spec);
     delivery::add_rows(&mut outcome);
     outcome.claims = spec.claims.iter().map(|claim| claims::judge(claim, spec, &outcome)).collect();

@@ -126,8 +126,11 @@ fn check(spec: &Spec) -> Checked {
 
 fn check_measure(spec: &Spec) -> Checked {
     require(
-        !spec.encoded || (spec.measure == Measure::Samples && spec.picture.is_none()),
-        "`encoded` makes its own picture, and goes only with `measure = \"samples\"`",
+        !spec.encoded
+            || (spec.measure == Measure::Samples
+                && spec.picture.is_none()
+                && spec.illustration.is_none()),
+        "`encoded` makes its own pictures, takes no `illustration`, and goes only with `measure = \"samples\"`",
     )?;
     require(
         spec.figures.is_empty() || (spec.measure == Measure::Samples && !spec.encoded),

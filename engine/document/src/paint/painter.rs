@@ -158,8 +158,8 @@ impl Painter<'_> {
         let (natural, look) = (source.natural_size(), &this.style.look);
         let scales = [room.rect.width() / natural.width, room.rect.height() / natural.height];
         let size = match look.object_fit {
-            ObjectFit::Fill => room.rect.size(),
-            ObjectFit::Contain => natural * scales[0].min(scales[1]),
+            ObjectFit::Fill if !source.keeps_ratio => room.rect.size(),
+            ObjectFit::Fill | ObjectFit::Contain => natural * scales[0].min(scales[1]),
             ObjectFit::Cover => natural * scales[0].max(scales[1]),
             ObjectFit::None => natural,
             ObjectFit::ScaleDown => natural * scales[0].min(scales[1]).min(1.0),

@@ -35,6 +35,8 @@ pub struct ImageSource {
     pub size: PixelSize,
     /// Whether they are a texture already.
     pub is_on_gpu: bool,
+    /// Whether it fits itself into a box of another shape, and is not stretched.
+    pub keeps_ratio: bool,
 }
 
 /// What a page looks like around its viewport.

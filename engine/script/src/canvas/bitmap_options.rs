@@ -87,7 +87,8 @@ impl Options {
             bitmap = bitmap.cropped((x, y), size);
         }
         // Filtering straight pixels would mix in the colours of those that cannot be seen.
-        if !is_premultiplied && (self.form.premultiplied || bitmap.size() != size) {
+        if !is_premultiplied && (self.form.premultiplied || (self.smooth && bitmap.size() != size))
+        {
             premultiply(bitmap.bytes_mut());
             is_premultiplied = true;
         }

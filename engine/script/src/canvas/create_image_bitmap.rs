@@ -103,6 +103,7 @@ fn decode(file: &[u8], options: Options) -> Result<Bitmap, String> {
     let explain = |error| format!("the image cannot be decoded: {error}");
     options.output_size(ImageHeader::read(file).map_err(explain)?.size)?;
     let decoded = images::decode(file, options.form, "createImageBitmap").map_err(explain)?;
+    decoded.damage.map_or(Ok(()), Err).map_err(explain)?;
     options.apply(decoded.bitmap, options.form.premultiplied)
 }
 

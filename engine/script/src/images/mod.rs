@@ -56,6 +56,10 @@ impl Image {
         self.header.size
     }
 
+    pub(crate) fn keeps_ratio(&self) -> bool {
+        self.header.keeps_ratio
+    }
+
     /// Its pixels for drawing. If they must be decoded first, the trace gives `cause` as the reason.
     pub(crate) fn bitmap(&self, cause: &str) -> Option<Rc<HeldBitmap>> {
         self.bitmap_in(Form::DRAWN, cause)

@@ -87,7 +87,12 @@ impl<'a> Store<'a> {
 
 fn source_of(image: &Rc<Image>) -> ImageSource {
     images().painted.borrow_mut().insert(image.id, Holder::Image(Rc::downgrade(image)));
-    ImageSource { key: ImageKey { id: image.id, version: 0 }, size: image.size(), is_on_gpu: false }
+    ImageSource {
+        key: ImageKey { id: image.id, version: 0 },
+        size: image.size(),
+        is_on_gpu: false,
+        keeps_ratio: image.keeps_ratio(),
+    }
 }
 
 fn is_canvas(element: NodeId) -> bool {

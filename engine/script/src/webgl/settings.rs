@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use std::cmp::Ordering;
+
 use browserlab_protocol::gpu::webgl::{
     Blend, BlendFactor, BlendOperation, Compare, Face, StencilFace, StencilOperation, Winding,
 };
@@ -154,7 +156,10 @@ pub(super) fn members(interface: Interface) -> Interface {
         })
         .gl("depthMask", |gl: &mut Gl, writes| set(&mut gl.settings.depth_mask, writes))
         .gl("depthRange", |gl: &mut Gl, range: [f32; 2]| {
-            require(range[0] <= range[1], invalid_operation("near is beyond far"))?;
+            require(
+                range[0].partial_cmp(&range[1]).is_none_or(Ordering::is_le),
+                invalid_operation("near is beyond far"),
+            )?;
             set(&mut gl.settings.depth_range, range.map(unit))
         })
         .gl("hint", hint)
