@@ -13,6 +13,7 @@ export default [
     languageOptions: { sourceType: "script", globals: globals.browser },
   },
   { files: ["scenarios/*/*.html"], languageOptions: { globals: readonly("browserlab", "overlays") } },
+  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   { files: ["tests/pages/modules/**/*.js"], languageOptions: { sourceType: "module", ecmaVersion: "latest" } },
   {
     files: ["tests/pages/*.html"],

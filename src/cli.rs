@@ -66,6 +66,9 @@ pub(crate) struct BenchArguments {
     /// Run the same pages in an installed browser too
     #[arg(long, value_name = "BROWSER")]
     pub(crate) vs: Option<Peer>,
+    /// Fail if a figure is worse than in these earlier results, beyond both intervals
+    #[arg(long, value_name = "results.json")]
+    pub(crate) baseline: Option<PathBuf>,
     /// Use this picture instead of the generated one
     #[arg(long, value_name = "FILE")]
     pub(crate) image: Option<PathBuf>,
@@ -90,7 +93,16 @@ pub(crate) struct RunArguments {
     /// Draw a fresh frame at the end, and write it as a PNG
     #[arg(long, value_name = "F.png")]
     pub(crate) screenshot: Option<PathBuf>,
-    /// Print a stage of the pipeline at the end; may be repeated
+    /// Sample script's stack every millisecond, and write a profile for DevTools
+    #[arg(long, value_name = "F.cpuprofile")]
+    pub(crate) cpuprofile: Option<PathBuf>,
+    /// Write what is alive at the end, for DevTools; it switches gc.mirror on
+    #[arg(long, value_name = "F.heapsnapshot")]
+    pub(crate) heap_snapshot: Option<PathBuf>,
+    /// Fail if a span or a measure takes longer than this file allows
+    #[arg(long, value_name = "FILE.toml")]
+    pub(crate) budget: Option<PathBuf>,
+    /// Print a stage of the pipeline, or script's hidden classes, at the end; may be repeated
     #[arg(long, value_name = "STAGE", value_parser = dump())]
     pub(crate) dump: Vec<Dump>,
 }
@@ -198,7 +210,7 @@ fn viewport(text: &str) -> Result<PixelSize, String> {
 }
 
 fn dump() -> impl TypedValueParser<Value = Dump> {
-    PossibleValuesParser::new(Dump::ALL.map(Dump::name)).try_map(|name| {
-        Dump::ALL.into_iter().find(|dump| dump.name() == name).ok_or("no such stage")
-    })
+    let all = || Dump::ALL.into_iter().chain([Dump::HiddenClasses]);
+    PossibleValuesParser::new(all().map(Dump::name))
+        .try_map(move |name| all().find(|dump| dump.name() == name).ok_or("no such stage"))
 }

@@ -8,7 +8,9 @@ use egui::Ui;
 
 use crate::inspector::InspectorView;
 use crate::lab::Shared;
+use crate::memory::MemoryView;
 use crate::page::{PageView, Source, Tab};
+use crate::profiler::ProfilerView;
 use crate::readback::ReadbackView;
 use crate::timeline::TimelineView;
 
@@ -18,6 +20,8 @@ pub(crate) struct Desk {
     pub(crate) timeline: TimelineView,
     page: PageView,
     inspector: InspectorView,
+    memory: MemoryView,
+    profiler: ProfilerView,
     /// A lesson's overlays. The user's own are part of the lab's state.
     pub(crate) lesson_overlays: Option<BTreeSet<Overlay>>,
     /// The panel that was drawn in this frame.
@@ -32,6 +36,8 @@ impl Desk {
             timeline: TimelineView::default(),
             page: PageView::default(),
             inspector: InspectorView::default(),
+            memory: MemoryView::default(),
+            profiler: ProfilerView::default(),
             lesson_overlays: None,
             shown: None,
         }
@@ -57,7 +63,13 @@ impl Desk {
 
     pub(crate) fn show(&mut self, ui: &mut Ui, panel: Panel, shared: &mut Shared) {
         self.shown = Some(panel);
+        // A lesson shows one panel. The user gets a choice of those that belong together.
+        let only = self.lesson_overlays.is_some().then_some(panel);
         match panel {
+            Panel::Heap | Panel::Contexts | Panel::Snapshots => {
+                self.memory.show(ui, only, &mut self.tab, shared)
+            }
+            Panel::Profile | Panel::Classes => self.profiler.show(ui, only, &mut self.tab, shared),
             Panel::Readback => self.readback.show(ui, &self.tab.config, shared),
             Panel::Inspector => self.inspector.show(ui, &mut self.tab, shared),
             Panel::Timeline => self.timeline.show(ui, &mut self.tab, shared),
@@ -75,6 +87,7 @@ impl Desk {
         let is_timed = shared.is_measuring || shown == Some(Panel::Readback);
         self.tab.set_frozen(match shown {
             Some(Panel::Inspector) => self.inspector.is_stepping(),
+            Some(Panel::Heap) => self.memory.is_stepping(),
             Some(Panel::Timeline) => self.timeline.shows_file(),
             Some(Panel::Readback) | None => true,
             Some(_) => false,

@@ -26,7 +26,7 @@ enum View {
     Lessons,
 }
 
-const VIEWS: [(View, &str, Key); 7] = [
+const VIEWS: [(View, &str, Key); 9] = [
     (View::Desk(Panel::Readback), "Readback", Key::Num1),
     (View::Desk(Panel::Page), "Page", Key::Num2),
     (View::Desk(Panel::Inspector), "Inspector", Key::Num3),
@@ -34,6 +34,8 @@ const VIEWS: [(View, &str, Key); 7] = [
     (View::Experiments, "Experiments", Key::Num5),
     (View::WhatIf, "What if", Key::Num6),
     (View::Lessons, "Lessons", Key::Num7),
+    (View::Desk(Panel::Heap), "Memory", Key::Num8),
+    (View::Desk(Panel::Profile), "Profiler", Key::Num9),
 ];
 
 /// What every view may use.
@@ -164,7 +166,10 @@ impl Lab {
             Opened::Page(source) => {
                 self.desk.open(*source);
                 match self.view {
-                    View::Desk(Panel::Inspector | Panel::Timeline) | View::WhatIf => self.view,
+                    View::Desk(
+                        Panel::Inspector | Panel::Timeline | Panel::Heap | Panel::Profile,
+                    )
+                    | View::WhatIf => self.view,
                     _ => View::Desk(Panel::Page),
                 }
             }

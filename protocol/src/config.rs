@@ -39,6 +39,32 @@ settings! {
     "readback.overlap" => readback_overlap: bool = true,
     /// A GPU read is cut into strips of at most this many KiB (one row to 16384).
     "readback.strip_kib" => readback_strip_kib: u32 = 4096,
+    /// How many WebGL contexts may be active. One more evicts another.
+    "webgl.max_contexts" => webgl_max_contexts: u32 = 16 => Range::Whole(1..=256),
+    /// Which context is evicted.
+    "webgl.eviction" => webgl_eviction: Eviction = Eviction::LeastRecentlyFlushed,
+    /// Run a major collection before evicting, in case a dead context holds a slot.
+    "webgl.collect_before_evict" => webgl_collect_before_evict: bool = false,
+    /// Give the page a global gc(), which runs a major collection.
+    "gc.expose" => gc_expose: bool = false,
+    /// Feed the heap all of script's objects, and not only DOM wrappers, WebGL objects and buffers.
+    "gc.mirror" => gc_mirror: bool = false,
+    /// Run a major collection when 64 MiB of buffers and drawing buffers have piled up.
+    "gc.count_external_memory" => gc_count_external_memory: bool = true,
+    /// While script runs, take anything on the stack that looks like a pointer for one.
+    "gc.conservative_stack" => gc_conservative_stack: bool = false,
+    /// The size of a semi-space, in KiB (4 to 262144).
+    "gc.nursery_kib" => gc_nursery_kib: u32 = 8192 => Range::Whole(4..=262_144),
+    /// Old space may hold this many KiB, or twice what the last major collection left.
+    "gc.old_space_kib" => gc_old_space_kib: u32 = 16_384,
+    /// Mark and sweep a full old space in steps, and not in one pause.
+    "gc.incremental" => gc_incremental: bool = true,
+    /// Compact old space when over half of it is gaps.
+    "gc.compact" => gc_compact: bool = true,
+    /// Run major collections on 2014's schedule of idle notifications, the first after 30 s.
+    "gc.idle" => gc_idle: bool = false,
+    /// Profile script by a look at the stack every millisecond, or by timing every call.
+    "profile.mode" => profile_mode: ProfileMode = ProfileMode::Off,
     /// Delay each load as this kind of link would.
     "network.profile" => network_profile: NetworkProfile = NetworkProfile::None,
     /// With a virtual clock, timers, frames, Date and Math.random are the same in every run.
@@ -126,6 +152,28 @@ choices! {
 }
 
 choices! {
+    /// The WebGL context that is lost when there are too many.
+    Eviction {
+        /// The one that has gone longest without sending commands.
+        LeastRecentlyFlushed = "least-recently-flushed",
+        /// The one that has had its slot longest.
+        Oldest = "oldest",
+    }
+}
+
+choices! {
+    /// The profiler that watches script.
+    ProfileMode {
+        /// None.
+        Off = "off",
+        /// The sampler.
+        Sampling = "sampling",
+        /// The one that counts and times every call.
+        Structural = "structural",
+    }
+}
+
+choices! {
     /// The link that a page's resources come over.
     NetworkProfile {
         /// No delay.
@@ -204,6 +252,9 @@ impl Preset {
                 canvas_readbacks_before_fallback: 0,
                 canvas_honor_will_read_frequently: false,
                 readback_convert: Convert::Scalar,
+                webgl_eviction: Eviction::Oldest,
+                gc_count_external_memory: false,
+                gc_idle: true,
                 ..chrome
             },
         }

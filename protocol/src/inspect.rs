@@ -2,10 +2,16 @@
 //!
 //! Every rectangle here is in pixels from the top left of the viewport.
 
+use std::sync::Arc;
+
+use browserlab_profile::classes::HiddenClasses;
+use browserlab_profile::cpu::Profile;
+use browserlab_profile::heap::Snapshot;
 use browserlab_raster::PixelSize;
 use kurbo::{Point, Rect};
 use serde::{Deserialize, Serialize};
 
+use crate::heap::{Collection, ContextView, HeapView, Pause};
 use crate::message::Screenshot;
 
 /// A wish of whoever watches the page.
@@ -28,6 +34,20 @@ pub enum Ask {
     Resize(PixelSize),
     /// Run none of the page's tasks, or go on with them.
     Freeze(bool),
+    /// Send the heap's map. For a little while after that, each pause is recorded and sent too.
+    Heap,
+    /// Run this collection.
+    Collect(Collection),
+    /// Send the WebGL contexts.
+    Contexts,
+    /// Send a heap snapshot. It needs `gc.mirror`.
+    Snapshot,
+    /// Send the profile so far. It needs `profile.mode`.
+    Profile,
+    /// Throw the profile so far away.
+    RestartProfile,
+    /// Send the hidden classes.
+    HiddenClasses,
 }
 
 /// What an [`Ask`] brings.
@@ -40,6 +60,18 @@ pub enum Answer {
     Pipeline(Pipeline),
     /// For [`Ask::PartialPicture`]: the number of items, and what they look like.
     PartialPicture(usize, Screenshot),
+    /// For [`Ask::Heap`].
+    Heap(Arc<HeapView>),
+    /// A pause since then.
+    Pause(Pause),
+    /// For [`Ask::Contexts`].
+    Contexts(Vec<ContextView>),
+    /// For [`Ask::Snapshot`], and at the end if the navigation asked for it.
+    Snapshot(Arc<Snapshot>),
+    /// For [`Ask::Profile`], and at the end of any page that was profiled.
+    Profile(Arc<Profile>),
+    /// For [`Ask::HiddenClasses`].
+    HiddenClasses(Arc<HiddenClasses>),
 }
 
 /// A frame, and what it was made of.

@@ -2,7 +2,7 @@
 //!
 //! - [`Config`]: every engine policy.
 //! - [`message`]: between the browser process and its children, over a [`channel`].
-//! - [`inspect`]: what the lab asks of an open page.
+//! - [`inspect`]: what the lab asks of an open page, and [`heap`]: what it sees of the heap.
 //! - [`gpu`]: the renderer's commands to the GPU process, through [`SharedMemory`].
 //!
 //! Start reading at `message.rs`.
@@ -14,6 +14,7 @@ pub mod channel;
 pub mod child;
 mod config;
 pub mod gpu;
+pub mod heap;
 pub mod input;
 pub mod inspect;
 pub mod message;
@@ -23,7 +24,8 @@ mod shared_memory;
 mod suggest;
 
 pub use config::{
-    Buffers, ClockKind, Config, Convert, NetworkProfile, Preset, RenderPath, TileRaster,
+    Buffers, ClockKind, Config, Convert, Eviction, NetworkProfile, Preset, ProfileMode, RenderPath,
+    TileRaster,
 };
 pub use setting::{Setting, SettingError};
 pub use shared_memory::SharedMemory;

@@ -88,6 +88,8 @@ pub struct Navigation {
     pub viewport: PixelSize,
     /// Draw a fresh frame when finishing, and send it.
     pub screenshot: bool,
+    /// Send a heap snapshot when finishing.
+    pub heap_snapshot: bool,
     /// Wait for input when idle, and ignore `duration`.
     pub interactive: bool,
 }
@@ -107,6 +109,8 @@ pub enum Dump {
     DisplayList,
     /// The layers, and why each is one.
     Layers,
+    /// No stage of the pipeline: script's hidden classes and inline caches.
+    HiddenClasses,
 }
 
 impl Dump {
@@ -120,6 +124,7 @@ impl Dump {
             Self::RenderTree => "render-tree",
             Self::DisplayList => "display-list",
             Self::Layers => "layers",
+            Self::HiddenClasses => "hidden-classes",
         }
     }
 }

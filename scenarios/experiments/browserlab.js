@@ -60,6 +60,20 @@ Object.assign(window, (() => {
     },
 
     /**
+     * Gives the page a button for each of `actions`. What one returns is shown below them.
+     * @param {Record<string, () => unknown>} actions
+     */
+    buttons(actions) {
+      const status = document.createElement("p");
+      for (const [name, action] of Object.entries(actions)) {
+        const button = Object.assign(document.createElement("button"), { textContent: name });
+        button.addEventListener("click", async () => { status.textContent = String(await action() ?? ""); });
+        document.body.append(button);
+      }
+      document.body.append(status);
+    },
+
+    /**
      * Warms `operation` up, times it as the protocol says, and reports to the lab.
      * @param {() => unknown} operation
      * @returns {Promise<void>}

@@ -6,7 +6,9 @@
 //! Start reading at `bench.rs`. `stats.rs` says where the intervals come from.
 
 mod analysis;
+mod baseline;
 mod bench;
+mod budget;
 mod chromium;
 mod compare;
 mod encoded;
@@ -25,7 +27,9 @@ mod stats;
 mod text;
 mod text_file;
 
+pub use baseline::{Baseline, Standing};
 pub use bench::{Bench, Progress};
+pub use budget::{Budget, Spending};
 pub use chromium::Chromium;
 pub use compare::Comparison;
 pub use error::Error;

@@ -13,7 +13,7 @@ const CONTROL_SPACING: usize = 4;
 #[derive(Clone)]
 pub(crate) enum Engine {
     Ours(Config),
-    /// It follows only the path and the network profile.
+    /// It follows only the path, the network profile and `gc.expose`.
     Chromium(Config),
 }
 
@@ -65,15 +65,22 @@ impl Variant {
         config
     }
 
-    /// The same page on the same path and link in Chromium, which has no other settings to vary.
+    /// All of it that Chromium can follow.
+    fn for_chromium(&self) -> (RenderPath, &Params, NetworkProfile, bool) {
+        (self.path(), &self.params, self.config().network_profile, self.config().gc_expose)
+    }
+
     fn in_chromium(&self) -> Self {
         let (path, name) = (self.path(), &self.info.name);
-        let (name, description) = if self.params.is_empty()
-            && self.config().network_profile == NetworkProfile::None
+        let (name, description) = if self.for_chromium()
+            == (path, &Params::new(), NetworkProfile::None, false)
         {
             (format!("chromium-{path}"), format!("Chromium on its {path} path"))
         } else {
-            (format!("chromium-{name}"), format!("Chromium with the page and the link of `{name}`"))
+            (
+                format!("chromium-{name}"),
+                format!("Chromium with the page and the link of `{name}`, and its own policies"),
+            )
         };
         let info = VariantInfo { name, description, baseline: None, peer: None, settings: None };
         Self { info, engine: Engine::Chromium(self.config().clone()), params: self.params.clone() }
@@ -84,6 +91,13 @@ impl Variant {
 pub(crate) struct Cell {
     pub(crate) variant: Variant,
     pub(crate) processes: Vec<Measurement>,
+}
+
+impl Cell {
+    /// If any process gave up, the rest alone would make the variant look better than it is.
+    pub(crate) fn skipped(&self) -> Option<&str> {
+        self.processes.iter().find_map(|process| process.skipped.as_deref())
+    }
 }
 
 pub(crate) struct Point {
@@ -115,7 +129,9 @@ impl Point {
     ) -> Result<(), Error> {
         for index in self.shuffled(rounds) {
             let cell = &mut self.cells[index];
-            cell.processes.push(measure(&self.params, &cell.variant)?);
+            if cell.skipped().is_none() {
+                cell.processes.push(measure(&self.params, &cell.variant)?);
+            }
         }
         Ok(())
     }
@@ -257,12 +273,14 @@ pub(crate) fn require_real_clock(config: &Config) -> Result<(), Error> {
 fn add_peers(variants: &mut [Variant]) -> Vec<Variant> {
     let mut peers: Vec<Variant> = Vec::new();
     for variant in variants {
-        let mut peer = variant.in_chromium();
-        variant.info.peer = Some(peer.info.name.clone());
-        if peers.iter().all(|known| known.info.name != peer.info.name) {
+        let twin = peers.iter().position(|peer| peer.for_chromium() == variant.for_chromium());
+        let index = twin.unwrap_or_else(|| {
+            let mut peer = variant.in_chromium();
             peer.info.baseline = peers.first().map(|first| first.info.name.clone());
             peers.push(peer);
-        }
+            peers.len() - 1
+        });
+        variant.info.peer = Some(peers[index].info.name.clone());
     }
     peers
 }

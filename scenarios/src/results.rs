@@ -295,6 +295,9 @@ impl Row {
     pub(crate) fn detail_label(&self) -> String {
         match self.metric.split_once('.').unwrap_or(("", &self.metric)) {
             ("count", of) => format!("{of}, number"),
+            ("peak", of) if self.unit.is_empty() => format!("{of}, most"),
+            ("peak", of) => format!("{of}, longest {}", self.unit),
+            (kind @ ("exclusive" | "inclusive"), of) => format!("{of}, {} {kind}", self.unit),
             ("busy", of) => format!("{of}, {} busy", self.unit),
             ("pss", of) => format!("{of}, {} of PSS", self.unit),
             (_, of) if self.unit.is_empty() => of.into(),

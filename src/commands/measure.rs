@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use browserlab_scenarios::{
-    self as scenarios, AtomicFile, Bench, Chromium, Comparison, Experiment, Machine, Picture,
-    Progress, Results, printable,
+    self as scenarios, AtomicFile, Baseline, Bench, Chromium, Comparison, Experiment, Machine,
+    Picture, Progress, Results, printable,
 };
 use browserlab_session::{Failure, Session};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -32,9 +32,19 @@ pub(crate) fn bench(session: &Session, arguments: BenchArguments) -> Result<(), 
     bench.overrides = arguments.settings.overrides()?;
     bench.picture = arguments.image.as_deref().map(Picture::open).transpose()?;
     bench.chromium = arguments.vs.map(|Peer::Chromium| Chromium::find()).transpose()?;
-    measure(session, arguments.out, |results, report| {
+    let baseline =
+        arguments.baseline.as_deref().map(|file| Baseline::open(file, &experiments)).transpose()?;
+    let results = measure(session, arguments.out, |results, report| {
         bench.run(session, &experiments, results, report)
-    })
+    })?;
+    let Some(baseline) = baseline else { return Ok(()) };
+    let verdict = baseline.judge(&results)?;
+    say(printable(&format!("\n{verdict}")))?;
+    if verdict.has_regressed() {
+        Err(Error::new(Status::Failed, "the baseline has regressed"))
+    } else {
+        Ok(())
+    }
 }
 
 pub(crate) fn compare(session: &Session, arguments: CompareArguments) -> Result<(), Error> {
@@ -44,6 +54,7 @@ pub(crate) fn compare(session: &Session, arguments: CompareArguments) -> Result<
     measure(session, arguments.out, |results, report| {
         comparison.run(session, arguments.processes, results, report)
     })
+    .map(drop)
 }
 
 /// Runs `work` behind a progress bar, then prints and saves whatever it finished.
@@ -51,7 +62,7 @@ fn measure(
     session: &Session,
     out: Option<PathBuf>,
     work: impl FnOnce(&mut Results, &mut dyn FnMut(Progress)) -> Result<(), scenarios::Error>,
-) -> Result<(), Error> {
+) -> Result<Results, Error> {
     let folder = out.unwrap_or_else(scenarios::default_folder);
     let is_new = !folder.exists();
     AtomicFile::create(&folder.join("results.json")).map_err(Error::bad_input)?;
@@ -91,7 +102,7 @@ fn measure(
         let partly = if worked.is_ok() { "" } else { " of the rows that were finished" };
         remark(format_args!("\nReport{partly}: {}", folder.join("report.html").display()));
     }
-    Ok(worked?)
+    Ok(worked.map(|()| results)?)
 }
 
 impl From<scenarios::Error> for Error {

@@ -5,6 +5,7 @@ mod lab;
 mod list;
 mod measure;
 mod run;
+mod script_summary;
 mod summary;
 
 use std::fmt::Display;

@@ -7,7 +7,7 @@ use browserlab_scenarios::number;
 use browserlab_session::Recording;
 use browserlab_trace::{Activity, Stage};
 
-use super::remark;
+use super::{remark, script_summary};
 
 /// The places that forced the most layouts are listed, up to this many.
 const MAX_FORCED_LAYOUTS: usize = 5;
@@ -21,6 +21,13 @@ pub(super) fn summarise(recording: &Recording, config: &Config) {
         remark("\nThe clock was virtual, so nothing was timed.");
     }
     frames(recording, is_timed);
+    script_summary::collections(&recording.collections, is_timed);
+    recording
+        .sights
+        .profile
+        .value
+        .iter()
+        .for_each(|profile| script_summary::profile(profile, is_timed));
     for (reason, count) in &recording.fallbacks {
         remark(format_args!("Moved to software: {count} x because {reason}"));
     }
@@ -40,7 +47,7 @@ pub(super) fn summarise(recording: &Recording, config: &Config) {
     }
 }
 
-fn milliseconds(duration: Duration) -> String {
+pub(super) fn milliseconds(duration: Duration) -> String {
     number(duration.as_secs_f64() * 1e3)
 }
 

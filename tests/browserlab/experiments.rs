@@ -156,3 +156,62 @@ fn text_texture_reports_both_kinds_of_text_magnified() {
     assert!(ink.iter().all(|count| *count > 2000), "{ink:?}");
     assert!((10.0..90.0).contains(&medians(&rows(&folder), "svg", "figure.blur")[0]));
 }
+
+fn verdicts(folder: &Folder) -> Vec<String> {
+    folder.run("bench e.toml --out out").expect(0, "");
+    assert!(
+        claims(folder).iter().all(|claim| !claim["measured"].is_null()),
+        "{:?}",
+        claims(folder)
+    );
+    claims(folder).iter().map(|claim| claim["verdict"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn webgl_contexts_reproduces_every_claim() {
+    adapter();
+    let folder = shortened("webgl-contexts", |toml| toml.replace("pause_ms = 50", "pause_ms = 0"));
+    assert_eq!(verdicts(&folder), ["reproduced"; 10]);
+}
+
+#[test]
+fn gc_pauses_has_fewer_scavenges_in_a_larger_nursery() {
+    let protocol = "protocol = { processes = 3, runs = 1, calls = 2 }";
+    let folder = shortened("gc-pauses", |toml| {
+        let lines =
+            toml.lines().map(|line| if line.starts_with("protocol") { protocol } else { line });
+        Vec::from_iter(lines).join("\n").replace("[512, 1024, 2048, 4096]", "[512, 4096]")
+    });
+    folder.run("bench e.toml --out out").expect(0, "");
+    let scavenges = medians(&rows(&folder), "incremental", "count.MinorGC");
+    assert!(scavenges[0] >= 1.0 && scavenges[1] <= 0.5, "{scavenges:?}");
+}
+
+#[test]
+fn string_building_says_where_appending_was_stopped() {
+    let folder = shortened("string-building", |toml| {
+        let lines = toml.lines().map(|line| match line.split_once(" =") {
+            Some(("protocol", _)) => "protocol = { processes = 3, runs = 1, run_ms = 0 }",
+            Some(("params", values)) if values.contains("length") => {
+                "params = { length = [9000, 18000] }"
+            }
+            _ => line,
+        });
+        Vec::from_iter(lines).join("\n")
+    });
+    let stdout = folder.run("bench e.toml --out out").expect(0, "").stdout;
+    assert!(
+        stdout.contains("`append` has no figure at length=9000 and length=18000: it was stopped"),
+        "{stdout}"
+    );
+    assert_eq!(
+        ["shards", "append", "join"].map(|way| medians(&rows(&folder), way, "build").len()),
+        [2, 0, 2]
+    );
+}
+
+#[test]
+fn hidden_classes_and_profilers_measure_all_their_claims() {
+    assert_eq!(verdicts(&shortened("hidden-classes", |toml| toml)).len(), 3);
+    assert_eq!(verdicts(&shortened("profilers", |toml| toml)).len(), 7);
+}

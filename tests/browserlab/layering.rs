@@ -4,8 +4,11 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ROWS: [&str; 12] = [
+const ROWS: [&str; 15] = [
+    "gc",
     "glsl",
+    "instrument",
+    "profile",
     "trace",
     "raster",
     "protocol",
@@ -34,9 +37,12 @@ fn crates_import_only_from_rows_above() {
     let short =
         |item: &Value| item["name"].as_str().unwrap().trim_start_matches("browserlab-").to_owned();
     let row = |name: &str| ROWS.iter().position(|row| *row == name);
+    let is_shipped = |dependency: &&Value| dependency["kind"] != "dev";
     for package in packages {
         let name = short(package);
-        for dependency in package["dependencies"].as_array().unwrap().iter().map(short) {
+        for dependency in
+            package["dependencies"].as_array().unwrap().iter().filter(is_shipped).map(short)
+        {
             assert!(row(&dependency) < row(&name), "{name} imports {dependency}");
             assert!(
                 CONFINED

@@ -2,10 +2,13 @@
 
 mod backends;
 mod bench;
+mod budgets;
 mod cli;
 mod clock;
+mod contexts;
 mod experiments;
 mod frames;
+mod heap;
 mod images;
 mod input;
 mod lab;
@@ -16,6 +19,7 @@ mod loading;
 mod network;
 mod pages;
 mod processes;
+mod profiling;
 mod readback;
 mod style;
 mod support;

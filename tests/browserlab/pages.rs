@@ -75,6 +75,8 @@ fn reported_faults_of_other_engines_are_absent_on_both_paths() {
         "decode-before-upload",
         "webgl-unpack-alignment",
         "canvas-size-limit",
+        "gc-long-chain",
+        "webgl-context-limit",
     ] {
         let expected =
             std::fs::read_to_string(repository(&format!("tests/cases/{case}.expected"))).unwrap();

@@ -124,8 +124,12 @@ stages! {
     GpuWait = "GpuWait", "gpu-wait", "GPU wait", Painting, Canvas;
     /// Blocked while the GPU process copies that buffer to shared memory.
     GpuCopy = "GpuCopy", "gpu-copy", "GPU copy", Painting, Canvas;
-    /// Running boa's collector to get dropped buffers back.
-    Reclaim = "Reclaim", "reclaim", "reclaiming", Scripting, Canvas;
+    /// Running boa's own collector, which is what really frees memory.
+    Reclaim = "Reclaim", "reclaim", "boa's collector", Scripting, Canvas;
+    /// The pauses and steps of the generational collector.
+    Gc = "MajorGC", "gc", "generational collector", Scripting, Timeline;
+    /// Reading boa's heap, to feed that collector or to answer a question.
+    Census = "ReadHeap", "census", "reading boa's heap", Scripting, Timeline;
     /// Getting a buffer, with its page faults.
     Allocate = "Allocate", "allocate", "allocation", Scripting, Canvas;
     /// Converting between premultiplied and straight alpha.
@@ -184,6 +188,8 @@ impl Stage {
             "ReadImageHeader" | "AllocateImage" | "DecodePixels" | "ApplyProfile"
             | "ConvertAlpha" | "OrientImage" => Some(Self::Decode),
             "RasterTask" | "ReduceImage" => Some(Self::Raster),
+            "CollectInBoa" => Some(Self::Reclaim),
+            "MinorGC" | "IncrementalMarking" | "IncrementalSweeping" => Some(Self::Gc),
             "UploadImage" => Some(Self::Upload),
             "ReadFrame" => Some(Self::Screenshot),
             _ => Self::ALL.iter().copied().find(|stage| stage.span_name() == name),

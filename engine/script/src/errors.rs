@@ -99,7 +99,12 @@ impl Report {
 
 /// boa shows a stack only as text, after the message.
 pub(crate) fn stack_frames(error: &JsError) -> Vec<String> {
-    error.to_string().split(FRAME).skip(1).take(MAX_FRAMES).map(String::from).collect()
+    crate::profiler::restore_columns(&error.to_string())
+        .split(FRAME)
+        .skip(1)
+        .take(MAX_FRAMES)
+        .map(String::from)
+        .collect()
 }
 
 /// The file and line that script is at, if any is running.

@@ -4,14 +4,16 @@ use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use boa_engine::{Context, JsObject, JsResult, JsValue};
+use browserlab_profile::cpu::IDLE;
 use browserlab_protocol::message::{Finish, ToRenderer};
 use browserlab_trace::{self as trace, Category, Stage};
 
 use crate::host::{Fetch, Mail, Response};
 use crate::jobs::Waiting;
+use crate::memory::meter::Account;
 use crate::page::page;
 use crate::scheduler::Task;
-use crate::{errors, rendering, watcher};
+use crate::{errors, heap, profiler, rendering, watcher};
 
 thread_local!(static SCRIPT_DEPTH: Cell<u32> = const { Cell::new(0) });
 
@@ -47,10 +49,13 @@ pub(crate) fn run(context: &mut Context) -> Finish {
         if let Some(task) = task {
             run_task(task, &mut context.borrow_mut());
             advance(&mut imports, &context);
+            heap::after_task(page.clock.now() - now);
         } else {
             let wake_at = deadline.into_iter().chain(page.stop_at.get()).min();
+            let wake_at = heap::while_idle(wake_at);
             let is_loading = page.host.is_fetching() && !page.loading.is_complete();
             let _span = is_loading.then(|| Stage::Network.begin());
+            let _idle = profiler::aside(IDLE);
             receive(wake_at.map(|time| page.clock.wait_for(time)));
         }
     }
@@ -126,10 +131,23 @@ pub(crate) fn enter_script(
     script: impl FnOnce(&mut Context) -> JsResult<JsValue>,
 ) -> Option<JsValue> {
     SCRIPT_DEPTH.set(SCRIPT_DEPTH.get() + 1);
-    let result = script(context).map_err(|error| errors::report_exception(error, context));
+    let result =
+        as_script(context, script).map_err(|error| errors::report_exception(error, context));
     SCRIPT_DEPTH.set(SCRIPT_DEPTH.get() - 1);
     run_microtasks(context);
     result.ok()
+}
+
+fn as_script<T>(context: &mut Context, script: impl FnOnce(&mut Context) -> T) -> T {
+    let account = Account::script();
+    let result = script(context);
+    drop(account);
+    profiler::note_stack(context);
+    result
+}
+
+pub(crate) fn is_in_script() -> bool {
+    SCRIPT_DEPTH.get() > 0
 }
 
 /// Calls a function of the page through [`enter_script`].
@@ -147,7 +165,7 @@ pub(crate) fn run_microtasks(context: &mut Context) {
     if SCRIPT_DEPTH.get() == 0 {
         SCRIPT_DEPTH.set(1);
         crate::dom::schedule_observers(context);
-        if let Err(error) = context.run_jobs() {
+        if let Err(error) = as_script(context, Context::run_jobs) {
             errors::report_exception(error, context);
         }
         SCRIPT_DEPTH.set(0);

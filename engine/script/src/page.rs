@@ -16,7 +16,10 @@ use crate::file::BlobUrls;
 use crate::host::Host;
 use crate::jobs::Jobs;
 use crate::scheduler::Scheduler;
-use crate::{canvas, console, cssom, dom, errors, html, performance, rendering, watcher, webidl};
+use crate::{
+    canvas, console, cssom, dom, errors, heap, html, performance, profiler, rendering, watcher,
+    webgl, webidl,
+};
 
 thread_local!(static PAGE: OnceCell<&'static Page> = const { OnceCell::new() });
 
@@ -53,6 +56,9 @@ pub(crate) struct Page {
     pub(crate) cssom: cssom::State,
     pub(crate) canvases: canvas::Canvases,
     pub(crate) rendering: rendering::Rendering,
+    pub(crate) heap: heap::Heap,
+    pub(crate) profiler: profiler::Profiler,
+    pub(crate) contexts: webgl::Slots,
     pub(crate) watcher: watcher::Watcher,
     warned: RefCell<HashSet<String>>,
 }
@@ -68,6 +74,9 @@ impl Page {
             host,
             clock: Clock::start(navigation.config.clock),
             rendering: rendering::Rendering::new(navigation.viewport),
+            heap: heap::Heap::new(&navigation.config),
+            profiler: profiler::Profiler::new(&navigation.config),
+            contexts: Default::default(),
             navigation,
             stop_at: Cell::default(),
             shared_document: Rc::default(),
@@ -129,6 +138,7 @@ impl Page {
     /// Sends the last messages and waits for the browser process to end this one.
     pub(crate) fn exit(&self, finish: Finish, context: &mut Context) -> ! {
         if !matches!(finish, Finish::BadInput(_) | Finish::GpuLost) {
+            profiler::send();
             if self.navigation.screenshot
                 && let Some(bitmap) = rendering::screenshot(context)
             {
@@ -137,6 +147,9 @@ impl Page {
             let dom = self.navigation.dump_dom.then_some(Dump::Dom);
             for stage in dom.iter().chain(&self.navigation.dumps) {
                 self.host.output(Output::Dump(rendering::dump(*stage, context)));
+            }
+            if self.navigation.heap_snapshot {
+                heap::send_snapshot(context);
             }
             cssom::warn_of_unsupported();
         }

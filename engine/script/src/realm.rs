@@ -11,8 +11,8 @@ use browserlab_trace::Stage;
 
 use crate::page::page;
 use crate::{
-    canvas, chrome, console, cssom, dom, encoding, fetch, file, html, memory, performance,
-    rendering, urls, webgl, webidl, xhr,
+    canvas, chrome, console, cssom, dom, encoding, fetch, file, heap, html, memory, performance,
+    profiler, rendering, urls, webgl, webidl, xhr,
 };
 
 /// About what V8 allows. boa's default of 512 is too few for recursive algorithms.
@@ -21,6 +21,7 @@ const MAX_STACK_VALUES: usize = 4 << 20;
 
 pub(crate) fn create() -> JsResult<Context> {
     let _span = Stage::Realm.begin();
+    heap::watch_boa();
     let mut context = Context::builder()
         .host_hooks(Rc::new(Hooks))
         .job_executor(page().jobs.clone())
@@ -48,6 +49,8 @@ pub(crate) fn create() -> JsResult<Context> {
     console::install(&mut context)?;
     performance::install(&mut context)?;
     chrome::install(&mut context)?;
+    profiler::install(&mut context)?;
+    heap::install(&mut context)?;
     Ok(context)
 }
 

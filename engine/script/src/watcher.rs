@@ -6,12 +6,12 @@ use std::collections::{HashMap, VecDeque};
 use boa_engine::builtins::function::OrdinaryFunction;
 use boa_engine::vm::CodeBlock;
 use boa_engine::{Context, JsObject};
-use browserlab_protocol::inspect::Ask;
+use browserlab_protocol::inspect::{Answer, Ask};
 use browserlab_protocol::message::Output;
 use browserlab_trace::{self as trace, Category, Span};
 
 use crate::page::page;
-use crate::{console, errors, html, rendering};
+use crate::{console, errors, heap, html, profiler, rendering, webgl};
 
 /// A page that compiles code without end must not fill the memory with its lines.
 const MAX_CALLBACKS: usize = 10_000;
@@ -36,6 +36,15 @@ pub(crate) fn serve(context: &mut Context) {
             Ask::Evaluate(source) => queue(move |context| evaluate(&source, context)),
             Ask::Resize(size) => queue(move |context| rendering::resize(size, context)),
             Ask::Freeze(is_frozen) => freeze(is_frozen),
+            Ask::Heap => heap::send_view(),
+            Ask::Collect(collection) => heap::collect_on_request(collection),
+            Ask::Contexts => page().host.answer(Answer::Contexts(webgl::describe_contexts())),
+            Ask::Snapshot => heap::send_snapshot(context),
+            Ask::Profile => profiler::send(),
+            Ask::RestartProfile => profiler::restart(),
+            Ask::HiddenClasses => {
+                page().host.answer(Answer::HiddenClasses(heap::hidden_classes().into()))
+            }
             _ => {}
         }
     }

@@ -4,6 +4,7 @@
 //! The command line, the lab and the tests all drive a [`Session`]. Start reading at `run.rs`.
 
 mod child;
+mod collections;
 mod live;
 mod memory;
 mod network;
@@ -16,6 +17,7 @@ mod session;
 mod sights;
 mod watchdog;
 
+pub use collections::{Collections, Evicted, Pauses};
 pub use live::LivePage;
 pub use memory::proportional_memory;
 pub use outcome::{End, Failure};

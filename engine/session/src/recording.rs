@@ -9,7 +9,7 @@ use browserlab_protocol::message::{Adapter, Output};
 use browserlab_raster::{Bitmap, Kernel, encode_png};
 use browserlab_trace::{Category, Event, Phase, Stage, read_chrome_json, write_chrome_json};
 
-use crate::{End, Failure, Sights};
+use crate::{Collections, End, Failure, Sights};
 
 /// About 300 MB of events. Later ones still count in the totals.
 const MAX_KEPT_EVENTS: usize = 2_000_000;
@@ -80,6 +80,8 @@ pub struct Recording {
     pub reads: BTreeMap<String, Reads>,
     /// How many canvases moved to software, by reason.
     pub fallbacks: BTreeMap<String, u64>,
+    /// What its generational collector did.
+    pub collections: Collections,
     /// How many exceptions nothing caught.
     pub uncaught: u64,
     /// The first of them.
@@ -96,7 +98,7 @@ pub struct Recording {
     pub is_open: bool,
     /// Whether it has been in one task for seconds.
     pub is_hung: bool,
-    /// What has been seen of it, if it is or was live.
+    /// What has been seen of it. Of a page that was not live, that is its profile and its snapshot.
     pub sights: Sights,
     events: Option<Vec<Event>>,
     unkept_events: u64,
@@ -116,6 +118,7 @@ impl Recording {
             forced_layouts: BTreeMap::new(),
             reads: BTreeMap::new(),
             fallbacks: BTreeMap::new(),
+            collections: Collections::default(),
             uncaught: 0,
             first_uncaught: None,
             adapter: None,
@@ -184,8 +187,7 @@ impl Recording {
             }
             Update::Adapter(adapter) => self.adapter = Some(adapter),
             Update::Lost(count) => self.lost_events = count,
-            Update::Answer(answer) if self.is_open => self.sights.add_answer(answer),
-            Update::Answer(_) => {}
+            Update::Answer(answer) => self.sights.add_answer(answer),
             Update::Hung(is_hung) => self.is_hung = is_hung,
             Update::Ended(outcome) => {
                 (self.outcome, self.is_open, self.is_hung) = (outcome, false, false);
@@ -222,6 +224,7 @@ impl Recording {
             let stages = if is_startup { &mut self.startup } else { &mut self.stages };
             *stages.entry(stage).or_default() += time;
         }
+        self.collections.add(event);
         match (&*event.name, event.phase) {
             ("GetImageData", Phase::Span { duration, .. })
                 if let Some(backend) = event.text("backend") =>

@@ -6,10 +6,12 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use browserlab_protocol::child::Role;
-use browserlab_protocol::gpu;
+use browserlab_protocol::heap::Collection;
+use browserlab_protocol::inspect::Ask;
 use browserlab_protocol::message::{
     Finish, FromGpu, FromRenderer, Mode, NoAdapter, Request, RequestId, ToGpu, ToRenderer,
 };
+use browserlab_protocol::{ClockKind, gpu};
 use browserlab_trace::{Category, Timestamp};
 
 use crate::child::Child;
@@ -45,6 +47,7 @@ pub(crate) struct Run<'a> {
     started: Timestamp,
     network: Network<'a>,
     watchdog: Watchdog,
+    is_memory_low: bool,
 }
 
 impl<'a> Run<'a> {
@@ -85,6 +88,7 @@ impl<'a> Run<'a> {
             started,
             network,
             watchdog: Watchdog::new(),
+            is_memory_low: false,
         })
     }
 
@@ -267,17 +271,25 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Once each time that it becomes low. Under a virtual clock, nothing may depend on when that is.
+    fn warn_of_low_memory(&mut self, is_low: bool) {
+        let was_low = std::mem::replace(&mut self.is_memory_low, is_low);
+        if is_low && !was_low && self.options.config.clock == ClockKind::Real {
+            self.renderer.send(ToRenderer::Ask(Ask::Collect(Collection::LowMemory)), Vec::new());
+        }
+    }
+
     fn enforce_limits(&mut self) -> Step {
         let cap_mib = self.options.config.limits_memory_mib;
         if self.session.is_interrupted() {
             return Break(Err(Failure::Interrupted));
         }
-        if self
-            .measure_memory()
-            .is_some_and(|bytes| cap_mib != 0 && bytes > u64::from(cap_mib) << 20)
-        {
+        let (bytes, cap) =
+            (self.measure_memory().filter(|_| cap_mib != 0).unwrap_or(0), u64::from(cap_mib) << 20);
+        if bytes > cap {
             return Break(Err(Failure::MemoryCap { cap_mib }));
         }
+        self.warn_of_low_memory(bytes > cap / 4 * 3);
         if self.started.elapsed() >= self.options.timeout {
             let doing =
                 self.options.wait_for.as_ref().map_or("before the page ended".into(), |text| {

@@ -42,6 +42,8 @@ pub struct Options {
     pub viewport: PixelSize,
     /// Draw a fresh frame at the end, and keep it in the recording.
     pub screenshot: bool,
+    /// Take a heap snapshot at the end, and keep it in the recording. It needs `gc.mirror`.
+    pub heap_snapshot: bool,
     /// Keep the page open for [input](Session::send_input), idle or busy, until it logs the awaited
     /// line, is [closed](Session::close) or times out.
     pub interactive: bool,
@@ -63,6 +65,7 @@ impl Default for Options {
             dumps: Vec::new(),
             viewport: PixelSize::new(800, 600),
             screenshot: false,
+            heap_snapshot: false,
             interactive: false,
             keep_trace: false,
             launched: None,
@@ -82,6 +85,7 @@ impl Options {
             dumps: self.dumps.clone(),
             viewport: self.viewport,
             screenshot: self.screenshot,
+            heap_snapshot: self.heap_snapshot,
             interactive: self.interactive,
         }
     }

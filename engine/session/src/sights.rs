@@ -1,7 +1,12 @@
 //! What a recording holds of a page that is watched.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
+use browserlab_profile::classes::HiddenClasses;
+use browserlab_profile::cpu::Profile;
+use browserlab_profile::heap::Snapshot;
+use browserlab_protocol::heap::{ContextView, HeapView, Pause};
 use browserlab_protocol::inspect::{Answer, Frame, Pipeline};
 use browserlab_protocol::message::{Output, Screenshot};
 
@@ -40,6 +45,18 @@ pub struct Sights {
     pub pipeline: Latest<Pipeline>,
     /// Part of its display list: the number of items, and their picture.
     pub partial_picture: Latest<(usize, Screenshot)>,
+    /// Its heap.
+    pub heap: Latest<Arc<HeapView>>,
+    /// The last pause of its collector that was recorded.
+    pub pause: Latest<Pause>,
+    /// Its WebGL contexts.
+    pub contexts: Latest<Vec<ContextView>>,
+    /// Its last heap snapshot.
+    pub snapshot: Latest<Arc<Snapshot>>,
+    /// Its profile.
+    pub profile: Latest<Arc<Profile>>,
+    /// Its hidden classes.
+    pub hidden_classes: Latest<Arc<HiddenClasses>>,
     /// The newest of its outputs. A very long one is cut.
     pub console: VecDeque<Output>,
     /// How many outputs there have been.
@@ -52,6 +69,12 @@ impl Sights {
             Answer::Frame(frame) => self.frame.set(frame),
             Answer::Pipeline(pipeline) => self.pipeline.set(pipeline),
             Answer::PartialPicture(count, picture) => self.partial_picture.set((count, picture)),
+            Answer::Heap(heap) => self.heap.set(heap),
+            Answer::Pause(pause) => self.pause.set(pause),
+            Answer::Contexts(contexts) => self.contexts.set(contexts),
+            Answer::Snapshot(snapshot) => self.snapshot.set(snapshot),
+            Answer::Profile(profile) => self.profile.set(profile),
+            Answer::HiddenClasses(classes) => self.hidden_classes.set(classes),
             _ => {}
         }
     }

@@ -1,5 +1,6 @@
 //! The page view: a live page with overlays, its source and its console.
 
+mod asker;
 mod console;
 mod editor;
 mod highlight;
@@ -15,6 +16,7 @@ use browserlab_protocol::RenderPath;
 use browserlab_scenarios::Overlay;
 use egui::{Key, Modifiers, Panel, TextEdit, Ui};
 
+pub(crate) use self::asker::Asker;
 use self::console::Console;
 use self::editor::Editor;
 pub(crate) use self::screen::{Fit, Screen, upload};
@@ -94,6 +96,28 @@ impl PageView {
 pub(crate) fn reload_button(ui: &mut Ui) -> bool {
     let is_pressed = ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::R));
     ui.button("Reload").on_hover_text("Ctrl+R").clicked() || is_pressed
+}
+
+/// The page in a column on the left, for a view that looks into it. `below` fills the rest of that.
+pub(crate) fn beside(
+    ui: &mut Ui,
+    tab: &mut Tab,
+    shared: &Shared,
+    below: impl FnOnce(&mut Ui, &mut Tab),
+) {
+    let side = Panel::left("beside").default_size(ui.available_width() * 0.34);
+    side.size_range(240.0..=ui.available_width() * 0.7).show(ui, |ui| {
+        ui.add_space(6.0);
+        if reload_button(ui) {
+            tab.reload();
+        }
+        ui.allocate_ui(ui.available_size() * egui::vec2(1.0, 0.55), |ui| {
+            if let Some(screen) = Screen::show(ui, tab, Fit::Shrink, shared) {
+                screen.forward_input(ui, tab);
+            }
+        });
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| below(ui, tab));
+    });
 }
 
 fn show_page(ui: &mut Ui, tab: &mut Tab, overlays: &BTreeSet<Overlay>, shared: &Shared) {

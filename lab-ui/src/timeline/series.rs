@@ -89,6 +89,7 @@ impl Counters {
                 ("PageMemory", _) => "page memory",
                 ("TileMemory", "bytes") => "tile memory",
                 ("TileMemory", _) => continue,
+                ("UpdateCounters", "data.jsHeapSizeUsed") => "JS heap",
                 ("UpdateCounters", key) => key.trim_start_matches("data."),
                 (name, "value") => name,
                 (name, key) => &format!("{name} {key}"),

@@ -61,7 +61,8 @@ impl Tint {
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
         Some(match Stage::named(name) {
             Some(Stage::Script) => Self::System,
-            Some(Stage::Reclaim) => Self::Gc,
+            Some(Stage::Reclaim | Stage::Gc) => Self::Gc,
+            Some(Stage::Census) => Self::Lab,
             Some(Stage::Ipc | Stage::GpuWait | Stage::GpuCopy | Stage::GpuStart) => Self::Gpu,
             Some(stage) => match stage.activity() {
                 Activity::Startup => Self::System,
@@ -70,7 +71,7 @@ impl Tint {
                 Activity::Rendering => Self::Rendering,
                 Activity::Painting => Self::Painting,
             },
-            None if starts(&["MinorGC", "MajorGC", "V8.GC", "BlinkGC", "CppGC"]) => Self::Gc,
+            None if starts(&["V8.GC", "BlinkGC", "CppGC"]) => Self::Gc,
             None if starts(&["GPUTask"]) => Self::Gpu,
             None if starts(&[
                 "Resource",

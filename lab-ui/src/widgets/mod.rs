@@ -1,13 +1,17 @@
 //! Small parts that several views share.
 
+mod columns;
 mod markdown;
 mod path_prompt;
+mod saver;
 mod settings;
 
 use browserlab_scenarios::number;
+pub(crate) use columns::{Row, columns};
 use egui::{Align, Color32, Frame, Layout, RichText, Sense, Ui, vec2};
 pub(crate) use markdown::{markdown, prose, with_code};
 pub(crate) use path_prompt::{PathPrompt, typed_path};
+pub(crate) use saver::Saver;
 pub(crate) use settings::{preset_name, setting_control};
 
 /// Fills a view with the window's background, and a margin.
@@ -82,6 +86,10 @@ pub(crate) fn time(nanoseconds: f64) -> String {
         1e5.. => format!("{} ms", number(nanoseconds / 1e6)),
         _ => format!("{} µs", number(nanoseconds / 1e3)),
     }
+}
+
+pub(crate) fn duration(duration: std::time::Duration) -> String {
+    time(duration.as_nanos() as f64)
 }
 
 pub(crate) fn bytes(count: f64) -> String {

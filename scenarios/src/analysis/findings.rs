@@ -53,7 +53,8 @@ pub(super) fn of_experiment(outcome: &Outcome, machine: &Machine) -> Vec<String>
     findings.extend(ours.iter().filter_map(|variant| memory_against_chromium(outcome, variant)));
     if findings.is_empty() {
         findings.extend(outcome.headlines().next().map(|row| {
-            format!("{} takes {} (95% interval {}).", name_of(row), amount(row), interval(row.ci95))
+            let ([verb, _], range) = (wording(row), interval(row.ci95));
+            format!("{} {verb} {} (95% interval {range}).", name_of(row), amount(row))
         }));
     }
     findings.extend(verdicts(outcome));
@@ -79,6 +80,12 @@ fn amount(row: &Row) -> String {
     format!("{} {}", number(row.median), row.unit)
 }
 
+/// Only a time is taken, and is long.
+fn wording(row: &Row) -> [&'static str; 2] {
+    let is_time = ["ns", "µs", "us", "ms", "s"].contains(&&*row.unit);
+    if is_time { ["takes", "long"] } else { ["gives", "much"] }
+}
+
 fn times(ratio: Estimate) -> String {
     format!("{} times (95% interval {})", number(ratio.value), interval(ratio.ci95))
 }
@@ -102,8 +109,9 @@ fn against_baseline(outcome: &Outcome, row: &Row) -> Option<String> {
         )
     } else {
         format!(
-            "{} takes {}, {} the {} of {}.",
+            "{} {} {}, {} the {} of {}.",
             name_of(row),
+            wording(row)[0],
             amount(row),
             times(ratio),
             amount(baseline),
@@ -259,7 +267,8 @@ fn against_chromium(outcome: &Outcome, variant: &VariantInfo) -> Option<String> 
             number(most.value)
         ),
     };
-    Some(format!("`{}` takes {share} as long as `{peer}`.", variant.name))
+    let [verb, measure] = wording(outcome.measured(&variant.name).next()?);
+    Some(format!("`{}` {verb} {share} as {measure} as `{peer}`.", variant.name))
 }
 
 fn verdicts(outcome: &Outcome) -> Option<String> {

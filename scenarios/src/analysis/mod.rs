@@ -5,7 +5,7 @@ pub(crate) mod delivery;
 mod findings;
 mod references;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use browserlab_protocol::RenderPath;
 use browserlab_trace::Stage;
@@ -148,9 +148,14 @@ fn axis(spec: &Spec, threshold: Option<u32>) -> Option<Axis> {
 }
 
 fn add_measurements(outcome: &mut Outcome, points: &[Point]) {
-    let mut warnings = BTreeSet::new();
+    let (mut warnings, mut skipped) = (BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
     for Point { params, cells } in points {
-        let finished = cells.iter().filter(|cell| cell.processes.len() >= MIN_PROCESSES);
+        for (cell, why) in cells.iter().filter_map(|cell| Some((cell, cell.skipped()?))) {
+            skipped.entry((&cell.variant.info.name, why)).or_default().push(text::point(params));
+        }
+        let finished = cells
+            .iter()
+            .filter(|cell| cell.processes.len() >= MIN_PROCESSES && cell.skipped().is_none());
         let processes = finished.clone().flat_map(|cell| &cell.processes);
         warnings.extend(processes.clone().flat_map(|process| process.warnings.clone()));
         let stages =
@@ -160,6 +165,12 @@ fn add_measurements(outcome: &mut Outcome, points: &[Point]) {
             outcome.rows.extend(rows);
         }
     }
+    warnings.extend(skipped.into_iter().map(|((name, why), points)| {
+        let place = Some(text::list(points))
+            .filter(|place| !place.is_empty())
+            .map(|place| format!(" at {place}"));
+        format!("`{name}` has no figure{}: {why}.", place.unwrap_or_default())
+    }));
     outcome.ratios = ratios(outcome);
     outcome.warnings.extend(warnings.into_iter().chain(noise_warning(outcome)));
 }

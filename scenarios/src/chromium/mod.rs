@@ -93,9 +93,10 @@ impl Chromium {
         machine: &mut Machine,
     ) -> io::Result<(Vec<String>, Measurement)> {
         let wants_gpu = options.config.render_path == RenderPath::Hardware;
-        let (server, flags) = (Server::start(page)?, flags(options, machine));
+        let (server, mut flags) = (Server::start(page)?, flags(options, machine).to_vec());
+        flags.extend(options.config.gc_expose.then_some("--js-flags=--expose-gc"));
         let mut browser =
-            Process::launch(Command::new(&self.executable), flags, session, options.timeout)?;
+            Process::launch(Command::new(&self.executable), &flags, session, options.timeout)?;
         machine.chromium = browser.version()?;
         // This also waits for its GPU process, whose start-up should not overlap the timed runs.
         let gpu = browser.call("SystemInfo.getInfo", json!({}))?["gpu"].take();

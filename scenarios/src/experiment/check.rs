@@ -133,8 +133,9 @@ fn check_measure(spec: &Spec) -> Checked {
         "`encoded` makes its own pictures, takes no `illustration`, and goes only with `measure = \"samples\"`",
     )?;
     require(
-        spec.figures.is_empty() || (spec.measure == Measure::Samples && !spec.encoded),
-        "`figures` goes only with `measure = \"samples\"`, and not with `encoded`",
+        (spec.figures.is_empty() && spec.functions.is_empty())
+            || (spec.measure == Measure::Samples && !spec.encoded),
+        "`figures` and `functions` go only with `measure = \"samples\"`, and not with `encoded`",
     )?;
     require(
         spec.figures.values().all(Value::is_string),
@@ -142,12 +143,19 @@ fn check_measure(spec: &Spec) -> Checked {
     )?;
     let is_by_spans = spec.measure == Measure::Spans;
     require(
-        is_by_spans != spec.spans.is_empty() && (is_by_spans || spec.details.is_empty()),
-        "`spans` is required with `measure = \"spans\"`, and neither it nor `details` goes with any other",
+        is_by_spans != spec.spans.is_empty()
+            && (is_by_spans || (spec.details.is_empty() && spec.peaks.is_empty())),
+        "`spans` is required with `measure = \"spans\"`, and neither it, `details` nor `peaks` goes with any other",
     )?;
-    let names = [&spec.spans[..], &spec.details].concat();
-    let has_repeat = (1..names.len()).any(|index| names[..index].contains(&names[index]));
-    require(!has_repeat, "`spans` and `details` name a span twice")?;
+    for (key, names) in [
+        ("spans", &spec.spans),
+        ("details", &spec.details),
+        ("peaks", &spec.peaks),
+        ("functions", &spec.functions),
+    ] {
+        let has_repeat = (1..names.len()).any(|index| names[..index].contains(&names[index]));
+        require(!has_repeat, format!("`{key}` has a name twice"))?;
+    }
     let has_query = spec.variants.iter().any(|variant| !variant.params.is_empty())
         || spec.params.keys().any(|name| spec.vary.values().all(|varied| varied != name));
     require(

@@ -30,8 +30,15 @@ const BUILT_IN: &[(&str, &str)] = &[
     built_in!("tiles"),
     built_in!("page-load"),
     built_in!("cold-start"),
+    built_in!("webgl-contexts"),
+    built_in!("gc-pauses"),
+    built_in!("string-building"),
+    built_in!("conservative-stack"),
+    built_in!("hidden-classes"),
+    built_in!("profilers"),
 ];
 const HELPER: &str = include_str!("../../experiments/browserlab.js");
+const STYLE: &str = include_str!("../../experiments/browserlab.css");
 const OVERLAYS: &str = include_str!("../../experiments/overlays.js");
 
 /// A page, with the points and variants to run it at and the claims to test.
@@ -104,6 +111,7 @@ impl Experiment {
 
     pub(crate) fn with_helper(page: Page) -> Page {
         page.with_file("browserlab.js", HELPER.as_bytes())
+            .with_file("browserlab.css", STYLE.as_bytes())
             .with_file("overlays.js", OVERLAYS.as_bytes())
     }
 

@@ -33,6 +33,12 @@ pub(crate) struct Spec {
     /// Further spans, of which the time, the number and the bytes are reported.
     #[serde(default)]
     pub(crate) details: Vec<String>,
+    /// Spans of which the longest is reported, or as `SPAN.ARGUMENT`, the greatest argument.
+    #[serde(default)]
+    pub(crate) peaks: Vec<String>,
+    /// Functions whose shares of a profile are reported.
+    #[serde(default)]
+    pub(crate) functions: Vec<String>,
     /// Further figures that the page logs, each with its unit.
     #[serde(default)]
     pub(crate) figures: Params,
@@ -141,7 +147,19 @@ impl Spec {
             Measure::Samples | Measure::Spans => &[PEAK_MEMORY],
         };
         let figures = self.figures.keys().map(|name| format!("figure.{name}"));
-        let own = own.iter().map(ToString::to_string).chain(figures);
+        let peaks = self.peaks.iter().map(|name| format!("peak.{name}"));
+        let shares = self
+            .functions
+            .iter()
+            .flat_map(|name| ["exclusive", "inclusive"].map(|kind| format!("{kind}.{name}")));
+        let probes = self.functions.first().map(|_| "share.probes".into());
+        let own = own
+            .iter()
+            .map(ToString::to_string)
+            .chain(figures)
+            .chain(peaks)
+            .chain(shares)
+            .chain(probes);
         [self.metric.clone()].into_iter().chain(spans).chain(details).chain(own).collect()
     }
 }

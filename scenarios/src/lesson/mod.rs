@@ -36,6 +36,14 @@ const BUILT_IN: &[(&str, &str, &str)] = &[
     built_in!("decode-drop"),
     built_in!("texture-routes", "experiments", "texture-upload"),
     built_in!("text-on-webgl", "experiments", "text-texture"),
+    built_in!("scavenger", "lessons", "heap-playground"),
+    built_in!("mark-and-compact", "lessons", "heap-playground"),
+    built_in!("seventeenth-context", "experiments", "webgl-contexts"),
+    built_in!("finding-a-leak"),
+    built_in!("stale-pointer", "experiments", "conservative-stack"),
+    built_in!("shapes", "experiments", "hidden-classes"),
+    built_in!("sampling-or-instrumenting", "experiments", "profilers"),
+    built_in!("long-string", "experiments", "string-building"),
 ];
 
 /// The newest version of the format, and the one that a file without `format` is in.

@@ -57,6 +57,16 @@ pub enum Panel {
     Timeline,
     /// `getImageData` on both paths.
     Readback,
+    /// The map of its heap.
+    Heap,
+    /// Its WebGL contexts and their slots.
+    Contexts,
+    /// Its heap snapshots.
+    Snapshots,
+    /// Its CPU profile.
+    Profile,
+    /// Its hidden classes and inline caches.
+    Classes,
 }
 
 /// Something that the lab draws over a page.

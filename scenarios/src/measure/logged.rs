@@ -6,14 +6,15 @@ use crate::{Error, stats, text};
 
 const SAMPLE: &str = "SAMPLE ";
 const FIGURE: &str = "FIGURE ";
+const SKIP: &str = "SKIP ";
 
-/// The lines `SAMPLE <number>` and `FIGURE <name> <number>`.
+/// The lines `SAMPLE <number>`, `FIGURE <name> <number>` and `SKIP <why>`.
 #[derive(Default)]
 pub(crate) struct Logged(Vec<String>);
 
 impl Logged {
     pub(crate) fn add(&mut self, line: &str) {
-        if line.starts_with(SAMPLE) || line.starts_with(FIGURE) {
+        if [SAMPLE, FIGURE, SKIP].iter().any(|word| line.starts_with(word)) {
             self.0.push(line.into());
         }
     }
@@ -29,6 +30,11 @@ impl Logged {
         spec: &Spec,
         what: &str,
     ) -> Result<(), Error> {
+        measurement.skipped =
+            self.0.iter().find_map(|line| line.strip_prefix(SKIP)).map(String::from);
+        if measurement.skipped.is_some() {
+            return Ok(());
+        }
         let complain = |cause: String| Error::Measurement(format!("{what}: {cause}"));
         let missing = format!("the page logged no `{SAMPLE}<number>` line before `{DONE}`");
         measurement.value =

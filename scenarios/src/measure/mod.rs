@@ -5,6 +5,7 @@ mod illustration;
 mod launch;
 mod load;
 mod logged;
+mod shares;
 mod spans;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -42,6 +43,8 @@ pub(crate) struct Measurement {
     /// From start to end, idle time included. Only `compare` reports it.
     pub(crate) wall_ms: Option<f64>,
     pub(crate) details: Vec<Detail>,
+    /// Why the page gave up. It then has no value.
+    pub(crate) skipped: Option<String>,
     pub(crate) warnings: BTreeSet<String>,
 }
 
@@ -105,7 +108,9 @@ pub(crate) fn record(
     let recording = session.run(page, options, |update| {
         match update {
             Update::Output(Output::Warning(text)) if measurement.warnings.len() < MAX_WARNINGS => {
-                measurement.warnings.insert(format!("The engine warned: {text}."));
+                measurement
+                    .warnings
+                    .insert(format!("The engine warned: {}.", text.trim_end_matches('.')));
             }
             Update::Trace(event) if matches!(&*event.name, "CanvasCreated" | "CanvasFallback") => {
                 let is_in_software = event.text("backend") == Some("software");
@@ -144,12 +149,16 @@ pub(crate) fn experiment(
     what: &str,
 ) -> Result<Measurement, Error> {
     let (mut logged, mut runs) = (Logged::default(), TimedRuns::default());
-    let (_, mut measurement) = record(session, page, options, what, |update| match update {
-        Update::Output(Output::Console(line)) => logged.add(line),
-        Update::Trace(event) => runs.add(event),
-        _ => {}
-    })?;
+    let (recording, mut measurement) =
+        record(session, page, options, what, |update| match update {
+            Update::Output(Output::Console(line)) => logged.add(line),
+            Update::Trace(event) => runs.add(event),
+            _ => {}
+        })?;
     logged.fill(&mut measurement, spec, what)?;
+    if let Some(profile) = &recording.sights.profile.value {
+        measurement.details.extend(shares::of(profile, &spec.functions));
+    }
     runs.finished.sort_by(|a, b| a.values().sum::<f64>().total_cmp(&b.values().sum()));
     if !runs.finished.is_empty() {
         measurement.stages = runs.finished.swap_remove(runs.finished.len() / 2);

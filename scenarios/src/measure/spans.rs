@@ -35,12 +35,14 @@ pub(crate) fn spans(
         )));
     }
 
-    let sum = |name: &str, amount: fn(&Event) -> f64| {
+    let in_runs = |name: &str| {
         let is_wanted = |event: &&Event| {
             &*event.name == name && runs.iter().any(|run| run.contains(&event.start))
         };
-        recording.events().iter().filter(is_wanted).map(amount).fold(0.0, |sum, one| sum + one)
-            / calls
+        Vec::from_iter(recording.events().iter().filter(is_wanted))
+    };
+    let sum = |name: &str, amount: fn(&Event) -> f64| {
+        in_runs(name).into_iter().map(amount).fold(0.0, |sum, one| sum + one) / calls
     };
     let time = |event: &Event| match event.phase {
         Phase::Span { duration, .. } => milliseconds(duration),
@@ -53,11 +55,27 @@ pub(crate) fn spans(
         measurement.details.push(Detail::new("span", name, "ms", sum(name, time)));
     }
     for name in &spec.details {
+        let is_listed = spec.spans.contains(name);
+        measurement
+            .details
+            .extend((!is_listed).then(|| Detail::new("span", name, "ms", sum(name, time))));
         measurement.details.extend([
-            Detail::new("span", name, "ms", sum(name, time)),
             Detail::new("count", name, "", sum(name, |_| 1.0)),
             Detail::new("bytes", name, "kB", sum(name, kilobytes)),
         ]);
+    }
+    for peak in &spec.peaks {
+        let (name, argument) =
+            peak.split_once('.').map_or((&**peak, None), |(name, argument)| (name, Some(argument)));
+        let amount =
+            |event: &Event| argument.map_or(Some(time(event)), |key| event.arg(key)?.as_f64());
+        let most = in_runs(name).into_iter().filter_map(amount).fold(0.0, f64::max);
+        measurement.details.push(Detail::new(
+            "peak",
+            peak,
+            if argument.is_some() { "" } else { "ms" },
+            most,
+        ));
     }
     Ok(measurement)
 }

@@ -33,6 +33,8 @@ pub fn stage_color(stage: Stage) -> &'static str {
         Stage::GpuWait => "#d55e00",
         Stage::GpuCopy => "#e69f00",
         Stage::Reclaim => "#009e73",
+        Stage::Gc => "#117733",
+        Stage::Census => "#88ccaa",
         Stage::Allocate => "#56b4e9",
         Stage::Convert => "#0072b2",
         Stage::BrowserStart => "#323f4b",

@@ -13,6 +13,11 @@ fn take(id: &str) -> Vec<String> {
             Panel::Page => "Last frame: ",
             Panel::Inspector => "#document: root",
             Panel::Timeline => "Renderer: main thread",
+            Panel::Heap => "New space holds",
+            Panel::Contexts => "0 of 16 slots",
+            Panel::Snapshots => "No snapshot yet",
+            Panel::Profile => "The profiler is running",
+            Panel::Classes => "#0 (empty)",
             _ => "ms per getImageData",
         });
         assert!(step.controls.iter().all(|key| window.text().contains(key)));
@@ -42,6 +47,14 @@ fn all_the_built_in_lessons_are_taken_here() {
             "decode-drop",
             "texture-routes",
             "text-on-webgl",
+            "scavenger",
+            "mark-and-compact",
+            "seventeenth-context",
+            "finding-a-leak",
+            "stale-pointer",
+            "shapes",
+            "sampling-or-instrumenting",
+            "long-string",
         ]
     );
 }
@@ -59,6 +72,19 @@ fn text_on_webgl() {
 #[test]
 fn layers_and_tiles() {
     assert_eq!(take("layers-and-tiles"), ["None"]);
+}
+
+#[test]
+fn the_lessons_on_the_heap() {
+    assert_eq!(take("scavenger"), ["About as many (your answer)"]);
+    assert_eq!(take("mark-and-compact"), ["Yes: most of them slide down"]);
+    assert_eq!(take("finding-a-leak"), ["Much larger: every dialog is left"]);
+    assert_eq!(take("stale-pointer"), ["Nearly all that were made so far"]);
+}
+
+#[test]
+fn seventeenth_context() {
+    assert_eq!(take("seventeenth-context"), ["All but 16"]);
 }
 
 // Which answer holds in these is a matter of timing, but never more than one can.
@@ -86,6 +112,13 @@ fn load_time() {
 #[test]
 fn decode_drop() {
     assert!(take("decode-drop").len() <= 1);
+}
+
+#[test]
+fn the_lessons_on_script() {
+    for id in ["shapes", "sampling-or-instrumenting", "long-string"] {
+        assert!(take(id).len() <= 1);
+    }
 }
 
 /// The files of the example in the manual.

@@ -3,7 +3,9 @@
 mod experiments;
 mod inspector;
 mod lessons;
+mod memory;
 mod page;
+mod profiler;
 mod readback;
 mod timeline;
 mod window;
@@ -93,6 +95,14 @@ impl Window {
         self.wait_until(name, |window| window.find(name).is_some());
         self.get(name).click_accesskit();
         self.0.run_steps(3);
+    }
+
+    /// Clicks the first row of a table that begins with `start`.
+    #[track_caller]
+    fn click_row(&mut self, start: &str) {
+        self.wait_for(&format!("\n{start}"));
+        let text = self.text();
+        self.click(text.lines().find(|line| line.starts_with(start)).unwrap().trim());
     }
 
     /// Replaces what a field holds.

@@ -40,7 +40,7 @@ impl Canvas {
 
     pub(crate) fn bitmap(&self, reads_back: bool) -> Option<Rc<HeldBitmap>> {
         match self.surface.borrow().existing_pixels()? {
-            Pixels::Bitmap(bitmap) => Some(bitmap.clone()),
+            Pixels::Bitmap(bitmap) => Some(bitmap),
             texture => reads_back.then(|| texture.to_bitmap()),
         }
     }

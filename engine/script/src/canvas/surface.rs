@@ -72,7 +72,6 @@ impl Surface {
 
     pub(super) fn of_webgl(size: PixelSize, buffer: Rc<DrawingBuffer>) -> Self {
         Self {
-            pixels: Some(Pixels::Texture(buffer.front())),
             placed_because: "WebGL always draws on the GPU".into(),
             drawing_buffer: Some(buffer),
             ..Self::new(size, Attributes { alpha: true, will_read_frequently: None })
@@ -93,8 +92,9 @@ impl Surface {
     }
 
     /// Its pixels as of the last flush, if anything has made it need them.
-    pub(super) fn existing_pixels(&self) -> Option<&Pixels> {
-        self.pixels.as_ref()
+    pub(super) fn existing_pixels(&self) -> Option<Pixels> {
+        let front = self.drawing_buffer.as_ref().map(|buffer| Pixels::Texture(buffer.front()));
+        front.or_else(|| self.pixels.clone())
     }
 
     /// Why its pixels are where they are.
@@ -110,14 +110,13 @@ impl Surface {
         (self.size, self.pixels, self.recording) = (size, None, Recording::default());
         if let Some(buffer) = &self.drawing_buffer {
             buffer.resize(size);
-            self.pixels = Some(Pixels::Texture(buffer.front()));
         }
     }
 
     /// Its pixels as of the last flush, or `None` if it is empty or beyond the size limits.
     pub(super) fn pixels(&mut self) -> Option<&Pixels> {
         let is_lost = matches!(&self.pixels, Some(Pixels::Texture(texture)) if texture.is_lost());
-        if is_lost && self.drawing_buffer.is_none() {
+        if is_lost {
             self.reset(self.size);
         }
         if self.pixels.is_none() && self.size.is_drawable() {

@@ -17,12 +17,16 @@ const MAX_SIDE: u32 = 8192;
 pub(crate) struct Resource {
     gpu: &'static Gpu,
     id: ObjectId,
-    _counted: External,
+    counted: External,
 }
 
 impl Resource {
     pub(crate) fn id(&self) -> ObjectId {
         self.id
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.counted.bytes()
     }
 }
 
@@ -46,7 +50,7 @@ impl Gpu {
         let id = ObjectId(self.new_id());
         self.queue_deletions();
         self.queue_webgl(create(id));
-        Resource { gpu: self, id, _counted: External::new(bytes) }
+        Resource { gpu: self, id, counted: External::new(bytes) }
     }
 
     pub(crate) fn create_attachment(&'static self, size: PixelSize, kind: Attachment) -> Resource {

@@ -12,6 +12,7 @@ use browserlab_document::{Document, NodeId, NodeKind};
 
 use super::Listeners;
 use super::names::SVG_NAMESPACE;
+use crate::heap::Resident;
 use crate::page::page;
 use crate::webidl::{self, FromJs, ToJs, type_error};
 use crate::{canvas, html};
@@ -33,6 +34,8 @@ pub(crate) struct Wrapper {
     state: State,
     /// During a collection, the wrappers of the detached tree that this node is in.
     group: Option<Gc<Vec<JsObject<Wrapper>>>>,
+    #[unsafe_ignore_trace]
+    _resident: Resident,
 }
 
 impl Wrapper {
@@ -135,7 +138,14 @@ pub(crate) fn wrap(id: NodeId, context: &Context) -> Node {
     if let Some(element) = document.element(id) {
         listeners.add_from_attributes(element);
     }
-    let data = Wrapper { id, listeners, same_objects: Vec::new(), state: State::None, group: None };
+    let data = Wrapper {
+        id,
+        listeners,
+        same_objects: Vec::new(),
+        state: State::None,
+        group: None,
+        _resident: Resident::node(),
+    };
     let wrapper = webidl::create(interface_of(&document, id), data, context);
     page().wrappers.borrow_mut().0.insert(id, wrapper.clone());
     Node { id, wrapper }
@@ -174,15 +184,15 @@ pub(crate) fn node_bytes() -> usize {
     page().document().node_count() * BYTES_PER_NODE
 }
 
-/// Runs boa's collector, and frees the detached trees that script can no longer reach.
+/// Has `collect` run boa's collector, and frees the detached trees that script can no longer reach.
 ///
 /// From any node script can walk to its whole tree, so the wrappers of a tree live or die
 /// together. For the length of the collection they point at each other and we let go of them.
-pub(crate) fn collect_garbage() {
+pub(crate) fn collect_garbage<T>(collect: impl FnOnce() -> T) -> T {
     let page = page();
     let held = [page.loading.held_nodes(), page.document().recorded_nodes()].concat();
     let groups: Vec<_> = detached_trees(&held).into_iter().map(release_as_group).collect();
-    boa_gc::force_collect();
+    let result = collect();
 
     let Wrappers(wrappers) = &mut *page.wrappers.borrow_mut();
     for group in groups.iter().filter_map(WeakGc::upgrade) {
@@ -192,6 +202,7 @@ pub(crate) fn collect_garbage() {
         }
     }
     page.document_mut().free_unreachable(wrappers.keys().copied().chain(held));
+    result
 }
 
 /// The node that stands for all that script can walk to from `id`: the root of its tree, or the

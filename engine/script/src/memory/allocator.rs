@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use boa_engine::builtins::array_buffer::AlignedVec;
 
-use super::pool;
+use super::{meter, pool};
 
 /// boa aligns every buffer like this, and next to nothing else in the process does.
 const BUFFER_ALIGN: usize = 64;
@@ -48,6 +48,7 @@ pub(super) fn stale_buffer(bytes: usize) -> Option<AlignedVec<u8>> {
         Some(block)
     })?;
     BUFFER_BYTES.fetch_add(bytes, Relaxed);
+    meter::note_buffer(block.as_ptr(), Some(bytes));
     // SAFETY: `alloc` would have returned this very block for this layout, so `dealloc` takes it
     // back. Its bytes are initialised: the system zeroed them when it mapped them.
     Some(unsafe { AlignedVec::from_raw_parts(block.as_ptr(), BUFFER_ALIGN, bytes, bytes) })
@@ -61,19 +62,24 @@ fn is_pooled(layout: Layout) -> bool {
 
 /// Adds a block to the counts, or with a `sign` of -1 takes it off.
 #[inline]
-fn count(layout: Layout, sign: isize) {
+fn count(block: *mut u8, layout: Layout, sign: isize) {
     let change = sign * layout.size() as isize;
     if layout.align() == BUFFER_ALIGN {
         BUFFER_BYTES.fetch_add(change as usize, Relaxed);
-    } else if layout.size() < MIN_POOLED_BYTES {
+        return meter::note_buffer(block, (sign > 0).then_some(layout.size()));
+    }
+    if layout.size() < MIN_POOLED_BYTES {
         HEAP_BYTES.set(HEAP_BYTES.get().wrapping_add(change));
+    }
+    if sign > 0 {
+        meter::note_allocation(layout.size());
     }
 }
 
 #[inline]
 fn counted(block: *mut u8, layout: Layout) -> *mut u8 {
     if !block.is_null() {
-        count(layout, 1);
+        count(block, layout, 1);
     }
     block
 }
@@ -105,7 +111,7 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        count(layout, -1);
+        count(block, layout, -1);
         // SAFETY: the caller gives up a block that was allocated with this layout.
         unsafe {
             if is_pooled(layout) {
@@ -130,9 +136,13 @@ unsafe impl GlobalAlloc for Allocator {
                 }
                 return moved;
             }
-            let moved = counted(System.realloc(block, layout, size), new_layout);
+            let moved = System.realloc(block, layout, size);
             if !moved.is_null() {
-                count(layout, -1);
+                // boa's list of boxes doubles after each collection, which is not script's doing.
+                let is_list = crate::heap::note_resizing(block, moved, [layout.size(), size]);
+                let _account = is_list.then(meter::Account::engine);
+                count(block, layout, -1);
+                count(moved, new_layout, 1);
             }
             moved
         }

@@ -5,6 +5,7 @@
 //! allocator then hands the freed blocks straight back out, with their pages still mapped.
 
 mod allocator;
+pub(crate) mod meter;
 mod pool;
 
 use std::cell::Cell;
@@ -13,7 +14,7 @@ use boa_engine::builtins::array_buffer::AlignedVec;
 use browserlab_protocol::{Buffers, Config};
 use browserlab_trace::Stage;
 
-use crate::dom;
+use crate::{dom, heap};
 
 /// Chromium's limit on one `ArrayBuffer`, near enough.
 pub(crate) const MAX_BUFFER_BYTES: usize = i32::MAX as usize;
@@ -42,6 +43,10 @@ impl External {
         EXTERNAL_BYTES.set(EXTERNAL_BYTES.get() + bytes);
         Self(bytes)
     }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.0
+    }
 }
 
 impl Clone for External {
@@ -60,18 +65,26 @@ fn held_bytes() -> usize {
     allocator::buffer_bytes() + EXTERNAL_BYTES.get() + dom::node_bytes()
 }
 
-/// Collects if `incoming` more bytes would make the pile too high.
+/// Collects if `incoming` more bytes would make the pile too high. The simulated heap may collect too.
 pub(crate) fn make_room(incoming: usize) {
+    heap::safepoint();
     let held = held_bytes();
     BASELINE_BYTES.set(BASELINE_BYTES.get().min(held));
     let pile = held - BASELINE_BYTES.get();
     let allowance =
         (allocator::heap_bytes() * PILE_PER_HEAP_BYTE).clamp(MIN_PILE_BYTES, MAX_PILE_BYTES);
     if pile.saturating_add(incoming) > allowance {
-        let _span = Stage::Reclaim.span(pile);
-        dom::collect_garbage();
-        BASELINE_BYTES.set(held_bytes());
+        reclaim(boa_gc::force_collect);
     }
+}
+
+/// Frees all that script cannot reach. `collect` has to run boa's collector.
+pub(crate) fn reclaim<T>(collect: impl FnOnce() -> T) -> T {
+    let _span = Stage::Reclaim.span(held_bytes().saturating_sub(BASELINE_BYTES.get()));
+    let _account = meter::Account::engine();
+    let result = dom::collect_garbage(collect);
+    BASELINE_BYTES.set(held_bytes());
+    result
 }
 
 /// A buffer for an `ArrayBuffer` to adopt. It holds stale bytes, which the caller must overwrite.

@@ -131,7 +131,8 @@ pub(crate) fn dump(stage: Dump, context: &mut Context) -> String {
             frame::draw(context);
             screen::with(|screen| screen.dump_layers(context))
         }
-        _ => page().document().dump(),
+        Dump::HiddenClasses => crate::heap::hidden_classes().to_string().trim_end().into(),
+        Dump::Dom => page().document().dump(),
     }
 }
 

@@ -14,8 +14,8 @@ use super::context::Gl;
 use super::object::{Held, Kind};
 use super::value::Value;
 use crate::canvas::Resource;
-use crate::memory;
 use crate::webidl::{BufferSource, FromJs, Interface, Nullable};
+use crate::{heap, memory};
 
 /// What every adapter can hold.
 const MAX_BYTES: usize = 256 << 20;
@@ -145,6 +145,7 @@ fn set_data(gl: &mut Gl, target: u32, contents: Contents, usage: u32) -> Checked
     require(length <= MAX_BYTES, out_of_memory("a buffer holds at most 256 MiB"))?;
     memory::make_room(length);
     let mut buffer = buffer.get_mut();
+    heap::set_external_bytes(buffer.resident.handle(), length);
     (buffer.length, buffer.usage) = (length, Some(usage));
     buffer.resource =
         Some(gl.gpu().create_resource(length, |id| GlCommand::CreateBuffer(id, length)));

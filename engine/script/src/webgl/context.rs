@@ -18,10 +18,13 @@ use super::object::Held;
 use super::program::Program;
 use super::renderbuffer::Renderbuffer;
 use super::settings::Settings;
+use super::slots;
 use super::texture::Units;
 use super::vertex::Vertices;
 use crate::canvas::{self, Gpu};
 use crate::dom::Node;
+use crate::errors;
+use crate::heap::Resident;
 use crate::page::page;
 use crate::webidl::{self, Dictionary, Interface, Native};
 
@@ -30,6 +33,12 @@ pub(super) struct Gl {
     pub(super) canvas: JsObject,
     #[unsafe_ignore_trace]
     pub(super) drawing_buffer: Rc<DrawingBuffer>,
+    #[unsafe_ignore_trace]
+    pub(super) origin: Origin,
+    #[unsafe_ignore_trace]
+    pub(super) resident: Resident,
+    /// Whether it was lost to the limit, and so may come back when there is room.
+    pub(super) is_evicted: bool,
     /// No other context has this number, and this one gets another when it is lost.
     pub(super) life: u64,
     #[unsafe_ignore_trace]
@@ -40,6 +49,15 @@ pub(super) struct Gl {
     pub(super) settings: Settings,
     pub(super) bound: Bindings,
     pub(super) extensions: Vec<(String, JsObject)>,
+}
+
+/// What tells a context from the others, for people.
+#[derive(Clone)]
+pub(super) struct Origin {
+    /// Counted from 1.
+    pub(super) number: u32,
+    /// The line that made it.
+    pub(super) line: String,
 }
 
 #[derive(Trace, Finalize, Default)]
@@ -75,19 +93,30 @@ pub(crate) fn create(
             return Ok(None);
         }
     };
-    let drawing_buffer = Rc::new(DrawingBuffer::new(gpu, attributes, canvas::size_of(node)));
+    let made = &page().contexts.contexts_made;
+    made.update(|count| count + 1);
+    let origin =
+        Origin { number: made.get(), line: errors::running_line(context).unwrap_or_default() };
+    let resident = Resident::context();
+    let drawing_buffer =
+        Rc::new(DrawingBuffer::new(gpu, attributes, canvas::size_of(node), resident.handle()));
     canvas::show_drawing_buffer(node, drawing_buffer.clone());
     let gl = Gl {
         canvas: node.object(),
         settings: Settings::new(drawing_buffer.size()),
         drawing_buffer,
+        origin,
+        resident,
+        is_evicted: false,
         life: new_life(),
         loss: None,
         errors: BTreeSet::new(),
         bound: Bindings::default(),
         extensions: Vec::new(),
     };
-    Ok(Some(webidl::create("WebGLRenderingContext", gl, context).upcast()))
+    let gl = Native(webidl::create("WebGLRenderingContext", gl, context));
+    slots::take(&gl);
+    Ok(Some(gl.0.upcast()))
 }
 
 pub(super) fn members(interface: Interface) -> Interface {
@@ -118,6 +147,7 @@ impl Gl {
     }
 
     pub(super) fn send(&self, command: GlCommand) {
+        slots::note_flush(&self.drawing_buffer);
         self.gpu().queue_webgl(command);
     }
 

@@ -4,14 +4,15 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use boa_engine::{Context, JsObject, JsResult};
+use browserlab_gc::Handle;
 use browserlab_protocol::gpu::webgl::{
     AlphaChange, Attachment, Blit, Clear, Format, GlCommand, Target,
 };
 use browserlab_raster::PixelSize;
 
 use crate::canvas::{Gpu, Resource, Texture};
-use crate::memory;
 use crate::webidl::{Dictionary, Namespace, type_error};
+use crate::{heap, memory};
 
 /// Chromium's limit too. A larger canvas gets a smaller drawing buffer.
 const MAX_AREA: u64 = 5760 * 5760;
@@ -76,6 +77,13 @@ pub(crate) struct DrawingBuffer {
     pub(super) gpu: &'static Gpu,
     pub(super) attributes: Attributes,
     parts: RefCell<Parts>,
+    /// The canvas's size, which may be beyond the limits.
+    wanted: Cell<PixelSize>,
+    /// A lost context has no use for the memory.
+    is_lost: Cell<bool>,
+    /// Its context's cell in the heap, which stands for that memory.
+    cell: Handle,
+    pub(super) last_flush: Cell<u64>,
     /// Counts what has been drawn, and says how much of that the front has.
     changes: Cell<u64>,
     copied: Cell<u64>,
@@ -85,8 +93,6 @@ pub(crate) struct DrawingBuffer {
 }
 
 struct Parts {
-    /// The canvas's size, which may be beyond the limits.
-    wanted: PixelSize,
     back: Rc<Texture>,
     /// The same, but upright and premultiplied.
     front: Rc<Texture>,
@@ -105,7 +111,6 @@ impl Parts {
         memory::make_room(size.bytes());
         let has_depth_stencil = attributes.depth || attributes.stencil;
         Self {
-            wanted,
             back: gpu.create_texture(size),
             front: gpu.create_texture(size),
             multisampled: is_multisampled
@@ -117,16 +122,34 @@ impl Parts {
 }
 
 impl DrawingBuffer {
-    pub(super) fn new(gpu: &'static Gpu, attributes: Attributes, size: PixelSize) -> Self {
-        Self {
+    pub(super) fn new(
+        gpu: &'static Gpu,
+        attributes: Attributes,
+        size: PixelSize,
+        cell: Handle,
+    ) -> Self {
+        let buffer = Self {
             gpu,
             attributes,
             parts: Parts::new(gpu, attributes, size).into(),
+            wanted: Cell::new(size),
+            is_lost: Cell::new(false),
+            cell,
+            last_flush: Cell::new(0),
             changes: Cell::new(1),
             copied: Cell::new(0),
             is_due_to_be_cleared: Cell::new(true),
             is_front_past: Cell::new(false),
-        }
+        };
+        heap::set_external_bytes(cell, buffer.bytes());
+        buffer
+    }
+
+    /// What its textures and attachments take on the GPU.
+    pub(super) fn bytes(&self) -> usize {
+        let Parts { multisampled, depth_stencil, .. } = &*self.parts.borrow();
+        2 * self.size().bytes()
+            + multisampled.iter().chain(depth_stencil).map(Resource::bytes).sum::<usize>()
     }
 
     pub(super) fn size(&self) -> PixelSize {
@@ -135,13 +158,24 @@ impl DrawingBuffer {
 
     /// Unlike a 2D canvas, it keeps its pixels if it is given the size that it has.
     pub(crate) fn resize(&self, size: PixelSize) {
-        if size != self.parts.borrow().wanted {
-            self.parts.replace(Parts::new(self.gpu, self.attributes, size));
-            self.erase();
+        if self.wanted.replace(size) != size {
+            self.remake();
         }
     }
 
-    pub(super) fn erase(&self) {
+    pub(super) fn set_lost(&self, is_lost: bool) {
+        self.is_lost.set(is_lost);
+        self.remake();
+    }
+
+    fn remake(&self) {
+        let size = if self.is_lost.get() { PixelSize::new(1, 1) } else { self.wanted.get() };
+        self.parts.replace(Parts::new(self.gpu, self.attributes, size));
+        // MODEL: a lost context counts in full until it is collected, which gives the evictions that
+        // Chromium 156 has at 256 px.
+        if !self.is_lost.get() {
+            heap::set_external_bytes(self.cell, self.bytes());
+        }
         self.is_due_to_be_cleared.set(true);
         self.note_change();
     }

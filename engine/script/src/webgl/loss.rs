@@ -8,6 +8,7 @@ use super::constants as gl;
 use super::context::{Bindings, Gl, new_life};
 use super::extensions::LOSE_CONTEXT;
 use super::settings::Settings;
+use super::slots;
 use crate::dom::{self, Event};
 use crate::page::page;
 use crate::rendering;
@@ -39,20 +40,17 @@ pub(super) fn lose_on_request(_: &mut Context, This(this): This) {
 
 /// The device is gone, and no context of this page will get another.
 pub(crate) fn lose_all(_: &mut Context) {
-    let contexts = dom::same_objects("webgl").into_iter().filter_map(|gl| gl.downcast().ok());
-    let mut contexts = Vec::from_iter(contexts.map(Native::<Gl>));
-    contexts.retain(|gl| !gl.get().is_lost());
-    contexts.sort_by_key(|gl| gl.get().life);
-    contexts.into_iter().for_each(lose);
+    slots::all_contexts().into_iter().filter(|gl| !gl.get().is_lost()).for_each(lose);
     rendering::repaint();
 }
 
-fn lose(this: Native<Gl>) {
+pub(super) fn lose(this: Native<Gl>) {
     let mut gl = this.get_mut();
     (gl.loss, gl.life, gl.bound) = (Some(Loss::Final), new_life(), Bindings::default());
     gl.errors = [gl::CONTEXT_LOST_WEBGL].into();
     gl.extensions.retain(|(name, _)| name == LOSE_CONTEXT);
-    gl.drawing_buffer.erase();
+    gl.drawing_buffer.set_lost(true);
+    slots::release(&gl);
     let canvas = gl.canvas.clone();
     drop(gl);
     page().scheduler.borrow_mut().queue(move |context| {
@@ -77,10 +75,14 @@ pub(super) fn restore_on_request(_: &mut Context, This(this): This) {
     }
 }
 
-fn restore(this: Native<Gl>) {
+pub(super) fn restore(this: Native<Gl>) {
     this.get_mut().loss = Some(Loss::Restoring);
     page().scheduler.borrow_mut().queue(move |context| {
+        slots::take(&this);
+        let buffer = this.get().drawing_buffer.clone();
+        buffer.set_lost(false);
         let mut gl = this.get_mut();
+        gl.is_evicted = false;
         (gl.loss, gl.settings) = (None, Settings::new(gl.drawing_buffer.size()));
         gl.errors.clear();
         let canvas = gl.canvas.clone();

@@ -23,6 +23,7 @@ mod read;
 mod renderbuffer;
 mod settings;
 mod shader;
+mod slots;
 mod texture;
 mod uniform;
 mod upload;
@@ -34,6 +35,7 @@ use boa_engine::{Context, JsResult};
 pub(crate) use self::context::create;
 pub(crate) use self::drawing_buffer::DrawingBuffer;
 pub(crate) use self::loss::lose_all;
+pub(crate) use self::slots::{Slots, describe_contexts, letting_go, note_collected};
 use crate::webidl::Interface;
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {

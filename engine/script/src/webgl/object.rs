@@ -15,6 +15,7 @@ use super::shader::Shader;
 use super::texture::Texture;
 use super::value::Value;
 use super::vertex::VertexArray;
+use crate::heap::Resident;
 use crate::webidl::{self, FromJs, Interface, Nullable, ToJs, type_error};
 
 pub(super) trait Kind: Trace + Default + 'static {
@@ -35,6 +36,8 @@ pub(super) struct Object<T: Kind> {
     pub(super) was_bound: bool,
     /// A shader or a program outlives its deletion while this many use it.
     pub(super) users: u32,
+    #[unsafe_ignore_trace]
+    pub(super) resident: Resident,
     data: T,
 }
 
@@ -48,6 +51,7 @@ impl<T: Kind> Default for Object<T> {
             is_deleted: false,
             was_bound: T::IS_BORN_BOUND,
             users: 0,
+            resident: Resident::buffer(),
             data: T::default(),
         }
     }

@@ -22,7 +22,7 @@ pub(super) fn members(interface: Interface) -> Interface {
         .gl("copyTexImage2D", copy_image)
         .gl("copyTexSubImage2D", copy_part)
         .gl("flush", |gl: &mut Gl| {
-            gl.gpu().flush_webgl();
+            flush(gl);
             Ok(())
         })
         .gl("finish", |gl: &mut Gl| {
@@ -35,8 +35,13 @@ pub(super) fn members(interface: Interface) -> Interface {
 /// Begins a wait for the GPU process.
 fn stall(gl: &Gl, call: &str) -> Span {
     let span = trace::span(Category::Canvas, "WebGLStall", &[("call", call.into())]);
-    gl.gpu().flush_webgl();
+    flush(gl);
     span
+}
+
+fn flush(gl: &Gl) {
+    super::slots::note_flush(&gl.drawing_buffer);
+    gl.gpu().flush_webgl();
 }
 
 /// The part of a rectangle that lies on `surface`, and where in the rectangle that begins.

@@ -51,7 +51,9 @@ pub(crate) fn intercept(
 /// An instance of `interface` with `data` inside it.
 pub(crate) fn create<T: NativeObject>(interface: &str, data: T, context: &Context) -> JsObject<T> {
     // With a shared shape, boa's inline caches work across instances.
-    JsObject::new(context.root_shape(), prototype(interface), data)
+    let object = JsObject::new(context.root_shape(), prototype(interface), data);
+    crate::heap::note_object_type::<T>(&object);
+    object
 }
 
 pub(super) fn function(

@@ -1,0 +1,229 @@
+//! Runs the collections that the pacer asks for, and traces them.
+
+use std::time::{Duration, Instant};
+
+use browserlab_gc::{self as gc, Cause, Compaction, Due, Pacer, Phase, Policy};
+use browserlab_protocol::Config;
+use browserlab_protocol::heap::{HeapView, Pause};
+use browserlab_protocol::inspect::Answer;
+use browserlab_trace::{self as trace, Arg, Category, Timestamp};
+
+use super::graph::Graph;
+use super::mirror::Mirror;
+use super::residents::Residents;
+use crate::memory::{self, meter};
+use crate::page::page;
+use crate::{event_loop, profiler, webgl};
+
+/// V8's `kExternalAllocationSoftLimit`.
+const EXTERNAL_LIMIT: usize = 64 << 20;
+/// The lab asks for the map several times a second while it shows it.
+const WATCHED_FOR: Duration = Duration::from_secs(2);
+const MAX_SHOWN_CELLS: usize = 150_000;
+/// A smaller change of size is not worth an event.
+const MIN_COUNTED_BYTES: usize = 16 << 10;
+
+pub(super) struct Collector {
+    pub(super) heap: gc::Heap,
+    pub(super) residents: Residents,
+    mirror: Option<Mirror>,
+    pacer: Pacer,
+    watched_until: Option<Instant>,
+    counted_bytes: usize,
+}
+
+impl Collector {
+    pub(super) fn new(config: &Config) -> Self {
+        let mut heap = gc::Heap::default();
+        let policy = Policy {
+            nursery_bytes: config.gc_nursery_kib as usize * 1024,
+            min_old_bytes: config.gc_old_space_kib as usize * 1024,
+            external_bytes: config.gc_count_external_memory.then_some(EXTERNAL_LIMIT),
+            is_incremental: config.gc_incremental,
+        };
+        Self {
+            residents: Residents::new(&mut heap, !config.gc_mirror),
+            heap,
+            mirror: config.gc_mirror.then(Mirror::default),
+            pacer: Pacer::new(policy),
+            watched_until: None,
+            counted_bytes: 0,
+        }
+    }
+
+    /// Takes in the realm, before any script has run.
+    pub(super) fn start(&mut self) {
+        self.residents.catch_up(&mut self.heap);
+        if self.read_boa().is_some() {
+            // Its strings are to be old too.
+            (0..2).for_each(|_| self.heap.scavenge());
+            self.pacer.note_major(&self.heap);
+        }
+    }
+
+    fn unplaced(&self) -> usize {
+        self.mirror.as_ref().map_or(0, Mirror::unplaced)
+    }
+
+    pub(super) fn used_bytes(&self) -> usize {
+        self.heap.young_bytes() + self.heap.old_bytes() + self.unplaced()
+    }
+
+    /// Where script's meter may get to before anything can be due.
+    pub(super) fn next_look(&self) -> usize {
+        let allowance =
+            self.mirror.as_ref().map(|mirror| self.pacer.allowance(&self.heap, mirror.unplaced()));
+        allowance.map_or(usize::MAX, |allowance| meter::script_bytes() + allowance)
+    }
+
+    pub(super) fn do_what_is_due(&mut self) {
+        self.residents.catch_up(&mut self.heap);
+        while let Some(due) = self.pacer.due(&self.heap, self.unplaced()) {
+            self.obey(due);
+        }
+    }
+
+    pub(super) fn end_task(&mut self) {
+        self.do_what_is_due();
+        if let Some(due) = self.pacer.due_when_idle(&self.heap) {
+            self.obey(due);
+        }
+        self.mirror.iter_mut().for_each(Mirror::mark_time);
+        self.count();
+    }
+
+    fn obey(&mut self, due: Due) {
+        match due {
+            Due::Scavenge => self.scavenge(Cause::NurseryFull),
+            Due::Collect(cause) => self.collect(cause),
+            Due::StartMarking => {
+                // Whatever this marking finds alive, it will keep, so it had better know of the dead.
+                webgl::letting_go(|| self.learn_what_is_dead());
+                self.step(gc::Heap::start_marking);
+            }
+            Due::Advance(bytes) => self.step(|heap| heap.advance(bytes)),
+            Due::FinishMarking => self.major(Cause::OldSpaceFull, |heap, stack, compaction| {
+                heap.finish_marking(stack, compaction);
+                heap.end_pause();
+            }),
+        }
+    }
+
+    /// Brings the mirror up to date, if there is one.
+    pub(super) fn read_boa(&mut self) -> Option<(Graph, &Mirror)> {
+        let mirror = self.mirror.as_mut()?;
+        Some((mirror.update(&mut self.heap), mirror))
+    }
+
+    fn learn_what_is_dead(&mut self) {
+        if self.read_boa().is_none() {
+            memory::reclaim(boa_gc::force_collect);
+        }
+        self.residents.catch_up(&mut self.heap);
+    }
+
+    pub(super) fn scavenge(&mut self, cause: Cause) {
+        self.learn_what_is_dead();
+        self.pause("MinorGC", cause, gc::Heap::scavenge);
+    }
+
+    pub(super) fn collect(&mut self, cause: Cause) {
+        self.major(cause, gc::Heap::collect);
+    }
+
+    fn major(&mut self, cause: Cause, collect: fn(&mut gc::Heap, &[u64], Compaction)) {
+        webgl::letting_go(|| self.learn_what_is_dead());
+        let config = page().config();
+        // Between tasks the stack is empty, and `gc()` is precise, as it is in Blink's tests.
+        let scans_stack =
+            config.gc_conservative_stack && event_loop::is_in_script() && cause != Cause::Requested;
+        let stack = Vec::from_iter(scans_stack.then_some(self.residents.stale_word));
+        let compaction = match cause {
+            Cause::LowMemory => Compaction::Always,
+            _ if config.gc_compact => Compaction::IfFragmented,
+            _ => Compaction::Never,
+        };
+        self.pause("MajorGC", cause, |heap| collect(heap, &stack, compaction));
+        self.pacer.note_major(&self.heap);
+    }
+
+    fn step(&mut self, work: impl FnOnce(&mut gc::Heap)) {
+        let name = if self.heap.phase() == Phase::Sweeping {
+            "IncrementalSweeping"
+        } else {
+            "IncrementalMarking"
+        };
+        let (_aside, _span) =
+            (profiler::aside(profiler::COLLECTOR), trace::span(Category::Timeline, name, &[]));
+        work(&mut self.heap);
+    }
+
+    /// The span covers the collector's own work, and neither boa's before it nor the filming.
+    fn pause(&mut self, name: &str, cause: Cause, work: impl FnOnce(&mut gc::Heap)) {
+        self.count();
+        let (used_before, before, mut times) =
+            (self.used_bytes(), self.heap.totals(), [Timestamp::now(); 2]);
+        let timed = |heap: &mut gc::Heap| {
+            let (_aside, start) = (profiler::aside(profiler::COLLECTOR), Timestamp::now());
+            work(heap);
+            times = [start, Timestamp::now()];
+        };
+        if self.watched_until.is_some_and(|until| Instant::now() < until) && self.can_be_shown() {
+            let (title, film) =
+                (format!("{name}: {}", cause.label()), self.heap.film(timed).into());
+            page().host.answer(Answer::Pause(Pause { title, film }));
+        } else {
+            timed(&mut self.heap);
+        }
+        let after = self.heap.totals();
+        let mut args: Vec<(&str, Arg)> = vec![
+            ("cause", cause.label().into()),
+            ("usedHeapSizeBefore", used_before.into()),
+            ("usedHeapSizeAfter", self.used_bytes().into()),
+            ("copiedBytes", (after.copied - before.copied).into()),
+            ("promotedBytes", (after.promoted - before.promoted).into()),
+        ];
+        if name == "MajorGC" {
+            args.push(("compactedBytes", (after.moved - before.moved).into()));
+            args.push(("deadNodesKept", self.residents.dead_nodes(&self.heap).into()));
+        }
+        trace::complete(Category::Timeline, name, times[0], times[1], &args);
+        for handle in self.heap.take_finalized() {
+            webgl::note_collected(handle);
+            self.heap.release(handle);
+        }
+        self.count();
+    }
+
+    /// Traces the size of the heap.
+    fn count(&mut self) {
+        let bytes = self.used_bytes();
+        if bytes.abs_diff(self.counted_bytes) >= MIN_COUNTED_BYTES {
+            self.counted_bytes = bytes;
+            trace::instant(
+                Category::TimelineDetail,
+                "UpdateCounters",
+                &[("data.jsHeapSizeUsed", bytes.into())],
+            );
+        }
+    }
+
+    fn can_be_shown(&self) -> bool {
+        self.heap.map().nth(MAX_SHOWN_CELLS).is_none()
+    }
+
+    pub(super) fn watch(&mut self) -> HeapView {
+        self.watched_until = Some(Instant::now() + WATCHED_FOR);
+        HeapView {
+            blocks: self.can_be_shown().then(|| self.heap.map().collect()),
+            young_bytes: self.heap.young_bytes() + self.unplaced(),
+            old_bytes: self.heap.old_bytes(),
+            external_bytes: self.heap.external_bytes(),
+            under_way: match self.heap.phase() {
+                Phase::Marking => Some("marking".into()),
+                Phase::Sweeping => Some("sweeping".into()),
+                _ => None,
+            },
+        }
+    }
+}

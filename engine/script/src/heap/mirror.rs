@@ -1,0 +1,243 @@
+//! `gc.mirror`: a cell for each of boa's boxes and strings, with the same size and the same edges.
+//!
+//! boa tells nobody of a birth or a write. So the mirror is brought up to date before each pause:
+//! what has survived becomes a cell, the rest of what script has allocated becomes garbage in new
+//! space, and each edge that has changed is written through the barrier.
+
+use std::time::Duration;
+
+use boa_engine::JsString;
+use browserlab_gc::{self as gc, Address, Handle, Kind, Layout, Strength};
+use browserlab_profile::heap::Moment;
+use browserlab_protocol::heap::Sort;
+use rustc_hash::FxHashMap;
+
+use super::boxes::{BoaBox, Bookmark, string_address};
+use super::graph::{Graph, Place};
+use super::objects::{Reader, string_bytes};
+use crate::memory::meter;
+use crate::page::page;
+
+/// Ids below this are for a snapshot's groups of roots.
+const FIRST_ID: u32 = 3;
+/// The allocation timeline starts this fine, and gets coarser as it gets long.
+const MOMENT_SPACING: Duration = Duration::from_millis(20);
+const MAX_MOMENTS: usize = 2048;
+
+#[derive(Clone, Copy)]
+struct Twin {
+    id: u32,
+    /// Weak, unless boa has its box for a root.
+    handle: Handle,
+}
+
+struct StringTwin {
+    twin: Twin,
+    /// Held so that no other string can take its address.
+    _text: JsString,
+    is_seen: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Mirror {
+    /// Those of the last graph, in its order.
+    boxes: Vec<(BoaBox, Twin)>,
+    /// Whatever is after this in boa's list is new.
+    end: Option<Bookmark>,
+    strings: FxHashMap<usize, StringTwin>,
+    last_id: u32,
+    /// Script's meter at the last update.
+    placed: usize,
+    moments: Vec<Moment>,
+    /// Moments whose last id is not known yet.
+    bookmarks: Vec<(Bookmark, Moment)>,
+}
+
+impl Mirror {
+    /// What script has allocated that the heap has not been told of.
+    pub(super) fn unplaced(&self) -> usize {
+        meter::script_bytes().saturating_sub(self.placed)
+    }
+
+    pub(super) fn id(&self, place: Place) -> u32 {
+        self.boxes[place as usize].1.id
+    }
+
+    pub(super) fn string_id(&self, address: usize) -> Option<u32> {
+        Some(self.strings.get(&address)?.twin.id)
+    }
+
+    pub(super) fn moments(&self) -> Vec<Moment> {
+        self.moments.clone()
+    }
+
+    fn now(&self) -> Moment {
+        Moment {
+            time: page().clock.now(),
+            last_id: self.last_id,
+            allocated: meter::script_bytes() as u64,
+        }
+    }
+
+    /// Notes the time, so that the objects before and after it can be told apart.
+    pub(super) fn mark_time(&mut self) {
+        let (now, last) =
+            (self.now(), self.bookmarks.last().map(|(_, moment)| moment).or(self.moments.last()));
+        if last.is_none_or(|last| {
+            now.allocated > last.allocated && now.time >= last.time + MOMENT_SPACING
+        }) {
+            thin_out(&mut self.bookmarks);
+            self.bookmarks.push((Bookmark::new(), now));
+        }
+    }
+
+    /// Returns the graph that the heap now mirrors.
+    pub(super) fn update(&mut self, heap: &mut gc::Heap) -> Graph {
+        let mut graph = Graph::take(&[]);
+        let _span = browserlab_trace::Stage::Census.begin();
+        let before = heap.totals().allocated;
+        let strings = self.make_cells(&graph, heap);
+        self.write_edges(&graph, &strings, heap);
+        heap.allocate_garbage(self.unplaced().saturating_sub(heap.totals().allocated - before));
+        self.strings.retain(|_, string| {
+            if !string.is_seen {
+                heap.release(string.twin.handle);
+            }
+            std::mem::take(&mut string.is_seen)
+        });
+        thin_out(&mut self.moments);
+        self.moments.push(self.now());
+        (self.placed, self.end) = (meter::script_bytes(), graph.end.take());
+        graph
+    }
+
+    /// Gives each box a cell that is large enough. Returns the cells of the strings that boxes hold.
+    fn make_cells(&mut self, graph: &Graph, heap: &mut gc::Heap) -> Vec<(Place, Address)> {
+        let old_count =
+            self.end.as_ref().and_then(|end| graph.place_of(end.get())).map_or(0, |end| end + 1);
+        let mut earlier = std::mem::take(&mut self.boxes).into_iter();
+        let mut bookmarks = std::mem::take(&mut self.bookmarks).into_iter().peekable();
+        let (mut reader, mut strings, mut sorts) =
+            (Reader::default(), Vec::new(), page().heap.sorts.borrow_mut());
+        for (place, &one) in (0..).zip(graph.boxes()) {
+            // Both lists are oldest first, so whatever has to be skipped to find a survivor has died.
+            let known = (place < old_count).then(|| {
+                earlier.find_map(|(address, twin)| {
+                    if address != one {
+                        heap.release(twin.handle);
+                    }
+                    (address == one).then_some(twin)
+                })
+            });
+            if let Some((_, moment)) = bookmarks.next_if(|(bookmark, _)| bookmark.get() == one) {
+                self.moments.push(Moment { last_id: self.last_id, ..moment });
+            }
+            let first_string = strings.len();
+            let storage = sorts.object(one).map_or(0, |object| {
+                reader.values(&object, |_, value| match value.as_object() {
+                    Some(object) => sorts.learn(&object),
+                    None => strings.extend(
+                        value
+                            .as_string()
+                            .and_then(|text| Some((place, self.string_cell(text, heap)?))),
+                    ),
+                })
+            });
+            let slots = (graph.edges(place).len() + strings.len() - first_string) as u32;
+            let layout = self.layout(sorts.of(one), slots, one.bytes() + storage);
+            let twin = match known.flatten() {
+                Some(twin) => grow(twin, layout, heap),
+                None => self.new_twin(layout, heap),
+            };
+            heap.set_strength(
+                twin.handle,
+                if graph.is_root(place) { Strength::Strong } else { Strength::Weak },
+            );
+            self.boxes.push((one, twin));
+        }
+        strings
+    }
+
+    fn layout(&self, sort: Sort, slots: u32, bytes: usize) -> Layout {
+        let kind = match sort {
+            Sort::String => Kind::Data,
+            Sort::Shape => Kind::Map,
+            Sort::Code => Kind::Code,
+            Sort::System if slots <= 1 => Kind::Cell,
+            // The realm is old from the start, as what V8 loads from its start-up snapshot is.
+            _ if self.end.is_none() => Kind::Native,
+            _ => Kind::Object,
+        };
+        Layout { kind, slots, bytes, tag: sort.tag(0) }
+    }
+
+    fn new_twin(&mut self, layout: Layout, heap: &mut gc::Heap) -> Twin {
+        self.last_id = (self.last_id + 1).max(FIRST_ID);
+        let cell = heap.allocate(layout);
+        Twin { id: self.last_id, handle: heap.handle(cell, Strength::Weak) }
+    }
+
+    fn string_cell(&mut self, text: JsString, heap: &mut gc::Heap) -> Option<Address> {
+        let (address, layout) =
+            (string_address(&text)?, self.layout(Sort::String, 0, string_bytes(&text)));
+        let twin = match self.strings.get_mut(&address) {
+            Some(known) => {
+                known.is_seen = true;
+                grow(known.twin, layout, heap)
+            }
+            None => {
+                let twin = self.new_twin(layout, heap);
+                self.strings.insert(address, StringTwin { twin, _text: text, is_seen: true });
+                twin
+            }
+        };
+        heap.get(twin.handle)
+    }
+
+    fn write_edges(&self, graph: &Graph, strings: &[(Place, Address)], heap: &mut gc::Heap) {
+        let cells = Vec::from_iter(self.boxes.iter().filter_map(|(_, twin)| heap.get(twin.handle)));
+        let mut strings = strings.iter().peekable();
+        for (place, &cell) in (0..).zip(&cells) {
+            let held = std::iter::from_fn(|| {
+                strings.next_if(|(holder, _)| *holder == place).map(|(_, cell)| *cell)
+            });
+            let mut targets =
+                graph.edges(place).iter().map(|&target| cells[target as usize]).chain(held);
+            for slot in 0..heap.layout(cell).slots {
+                let target = targets.next();
+                if heap.read(cell, slot) != target {
+                    heap.write(cell, slot, target);
+                }
+            }
+        }
+    }
+}
+
+/// What has outgrown its cell gets a new one with room to spare, as an array's storage does in V8.
+fn grow(twin: Twin, wanted: Layout, heap: &mut gc::Heap) -> Twin {
+    let spare = match heap.get(twin.handle).map(|cell| heap.layout(cell)) {
+        Some(has)
+            if has.slots >= wanted.slots
+                && has.bytes >= wanted.bytes
+                && has.bytes / 4 <= wanted.bytes =>
+        {
+            return twin;
+        }
+        Some(_) => wanted.slots / 2,
+        None => 0,
+    };
+    let cell = heap.allocate(Layout {
+        slots: wanted.slots + spare,
+        bytes: wanted.bytes + spare as usize * 8,
+        ..wanted
+    });
+    heap.redirect(twin.handle, cell);
+    twin
+}
+
+/// Drops every other one of a list that has grown long, but never its first.
+fn thin_out<T>(moments: &mut Vec<T>) {
+    if moments.len() >= MAX_MOMENTS {
+        *moments = std::mem::take(moments).into_iter().step_by(2).collect();
+    }
+}

@@ -1,0 +1,136 @@
+//! What is always in the heap: DOM wrappers, WebGL's contexts and objects, and buffers.
+//!
+//! Each is a root until boa drops it. From then on it is garbage that a collection has yet to find.
+
+use std::cell::RefCell;
+
+use browserlab_gc::{self as gc, Handle, Kind, Layout, Strength, WeakTable};
+use browserlab_protocol::heap::Sort;
+use rustc_hash::FxHashMap;
+
+use super::collector;
+use crate::memory::meter::{self, BufferEvent};
+
+/// About what boa's box for an object takes, and what the document's arena has for a node.
+const WRAPPER_BYTES: usize = 96;
+const NODE_BYTES: usize = 160;
+
+thread_local!(static DROPPED: RefCell<Vec<(Handle, Sort)>> = const { RefCell::new(Vec::new()) });
+
+/// Goes inside an object of boa's, and has a cell for as long as that lives.
+pub(crate) struct Resident(Handle, Sort);
+
+impl Resident {
+    pub(crate) fn node() -> Self {
+        let collector = &mut *collector();
+        Self(collector.residents.add_node(&mut collector.heap), Sort::Node)
+    }
+
+    /// An object of WebGL.
+    pub(crate) fn buffer() -> Self {
+        Self(add(Kind::Object, Sort::Buffer, 0, &mut collector().heap), Sort::Buffer)
+    }
+
+    /// As in Chrome, its native half is old from the start, so only a major collection finds it dead.
+    pub(crate) fn context() -> Self {
+        Self(add(Kind::Native, Sort::Context, 0, &mut collector().heap), Sort::Context)
+    }
+
+    /// It holds until the collection that finds this dead.
+    pub(crate) fn handle(&self) -> Handle {
+        self.0
+    }
+}
+
+/// boa drops things in the middle of our collections, when the heap is borrowed.
+impl Drop for Resident {
+    fn drop(&mut self) {
+        DROPPED.with_borrow_mut(|dropped| dropped.push((self.0, self.1)));
+    }
+}
+
+/// Says how much memory a buffer or a context has on the GPU.
+pub(crate) fn set_external_bytes(resident: Handle, bytes: usize) {
+    collector().heap.set_finalizer(resident, bytes);
+}
+
+fn add(kind: Kind, sort: Sort, external_bytes: usize, heap: &mut gc::Heap) -> Handle {
+    let cell = heap.allocate(Layout { kind, slots: 0, bytes: WRAPPER_BYTES, tag: sort.tag(0) });
+    let handle = heap.handle(cell, Strength::Strong);
+    heap.set_finalizer(handle, external_bytes);
+    handle
+}
+
+pub(super) struct Residents {
+    /// With a mirror, wrappers get their cells from that.
+    makes_wrappers: bool,
+    /// Every node, as Blink keeps those that might have events pending.
+    nodes: WeakTable,
+    nodes_made: u32,
+    live_nodes: usize,
+    /// MODEL: one word of a stack frame that is never overwritten. It has what the last function to
+    /// use that place left there, which was the one that adds to the table of nodes. See Logvinov's
+    /// account of Blink's collector and Speedometer.
+    pub(super) stale_word: u64,
+    buffers: FxHashMap<usize, Handle>,
+    buffer_events: Vec<BufferEvent>,
+}
+
+impl Residents {
+    pub(super) fn new(heap: &mut gc::Heap, makes_wrappers: bool) -> Self {
+        let (buffers, buffer_events) = Default::default();
+        Self {
+            makes_wrappers,
+            nodes: WeakTable::new(heap),
+            nodes_made: 0,
+            live_nodes: 0,
+            stale_word: 0,
+            buffers,
+            buffer_events,
+        }
+    }
+
+    /// The wrapper is born young, and points to the node, which is old.
+    fn add_node(&mut self, heap: &mut gc::Heap) -> Handle {
+        (self.nodes_made, self.live_nodes) = (self.nodes_made.wrapping_add(1), self.live_nodes + 1);
+        let tag = Sort::Node.tag(self.nodes_made);
+        let mut held =
+            heap.allocate(Layout { kind: Kind::Native, slots: 0, bytes: NODE_BYTES, tag });
+        self.nodes.insert(heap, held, None);
+        self.stale_word = self.nodes.backing(heap).to_bits();
+        if self.makes_wrappers {
+            let wrapper =
+                heap.allocate(Layout { kind: Kind::Object, slots: 1, bytes: WRAPPER_BYTES, tag });
+            heap.write(wrapper, 0, Some(held));
+            held = wrapper;
+        }
+        heap.handle(held, Strength::Strong)
+    }
+
+    /// Tells the heap of the births and deaths since the last call.
+    pub(super) fn catch_up(&mut self, heap: &mut gc::Heap) {
+        meter::swap_buffer_events(&mut self.buffer_events);
+        for (address, bytes) in self.buffer_events.drain(..) {
+            let dead = match bytes {
+                Some(bytes) => {
+                    self.buffers.insert(address, add(Kind::Data, Sort::Buffer, bytes, heap))
+                }
+                None => self.buffers.remove(&address),
+            };
+            dead.into_iter().for_each(|handle| heap.set_strength(handle, Strength::Weak));
+        }
+        for (handle, sort) in DROPPED.take() {
+            if sort == Sort::Node {
+                self.live_nodes -= 1;
+                heap.release(handle);
+            } else {
+                heap.set_strength(handle, Strength::Weak);
+            }
+        }
+    }
+
+    /// The nodes that script has dropped and that are still in the heap.
+    pub(super) fn dead_nodes(&self, heap: &gc::Heap) -> usize {
+        self.nodes.iter(heap).count() - self.live_nodes
+    }
+}

@@ -1,0 +1,163 @@
+//! A heap snapshot: boa's graph, with the names that script has for its edges.
+
+use boa_engine::builtins::array_buffer::ArrayBuffer;
+use boa_engine::{JsObject, JsString, JsValue};
+use browserlab_profile::heap::{Builder, Label, NodeIndex, NodeKind, Snapshot};
+use browserlab_protocol::heap::Sort;
+use rustc_hash::FxHashMap;
+
+use super::boxes::{BoaBox, string_address};
+use super::graph::{Graph, Place};
+use super::mirror::Mirror;
+use super::objects::{self, Key, Reader};
+use super::sorts::Sorts;
+use crate::dom;
+use crate::page::page;
+
+/// The root and two groups of roots come before the boxes, and the strings after them.
+const FIRST_BOX: NodeIndex = 3;
+const MAX_NAME_UNITS: usize = 200;
+
+struct Writer<'a> {
+    graph: &'a Graph,
+    mirror: &'a Mirror,
+    sorts: &'a Sorts,
+    out: Builder,
+    reader: Reader,
+    strings: Vec<(JsString, u32)>,
+    string_nodes: FxHashMap<usize, NodeIndex>,
+    constructors: FxHashMap<Option<BoaBox>, String>,
+    /// For each box, the last one that has been given a named edge to it.
+    named_from: Vec<Option<Place>>,
+}
+
+/// `variables` are those of the global scope that are no properties of `global`.
+pub(super) fn take(
+    graph: &Graph,
+    mirror: &Mirror,
+    global: &JsObject,
+    variables: &[(String, JsValue)],
+) -> Snapshot {
+    let (out, reader, strings, string_nodes, constructors) = Default::default();
+    let (sorts, named_from) = (&page().heap.sorts.borrow(), vec![None; graph.boxes().len()]);
+    let mut writer = Writer {
+        graph,
+        mirror,
+        sorts,
+        out,
+        reader,
+        strings,
+        string_nodes,
+        constructors,
+        named_from,
+    };
+    writer.add_roots(global, variables);
+    for (place, &one) in (0..).zip(graph.boxes()) {
+        match sorts.object(one) {
+            Some(object) => writer.add_object(place, &object, object == *global),
+            None => writer.add_other(place, one),
+        }
+        writer.add_unnamed_edges(place);
+    }
+    for (text, id) in &writer.strings {
+        let shown = String::from_utf16_lossy(&Vec::from_iter(text.iter().take(MAX_NAME_UNITS)));
+        writer.out.node(NodeKind::String, &shown, *id, objects::string_bytes(text) as u64);
+    }
+    writer.out.finish(mirror.moments())
+}
+
+impl Writer<'_> {
+    fn add_roots(&mut self, global: &JsObject, variables: &[(String, JsValue)]) {
+        self.out.node(NodeKind::Synthetic, "", 0, 0);
+        let roots = self.node_of(&global.clone().into()).into_iter().chain([1, 2]);
+        (1..).zip(roots).for_each(|(index, node)| self.out.edge(Label::Element(index), node));
+        self.out.node(NodeKind::Synthetic, "(global variables)", 1, 0);
+        for (name, value) in variables {
+            self.node_of(value)
+                .into_iter()
+                .for_each(|node| self.out.edge(Label::Variable(name), node));
+        }
+        self.out.node(NodeKind::Synthetic, "(GC roots)", 2, 0);
+        let held =
+            (0..self.graph.boxes().len() as Place).filter(|&place| self.graph.is_root(place));
+        (1..)
+            .zip(held)
+            .for_each(|(index, place)| self.out.edge(Label::Element(index), FIRST_BOX + place));
+    }
+
+    fn node_of(&mut self, value: &JsValue) -> Option<NodeIndex> {
+        if let Some(object) = value.as_object() {
+            return Some(FIRST_BOX + self.graph.place_of(BoaBox::of(&object))?);
+        }
+        let text = value.as_string()?;
+        let address = string_address(&text)?;
+        let id = self.mirror.string_id(address)?;
+        Some(*self.string_nodes.entry(address).or_insert_with(|| {
+            self.strings.push((text, id));
+            FIRST_BOX + (self.graph.boxes().len() + self.strings.len() - 1) as NodeIndex
+        }))
+    }
+
+    fn add_object(&mut self, place: Place, object: &JsObject, is_global: bool) {
+        let (mut reader, mut edges) = (std::mem::take(&mut self.reader), Vec::new());
+        let storage = reader.values(object, |key, value| {
+            edges.extend(self.node_of(value).map(|node| match key {
+                Key::Name(name) => (Ok(name.to_string()), node),
+                Key::Index(index) => (Err(Label::Element(index)), node),
+                Key::Entry => (Err(Label::Internal("entry")), node),
+            }));
+        });
+        self.reader = reader;
+        let contents =
+            object.downcast_ref::<ArrayBuffer>().and_then(|buffer| Some(buffer.data()?.len()));
+        let bytes = self.graph.boxes()[place as usize].bytes() + storage + contents.unwrap_or(0);
+        let (kind, name) =
+            if is_global { (NodeKind::Object, "Window".into()) } else { self.name(object) };
+        self.out.node(kind, &name, self.mirror.id(place), bytes as u64);
+        for (label, node) in &edges {
+            self.out.edge(label.as_deref().map_or_else(|label| *label, Label::Property), *node);
+            self.named_from
+                .get_mut((node - FIRST_BOX) as usize)
+                .into_iter()
+                .for_each(|from| *from = Some(place));
+        }
+    }
+
+    fn name(&mut self, object: &JsObject) -> (NodeKind, String) {
+        if object.is_callable() {
+            return (NodeKind::Closure, objects::name_of(object).unwrap_or_default());
+        }
+        let prototype = object.try_borrow().ok().and_then(|inner| inner.prototype());
+        let known = self.constructors.entry(prototype.as_ref().map(BoaBox::of));
+        let name = known.or_insert_with(|| objects::constructor_name(prototype));
+        let is_detached = dom::node_of(&object.clone().into())
+            .is_some_and(|node| !page().document().is_connected(node));
+        (NodeKind::Object, if is_detached { format!("Detached {name}") } else { name.clone() })
+    }
+
+    fn add_other(&mut self, place: Place, one: BoaBox) {
+        let (kind, name) = match (self.sorts.of(one), one.as_code()) {
+            (_, Some(code)) => (NodeKind::Code, code.name().to_std_string_lossy()),
+            (Sort::Shape, _) => (NodeKind::Shape, "system / Map".into()),
+            (Sort::Scope, _) => (NodeKind::Object, "system / Context".into()),
+            _ => (NodeKind::Hidden, "(system)".into()),
+        };
+        self.out.node(kind, &name, self.mirror.id(place), one.bytes() as u64);
+    }
+
+    fn add_unnamed_edges(&mut self, place: Place) {
+        let is_scope = self.sorts.of(self.graph.boxes()[place as usize]) == Sort::Scope;
+        for &target in self.graph.edges(place) {
+            let name = match self.sorts.of(self.graph.boxes()[target as usize]) {
+                Sort::Shape => "map",
+                Sort::Code => "code",
+                Sort::Scope => "context",
+                _ if is_scope => "captured",
+                _ => "internal",
+            };
+            if self.named_from[target as usize] != Some(place) {
+                self.out.edge(Label::Internal(name), FIRST_BOX + target);
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What the allocator tells the simulated heap: how much script allocates, and each buffer's birth
+//! and death.
+
+use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
+
+/// A buffer's address, with its size as it is born and `None` as it dies.
+pub(crate) type BufferEvent = (usize, Option<usize>);
+
+thread_local! {
+    static IS_SCRIPT: Cell<bool> = const { Cell::new(false) };
+    static SCRIPT_BYTES: Cell<usize> = const { Cell::new(0) };
+    /// Only the main thread has a list. A destructor could not be registered from inside the allocator.
+    static BUFFERS: ManuallyDrop<RefCell<Option<Vec<BufferEvent>>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+}
+
+/// Says whose allocations these are, until it is dropped.
+pub(crate) struct Account(bool);
+
+impl Account {
+    /// boa's, on behalf of script.
+    pub(crate) fn script() -> Self {
+        Self(IS_SCRIPT.replace(true))
+    }
+
+    /// Our own. A browser's would not be in the JavaScript heap either.
+    pub(crate) fn engine() -> Self {
+        Self(IS_SCRIPT.replace(false))
+    }
+}
+
+impl Drop for Account {
+    fn drop(&mut self) {
+        IS_SCRIPT.set(self.0);
+    }
+}
+
+/// All that has ever been allocated for script, but for the bytes of buffers.
+pub(crate) fn script_bytes() -> usize {
+    SCRIPT_BYTES.get()
+}
+
+/// Takes back what was allocated only because script is being watched.
+pub(crate) fn refund(bytes: usize) {
+    SCRIPT_BYTES.set(SCRIPT_BYTES.get().saturating_sub(if IS_SCRIPT.get() { bytes } else { 0 }));
+}
+
+/// Exchanges `events` for those since the last call. There are none before the first.
+pub(crate) fn swap_buffer_events(events: &mut Vec<BufferEvent>) {
+    BUFFERS.with(|list| std::mem::swap(list.borrow_mut().get_or_insert_default(), events));
+}
+
+#[inline]
+pub(super) fn note_allocation(bytes: usize) {
+    if IS_SCRIPT.get() {
+        SCRIPT_BYTES.set(SCRIPT_BYTES.get() + bytes);
+    }
+}
+
+/// The list is no buffer, so its growing does not come back here.
+pub(super) fn note_buffer(block: *mut u8, bytes: Option<usize>) {
+    let _account = Account::engine();
+    BUFFERS.with(|list| {
+        list.borrow_mut().iter_mut().for_each(|list| list.push((block.addr(), bytes)))
+    });
+}

@@ -1,0 +1,217 @@
+//! The limit on active contexts, after sections 3.4 to 3.6 of Croonen's thesis.
+//!
+//! A context holds its slot until it is lost or a major collection finds it dead. Nothing ties the
+//! limit to the collector, so garbage can push out a context that is still in use.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use boa_engine::{Context, JsObject};
+use browserlab_gc::{Cause, Handle};
+use browserlab_protocol::Eviction;
+use browserlab_protocol::heap::{ContextView, Fate};
+use browserlab_protocol::message::Output;
+use browserlab_trace::{self as trace, Category};
+
+use super::context::{Gl, Origin};
+use super::drawing_buffer::DrawingBuffer;
+use super::loss::{self, Loss};
+use crate::page::page;
+use crate::webidl::Native;
+use crate::{dom, heap};
+
+/// Chrome's words, whichever context it is that goes.
+const WARNING: &str = "WARNING: Too many active WebGL contexts. Oldest context will be lost.";
+const MAX_WARNINGS: u32 = 100;
+
+struct Slot {
+    origin: Origin,
+    /// The context's cell in the heap.
+    cell: Handle,
+    /// Held even if script has dropped it, since it can still get an event. `None` from when a major
+    /// collection has begun that will find it dead.
+    gl: Option<JsObject<Gl>>,
+    /// What makes a slot scarce.
+    buffer: Rc<DrawingBuffer>,
+}
+
+#[derive(Default)]
+pub(crate) struct Slots {
+    /// In the order in which they were taken.
+    taken: RefCell<Vec<Slot>>,
+    pub(super) contexts_made: Cell<u32>,
+    /// Counts up, to say which context has sent commands last.
+    flushes: Cell<u64>,
+    evictions: Cell<u32>,
+}
+
+fn slots() -> &'static RefCell<Vec<Slot>> {
+    &page().contexts.taken
+}
+
+fn is_full() -> bool {
+    slots().borrow().len() >= page().config().webgl_max_contexts as usize
+}
+
+/// Every context that boa has not freed, lost ones too, in order of creation.
+pub(super) fn all_contexts() -> Vec<Native<Gl>> {
+    let mut all = Vec::from_iter(
+        dom::same_objects("webgl")
+            .into_iter()
+            .filter_map(|gl| gl.downcast().ok().map(Native::<Gl>)),
+    );
+    all.sort_by_key(|gl| gl.get().origin.number);
+    all
+}
+
+/// MODEL: commands are flushed in their order when the task ends, so sending one counts as flushing.
+pub(super) fn note_flush(buffer: &DrawingBuffer) {
+    let flushes = &page().contexts.flushes;
+    flushes.update(|count| count + 1);
+    buffer.last_flush.set(flushes.get());
+}
+
+/// Gives `gl` a slot, at another context's cost if need be.
+pub(super) fn take(gl: &Native<Gl>) {
+    if is_full() && page().config().webgl_collect_before_evict {
+        heap::collect(Cause::ResourceLimit);
+    }
+    if let Some(victim) = next_victim().filter(|_| is_full()) {
+        evict(victim);
+    }
+    let (held, gl) = (gl.0.clone(), gl.get());
+    note_flush(&gl.drawing_buffer);
+    slots().borrow_mut().push(Slot {
+        origin: gl.origin.clone(),
+        cell: gl.resident.handle(),
+        gl: Some(held),
+        buffer: gl.drawing_buffer.clone(),
+    });
+}
+
+pub(super) fn release(gl: &Gl) {
+    slots().borrow_mut().retain(|slot| slot.origin.number != gl.origin.number);
+}
+
+fn next_victim() -> Option<usize> {
+    let slots = slots().borrow();
+    (0..slots.len()).min_by_key(|&index| match page().config().webgl_eviction {
+        Eviction::Oldest => 0,
+        Eviction::LeastRecentlyFlushed => slots[index].buffer.last_flush.get(),
+    })
+}
+
+/// For each slot, whether script can still reach its context.
+fn in_use() -> Vec<bool> {
+    let slots = slots().borrow();
+    let mut answers =
+        heap::reachable(&Vec::from_iter(slots.iter().filter_map(|slot| slot.gl.as_ref())))
+            .into_iter();
+    slots.iter().map(|slot| slot.gl.is_some() && answers.next() == Some(true)).collect()
+}
+
+fn evict(index: usize) {
+    let is_reachable = in_use()[index];
+    let Slot { origin, gl, .. } = slots().borrow_mut().remove(index);
+    let args = [
+        ("reachable", is_reachable.into()),
+        ("context", origin.number.into()),
+        ("createdAt", origin.line.as_str().into()),
+    ];
+    trace::instant(Category::Canvas, "WebGLContextEvicted", &args);
+    let evictions = &page().contexts.evictions;
+    if evictions.replace(evictions.get().saturating_add(1)) < MAX_WARNINGS {
+        page().host.output(Output::Warning(WARNING.into()));
+    }
+    if let Some(gl) = gl.map(Native) {
+        gl.get_mut().is_evicted = true;
+        loss::lose(gl);
+    }
+}
+
+/// Runs `collect` with no slot holding its context, so that boa can free those that script has dropped.
+pub(crate) fn letting_go(collect: impl FnOnce()) {
+    let held = Vec::from_iter(
+        slots().borrow_mut().iter_mut().map(|slot| slot.gl.take().map(|gl| heap::address_of(&gl))),
+    );
+    collect();
+    if held.is_empty() {
+        return;
+    }
+    // A context may be borrowed by the call that has set this off, so it is known by its address.
+    let survivors = dom::same_objects("webgl");
+    for (slot, address) in slots().borrow_mut().iter_mut().zip(held) {
+        let survivor = survivors.iter().find(|gl| Some(heap::address_of(gl)) == address);
+        slot.gl = survivor.and_then(|gl| gl.clone().downcast().ok());
+    }
+}
+
+/// A collection has found `cell` dead. If that was a context's, its slot is free for one that was evicted.
+pub(crate) fn note_collected(cell: Handle) {
+    let mut slots = slots().borrow_mut();
+    if let Some(index) = slots.iter().position(|slot| slot.cell == cell) {
+        slots.remove(index);
+        page().scheduler.borrow_mut().queue(restore_evicted);
+    }
+}
+
+fn restore_evicted(_: &mut Context) {
+    let is_waiting = |gl: &Native<Gl>| {
+        gl.get().is_evicted && gl.get().loss == Some(Loss::Restorable) && !gl.get().gpu().is_lost()
+    };
+    all_contexts()
+        .into_iter()
+        .find(is_waiting)
+        .filter(|_| !is_full())
+        .into_iter()
+        .for_each(loss::restore);
+}
+
+/// For the lab.
+pub(crate) fn describe_contexts() -> Vec<ContextView> {
+    let view = |origin: &Origin, fate, is_next_victim, chain| ContextView {
+        number: origin.number,
+        created_at: origin.line.clone(),
+        fate,
+        is_next_victim,
+        chain,
+    };
+    let (in_use, victim) =
+        (if slots().borrow().is_empty() { Vec::new() } else { in_use() }, next_victim());
+    let mut views = Vec::from_iter(slots().borrow().iter().enumerate().map(|(index, slot)| {
+        let fate = if in_use[index] { Fate::InUse } else { Fate::Uncollected };
+        view(&slot.origin, fate, victim == Some(index), chain(fate, &slot.buffer))
+    }));
+    let all = all_contexts();
+    let lost =
+        all.iter().map(Native::get).filter(|gl| gl.is_lost() && gl.loss != Some(Loss::Restoring));
+    views.extend(
+        lost.map(|gl| view(&gl.origin, Fate::Lost, false, chain(Fate::Lost, &gl.drawing_buffer))),
+    );
+    views
+}
+
+fn chain(fate: Fate, buffer: &DrawingBuffer) -> Vec<String> {
+    let (size, kilobytes) = (buffer.size(), buffer.bytes() / 1000);
+    let [wrapper, native] = match fate {
+        Fate::InUse => ["script can reach it", "kept alive by its wrapper"],
+        Fate::Uncollected => {
+            ["script can no longer reach it", "dead, but only a major collection can find that out"]
+        }
+        Fate::Lost => ["every call on it does nothing", "it has given up its slot"],
+    };
+    let held = (fate != Fate::Lost).then(|| {
+        [
+            "Slot: held by the native context".into(),
+            format!(
+                "Drawing buffer: {}x{}, {kilobytes} kB in the GPU process",
+                size.width, size.height
+            ),
+        ]
+    });
+    let wrappers = [
+        format!("Script wrapper, a WebGLRenderingContext: {wrapper}"),
+        format!("Native context, in old space: {native}"),
+    ];
+    wrappers.into_iter().chain(held.into_iter().flatten()).collect()
+}

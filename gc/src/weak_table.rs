@@ -1,0 +1,94 @@
+//! A hash table whose entries live only as long as their keys.
+
+use crate::{Address, Handle, Heap, Kind, Layout, Strength};
+
+const MIN_ENTRIES: usize = 8;
+/// In the place of a key that has been collected. A search must go on past it.
+const ERASED: u64 = 1;
+
+/// Maps cells to cells. A value is kept alive by its key, and a key by nothing.
+///
+/// Only a major collection drops entries. A scavenge takes them all for alive, as V8's did in 2014.
+#[derive(Debug, Clone)]
+pub struct WeakTable {
+    /// A cell with a key and a value for each entry.
+    backing: Handle,
+    /// The entries that are not empty, erased ones included.
+    used: usize,
+}
+
+impl WeakTable {
+    /// An empty table, which is a root.
+    pub fn new(heap: &mut Heap) -> Self {
+        let backing = allocate_backing(heap, MIN_ENTRIES);
+        Self { backing: heap.handle(backing, Strength::Strong), used: 0 }
+    }
+
+    /// Where its entries are, until it grows.
+    pub fn backing(&self, heap: &Heap) -> Address {
+        heap.get(self.backing).expect("a strong handle keeps its cell")
+    }
+
+    /// Adds an entry, or replaces the value of one.
+    pub fn insert(&mut self, heap: &mut Heap, key: Address, value: Option<Address>) {
+        if self.used * 2 >= heap.entries(self.backing(heap)).len() {
+            self.rebuild(heap);
+        }
+        let (backing, entry) = self.find(heap, key);
+        self.used += usize::from(heap.read(backing, entry).is_none());
+        heap.write(backing, entry, Some(key));
+        heap.write(backing, entry + 1, value);
+    }
+
+    /// The value of `key`.
+    pub fn get(&self, heap: &Heap, key: Address) -> Option<Address> {
+        let (backing, entry) = self.find(heap, key);
+        heap.read(backing, entry + 1)
+    }
+
+    /// Every key, with its value.
+    pub fn iter(&self, heap: &Heap) -> impl Iterator<Item = (Address, Option<Address>)> {
+        let backing = self.backing(heap);
+        heap.entries(backing).filter_map(move |entry| {
+            Some((heap.read(backing, entry)?, heap.read(backing, entry + 1)))
+        })
+    }
+
+    /// The entry that has `key`, or else the empty one where it would go. Addresses change, so
+    /// the hash is of the key's tag.
+    fn find(&self, heap: &Heap, key: Address) -> (Address, u32) {
+        let backing = self.backing(heap);
+        let (cell, hash) =
+            (heap.memory.cell(backing), heap.layout(key).tag.wrapping_mul(0x9e37_79b9));
+        let mut entry = ((u64::from(hash) * u64::from(cell.slots() / 2)) >> 32) as u32 * 2;
+        while ![0, key.to_bits()].contains(&cell.bits(entry)) {
+            entry = (entry + 2) % cell.slots();
+        }
+        (backing, entry)
+    }
+
+    fn rebuild(&mut self, heap: &mut Heap) {
+        let entries = Vec::from_iter(self.iter(heap));
+        let backing = allocate_backing(heap, (entries.len() * 4).max(MIN_ENTRIES));
+        heap.redirect(self.backing, backing);
+        self.used = 0;
+        entries.into_iter().for_each(|(key, value)| self.insert(heap, key, value));
+    }
+}
+
+fn allocate_backing(heap: &mut Heap, entries: usize) -> Address {
+    heap.allocate(Layout { kind: Kind::Table, slots: entries as u32 * 2, bytes: 0, tag: 0 })
+}
+
+impl Heap {
+    /// The slots of `table` that hold keys. Each one's value is in the next.
+    pub(crate) fn entries(&self, table: Address) -> impl ExactSizeIterator<Item = u32> + use<> {
+        (0..self.memory.cell(table).slots()).step_by(2)
+    }
+
+    pub(crate) fn erase_entry(&mut self, table: Address, entry: u32) {
+        let mut table = self.memory.cell_mut(table);
+        table.set_bits(entry, ERASED);
+        table.set_slot(entry + 1, None);
+    }
+}

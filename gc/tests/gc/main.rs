@@ -1,0 +1,4 @@
+//! The collector, against plain reachability.
+
+mod behaviour;
+mod random;

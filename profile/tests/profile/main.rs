@@ -1,0 +1,5 @@
+//! The analyses, against their definitions.
+
+mod cpu;
+mod heap;
+mod tiers;

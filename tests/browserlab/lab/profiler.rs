@@ -1,0 +1,25 @@
+use super::Window;
+use crate::support::Folder;
+
+#[test]
+fn a_profile_opens_from_either_end_and_the_caches_are_listed() {
+    let page = "<script>function inner(p) { return p.x } var point = { x: 1 };
+        function outer() { for (let i = 0; i < 1200; i++) inner(point) }</script><body onload='outer()'>";
+    let folder = Folder::with(&[("p.html", page)]);
+    let mut window = Window::showing(folder.path("p.html"));
+    window.click("Profiler");
+    window.click("Count and time every call");
+    window.click("Hidden classes");
+    window.wait_for("get .x in inner (p.html:1): monomorphic");
+    window.wait_for("inner: at call 1000, optimised");
+    window.click("Bottom-up");
+    window.click("Show the profile so far");
+    window.wait_for("Measured by the structural profiler");
+    window.click_row("inner (p.html:1): 1,200");
+    window.wait_for("outer (p.html:2): 1,200");
+    window.click("Top-down");
+    window.click_row("(anonymous) (p.html:2): 1");
+    window.wait_for("outer (p.html:2): 1,");
+    window.click("Flame chart");
+    window.wait_for("Drag to move");
+}
