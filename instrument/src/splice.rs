@@ -55,8 +55,10 @@ pub(crate) fn run(program: Node, source: &str, probes: Probes, first: u32) -> In
     let (mut cursor, mut ancestors, mut closings) = (program.walk(), Vec::new(), Vec::new());
     'walk: loop {
         let node = cursor.node();
-        let probes =
-            [splicer.for_role(node, cursor.field_name(), &ancestors), splicer.for_kind(node)];
+        let probes = [
+            splicer.for_role(node, cursor.field_name(), &ancestors),
+            splicer.for_kind(node, &ancestors),
+        ];
         closings.push(probes.map(|probe| {
             splicer.insert(probe.opening);
             probe.closing
@@ -108,7 +110,7 @@ impl Splicer<'_> {
                 let is_ended = names::text(*parent, self.source).ends_with(';');
                 Probe::around(node, format!("{LEAVE}(("), if is_ended { "))" } else { "));" })
             }
-            ("await_expression" | "yield_expression", _) if self.traces_calls => {
+            _ if self.traces_calls && is_pause(*parent, above) => {
                 Probe::around(node, format!("{LEAVE}("), ")")
             }
             _ => Probe::default(),
@@ -116,9 +118,9 @@ impl Splicer<'_> {
     }
 
     /// The probe that `node` gets wherever it is.
-    fn for_kind(&self, node: Node) -> Probe {
+    fn for_kind(&self, node: Node, ancestors: &[Node]) -> Probe {
         match node.kind() {
-            "await_expression" | "yield_expression" if self.traces_calls => {
+            _ if self.traces_calls && is_pause(node, ancestors) => {
                 Probe::around(node, format!("{PASS}("), ")")
             }
             "return_statement" if self.traces_calls && parts(node).is_empty() => {
@@ -151,6 +153,19 @@ impl Splicer<'_> {
             (_, false) => Probe::at(body.start_byte(), format!("{enter}?0:")),
         }
     }
+}
+
+/// In a function that cannot pause, `yield` and `await` are variables, though the grammar reads them alike.
+fn is_pause(node: Node, ancestors: &[Node]) -> bool {
+    let mark = match node.kind() {
+        "yield_expression" => "*",
+        "await_expression" => "async",
+        _ => return false,
+    };
+    let function = ancestors.iter().rfind(|above| FUNCTIONS.contains(&above.kind()));
+    function.is_some_and(|function| {
+        function.children(&mut function.walk()).any(|part| part.kind() == mark)
+    })
 }
 
 fn pass_before(statement: Node) -> Probe {

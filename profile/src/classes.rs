@@ -61,9 +61,10 @@ impl Site {
     /// Its state, and the numbers of the classes that it knows.
     pub fn describe(&self) -> String {
         let Cache::Knows(classes) = &self.cache else { return self.cache.state().into() };
-        let names = classes
-            .iter()
-            .map(|class| class.map_or("unshared".into(), |class| format!("#{class}")));
+        let names = classes.iter().map(|class| {
+            class
+                .map_or("a class that is unshared or collected".into(), |class| format!("#{class}"))
+        });
         format!("{} on {}", self.cache.state(), Vec::from_iter(names).join(", "))
     }
 }

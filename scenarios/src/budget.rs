@@ -98,6 +98,8 @@ pub struct Budget {
     begun: HashMap<u64, Timestamp>,
     /// Of all spans and measures, to find what a misspelt one may mean.
     names: BTreeSet<Arc<str>>,
+    /// The settings for layers of the trace that are off.
+    untraced: String,
 }
 
 /// Each limit of a [`Budget`] in words, and whether it held.
@@ -117,7 +119,8 @@ impl Budget {
         };
         let limits = parse(&read_text(file)?)
             .map_err(|cause| Error::bad_input(format!("{}: {cause}", file.display())))?;
-        Ok(Self { limits, begun: HashMap::new(), names: BTreeSet::new() })
+        let untraced = config.untraced_layers().join(" and ");
+        Ok(Self { limits, begun: HashMap::new(), names: BTreeSet::new(), untraced })
     }
 
     /// Takes in one event of the page's trace.
@@ -141,7 +144,7 @@ impl Budget {
     }
 
     /// A limit that cannot be checked counts as broken: on a name that never came up, unless it has
-    /// a `count`, or with `lost_events` missing from the trace.
+    /// a `count` and all is traced, or with `lost_events` missing from the trace.
     pub fn judge(mut self, lost_events: u64) -> Spending {
         let mut lines = Vec::from_iter(
             (lost_events > 0)
@@ -150,6 +153,13 @@ impl Budget {
         for limit in &mut self.limits {
             limit.times.sort_by(f64::total_cmp);
             let (name, count) = (limit.name(), limit.times.len() as u64);
+            if count == 0 && !self.untraced.is_empty() {
+                lines.push((
+                    false,
+                    format!("`{name}` cannot be checked with {} off", self.untraced),
+                ));
+                continue;
+            }
             if count == 0 && limit.count.is_none() {
                 let unknown = UnknownName::new(
                     "",

@@ -32,9 +32,9 @@ pub(crate) fn run(
     options.config.gc_mirror |= options.heap_snapshot;
     if options.config.profile_mode == ProfileMode::Off {
         options.config.profile_mode = match &profile_file {
-            Some(_) => ProfileMode::Sampling,
             // The model of tiers needs every call.
-            None if arguments.dump.contains(&Dump::HiddenClasses) => ProfileMode::Structural,
+            _ if arguments.dump.contains(&Dump::HiddenClasses) => ProfileMode::Structural,
+            Some(_) => ProfileMode::Sampling,
             None => ProfileMode::Off,
         };
     }

@@ -74,3 +74,11 @@ fn a_baseline_fails_a_run_only_if_that_is_worse() {
         .run("bench cold-start --baseline before/results.json")
         .expect(2, "it has no results of `cold-start`");
 }
+
+#[test]
+fn a_span_that_is_not_traced_cannot_keep_its_limit() {
+    let files = [("p.html", "<p>Text"), ("b.toml", "limits = [{ span = 'Layout', count = 0 }]")];
+    Folder::with(&files)
+        .run("run p.html --budget b.toml --set trace.rendering=false")
+        .expect(1, "`Layout` cannot be checked with trace.rendering off");
+}

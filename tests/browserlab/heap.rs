@@ -187,3 +187,20 @@ fn the_allocation_timeline_says_when_the_survivors_were_made() {
         .filter(|period| period.allocated > 100_000 && period.time.end.as_millis() >= 100);
     assert_eq!(Vec::from_iter(busy.map(|period| period.alive > 100_000)), [false, true, false]);
 }
+
+#[test]
+fn hashes_do_not_disturb_the_collections_of_a_virtual_run() {
+    let script = "const map = new Map; for (let i = 0; i < 8000; i++) { const key = {}; map.set(key, 1); if (i % 3) map.delete(key) }";
+    let [first, others @ ..] = [(); 3].map(|()| {
+        let ran = run_script(script, &[MIRROR, SMALL_NURSERY, ("clock", "virtual")]);
+        figures(&ran, "MinorGC", "usedHeapSizeBefore")
+    });
+    assert!(first.len() > 2 && others.iter().all(|other| *other == first), "{first:?} {others:?}");
+}
+
+#[test]
+fn a_weak_reference_holds_its_target_only_to_the_end_of_the_task() {
+    let script = "const weak = (() => new WeakRef({}))(), look = () => { gc(); console.log(typeof weak.deref()) };
+        look(); setTimeout(look)";
+    assert_eq!(run_script(script, &[EXPOSE]).console, ["object", "undefined"]);
+}

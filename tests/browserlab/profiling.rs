@@ -133,3 +133,9 @@ fn hidden_classes_and_caches_are_read_from_boa() {
         assert!(stdout.contains(expected), "{expected} in {stdout}");
     }
 }
+
+#[test]
+fn yield_and_await_may_be_variables() {
+    let script = "function f() { var yield = 5, await = 3; console.log(yield*2+1, await -1) } f()";
+    assert_eq!(run_script(script, &[("profile.mode", "structural")]).console, ["11 2"]);
+}

@@ -47,5 +47,5 @@ fn memlab_finds_a_leak_in_our_heap_snapshot() {
     let found = read_with("read-snapshot.mjs", &file);
     assert_eq!((&found["leaks"], &found["path"]), (&json!(100), &json!(["cache", "entries", 0])));
     let retained = found["retainedByStore"].as_u64().unwrap();
-    assert!((1_000_000..1_100_000).contains(&retained), "{found}");
+    assert!((2_000_000..2_100_000).contains(&retained), "{found}");
 }

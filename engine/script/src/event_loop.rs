@@ -28,6 +28,7 @@ pub(crate) fn run(context: &mut Context) -> Finish {
         }
         watcher::serve(&mut context.borrow_mut());
         if page.watcher.is_frozen.get() {
+            let _idle = profiler::aside(IDLE);
             receive(None);
             continue;
         }
@@ -168,6 +169,8 @@ pub(crate) fn run_microtasks(context: &mut Context) {
         if let Err(error) = as_script(context, Context::run_jobs) {
             errors::report_exception(error, context);
         }
+        // A `WeakRef` holds its target only until here.
+        context.clear_kept_objects();
         SCRIPT_DEPTH.set(0);
     }
 }

@@ -137,6 +137,7 @@ fn show_live(ui: &mut Ui, view: &HeapView) {
         .map(|work| format!(" Incremental {work} is under way."))
         .unwrap_or_default();
     ui.label(format!("New space holds {young} and the old spaces {old}. They stand for {external} outside the heap.{under_way}"));
+    ui.weak("What script has made since the last pause gets its cells at the next.");
     match &view.blocks {
         Some(blocks) => map::show(ui, blocks.iter(), &Extents::of(blocks), None),
         None => empty_state(

@@ -14,6 +14,7 @@ use super::{meter, pool};
 
 /// boa aligns every buffer like this, and next to nothing else in the process does.
 const BUFFER_ALIGN: usize = 64;
+const HASH_TABLE_ALIGN: usize = 16;
 /// The system allocator reuses smaller blocks well enough.
 const MIN_POOLED_BYTES: usize = 32 << 10;
 const PAGE_BYTES: usize = 4096;
@@ -71,15 +72,15 @@ fn count(block: *mut u8, layout: Layout, sign: isize) {
     if layout.size() < MIN_POOLED_BYTES {
         HEAP_BYTES.set(HEAP_BYTES.get().wrapping_add(change));
     }
-    if sign > 0 {
-        meter::note_allocation(layout.size());
-    }
 }
 
 #[inline]
 fn counted(block: *mut u8, layout: Layout) -> *mut u8 {
     if !block.is_null() {
         count(block, layout, 1);
+        if layout.align() != BUFFER_ALIGN {
+            meter::note_allocation(layout.size(), layout.align() == HASH_TABLE_ALIGN);
+        }
     }
     block
 }
@@ -138,11 +139,13 @@ unsafe impl GlobalAlloc for Allocator {
             }
             let moved = System.realloc(block, layout, size);
             if !moved.is_null() {
-                // boa's list of boxes doubles after each collection, which is not script's doing.
-                let is_list = crate::heap::note_resizing(block, moved, [layout.size(), size]);
-                let _account = is_list.then(meter::Account::engine);
                 count(block, layout, -1);
                 count(moved, new_layout, 1);
+                // boa's list of boxes doubles after each collection, which is not script's doing.
+                let is_list = crate::heap::note_resizing(block, moved, [layout.size(), size]);
+                if !is_list && layout.align() != BUFFER_ALIGN {
+                    meter::note_allocation(size, true);
+                }
             }
             moved
         }

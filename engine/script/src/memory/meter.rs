@@ -10,6 +10,7 @@ pub(crate) type BufferEvent = (usize, Option<usize>);
 thread_local! {
     static IS_SCRIPT: Cell<bool> = const { Cell::new(false) };
     static SCRIPT_BYTES: Cell<usize> = const { Cell::new(0) };
+    static MUST_REPEAT: Cell<bool> = const { Cell::new(false) };
     /// Only the main thread has a list. A destructor could not be registered from inside the allocator.
     static BUFFERS: ManuallyDrop<RefCell<Option<Vec<BufferEvent>>>> = const { ManuallyDrop::new(RefCell::new(None)) };
 }
@@ -50,9 +51,15 @@ pub(crate) fn swap_buffer_events(events: &mut Vec<BufferEvent>) {
     BUFFERS.with(|list| std::mem::swap(list.borrow_mut().get_or_insert_default(), events));
 }
 
+/// When a `Map` or a `Set` grows depends on hashes, which differ from run to run. If the meter has
+/// to read the same in each, it leaves out whatever could be that.
+pub(super) fn set_must_repeat(must_repeat: bool) {
+    MUST_REPEAT.set(must_repeat);
+}
+
 #[inline]
-pub(super) fn note_allocation(bytes: usize) {
-    if IS_SCRIPT.get() {
+pub(super) fn note_allocation(bytes: usize, may_be_a_table: bool) {
+    if IS_SCRIPT.get() && !(may_be_a_table && MUST_REPEAT.get()) {
         SCRIPT_BYTES.set(SCRIPT_BYTES.get() + bytes);
     }
 }

@@ -11,7 +11,7 @@ mod pool;
 use std::cell::Cell;
 
 use boa_engine::builtins::array_buffer::AlignedVec;
-use browserlab_protocol::{Buffers, Config};
+use browserlab_protocol::{Buffers, ClockKind, Config};
 use browserlab_trace::Stage;
 
 use crate::{dom, heap};
@@ -33,6 +33,7 @@ thread_local! {
 
 pub(crate) fn configure(config: &Config) {
     pool::set_enabled(config.readback_buffers == Buffers::Pooled);
+    meter::set_must_repeat(config.clock == ClockKind::Virtual);
 }
 
 /// Counts memory that only a collection can free, such as a canvas's pixels, while it lives.

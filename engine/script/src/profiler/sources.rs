@@ -94,9 +94,10 @@ pub(crate) fn restore_columns(stack: &str) -> String {
     let Some(sources) = &page().profiler.sources else { return stack.into() };
     let restore_frame = |frame: &str| {
         let (head, column) = frame.strip_suffix(')')?.rsplit_once(':')?;
-        let (file, line) = head.split_once(" (")?.1.rsplit_once(':')?;
-        let sources = sources.borrow();
-        let text = sources.lines.get(file)?.get(&line.parse().ok()?)?;
+        let ((place, line), sources) = (head.rsplit_once(':')?, sources.borrow());
+        // Both the function's name and the file's may have brackets of their own.
+        let mut files = place.match_indices(" (").map(|(at, _)| &place[at + 2..]);
+        let text = files.find_map(|file| sources.lines.get(file))?.get(&line.parse().ok()?)?;
         Some(format!("{head}:{})", original_column(text, column.parse().ok()?)))
     };
     Vec::from_iter(
