@@ -33,6 +33,7 @@ fn run(page: &Path, flags: &[&str], arguments: &Arguments) -> Result<(String, St
     let mut command = Command::new(&arguments.binary);
     command.arg("run").arg(page).arg("--root").arg(&arguments.wpt).args(flags);
     command.args(["--set", "clock=virtual", "--timeout", &arguments.timeout.to_string()]);
+    command.args(arguments.set.iter().flat_map(|setting| ["--set", setting]));
     let output = command.output().map_err(|error| format!("cannot start the binary: {error}"))?;
     let stderr = String::from_utf8_lossy(&output.stderr);
     let complaint =

@@ -22,7 +22,7 @@ struct Arguments {
     wpt: PathBuf,
     /// The browserlab binary
     binary: PathBuf,
-    /// Folders or files under the checkout, such as dom/nodes
+    /// Folders or files under the checkout, such as dom/nodes, or a .txt file that lists such files
     #[arg(required = true)]
     tests: Vec<PathBuf>,
     /// Where to write a line for each test: outcome, file, subtests and first failure
@@ -34,6 +34,9 @@ struct Arguments {
     /// How many tests to run at once
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..))]
     jobs: u8,
+    /// A setting for the binary; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
     /// Seconds to allow each page
     #[arg(long, default_value_t = 60)]
     timeout: u32,
@@ -54,9 +57,16 @@ fn run(arguments: &Arguments) -> Result<(), String> {
     arguments.binary.metadata().map_err(|error| about(&arguments.binary, error))?;
     let mut out = File::create(&arguments.out).map_err(|error| about(&arguments.out, error))?;
     for tests in &arguments.tests {
-        let path = arguments.wpt.join(tests);
-        let cases = case::find(&arguments.wpt, &path, &arguments.extensions);
-        let cases = cases.map_err(|error| about(&path, error))?;
+        let mut paths = vec![tests.clone()];
+        if tests.extension().is_some_and(|extension| extension == "txt") {
+            let list = std::fs::read_to_string(tests).map_err(|error| about(tests, error))?;
+            paths = list.lines().filter(|line| !line.is_empty()).map(PathBuf::from).collect();
+        }
+        let mut cases = Vec::new();
+        for path in paths.iter().map(|path| arguments.wpt.join(path)) {
+            let found = case::find(&arguments.wpt, &path, &arguments.extensions);
+            cases.extend(found.map_err(|error| about(&path, error))?);
+        }
         let outcomes = judge_all(&cases, arguments);
         for (case, Outcome { passed, subtests: [good, all], note }) in &outcomes {
             let file = case.file.strip_prefix(&arguments.wpt).unwrap_or(&case.file).display();

@@ -3,7 +3,7 @@
 //! vello samples images in its general shader, four loads to a pixel. That is fine for sprites,
 //! but on a software adapter a whole photograph takes far longer that way.
 
-use browserlab_raster::{DrawOp, ImagePaint, Paint, PixelRect, PixelSize};
+use browserlab_raster::{Composite, DrawOp, ImagePaint, Paint, PixelRect, PixelSize};
 use vello_common::kurbo::Affine;
 use wgpu::util::DeviceExt;
 
@@ -15,6 +15,9 @@ const MIN_PIXELS: u64 = 256 * 256;
 /// The image and the area of `op`, if this module should draw it on a surface of `size`.
 pub(crate) fn suits(op: &DrawOp, size: PixelSize) -> Option<(&ImagePaint, PixelRect)> {
     let Paint::Image(image) = &op.paint else { return None };
+    if image.repeats || (op.composite, op.clip, op.shadow) != (Composite::SourceOver, None, None) {
+        return None;
+    }
     let area = op.shape.outline(size)?.whole_pixels(size)?;
     (area.size.area() >= MIN_PIXELS).then_some((image, area))
 }

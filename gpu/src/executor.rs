@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 
 use browserlab_protocol::gpu::{Batch, Command, Purpose, Service, TextureId};
-use browserlab_raster::{DrawOp, PixelRect};
+use browserlab_raster::{DisplayList, PixelRect};
 use browserlab_trace::{self as trace, Category, Phase, Span, Timestamp};
 
 use crate::blit::{self, Blitter};
@@ -105,7 +105,13 @@ impl Executor {
         self.throttle()
     }
 
-    fn draw(&mut self, target: TextureId, ops: &[DrawOp], images: &[TextureId]) -> io::Result<()> {
+    fn draw(
+        &mut self,
+        target: TextureId,
+        list: &DisplayList,
+        images: &[TextureId],
+    ) -> io::Result<()> {
+        let ops = &list.ops;
         let _span = trace::span(Category::Gpu, "Draw", &[("operations", ops.len().into())]);
         let mut sources = Vec::new();
         for &id in images {
@@ -124,9 +130,12 @@ impl Executor {
                     .get_or_insert_with(|| Blitter::new(gpu))
                     .draw(gpu, paint, image, area, &target);
             } else {
-                self.painter
-                    .get_or_insert_with(|| Painter::new(gpu))
-                    .play(gpu, run, &sources, &target)?;
+                self.painter.get_or_insert_with(|| Painter::new(gpu)).play(
+                    gpu,
+                    (run, list),
+                    &sources,
+                    &target,
+                )?;
             }
         }
         self.throttle()

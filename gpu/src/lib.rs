@@ -5,6 +5,7 @@
 //! `webgl/`.
 
 mod blit;
+mod brushes;
 mod device;
 mod executor;
 mod painter;

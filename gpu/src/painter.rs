@@ -4,18 +4,20 @@
 
 use std::io;
 
-use browserlab_raster::{DrawOp, FillRule, ImagePaint, Outline, Paint, PixelRect, PixelSize};
-use browserlab_trace::{self as trace, Category};
-use vello_common::kurbo::{Affine, Rect};
-use vello_common::paint::{Image, ImageSource};
-use vello_common::peniko::{
-    BlendMode, Color, Compose, Extend, Fill, ImageQuality, ImageSampler, Mix,
+use browserlab_raster::{
+    BLUR_REACH, CastShadow, Composite, DisplayList, DrawOp, FillRule, ImagePaint, Outline, Paint,
+    PixelRect, PixelSize,
 };
+use browserlab_trace::{self as trace, Category};
+use vello_common::filter_effects::{EdgeMode, Filter, FilterPrimitive};
+use vello_common::kurbo::{Affine, Rect, Shape as _, Vec2};
+use vello_common::peniko::{Color, Fill};
 use vello_gpu::{
-    ClearSettings, RectU16, RenderSettings, RenderSize, RenderTargetConfig, Renderer, Resources,
-    Scene, SizeU16, TargetInit, TextureBindings, TextureId,
+    ClearSettings, RenderSettings, RenderSize, RenderTargetConfig, Renderer, Resources, Scene,
+    SizeU16, TargetInit, TextureBindings, TextureId,
 };
 
+use crate::brushes::{self, to_u16};
 use crate::device::{self, Gpu};
 
 pub(crate) struct Painter {
@@ -34,124 +36,155 @@ impl Painter {
         Self { renderer, resources, scene: Scene::new(1, 1) }
     }
 
-    /// Plays `ops` into `target`. An [`ImagePaint`] refers to one of `images`.
+    /// Plays `ops`, which are of `list`, into `target`. An [`ImagePaint`] refers to one of `images`.
     pub(crate) fn play(
         &mut self,
         gpu: &Gpu,
-        ops: &[DrawOp],
+        (ops, list): (&[DrawOp], &DisplayList),
         images: &[wgpu::Texture],
         target: &wgpu::Texture,
     ) -> io::Result<()> {
         let size = device::size_of(target);
-        // vello can only lay paint over a target's pixels, so each clear starts a new pass.
-        for pass in ops.chunk_by(|_, next| next.paint != Paint::Clear) {
-            let mut cleared = None;
-            if pass[0].paint == Paint::Clear {
-                let outline = pass[0].shape.outline(size);
-                cleared = outline.as_ref().and_then(|outline| outline.whole_pixels(size));
-                if let (Some(outline), None) = (outline, cleared) {
-                    self.erase(gpu, &outline, target)?;
+        // The quickest way to clear a rectangle is at the start of a pass.
+        for pass in ops.chunk_by(|_, next| sharply_cleared(next, size).is_none()) {
+            let cleared = sharply_cleared(&pass[0], size);
+            let (pass, mut images) = (&pass[usize::from(cleared.is_some())..], images.to_vec());
+            self.scene.reset_and_resize(size.width as u16, size.height as u16);
+            // vello can only lay paint over a target. Any other mode needs the old pixels in a layer.
+            let needs_layer = pass.iter().any(|op| mode_of(op) != Composite::SourceOver);
+            if needs_layer {
+                self.render_over(gpu, &[], target, cleared)?;
+                images.push(gpu.snapshot(target, size.bounds()));
+                self.scene.push_layer(None, None, None, None, None);
+                self.add_backdrop(&images);
+            }
+            for run in pass.chunk_by(|a, b| a.clip == b.clip) {
+                let clips = list.clip_shapes(run[0].clip).map(|shape| shape.outline(size));
+                if let Some(clips) = clips.collect::<Option<Vec<_>>>() {
+                    self.add_clipped(run, &clips, &images);
                 }
             }
-            self.begin(size);
-            pass.iter().for_each(|op| self.add(op, images, size));
-            let rects = Vec::from_iter(cleared.map(to_u16));
-            let init = match cleared {
-                Some(_) => TargetInit::Clear(ClearSettings::Rects {
-                    color: Color::TRANSPARENT,
-                    rects: &rects,
-                }),
-                None => TargetInit::SrcOver,
-            };
-            self.render(gpu, images, target, init)?;
+            if needs_layer {
+                self.scene.pop_layer();
+            }
+            self.render_over(
+                gpu,
+                &images,
+                target,
+                if needs_layer { Some(size.bounds()) } else { cleared },
+            )?;
         }
         Ok(())
     }
 
-    /// Clears a shape with soft edges: redraws the pixels under it in a layer, with a hole.
-    fn erase(&mut self, gpu: &Gpu, outline: &Outline, target: &wgpu::Texture) -> io::Result<()> {
-        let Some(area) = device::size_of(target).crop_to(outline.bounds()) else { return Ok(()) };
-
-        self.begin(area.size);
-        self.scene.push_layer(None, None, None, None, None);
-        self.set_image(
-            &ImagePaint { image: 0, transform: Affine::IDENTITY, alpha: 1.0, smooth: false },
-            area.size,
-        );
-        self.scene.fill_rect(&area.size.bounds().into());
-        self.scene.push_blend_layer(BlendMode::new(Mix::Normal, Compose::DestOut));
-        self.scene.set_transform(Affine::translate(-Rect::from(area).origin().to_vec2()));
-        self.scene.set_paint(Color::BLACK);
-        self.fill(outline);
-        self.scene.pop_layer();
-        self.scene.pop_layer();
-
-        let erased = gpu.create_texture(area.size);
-        self.render(gpu, &[gpu.snapshot(target, area)], &erased, TargetInit::SrcOver)?;
-        gpu.submit(|encoder| {
-            encoder.copy_texture_to_texture(
-                erased.as_image_copy(),
-                device::at(target, area),
-                erased.size(),
-            );
-        });
-        Ok(())
+    fn size(&self) -> PixelSize {
+        PixelSize::new(self.scene.width().into(), self.scene.height().into())
     }
 
-    fn begin(&mut self, size: PixelSize) {
-        self.scene.reset_and_resize(size.width as u16, size.height as u16);
+    /// It is the last of `images`.
+    fn add_backdrop(&mut self, images: &[wgpu::Texture]) {
+        let (image, transform) = (images.len() - 1, Affine::IDENTITY);
+        let paint = ImagePaint { image, transform, alpha: 1.0, smooth: false, repeats: false };
+        self.fill(&Outline::Rect(self.size().bounds().into()), &Paint::Image(paint), images);
     }
 
-    fn add(&mut self, op: &DrawOp, images: &[wgpu::Texture], size: PixelSize) {
-        match &op.paint {
-            Paint::Clear => return,
-            Paint::Image(image) => self.set_image(image, device::size_of(&images[image.image])),
-            Paint::Color(color) => {
-                let [red, green, blue] = color.rgb;
-                self.scene.set_paint(Color::from_rgb8(red, green, blue).with_alpha(color.alpha));
+    fn add_clipped(&mut self, ops: &[DrawOp], clips: &[Outline], images: &[wgpu::Texture]) {
+        let is_plain = |op: &DrawOp| mode_of(op) == Composite::SourceOver && op.shadow.is_none();
+        for run in ops.chunk_by(|a, b| is_plain(a) && is_plain(b)) {
+            self.push_clips(clips);
+            if is_plain(&run[0]) {
+                run.iter().for_each(|op| self.add(op, self.size(), images));
+                clips.iter().for_each(|_| self.scene.pop_clip());
+                continue;
+            }
+            // The clips cut the finished layer, and so not a shape before it casts its shadow.
+            let whole = clips.first().map(|_| Rect::from(self.size().bounds()).to_path(0.1));
+            let mode = brushes::blend_mode(mode_of(&run[0]));
+            self.scene.push_layer(whole.as_ref(), Some(mode), None, None, None);
+            clips.iter().for_each(|_| self.scene.pop_clip());
+            match run[0].shadow {
+                Some(shadow) => self.add_shadow(&run[0], shadow, images),
+                None => self.add(&run[0], self.size(), images),
+            }
+            self.scene.pop_layer();
+        }
+    }
+
+    fn push_clips(&mut self, clips: &[Outline]) {
+        for clip in clips {
+            match clip {
+                Outline::Rect(rect) => self.scene.push_clip_rect(rect),
+                Outline::Path(path, rule) => {
+                    self.set_rule(*rule);
+                    self.scene.push_clip_path(path);
+                }
             }
         }
-        if let Some(outline) = op.shape.outline(size) {
-            self.fill(&outline);
+    }
+
+    fn add_shadow(&mut self, op: &DrawOp, shadow: CastShadow, images: &[wgpu::Texture]) {
+        self.scene.push_filter_layer(Filter::from_primitive(FilterPrimitive::DropShadowOnly {
+            dx: 0.0,
+            dy: 0.0,
+            std_deviation: shadow.sigma as f32,
+            color: brushes::color(shadow.color),
+            edge_mode: EdgeMode::None,
+        }));
+        // What lies beside the surface can be blurred into it.
+        let (reach, size) = ((shadow.sigma * BLUR_REACH).ceil(), self.size());
+        let [width, height] = [size.width, size.height].map(|side| side + 2 * reach as u32);
+        let margin = Vec2::splat(reach);
+        self.scene.set_transform(Affine::translate(-margin));
+        self.add(
+            &op.caster(Affine::translate(shadow.offset + margin)),
+            PixelSize::new(width, height),
+            images,
+        );
+        self.scene.reset_transform();
+        self.scene.pop_layer();
+    }
+
+    fn add(&mut self, op: &DrawOp, surface: PixelSize, images: &[wgpu::Texture]) {
+        if let Some(outline) = op.shape.outline(surface) {
+            self.fill(&outline, &op.paint, images);
         }
     }
 
-    fn set_image(&mut self, paint: &ImagePaint, size: PixelSize) {
-        let image = ImageSource::external_texture(
-            TextureId(paint.image as u64),
-            to_u16(size.bounds()),
-            true,
-        );
-        let quality = if paint.smooth { ImageQuality::Medium } else { ImageQuality::Low };
-        // vello's padding stops half a pixel short, which smears the last row and column. Within
-        // the half pixel that filtering reaches, reflecting is the same as padding.
-        let extend = if paint.smooth { Extend::Reflect } else { Extend::Pad };
-        let sampler =
-            ImageSampler { quality, alpha: paint.alpha, x_extend: extend, y_extend: extend };
-        self.scene.set_paint(Image { image, sampler });
-        self.scene.set_paint_transform(paint.transform);
-    }
-
-    fn fill(&mut self, outline: &Outline) {
+    fn fill(&mut self, outline: &Outline, paint: &Paint, images: &[wgpu::Texture]) {
+        let Some((paint, transform)) = brushes::brush(paint, images) else { return };
+        self.scene.set_paint(paint);
+        self.scene.set_paint_transform(transform);
         match outline {
             Outline::Rect(rect) => self.scene.fill_rect(rect),
             Outline::Path(path, rule) => {
-                self.scene.set_fill_rule(match rule {
-                    FillRule::NonZero => Fill::NonZero,
-                    FillRule::EvenOdd => Fill::EvenOdd,
-                });
+                self.set_rule(*rule);
                 self.scene.fill_path(path);
             }
         }
     }
 
-    fn render(
+    fn set_rule(&mut self, rule: FillRule) {
+        self.scene.set_fill_rule(match rule {
+            FillRule::NonZero => Fill::NonZero,
+            FillRule::EvenOdd => Fill::EvenOdd,
+        });
+    }
+
+    /// Draws the scene over `target`, after clearing `cleared`.
+    fn render_over(
         &mut self,
         gpu: &Gpu,
         images: &[wgpu::Texture],
         target: &wgpu::Texture,
-        init: TargetInit,
+        cleared: Option<PixelRect>,
     ) -> io::Result<()> {
+        let rects = Vec::from_iter(cleared.map(to_u16));
+        let init = match cleared {
+            Some(_) => {
+                TargetInit::Clear(ClearSettings::Rects { color: Color::TRANSPARENT, rects: &rects })
+            }
+            None => TargetInit::SrcOver,
+        };
         let mut bindings = TextureBindings::new();
         for (index, image) in (0..).zip(images) {
             bindings.insert(TextureId(index), image.create_view(&Default::default()));
@@ -169,7 +202,12 @@ impl Painter {
     }
 }
 
-fn to_u16(rect: PixelRect) -> RectU16 {
-    let (right, bottom) = (rect.x + rect.size.width, rect.y + rect.size.height);
-    RectU16::new(rect.x as u16, rect.y as u16, right as u16, bottom as u16)
+fn mode_of(op: &DrawOp) -> Composite {
+    if op.paint == Paint::Clear { Composite::DestinationOut } else { op.composite }
+}
+
+/// The pixels that `op` makes transparent, if that is all that it does.
+fn sharply_cleared(op: &DrawOp, size: PixelSize) -> Option<PixelRect> {
+    (op.paint == Paint::Clear && op.clip.is_none())
+        .then(|| op.shape.outline(size)?.whole_pixels(size))?
 }

@@ -59,7 +59,7 @@ fn commands_and_uploads_larger_than_the_buffer_arrive_whole_and_in_order() {
     let size = PixelSize::new(3000, 2000);
     let long_command = || Command::Draw {
         target: TextureId(1),
-        ops: Vec::new(),
+        ops: Default::default(),
         images: vec![TextureId(u64::MAX); 1_000_000],
     };
     let renderer = std::thread::spawn(move || {

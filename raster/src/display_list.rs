@@ -1,11 +1,45 @@
 //! Recorded drawing. The canvas's state is resolved as each operation is recorded, so an
 //! operation stands alone and either back end can play it.
 
-use kurbo::{Affine, BezPath, Rect, Stroke};
+use std::sync::Arc;
+
+use kurbo::{Affine, BezPath, Circle, Rect, Stroke, Vec2};
 use serde::{Deserialize, Serialize};
 
-/// Operations in painting order.
-pub type DisplayList = Vec<DrawOp>;
+use crate::{Composite, GlyphRun};
+
+/// What is to be drawn on one surface.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct DisplayList {
+    /// In painting order.
+    pub ops: Vec<DrawOp>,
+    /// What they refer to.
+    pub clips: Vec<Clip>,
+}
+
+impl DisplayList {
+    /// The shapes that all cut what is drawn within `clip`.
+    pub fn clip_shapes(&self, clip: Option<usize>) -> impl Iterator<Item = &Shape> {
+        // A parent comes before its child, so even a malformed list has no ring.
+        let parent = |&index: &usize| self.clips.get(index)?.parent.filter(|&next| next < index);
+        std::iter::successors(clip, parent).filter_map(|index| Some(&self.clips.get(index)?.shape))
+    }
+}
+
+impl From<DrawOp> for DisplayList {
+    fn from(op: DrawOp) -> Self {
+        Self { ops: vec![op], clips: Vec::new() }
+    }
+}
+
+/// Drawing changes only the pixels that are inside a shape, and inside an earlier clip.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Clip {
+    /// That shape.
+    pub shape: Shape,
+    /// The index of that clip.
+    pub parent: Option<usize>,
+}
 
 /// One change to a surface: where, and with what.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -14,17 +48,53 @@ pub struct DrawOp {
     pub shape: Shape,
     /// What happens to them.
     pub paint: Paint,
+    /// How the paint meets what is there.
+    pub composite: Composite,
+    /// The index of its clip.
+    pub clip: Option<usize>,
+    /// If there is one, only this is drawn, and the shape just casts it.
+    pub shadow: Option<CastShadow>,
 }
 
 impl DrawOp {
+    /// One that simply lays `paint` over `shape`.
+    pub fn new(shape: Shape, paint: Paint) -> Self {
+        Self { shape, paint, composite: Composite::SourceOver, clip: None, shadow: None }
+    }
+
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + match &self.shape {
-                Shape::Rect(..) => 0,
-                Shape::Fill(path, _) | Shape::Stroke(path, ..) => size_of_val(path.elements()),
-            }
+        let stops = if let Paint::Gradient(paint) = &self.paint { &paint.stops[..] } else { &[] };
+        size_of::<Self>() + self.shape.bytes() + size_of_val(stops)
     }
+
+    /// Its shape and its paint alone, taken through `transform`.
+    pub fn caster(&self, transform: Affine) -> Self {
+        let mut paint = self.paint.clone();
+        match &mut paint {
+            Paint::Image(ImagePaint { transform: own, .. })
+            | Paint::Gradient(GradientPaint { transform: own, .. }) => *own = transform * *own,
+            Paint::Color(_) | Paint::Clear => {}
+        }
+        let shape = match self.shape.clone() {
+            Shape::Rect(rect, own) => Shape::Rect(rect, transform * own),
+            Shape::Fill(path, rule) => Shape::Fill(transform * path, rule),
+            Shape::Stroke(path, pen, own) => Shape::Stroke(path, pen, transform * own),
+            Shape::Text(runs, own) => Shape::Text(runs, transform * own),
+        };
+        Self::new(shape, paint)
+    }
+}
+
+/// The alpha of what would be drawn, moved, blurred and coloured.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct CastShadow {
+    /// In device pixels.
+    pub offset: Vec2,
+    /// The blur's standard deviation, in device pixels.
+    pub sigma: f64,
+    /// Its colour where it is densest.
+    pub color: Color,
 }
 
 /// An area of a surface.
@@ -36,6 +106,24 @@ pub enum Shape {
     Fill(BezPath, FillRule),
     /// The ink of a pen that follows a path, and the transform that takes both to device pixels.
     Stroke(BezPath, Box<Stroke>, Affine),
+    /// Glyphs, and the transform that takes their origin to device pixels. Fonts stay in their
+    /// process, so this must become a `Fill` to leave it.
+    #[serde(skip)]
+    Text(Arc<[GlyphRun]>, Affine),
+}
+
+impl Shape {
+    /// The memory that it takes beyond its own size.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Rect(..) => 0,
+            Self::Fill(path, _) => size_of_val(path.elements()),
+            Self::Stroke(path, pen, _) => {
+                size_of_val(path.elements()) + size_of_val(&pen.dash_pattern[..])
+            }
+            Self::Text(runs, _) => runs.iter().map(|run| size_of_val(&run.glyphs[..])).sum(),
+        }
+    }
 }
 
 /// Which points are inside a path.
@@ -54,6 +142,8 @@ pub enum Paint {
     Color(Color),
     /// An image is laid over them.
     Image(ImagePaint),
+    /// A gradient is laid over them.
+    Gradient(GradientPaint),
     /// They become transparent.
     Clear,
 }
@@ -77,10 +167,34 @@ impl Color {
 pub struct ImagePaint {
     /// An index into the images that are played with the list: bitmaps or textures.
     pub image: usize,
-    /// From the image's pixels to device pixels. Its edge pixels repeat outwards.
+    /// From the image's pixels to device pixels.
     pub transform: Affine,
     /// From 0 to 1.
     pub alpha: f32,
     /// Bilinear filtering, as opposed to the nearest pixel.
     pub smooth: bool,
+    /// Whether it tiles the plane. If not, its edge pixels go on outwards.
+    pub repeats: bool,
+}
+
+/// A gradient, placed on a surface. Its first and last colours go on outwards.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GradientPaint {
+    /// How its colours spread.
+    pub spread: Spread,
+    /// Two or more, in order from 0 to 1. Colours are mixed with straight alpha.
+    pub stops: Vec<(f32, Color)>,
+    /// From its own coordinates to device pixels.
+    pub transform: Affine,
+}
+
+/// Where a gradient goes from 0 to 1.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Spread {
+    /// From the origin to (1, 0).
+    Linear,
+    /// From one circle to another.
+    Radial(Circle, Circle),
+    /// Once around the origin, clockwise from the x axis.
+    Conic,
 }

@@ -90,6 +90,18 @@ impl PixelRect {
         })
     }
 
+    /// The pixels that it shares with `other`, if there are any.
+    pub fn intersect(self, other: Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let right = (self.x + self.size.width).min(other.x + other.size.width);
+        let bottom = (self.y + self.size.height).min(other.y + other.size.height);
+        (x < right && y < bottom).then(|| Self {
+            x,
+            y,
+            size: PixelSize::new(right - x, bottom - y),
+        })
+    }
+
     /// Where its top left pixel is in a buffer whose rows are `stride` bytes apart.
     pub fn byte_offset(self, stride: usize) -> usize {
         self.y as usize * stride + self.x as usize * BYTES_PER_PIXEL

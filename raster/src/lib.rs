@@ -7,6 +7,7 @@
 
 mod bitmap;
 mod codec;
+mod composite;
 mod convert;
 mod display_list;
 mod dump;
@@ -21,7 +22,6 @@ mod quad;
 mod reduce;
 mod reshape;
 mod rounded_box;
-mod scale;
 mod shade;
 mod shadow;
 mod software;
@@ -31,8 +31,12 @@ pub use codec::{
     DecodeError, DecodeOptions, Decoded, Encoding, FontFinder, ImageHeader, decode, decode_image,
     decode_reusing, encode_jpeg, encode_png,
 };
+pub use composite::Composite;
 pub use convert::{Kernel, premultiply};
-pub use display_list::{Color, DisplayList, DrawOp, FillRule, ImagePaint, Paint, Shape};
+pub use display_list::{
+    CastShadow, Clip, Color, DisplayList, DrawOp, FillRule, GradientPaint, ImagePaint, Paint,
+    Shape, Spread,
+};
 pub use dump::{describe_items, dump_picture, dump_rect};
 pub use font::Font;
 pub use geometry::{BYTES_PER_PIXEL, PixelRect, PixelSize};

@@ -3,9 +3,12 @@
 //! Both back ends start here, so they agree on what a stroke covers, and neither meets a
 //! coordinate that would overflow its fixed-point arithmetic.
 
-use kurbo::{Affine, BezPath, ParamCurve, PathEl, PathSeg, Point, Rect, Shape as _, StrokeOpts};
+use kurbo::{
+    Affine, BezPath, CubicBez, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point, Rect,
+    Shape as _, StrokeOpts,
+};
 
-use crate::{FillRule, PixelRect, PixelSize, Shape};
+use crate::{FillRule, GlyphRun, PixelRect, PixelSize, Shape};
 
 /// How far a curve may stray when it is approximated, in device pixels.
 const TOLERANCE: f64 = 0.05;
@@ -15,6 +18,8 @@ const MARGIN: f64 = 1024.0;
 const MAX_SUBDIVISIONS: u32 = 56;
 /// Beyond this a double no longer resolves fractions of a pixel.
 const MAX_COORDINATE: f64 = 1e13;
+/// A stroke with more dashes and gaps than this is drawn solid.
+const MAX_DASHES: f64 = 500_000.0;
 
 /// An area in device pixels that lies on or near a surface.
 #[derive(Debug, Clone, PartialEq)]
@@ -50,31 +55,83 @@ impl Shape {
     /// The area that this covers on a surface of `size`, or `None` if it plainly covers nothing.
     pub fn outline(&self, size: PixelSize) -> Option<Outline> {
         let surface = Rect::from(size.bounds());
-        let (path, rule) = match self {
-            Self::Rect(rect, transform) if keeps_axes(*transform) => {
-                let rect = transform.transform_rect_bbox(*rect);
-                let visible = rect.intersect(surface);
-                return (!rect.is_nan() && visible.area() > 0.0).then_some(Outline::Rect(visible));
-            }
-            Self::Rect(rect, transform) => {
-                (*transform * rect.to_path(TOLERANCE), FillRule::NonZero)
-            }
-            Self::Fill(path, rule) => (path.clone(), *rule),
-            Self::Stroke(path, pen, transform) => {
-                let mut pen = (**pen).clone();
-                pen.width = pen.width.min(MAX_COORDINATE);
-                let tolerance = TOLERANCE / transform.spectral_norm();
-                let ink = kurbo::stroke(bounded(path), &pen, &StrokeOpts::default(), tolerance);
-                (*transform * ink, FillRule::NonZero)
-            }
-        };
+        if let Self::Rect(rect, transform) = self
+            && keeps_axes(*transform)
+        {
+            let rect = transform.transform_rect_bbox(*rect);
+            let visible = rect.intersect(surface);
+            return (!rect.is_nan() && visible.area() > 0.0).then_some(Outline::Rect(visible));
+        }
+        let (path, rule) = self.to_path();
         let (bounds, near) = (path.control_box(), surface.inflate(MARGIN, MARGIN));
         if path.is_nan() || bounds.intersect(surface).is_zero_area() {
             return None;
         }
-        let path = if near.contains_rect(bounds) { path } else { clip(&bounded(&path), surface) };
+        let path = if near.contains_rect(bounds) {
+            path
+        } else {
+            clip(&bounded(&path), surface.inflate(1.0, 1.0))
+        };
         Some(Outline::Path(path, rule))
     }
+
+    /// The whole of it as a path in device pixels, with the rule to fill that by.
+    pub fn to_path(&self) -> (BezPath, FillRule) {
+        let path = match self {
+            Self::Fill(path, rule) => return (path.clone(), *rule),
+            Self::Rect(rect, transform) => *transform * rect.to_path(TOLERANCE),
+            Self::Text(runs, transform) => {
+                *transform * BezPath::from_iter(runs.iter().flat_map(GlyphRun::outline))
+            }
+            Self::Stroke(path, pen, transform) => {
+                let (mut pen, path) = ((**pen).clone(), bounded(path));
+                pen.width = pen.width.min(MAX_COORDINATE);
+                if !pen.dash_pattern.is_empty() && has_too_many_dashes(&path, &pen.dash_pattern) {
+                    pen.dash_pattern.clear();
+                }
+                let tolerance = TOLERANCE / transform.spectral_norm();
+                *transform * kurbo::stroke(path, &pen, &StrokeOpts::default(), tolerance)
+            }
+        };
+        (path, FillRule::NonZero)
+    }
+
+    /// Whether `point` is inside it or on its edge.
+    pub fn contains(&self, point: Point) -> bool {
+        let (path, rule) = self.to_path();
+        let closed = BezPath::from_iter(subpaths(&bounded(&path)).flat_map(|subpath| {
+            let is_open = subpath.last() != Some(&PathEl::ClosePath);
+            subpath.iter().copied().chain(is_open.then_some(PathEl::ClosePath))
+        }));
+        let is_inside = match (closed.winding(point), rule) {
+            (winding, FillRule::NonZero) => winding != 0,
+            (winding, FillRule::EvenOdd) => winding % 2 != 0,
+        };
+        is_inside || closed.segments().any(|edge| edge.nearest(point, 1e-9).distance_sq < 1e-14)
+    }
+
+    /// The part of it that lies in `window`, which `transform` takes to device pixels.
+    pub fn within(&self, window: Rect, transform: Affine) -> Self {
+        let (path, rule) = self.to_path();
+        // Curves are flattened there, so the window is given the scale of pixels.
+        let scale = transform.spectral_norm();
+        let transform = transform.pre_scale(scale.recip());
+        let cut = clip(&bounded(&(transform.inverse() * path)), window.scale_from_origin(scale));
+        Self::Fill(transform * cut, rule)
+    }
+}
+
+fn has_too_many_dashes(path: &BezPath, pattern: &[f64]) -> bool {
+    let hull = |curve: CubicBez| {
+        curve.p0.distance(curve.p1) + curve.p1.distance(curve.p2) + curve.p2.distance(curve.p3)
+    };
+    let length: f64 = path.segments().map(|segment| hull(segment.to_cubic())).sum();
+    let dashes = length / pattern.iter().sum::<f64>() * pattern.len() as f64;
+    dashes.is_nan() || dashes > MAX_DASHES
+}
+
+fn subpaths(path: &BezPath) -> impl Iterator<Item = &[PathEl]> {
+    path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
 }
 
 fn keeps_axes(transform: Affine) -> bool {
@@ -99,11 +156,10 @@ fn bounded(path: &BezPath) -> BezPath {
     elements.collect()
 }
 
-/// Cuts each subpath down to a polygon that covers the same part of `surface`.
-fn clip(path: &BezPath, surface: Rect) -> BezPath {
-    let keep = surface.inflate(1.0, 1.0);
+/// Cuts each subpath down to a polygon that covers the same part of `keep`.
+fn clip(path: &BezPath, keep: Rect) -> BezPath {
     let mut clipped = BezPath::new();
-    for subpath in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
+    for subpath in subpaths(path) {
         let mut polygon = Vec::from_iter(subpath[0].end_point());
         for segment in kurbo::segments(subpath.iter().copied()) {
             flatten_near(segment, keep, MAX_SUBDIVISIONS, &mut polygon);

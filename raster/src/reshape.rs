@@ -61,9 +61,10 @@ impl Bitmap {
             scale(size.height, from.height),
         );
         let shape = Shape::Rect(size.bounds().into(), Affine::IDENTITY);
-        let paint = Paint::Image(ImagePaint { image: 0, transform, alpha: 1.0, smooth });
+        let paint =
+            Paint::Image(ImagePaint { image: 0, transform, alpha: 1.0, smooth, repeats: false });
         let mut resized = Self::new(size);
-        play(&[DrawOp { shape, paint }], &[self], &mut resized);
+        play(&DrawOp::new(shape, paint).into(), &[self], &mut resized);
         resized
     }
 

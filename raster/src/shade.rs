@@ -132,7 +132,7 @@ pub fn blend(source: Pixel, alpha: u8, target: &mut Pixel) {
 
 /// It has no branch, so that the compiler can do several pixels at once.
 #[inline(always)]
-fn over(source: u32, target: Pixel) -> Pixel {
+pub(crate) fn over(source: u32, target: Pixel) -> Pixel {
     source.wrapping_add(scale(u32::from_le_bytes(target), !(source >> 24) as u8)).to_le_bytes()
 }
 

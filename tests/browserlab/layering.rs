@@ -23,7 +23,7 @@ const ROWS: [&str; 15] = [
 ];
 /// Libraries that only one crate may see.
 const CONFINED: [(&str, &str); 4] =
-    [("eframe", "lab-ui"), ("wgpu", "gpu"), ("vello", "gpu"), ("boa", "script")];
+    [("eframe", "lab-ui"), ("wgpu", "gpu"), ("vello_gpu", "gpu"), ("boa", "script")];
 
 #[test]
 fn crates_import_only_from_rows_above() {

@@ -23,6 +23,7 @@ pub use css::pseudo::Pseudo;
 pub use css::rule_list::{RuleKey, RuleView};
 pub use css::selector::Selectors;
 pub use css::sheet::StyleSheet;
+pub use css::syntax::transform::parse_transform;
 pub use css::token::write_name;
 pub use css::unsupported::Unsupported;
 pub use dom::detail::{Detail, Format, NodeKind};

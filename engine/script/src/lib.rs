@@ -22,7 +22,9 @@ mod host;
 mod html;
 mod images;
 mod jobs;
+mod library;
 mod memory;
+mod missing;
 mod page;
 mod performance;
 mod profiler;
@@ -66,6 +68,5 @@ fn run_page() -> io::Result<()> {
     let mut context = realm::create().map_err(|error| io::Error::other(error.to_string()))?;
     let finish = event_loop::run(&mut context);
     page.canvases.wait_for_gpu();
-    canvas::warn_of_missing_state(&mut context);
     page.exit(finish, &mut context)
 }

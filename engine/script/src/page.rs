@@ -60,6 +60,8 @@ pub(crate) struct Page {
     pub(crate) profiler: profiler::Profiler,
     pub(crate) contexts: webgl::Slots,
     pub(crate) watcher: watcher::Watcher,
+    pub(crate) library: crate::library::Library,
+    pub(crate) missing: crate::missing::Missing,
     warned: RefCell<HashSet<String>>,
 }
 
@@ -102,6 +104,8 @@ impl Page {
             cssom: Default::default(),
             canvases: Default::default(),
             watcher: Default::default(),
+            library: Default::default(),
+            missing: Default::default(),
             warned: RefCell::default(),
         };
         PAGE.with(|slot| *slot.get_or_init(|| Box::leak(Box::new(page))))

@@ -6,7 +6,7 @@ use kurbo::{Affine, BezPath, Circle, Rect, Shape as _, Stroke};
 /// The alpha of each pixel of a 20 px square after drawing `shape`.
 fn coverage(shape: Shape) -> Vec<u8> {
     let mut bitmap = Bitmap::new(PixelSize::new(20, 20));
-    play(&[DrawOp { shape, paint: Paint::Color(Color::BLACK) }], &[], &mut bitmap);
+    play(&DrawOp::new(shape, Paint::Color(Color::BLACK)).into(), &[], &mut bitmap);
     bitmap.bytes().chunks(4).map(|pixel| pixel[3]).collect()
 }
 
@@ -55,10 +55,9 @@ fn an_image_drawn_in_bands_has_no_seams() {
         pixel.copy_from_slice(&[index as u8, (index / 700) as u8, 0, 255]);
     }
     let transform = Affine::IDENTITY;
-    let paint = ImagePaint { image: 0, transform, alpha: 1.0, smooth: true };
-    let op =
-        DrawOp { shape: Shape::Rect(size.bounds().into(), transform), paint: Paint::Image(paint) };
+    let paint = ImagePaint { image: 0, transform, alpha: 1.0, smooth: true, repeats: false };
+    let op = DrawOp::new(Shape::Rect(size.bounds().into(), transform), Paint::Image(paint));
     let mut target = Bitmap::new(size);
-    play(&[op], &[&image], &mut target);
+    play(&op.into(), &[&image], &mut target);
     assert_eq!(target, image);
 }

@@ -32,9 +32,12 @@ const SYSTEM_COLORS: &[([u8; 3], &str)] = &[
     ([16; 3], "-webkit-focus-ring-color"),
 ];
 
-/// Parses a colour in any syntax that a style sheet may use. `currentcolor` is black.
-pub fn parse_color(text: &str) -> Option<Color> {
-    Some(read(&tokenize(text, None)?, StyleColor::parse)?.resolve(Color::BLACK))
+/// Parses a colour in any syntax that a style sheet may use. `current` gives `currentcolor`.
+pub fn parse_color(text: &str, current: impl FnOnce() -> Color) -> Option<Color> {
+    Some(match read(&tokenize(text, None)?, StyleColor::parse)? {
+        StyleColor::Current => current(),
+        other => other.resolve(Color::BLACK),
+    })
 }
 
 /// Writes a colour as a canvas's `fillStyle` reads back.

@@ -103,7 +103,8 @@ impl Painter<'_> {
                 );
             }
             Widget::Swatch => {
-                let color = parse_color(&document.control_value(this.node)).unwrap_or(Color::BLACK);
+                let color = parse_color(&document.control_value(this.node), || Color::BLACK)
+                    .unwrap_or(Color::BLACK);
                 self.edged((rect - Insets::uniform_xy(2.0, 4.0)).into(), GREY, color);
             }
             Widget::Field | Widget::TextArea => {}

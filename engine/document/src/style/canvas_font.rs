@@ -3,18 +3,21 @@
 use std::fmt;
 use std::rc::Rc;
 
+use browserlab_raster::Color;
 use taffy::Size;
 
 use super::cascade::{Level, Matched, cascade};
 use super::computed::{ComputedStyle, TextStyle};
-use super::keywords::FontStyle;
+use super::keywords::{Direction, FontStyle};
 use super::values::{FontFamily, FontSize};
 use crate::css::declarations::Value;
 use crate::css::input::Context;
 use crate::css::syntax::Syntax;
-use crate::{Declarations, Source};
+use crate::{Declarations, NodeId, Source, Styles};
 
 const DEFAULT_SIZE: f32 = 10.0;
+/// Chromium's.
+const MAX_SIZE: f32 = 10_000.0;
 
 /// A value of the `font` shorthand that belongs to no element.
 #[derive(Debug, Clone)]
@@ -32,18 +35,44 @@ impl Default for CanvasFont {
 }
 
 impl CanvasFont {
-    /// `None` if `text` is no font, or needs an element, as `inherit` and `var()` do.
-    ///
-    /// DEVIATION: relative sizes refer to the default font, and not to that of the `<canvas>`.
-    pub fn parse(text: &str, source: &mut Source) -> Option<Self> {
+    /// The font that `text` gives where relative sizes refer to this one. `None` if it is no font,
+    /// or needs an element, as `inherit` and `var()` do.
+    pub fn parse(&self, text: &str, source: &mut Source) -> Option<Self> {
+        let mut font = self.with("font", text, source)?;
+        let style = Rc::make_mut(&mut font.0);
+        style.font_size = style.font_size.min(MAX_SIZE);
+        (style.declared_size, style.direction) = (FontSize::Px(style.font_size), Direction::Ltr);
+        (style.letter_spacing, style.word_spacing) = (0.0, 0.0);
+        Some(font)
+    }
+
+    /// The same with one property of text changed, if `value` is valid for that.
+    pub fn with(&self, property: &str, value: &str, source: &mut Source) -> Option<Self> {
         let mut block = Declarations::default();
-        block.set("font", text, false, source);
+        block.set(property, value, false, source);
         block.0.first().filter(|first| matches!(first.value, Value::Tokens(_)))?;
-        let parent = ComputedStyle { text: Self::default().0, ..ComputedStyle::initial() };
+        let parent = ComputedStyle { text: self.0.clone(), ..ComputedStyle::initial() };
         let root_font_size = Some(ComputedStyle::shared_initial().text.font_size);
         let context = Context { root_font_size, ..Context::detached(&parent, Size::ZERO) };
         let matched = Matched { level: Level::Inline, block: Rc::new(block) };
         Some(Self(cascade(&[matched], &context).0.text))
+    }
+
+    /// The same with no kerning.
+    pub fn unkerned(&self) -> Self {
+        Self(Rc::new(TextStyle { is_unkerned: true, ..TextStyle::clone(&self.0) }))
+    }
+
+    /// Whether its lines run from right to left.
+    pub fn is_rtl(&self) -> bool {
+        self.0.direction == Direction::Rtl
+    }
+}
+
+impl Styles {
+    /// What a canvas takes from its element, if that has a style: the font and `currentcolor`.
+    pub fn for_canvas(&self, id: NodeId) -> Option<(CanvasFont, Color)> {
+        self.get(id).map(|style| (CanvasFont(style.own.text.clone()), style.own.ink.color))
     }
 }
 

@@ -92,6 +92,8 @@ pub(crate) struct TextStyle {
     pub(crate) font_style: FontStyle,
     /// `font-variant-numeric: tabular-nums`.
     pub(crate) tabular_numbers: bool,
+    /// Only a canvas can ask for that.
+    pub(crate) is_unkerned: bool,
     pub(crate) line_height: LineHeight,
     pub(crate) letter_spacing: f32,
     pub(crate) word_spacing: f32,

@@ -137,7 +137,8 @@ fn block_alignment(text: &str) -> Option<String> {
 }
 
 fn color(text: &str) -> Option<String> {
-    parse_color(text).or_else(|| parse_color(&format!("#{text}"))).map(serialize_color)
+    let parse = |text: &str| parse_color(text, || browserlab_raster::Color::BLACK);
+    parse(text).or_else(|| parse(&format!("#{text}"))).map(serialize_color)
 }
 
 fn families(text: &str) -> Option<String> {

@@ -1,19 +1,21 @@
 //! One unbroken line in one font, as a canvas draws it:
 //! <https://html.spec.whatwg.org/#text-preparation-algorithm>
 
+use std::sync::Arc;
+
 use browserlab_raster::GlyphRun;
 
 use super::shape::Cluster;
 use super::{Fonts, Shaped, Span};
 use crate::CanvasFont;
-use crate::style::keywords::Direction;
+use crate::style::computed::TextStyle;
 
 /// Shaped text that starts at the origin, on its baseline.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct TextLine {
     /// From left to right. Their glyphs are all placed from the start of the line.
-    pub runs: Vec<GlyphRun>,
+    pub runs: Arc<[GlyphRun]>,
     /// How far it advances the pen.
     pub width: f32,
     /// How far its first font reaches above and below the baseline.
@@ -23,18 +25,24 @@ pub struct TextLine {
 }
 
 impl Fonts {
+    /// It changes whenever lines must be shaped anew.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
     /// Shapes `text`, with a space in place of each tab and line break.
     pub fn shape_line(&mut self, text: &str, CanvasFont(style): &CanvasFont) -> TextLine {
         let text = text.replace(['\t', '\n', '\x0b', '\x0c', '\r'], " ");
         let span = Span { bytes: 0..text.len(), style: style.clone() };
-        let mut shaped = self.shape(&text, &[span], Direction::Ltr);
+        let mut shaped = self.shape(&text, &[span], style.direction);
         // Rule L2 of https://unicode.org/reports/tr9/: reverse each run, from the deepest outwards.
         for level in (1..=shaped.clusters.iter().map(|one| one.level).max().unwrap_or(0)).rev() {
             shaped.clusters.split_mut(|one| one.level < level).for_each(<[Cluster]>::reverse);
         }
         let mut width = 0.0;
         let by_font = shaped.clusters.chunk_by(|a, b| a.font == b.font);
-        let runs = by_font.map(|clusters| run_of(clusters, &shaped, &text, &mut width)).collect();
+        let runs =
+            by_font.map(|clusters| run_of(clusters, &shaped, (&text, style), &mut width)).collect();
 
         let (metrics, size) = (self.metrics(style), style.font_size);
         let above = self.stack(style).primary.share_above_baseline();
@@ -43,12 +51,21 @@ impl Fonts {
     }
 }
 
-fn run_of(clusters: &[Cluster], shaped: &Shaped, text: &str, pen: &mut f32) -> GlyphRun {
+fn run_of(
+    clusters: &[Cluster],
+    shaped: &Shaped,
+    (text, style): (&str, &TextStyle),
+    pen: &mut f32,
+) -> GlyphRun {
     let (start, mut glyphs) = (*pen, Vec::new());
     let indices = |range: &std::ops::Range<u32>| range.start as usize..range.end as usize;
-    for glyph in clusters.iter().flat_map(|cluster| &shaped.glyphs[indices(&cluster.glyphs)]) {
-        glyphs.push((glyph.id, [*pen + glyph.x, glyph.y]));
-        *pen += glyph.advance;
+    for cluster in clusters {
+        for glyph in &shaped.glyphs[indices(&cluster.glyphs)] {
+            glyphs.push((glyph.id, [*pen + glyph.x, glyph.y]));
+            *pen += glyph.advance;
+        }
+        let is_space = matches!(text.get(indices(&cluster.bytes)), Some(" " | "\u{a0}"));
+        *pen += style.letter_spacing + if is_space { style.word_spacing } else { 0.0 };
     }
     GlyphRun {
         font: shaped.fonts[clusters[0].font as usize].0.clone(),

@@ -120,6 +120,7 @@ fn analyze(text: &str, spans: &[Span], direction: Direction, scratch: &mut Scrat
 fn features(style: &TextStyle) -> Vec<FontFeature> {
     let set = |tag, value| FontFeature::new(Tag::new(tag), value);
     let mut features = Vec::from_iter(style.tabular_numbers.then(|| set(b"tnum", 1)));
+    features.extend(style.is_unkerned.then(|| set(b"kern", 0)));
     if style.letter_spacing != 0.0 {
         features.extend([set(b"liga", 0), set(b"clig", 0)]);
     }

@@ -1,22 +1,27 @@
-//! `CanvasRenderingContext2D`: its table of members, and the ones that draw shapes.
+//! `CanvasRenderingContext2D` and its twin for an `OffscreenCanvas`: their table of members, and
+//! the way of every operation to the surface.
 
 use std::rc::Rc;
 
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
-use browserlab_raster::{Color, DrawOp, FillRule, Paint, Shape};
-use kurbo::{Affine, BezPath, Rect};
+use browserlab_raster::{CastShadow, Color, Composite, DrawOp, Paint, Shape};
+use kurbo::Affine;
 
-use super::path::Path;
-use super::state::State;
-use super::{Canvas, draw_image, image_data, path, state};
+use super::{Canvas, draw_image, image_data, path, shapes, state, styles, text, transform};
 use crate::page::page;
-use crate::webidl::{FromJs, Interface, Namespace, Native, type_error};
+use crate::webidl::{FromJs, Interface, Namespace, Native};
+
+/// Chromium's blur stops at about this.
+const MAX_SIGMA: f64 = 128.0;
 
 #[derive(Trace, Finalize, JsData)]
 pub(super) struct CanvasRenderingContext2D {
-    pub(super) element: JsObject,
+    /// Its element, or its `OffscreenCanvas`.
+    pub(super) owner: JsObject,
     #[unsafe_ignore_trace]
     pub(super) canvas: Rc<Canvas>,
+    /// The gradients and patterns that its states use. boa cannot see into those.
+    pub(super) styles: Vec<JsObject<styles::CanvasStyle>>,
 }
 
 /// The `this` of a context's members.
@@ -30,21 +35,29 @@ impl FromJs for This {
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("CanvasRenderingContext2D", context)
-        .field("canvas", |this: &CanvasRenderingContext2D| this.element.clone())
+        .include(members)
+        .method("drawFocusIfNeeded", shapes::draw_focus_if_needed)
+        .expose()?;
+    Interface::new("OffscreenCanvasRenderingContext2D", context).include(members).expose()
+}
+
+fn members(interface: Interface) -> Interface {
+    interface
+        .field("canvas", |this: &CanvasRenderingContext2D| this.owner.clone())
         .method("getContextAttributes", get_context_attributes)
+        .method("isContextLost", |_: &mut Context, _: This| false)
         .method("reset", reset)
         .include(state::members)
-        .include(path::members)
-        .method("fillRect", fill_rect)
-        .method("strokeRect", stroke_rect)
-        .method("clearRect", clear_rect)
-        .method("fill", fill)
-        .method("stroke", stroke)
+        .include(transform::members)
+        .include(styles::members)
+        .method("beginPath", |_: &mut Context, this: This| drop(this.path.take()))
+        .include(path::members::<This>)
+        .include(shapes::members)
+        .include(text::members)
         .method("drawImage", draw_image::draw_image)
         .method("getImageData", image_data::get_image_data)
         .method("putImageData", image_data::put_image_data)
         .method("createImageData", image_data::create_image_data)
-        .expose()
 }
 
 /// The standard has most methods do nothing when given an infinity or NaN.
@@ -61,74 +74,27 @@ impl Canvas {
         self.state.borrow().inverse().is_some()
     }
 
-    pub(super) fn draw(self: &Rc<Self>, describe: impl FnOnce(&State) -> DrawOp) {
-        if self.begin_drawing() {
-            self.surface.borrow_mut().record(describe(&self.state.borrow()));
+    /// Records a shape and its shadow: <https://html.spec.whatwg.org/#drawing-model>
+    pub(super) fn draw(&self, shape: Shape, paint: Paint) {
+        let (state, mut surface) = (self.state.borrow(), self.surface.borrow_mut());
+        let op = DrawOp { composite: state.composite, ..DrawOp::new(shape, paint) };
+        let shadow = CastShadow {
+            offset: state.shadow_offset,
+            sigma: (state.shadow_blur / 2.0).min(MAX_SIGMA),
+            color: state.shadow_color,
+        };
+        if shadow.color.alpha > 0.0 && (shadow.sigma, shadow.offset) != Default::default() {
+            surface.record(DrawOp { shadow: Some(shadow), ..op.clone() }, state.clip.as_ref());
         }
-    }
-}
-
-pub(super) fn with_global_alpha(color: Color, state: &State) -> Paint {
-    Paint::Color(Color { alpha: color.alpha * state.global_alpha as f32, ..color })
-}
-
-fn rect_of(values @ [x, y, width, height]: [f64; 4]) -> Option<Rect> {
-    all_finite(&values).then(|| Rect::new(x, y, x + width, y + height).abs())
-}
-
-fn fill_rect(_: &mut Context, this: This, values: [f64; 4]) {
-    let Some(rect) = rect_of(values) else { return };
-    this.draw(|state| DrawOp {
-        shape: Shape::Rect(rect, state.transform),
-        paint: with_global_alpha(state.fill, state),
-    });
-}
-
-fn clear_rect(_: &mut Context, this: This, values: [f64; 4]) {
-    let Some(rect) = rect_of(values) else { return };
-    let paint = if this.surface.borrow().attributes().alpha {
-        Paint::Clear
-    } else {
-        Paint::Color(Color::BLACK)
-    };
-    this.draw(|state| DrawOp { shape: Shape::Rect(rect, state.transform), paint });
-}
-
-fn stroke_rect(_: &mut Context, this: This, values: [f64; 4]) {
-    let mut outline = Path::default();
-    outline.rect(Affine::IDENTITY, values);
-    this.draw(|state| stroke_of(outline.segments().clone(), state));
-}
-
-/// As in Skia, a line thinner than a pixel is drawn one pixel wide and that much fainter. It could
-/// otherwise fall between a rasteriser's samples and vanish.
-pub(super) fn stroke_of(path: BezPath, state: &State) -> DrawOp {
-    let (mut pen, mut color) = (Box::new(state.pen.clone()), state.stroke);
-    let coverage = (pen.width * state.transform.spectral_norm()).min(1.0);
-    pen.width /= coverage;
-    color.alpha *= coverage as f32;
-    DrawOp {
-        shape: Shape::Stroke(path, pen, state.transform),
-        paint: with_global_alpha(color, state),
-    }
-}
-
-fn fill(_: &mut Context, this: This, rule: Option<String>) -> JsResult<()> {
-    let rule = match rule.as_deref() {
-        None | Some("nonzero") => FillRule::NonZero,
-        Some("evenodd") => FillRule::EvenOdd,
-        Some(other) => {
-            return Err(type_error(format!("'{other}' is neither 'nonzero' nor 'evenodd'")));
+        surface.record(op, state.clip.as_ref());
+        // A canvas without alpha stays opaque, whatever a mode has taken away.
+        if state.composite != Composite::SourceOver && !surface.attributes().alpha {
+            let all = Shape::Rect(surface.size().bounds().into(), Affine::IDENTITY);
+            let black = DrawOp::new(all, Paint::Color(Color::BLACK));
+            surface.record(DrawOp { composite: Composite::DestinationOver, ..black }, None);
         }
-    };
-    let shape = Shape::Fill(this.path.borrow().segments().clone(), rule);
-    this.draw(|state| DrawOp { shape, paint: with_global_alpha(state.fill, state) });
-    Ok(())
-}
-
-/// The path is in device pixels, but the pen is shaped by the transform as it is now.
-fn stroke(_: &mut Context, this: This) {
-    this.draw(|state| stroke_of(state.transform.inverse() * this.path.borrow().segments(), state));
+        surface.flush_if_full();
+    }
 }
 
 fn reset(_: &mut Context, this: This) {
@@ -140,6 +106,8 @@ fn get_context_attributes(context: &mut Context, this: This) -> JsObject {
     let attributes = this.surface.borrow().attributes();
     Namespace::new(context)
         .replaceable("alpha", attributes.alpha)
+        .replaceable("colorSpace", crate::webidl::string("srgb"))
+        .replaceable("desynchronized", attributes.desynchronized)
         .replaceable("willReadFrequently", attributes.will_read_frequently == Some(true))
         .build()
 }

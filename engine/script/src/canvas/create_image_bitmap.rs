@@ -11,7 +11,7 @@ use boa_engine::{Context, JsError, JsResult, JsValue};
 use browserlab_raster::{Bitmap, ImageHeader};
 
 use super::bitmap_options::Options;
-use super::image_bitmap::ImageBitmap;
+use super::image_bitmap::{BitmapPixels, ImageBitmap};
 use super::image_data::ImageData;
 use super::source::Unusable;
 use super::{HeldBitmap, Source};
@@ -53,7 +53,11 @@ fn start(
         Err(other) => return Err(other.into()),
     };
     let wanted = options.form.premultiplied;
-    let settle = move |made, context: &mut Context| settle(&promise, made, wanted, context);
+    let is_tainted =
+        Source::check(source, context).ok().flatten().is_some_and(|source| source.is_tainted());
+    let settle = move |made: Result<_, _>, context: &mut Context| {
+        settle(&promise, made.map(|bitmap| BitmapPixels::new(bitmap, wanted, is_tainted)), context)
+    };
     let finish = {
         let settle = settle.clone();
         move |made: Result<Bitmap, String>, context: &mut Context| {
@@ -107,17 +111,10 @@ fn decode(file: &[u8], options: Options) -> Result<Bitmap, String> {
     options.apply(decoded.bitmap, options.form.premultiplied)
 }
 
-fn settle(
-    promise: &ResolvingFunctions,
-    made: Result<Rc<HeldBitmap>, String>,
-    is_premultiplied: bool,
-    context: &mut Context,
-) {
+fn settle(promise: &ResolvingFunctions, made: Result<BitmapPixels, String>, context: &mut Context) {
     event_loop::enter_script(context, |context| {
         let (function, value) = match made {
-            Ok(bitmap) => {
-                (&promise.resolve, ImageBitmap::create(bitmap, is_premultiplied, context).into())
-            }
+            Ok(bitmap) => (&promise.resolve, ImageBitmap::create(bitmap, context).into()),
             Err(reason) => (&promise.reject, DomError::InvalidState.exception(&reason, context)?),
         };
         function.call(&JsValue::undefined(), &[value], context)

@@ -15,7 +15,7 @@ use crate::webgl::DrawingBuffer;
 pub(crate) fn show_drawing_buffer(node: &Node, buffer: Rc<DrawingBuffer>) {
     page().canvases.has_used_webgl.set(true);
     let surface = Surface::of_webgl(super::size_of(node), buffer);
-    node.set_state(State::Canvas(Canvas::new(surface)));
+    node.set_state(State::Canvas(Canvas::new(node, surface)));
 }
 
 impl Canvas {

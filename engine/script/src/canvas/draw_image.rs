@@ -1,7 +1,7 @@
 //! `drawImage`: <https://html.spec.whatwg.org/#dom-context-2d-drawimage>
 
 use boa_engine::{Context, JsResult, JsValue};
-use browserlab_raster::{DrawOp, ImagePaint, Paint, Shape};
+use browserlab_raster::{Color, ImagePaint, Paint, Shape};
 use kurbo::{Affine, Rect};
 
 use super::Source;
@@ -22,6 +22,7 @@ pub(super) fn draw_image(
         )));
     }
     let Some(source) = Source::of(&image, context)? else { return Ok(()) };
+    this.is_tainted.update(|is_tainted| is_tainted || source.is_tainted());
     let whole = Rect::from(source.size().bounds());
     let rect =
         |x: f64, y: f64, width: f64, height: f64| Rect::new(x, y, x + width, y + height).abs();
@@ -58,16 +59,27 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect) -> Option<()> {
             let pixels = canvas.surface.borrow_mut().snapshot()?;
             this.surface.borrow_mut().adopt(pixels)?
         }
-        Source::Blank(_) => return None,
+        // Even that changes pixels in some modes.
+        Source::Blank(_) => {
+            this.draw(shape, Paint::Color(Color::default()));
+            return Some(());
+        }
         Source::Bitmap(pixels) => pixels.lend_to(&mut this.surface.borrow_mut())?,
     };
-    let paint =
-        ImagePaint { image, transform, alpha: state.global_alpha as f32, smooth: state.smoothing };
-    let mut surface = this.surface.borrow_mut();
-    surface.record(DrawOp { shape, paint: Paint::Image(paint) });
+    let alpha = state.global_alpha as f32;
+    this.draw(
+        shape,
+        Paint::Image(ImagePaint {
+            image,
+            transform,
+            alpha,
+            smooth: state.smoothing,
+            repeats: false,
+        }),
+    );
     if matches!(source, Source::Canvas(_)) {
         // The source may be drawn on next, so its pixels must be used now.
-        surface.flush();
+        this.surface.borrow_mut().flush();
     }
     Some(())
 }

@@ -1,19 +1,20 @@
 //! `<canvas>`: <https://html.spec.whatwg.org/#the-canvas-element>
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use boa_engine::{Context, JsObject, JsResult, JsValue};
 use browserlab_raster::PixelSize;
 
-use super::Canvas;
 use super::context::CanvasRenderingContext2D;
 use super::surface::{Attributes, Surface};
 use super::unsupported::check_pixel_format;
+use super::{Canvas, offscreen};
 use crate::dom::{Node, State};
 use crate::html::reflect_dimension;
+use crate::missing;
 use crate::page::page;
-use crate::webidl::{self, Dictionary, Interface, type_error};
+use crate::webidl::{self, Dictionary, DomError, Interface, type_error};
 
 const DEFAULT_WIDTH: u32 = 300;
 const DEFAULT_HEIGHT: u32 = 150;
@@ -42,8 +43,10 @@ pub(crate) fn size_changed(node: &Node) {
 }
 
 impl Canvas {
-    pub(super) fn new(surface: Surface) -> Rc<Self> {
+    pub(super) fn new(node: &Node, surface: Surface) -> Rc<Self> {
         Rc::new(Self {
+            element: node.id,
+            is_tainted: Cell::new(false),
             surface: surface.into(),
             state: RefCell::default(),
             path: RefCell::default(),
@@ -57,7 +60,6 @@ impl Canvas {
     }
 }
 
-/// Only the first call's options count. A canvas that has one kind of context gives null for another.
 fn get_context(
     context: &mut Context,
     node: Node,
@@ -67,9 +69,26 @@ fn get_context(
     if page().document().html_tag(node.id) != Some("canvas") {
         return Err(type_error("expected an object of type HTMLCanvasElement"));
     }
-    let kind = match &*kind {
+    if node.known_object(offscreen::KEY).is_some() {
+        return Err(DomError::InvalidState.with("the canvas has handed over its control"));
+    }
+    context_of(&node, &kind, options, context)
+}
+
+/// Only the first call's options count. A canvas that has one kind of context gives null for another.
+pub(super) fn context_of(
+    node: &Node,
+    kind: &str,
+    options: Option<JsValue>,
+    context: &mut Context,
+) -> JsResult<Option<JsObject>> {
+    let kind = match kind {
         "2d" => "2d",
         "webgl" | "experimental-webgl" => "webgl",
+        "webgl2" | "webgpu" | "bitmaprenderer" => {
+            missing::note(format!("getContext(\"{kind}\")"), context);
+            return Ok(None);
+        }
         _ => return Ok(None),
     };
     if let State::Canvas(_) = node.state() {
@@ -77,19 +96,30 @@ fn get_context(
     }
     let options = Dictionary::of(&options.filter(JsValue::is_object).unwrap_or_default())?;
     if kind == "webgl" {
-        let gl = crate::webgl::create(&node, &options, context)?;
+        let gl = crate::webgl::create(node, &options, context)?;
         return gl.map(|gl| node.same_object(kind, || Ok(gl))).transpose();
     }
     check_pixel_format(&options, context)?;
     let attributes = Attributes {
         alpha: options.get("alpha", context)?.unwrap_or(true),
         will_read_frequently: options.get("willReadFrequently", context)?,
+        desynchronized: options.get("desynchronized", context)?.unwrap_or(false),
     };
     let make = || {
-        let canvas = Canvas::new(Surface::new(size_of(&node), attributes));
+        let canvas = Canvas::new(node, Surface::new(size_of(node), attributes));
         node.set_state(State::Canvas(canvas.clone()));
-        let data = CanvasRenderingContext2D { element: node.object(), canvas };
-        Ok(webidl::create("CanvasRenderingContext2D", data, context).upcast())
+        let is_offscreen = node.known_object(offscreen::KEY).is_some();
+        let interface = if is_offscreen {
+            "OffscreenCanvasRenderingContext2D"
+        } else {
+            "CanvasRenderingContext2D"
+        };
+        let data = CanvasRenderingContext2D {
+            owner: offscreen::owner_of(node),
+            canvas,
+            styles: Vec::new(),
+        };
+        Ok(webidl::create(interface, data, context).upcast())
     };
     node.same_object("2d", make).map(Some)
 }

@@ -46,12 +46,28 @@ fn to_blob(
     media_type: Option<String>,
     quality: Option<JsValue>,
 ) -> JsResult<()> {
-    let encoding = encoding_for(media_type, quality);
-    let copy = pixels_of(&node, encoding, context)?.map(|pixels| Bitmap::clone(&pixels));
+    let answer = move |blob: Option<JsValue>, context: &mut Context| {
+        event_loop::call(
+            &callback,
+            &JsValue::undefined(),
+            &[blob.unwrap_or(JsValue::null())],
+            context,
+        );
+    };
+    encode_later(&node, encoding_for(media_type, quality), answer, context)
+}
+
+/// Has a worker make a blob of the pixels that the canvas has now.
+pub(super) fn encode_later(
+    node: &Node,
+    encoding: Encoding,
+    then: impl FnOnce(Option<JsValue>, &mut Context) + 'static,
+    context: &mut Context,
+) -> JsResult<()> {
+    let copy = pixels_of(node, encoding, context)?.map(|pixels| Bitmap::clone(&pixels));
     let answer = move |file: Option<Vec<u8>>, context: &mut Context| {
         let blob = file.map(|file| Blob::new(file.into(), encoding.media_type()));
-        let blob = blob.map_or(JsValue::null(), |blob| blob.into_object(context).into());
-        event_loop::call(&callback, &JsValue::undefined(), &[blob], context);
+        then(blob.map(|blob| blob.into_object(context).into()), context);
     };
     page().workers.run(move || encode(&copy?, encoding), answer);
     Ok(())
@@ -71,12 +87,12 @@ fn pixels_of(
     }
     // A JPEG shows the canvas over black, which is what premultiplied colours are.
     let premultiplied = matches!(encoding, Encoding::Jpeg(_));
-    let source = Source::of(&node.object().into(), context)?;
+    let source = Source::of(&node.object().into(), context)?.map(Source::readable).transpose()?;
     Ok(source.and_then(|source| source.for_upload(premultiplied, true)))
 }
 
 /// Any other type gives a PNG, and any quality but a number from 0 to 1 gives the default.
-fn encoding_for(media_type: Option<String>, quality: Option<JsValue>) -> Encoding {
+pub(super) fn encoding_for(media_type: Option<String>, quality: Option<JsValue>) -> Encoding {
     let quality = quality.and_then(|value| value.as_number()).filter(|q| (0.0..=1.0).contains(q));
     let percent = quality.map(|quality| ((quality * 100.0).round() as u8).max(1));
     match &*media_type.unwrap_or_default().to_ascii_lowercase() {

@@ -25,6 +25,7 @@ pub(crate) struct BitmapPixels {
     /// As the options asked for them.
     pub(super) bitmap: Rc<HeldBitmap>,
     pub(super) is_premultiplied: bool,
+    pub(super) is_tainted: bool,
     /// If those are straight, what a 2D canvas has drawn in their place.
     converted: OnceCell<Rc<HeldBitmap>>,
     texture: OnceCell<Rc<Texture>>,
@@ -40,14 +41,8 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
 }
 
 impl ImageBitmap {
-    pub(super) fn create(
-        bitmap: Rc<HeldBitmap>,
-        is_premultiplied: bool,
-        context: &Context,
-    ) -> JsObject {
-        let (converted, texture) = Default::default();
-        let pixels = Some(Rc::new(BitmapPixels { bitmap, is_premultiplied, converted, texture }));
-        webidl::create("ImageBitmap", Self { pixels }, context).upcast()
+    pub(super) fn create(pixels: BitmapPixels, context: &Context) -> JsObject {
+        webidl::create("ImageBitmap", Self { pixels: Some(Rc::new(pixels)) }, context).upcast()
     }
 
     fn size(&self) -> PixelSize {
@@ -62,6 +57,11 @@ impl Drop for BitmapPixels {
 }
 
 impl BitmapPixels {
+    pub(super) fn new(bitmap: Rc<HeldBitmap>, is_premultiplied: bool, is_tainted: bool) -> Self {
+        let (converted, texture) = Default::default();
+        Self { bitmap, is_premultiplied, is_tainted, converted, texture }
+    }
+
     pub(super) fn premultiplied(&self) -> Rc<HeldBitmap> {
         let convert = || {
             let _span = Stage::Convert.span(self.bitmap.size().bytes());

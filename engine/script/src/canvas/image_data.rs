@@ -6,6 +6,7 @@ use boa_engine::object::builtins::{JsArrayBuffer, JsUint8ClampedArray};
 use boa_engine::{Context, Finalize, JsData, JsError, JsObject, JsResult, JsValue, Trace};
 use browserlab_raster::{BYTES_PER_PIXEL, Bitmap, PixelSize};
 
+use super::Source;
 use super::context::This;
 use super::readback::{self, Request};
 use super::unsupported::check_pixel_format;
@@ -65,6 +66,7 @@ pub(super) fn get_image_data(
     check_pixel_format(&options, context)?;
     let [x, y, width, height] = rect.map(|value| i64::from(value.0));
     let size = checked_size(width, height)?;
+    Source::Canvas(this.clone()).readable()?;
     // A negative size reaches left or up from the given corner.
     let request = Request { x: x + width.min(0), y: y + height.min(0), size };
     let line = crate::watcher::running_line(context);

@@ -10,17 +10,25 @@ mod display;
 mod draw_image;
 mod element;
 mod export;
+mod font;
 mod gpu;
+mod gradient;
 mod image_bitmap;
 mod image_data;
+mod offscreen;
 mod path;
+mod path2d;
+mod pattern;
 mod pixels;
 mod policy;
 mod readback;
+mod shapes;
 mod source;
 mod state;
+mod styles;
 mod surface;
 mod text;
+mod transform;
 mod unsupported;
 mod webgl_link;
 
@@ -28,14 +36,15 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use boa_engine::{Context, JsResult};
+use browserlab_document::NodeId;
 
 pub(crate) use display::show_drawing_buffer;
 pub(crate) use element::{size_changed, size_of};
 pub(crate) use gpu::{Gpu, Texture};
 pub(crate) use image_data::image_data_of;
+pub(crate) use offscreen::owner_of;
 pub(crate) use pixels::HeldBitmap;
 pub(crate) use source::Source;
-pub(crate) use unsupported::warn_of_missing_state;
 pub(crate) use webgl_link::Resource;
 
 use self::path::Path;
@@ -44,6 +53,9 @@ use self::surface::Surface;
 
 /// A canvas that has a context. With WebGL only its surface is used, to show the drawing buffer.
 pub(crate) struct Canvas {
+    element: NodeId,
+    /// Whether anything from another origin has been drawn on it.
+    is_tainted: Cell<bool>,
     surface: RefCell<Surface>,
     state: RefCell<StateStack>,
     path: RefCell<Path>,
@@ -57,6 +69,7 @@ pub(crate) struct Canvases {
     /// Those that have been drawn on in this task.
     unflushed: RefCell<Vec<Weak<Canvas>>>,
     has_used_webgl: Cell<bool>,
+    fonts: font::KnownFonts,
 }
 
 impl Canvases {
@@ -103,6 +116,10 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     element::install(context)?;
     export::install(context);
     context::install(context)?;
+    offscreen::install(context)?;
+    gradient::install(context)?;
+    pattern::install(context)?;
+    path2d::install(context)?;
     text::install(context)?;
     image_bitmap::install(context)?;
     image_data::install(context)

@@ -7,6 +7,7 @@ use browserlab_raster::{Bitmap, PixelSize};
 use browserlab_trace::Stage;
 
 use super::image_bitmap::{BitmapPixels, ImageBitmap};
+use super::offscreen::OffscreenCanvas;
 use super::pixels::Pixels;
 use super::{Canvas, HeldBitmap, Texture, element};
 use crate::dom::{Node, State};
@@ -51,7 +52,11 @@ impl Source {
             let source = bitmap.get().pixels.clone().map(Self::Bitmap);
             return if source.is_some() { Ok(source) } else { refuse("the ImageBitmap is closed") };
         }
-        let node = Node::from_js(value, context).map_err(|_| Unusable::WrongType)?;
+        let offscreen = Native::<OffscreenCanvas>::from_js(value, context)
+            .map(|canvas| canvas.get().node.clone());
+        let node = offscreen
+            .or_else(|_| Node::from_js(value, context))
+            .map_err(|_| Unusable::WrongType)?;
         match (page().document().html_tag(node.id), node.state()) {
             (Some("canvas"), _) if element::size_of(&node).area() == 0 => {
                 refuse("the canvas to draw has a width or height of 0")
@@ -74,6 +79,22 @@ impl Source {
             Self::Blank(size) => *size,
             Self::Bitmap(pixels) => pixels.bitmap.size(),
         }
+    }
+
+    /// Whether it has pixels from another origin, which script must not get to see.
+    pub(super) fn is_tainted(&self) -> bool {
+        match self {
+            Self::Image(image) => image.is_foreign,
+            Self::Canvas(canvas) => canvas.is_tainted.get(),
+            Self::Blank(_) => false,
+            Self::Bitmap(pixels) => pixels.is_tainted,
+        }
+    }
+
+    /// Itself, if script may read it: <https://html.spec.whatwg.org/#security-with-canvas-elements>
+    pub(crate) fn readable(self) -> JsResult<Self> {
+        let reason = "it has pixels from another origin; load those with `crossOrigin`, from a server that allows it";
+        if self.is_tainted() { Err(DomError::Security.with(reason)) } else { Ok(self) }
     }
 
     /// What it is, for a trace.

@@ -1,30 +1,38 @@
-//! The drawing state, and the members that change it.
+//! The drawing state, and the attributes that simply hold a part of it.
 
 use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
 
-use boa_engine::{Context, JsResult, JsValue};
-use browserlab_document::{parse_color, serialize_color};
-use browserlab_raster::Color;
-use kurbo::{Affine, Cap, Join, Stroke};
+use boa_engine::Context;
+use browserlab_document::serialize_color;
+use browserlab_raster::{Color, Composite, Shape};
+use kurbo::{Affine, Cap, Join, Stroke, Vec2};
 
-use super::context::{This, all_finite};
-use super::text::TextState;
-use crate::page::page;
-use crate::webidl::{Dictionary, FromJs, Interface, Rest, ToJs, type_error};
+use super::context::This;
+use super::font::TextState;
+use super::styles::{Style, color_of};
+use crate::webidl::{FromJs, Interface, Iterable, ToJs};
 
-const CAPS: [(&str, Cap); 3] =
-    [("butt", Cap::Butt), ("round", Cap::Round), ("square", Cap::Square)];
-const JOINS: [(&str, Join); 3] =
-    [("miter", Join::Miter), ("round", Join::Round), ("bevel", Join::Bevel)];
+const CAPS: &[(&str, Cap)] = &[("butt", Cap::Butt), ("round", Cap::Round), ("square", Cap::Square)];
+const JOINS: &[(&str, Join)] =
+    &[("miter", Join::Miter), ("round", Join::Round), ("bevel", Join::Bevel)];
+/// DEVIATION: all three are bilinear.
+const QUALITIES: &[(&str, u8)] = &[("low", 0), ("medium", 1), ("high", 2)];
 
 #[derive(Clone)]
 pub(super) struct State {
     pub(super) transform: Affine,
-    pub(super) fill: Color,
-    pub(super) stroke: Color,
+    pub(super) clip: Option<Rc<ClipPath>>,
+    pub(super) fill: Style,
+    pub(super) stroke: Style,
     pub(super) pen: Stroke,
     pub(super) global_alpha: f64,
+    pub(super) composite: Composite,
+    pub(super) shadow_offset: Vec2,
+    pub(super) shadow_blur: f64,
+    pub(super) shadow_color: Color,
     pub(super) smoothing: bool,
+    smoothing_quality: u8,
     pub(super) text: TextState,
 }
 
@@ -32,14 +40,20 @@ impl Default for State {
     fn default() -> Self {
         Self {
             transform: Affine::IDENTITY,
-            fill: Color::BLACK,
-            stroke: Color::BLACK,
+            clip: None,
+            fill: Style::Color(Color::BLACK),
+            stroke: Style::Color(Color::BLACK),
             pen: Stroke::new(1.0)
                 .with_caps(Cap::Butt)
                 .with_join(Join::Miter)
                 .with_miter_limit(10.0),
             global_alpha: 1.0,
+            composite: Composite::SourceOver,
+            shadow_offset: Vec2::ZERO,
+            shadow_blur: 0.0,
+            shadow_color: Color::default(),
             smoothing: true,
+            smoothing_quality: 0,
             text: TextState::default(),
         }
     }
@@ -48,6 +62,31 @@ impl Default for State {
 impl State {
     pub(super) fn inverse(&self) -> Option<Affine> {
         Some(self.transform.inverse()).filter(Affine::is_finite)
+    }
+}
+
+/// One call of `clip`, on top of those before it.
+pub(super) struct ClipPath {
+    pub(super) shape: Shape,
+    pub(super) parent: Option<Rc<Self>>,
+}
+
+impl ClipPath {
+    pub(super) fn new(shape: Shape, parent: Option<Rc<Self>>) -> Self {
+        // A page that clips in every frame and never restores would otherwise grow slower without end.
+        match parent {
+            Some(same) if same.shape == shape => Self { shape, parent: same.parent.clone() },
+            parent => Self { shape, parent },
+        }
+    }
+}
+
+/// Without recursion, however long the chain.
+impl Drop for ClipPath {
+    fn drop(&mut self) {
+        while let Some(mut parent) = self.parent.take().and_then(Rc::into_inner) {
+            self.parent = parent.parent.take();
+        }
     }
 }
 
@@ -73,57 +112,52 @@ impl DerefMut for StateStack {
 }
 
 pub(super) fn members(interface: Interface) -> Interface {
-    let positive = |value: f64| Some(value).filter(|value| value.is_finite() && *value > 0.0);
     interface
         .method("save", save)
         .method("restore", restore)
-        .method("translate", |_: &mut Context, this, [x, y]: [f64; 2]| {
-            multiply(this, Affine::translate((x, y)))
-        })
-        .method("scale", |_: &mut Context, this, [x, y]: [f64; 2]| {
-            multiply(this, Affine::scale_non_uniform(x, y))
-        })
-        .method("rotate", |_: &mut Context, this, angle: f64| multiply(this, Affine::rotate(angle)))
-        .method("transform", |_: &mut Context, this, matrix: [f64; 6]| {
-            multiply(this, Affine::new(matrix))
-        })
-        .method("setTransform", set_transform)
-        .method("resetTransform", |_: &mut Context, this: This| {
-            this.state.borrow_mut().transform = Affine::IDENTITY
-        })
-        .include(property("fillStyle", |s| &mut s.fill, serialize_color, color_of))
-        .include(property("strokeStyle", |s| &mut s.stroke, serialize_color, color_of))
-        .include(property(
+        .include(number(
             "globalAlpha",
             |s| &mut s.global_alpha,
-            |alpha| alpha,
-            |a: f64| (0.0..=1.0).contains(&a).then_some(a),
+            |alpha| (0.0..=1.0).contains(&alpha),
         ))
-        .include(property("lineWidth", |s| &mut s.pen.width, |width| width, positive))
-        .include(property("miterLimit", |s| &mut s.pen.miter_limit, |limit| limit, positive))
-        .include(property(
-            "lineJoin",
-            |s| &mut s.pen.join,
-            |join| name_in(JOINS, join),
-            |name| named_in(JOINS, name),
-        ))
-        .include(property("imageSmoothingEnabled", |s| &mut s.smoothing, |on| on, Some::<bool>))
+        .include(keyword("globalCompositeOperation", Composite::NAMES, |s| &mut s.composite))
+        .include(property("imageSmoothingEnabled", |s| &mut s.smoothing, Some::<bool>))
+        .include(keyword("imageSmoothingQuality", QUALITIES, |s| &mut s.smoothing_quality))
+        .include(number("lineWidth", |s| &mut s.pen.width, |width| width > 0.0))
+        .include(number("miterLimit", |s| &mut s.pen.miter_limit, |limit| limit > 0.0))
+        .include(keyword("lineJoin", JOINS, |s| &mut s.pen.join))
         .attribute(
             "lineCap",
             |_: &mut Context, this: This| name_in(CAPS, this.state.borrow().pen.end_cap),
             set_line_cap,
         )
+        .include(number("lineDashOffset", |s| &mut s.pen.dash_offset, |_| true))
+        .method("setLineDash", set_line_dash)
+        .method("getLineDash", |_: &mut Context, this: This| {
+            this.state.borrow().pen.dash_pattern.to_vec()
+        })
+        .include(number("shadowOffsetX", |s| &mut s.shadow_offset.x, |_| true))
+        .include(number("shadowOffsetY", |s| &mut s.shadow_offset.y, |_| true))
+        .include(number("shadowBlur", |s| &mut s.shadow_blur, |blur| blur >= 0.0))
+        .attribute(
+            "shadowColor",
+            |_: &mut Context, this: This| serialize_color(this.state.borrow().shadow_color),
+            |context: &mut Context, this: This, text: String| {
+                if let Some(color) = color_of(&text, &this, context) {
+                    this.state.borrow_mut().shadow_color = color;
+                }
+            },
+        )
 }
 
 /// An attribute for one field of the state. A value that `accept` refuses leaves it as it was.
-fn property<T: Copy + 'static, In: FromJs + 'static, Out: ToJs + 'static>(
+fn property<T: Copy + FromJs + ToJs + 'static>(
     name: &'static str,
     field: fn(&mut State) -> &mut T,
-    show: fn(T) -> Out,
-    accept: fn(In) -> Option<T>,
+    accept: impl Fn(T) -> Option<T> + Copy + 'static,
 ) -> impl FnOnce(Interface) -> Interface {
-    let get = move |_: &mut Context, this: This| show(*field(&mut this.state.borrow_mut()));
-    let set = move |_: &mut Context, this: This, value: In| {
+    let get = move |_: &mut Context, this: This| *field(&mut this.state.borrow_mut());
+    let set = move |_: &mut Context, this: This, value: T| {
         if let Some(value) = accept(value) {
             *field(&mut this.state.borrow_mut()) = value;
         }
@@ -131,25 +165,48 @@ fn property<T: Copy + 'static, In: FromJs + 'static, Out: ToJs + 'static>(
     move |interface| interface.attribute(name, get, set)
 }
 
-fn color_of(text: String) -> Option<Color> {
-    parse_color(&text).or_else(|| {
-        page().warn(format!("`{text:.60}` was ignored: it is not a colour that docs/css.md lists"));
-        None
-    })
+fn number(
+    name: &'static str,
+    field: fn(&mut State) -> &mut f64,
+    is_valid: fn(f64) -> bool,
+) -> impl FnOnce(Interface) -> Interface {
+    property(name, field, move |value| (value.is_finite() && is_valid(value)).then_some(value))
 }
 
-fn name_in<T: PartialEq>(table: [(&'static str, T); 3], value: T) -> Option<&'static str> {
-    table.into_iter().find(|(_, candidate)| *candidate == value).map(|(name, _)| name)
+/// An attribute that takes one of the names in `table`, and ignores any other.
+pub(super) fn keyword<T: Copy + PartialEq + 'static>(
+    name: &'static str,
+    table: &'static [(&'static str, T)],
+    field: fn(&mut State) -> &mut T,
+) -> impl FnOnce(Interface) -> Interface {
+    let get =
+        move |_: &mut Context, this: This| name_in(table, *field(&mut this.state.borrow_mut()));
+    let set = move |_: &mut Context, this: This, name: String| {
+        if let Some(value) = named_in(table, &name) {
+            *field(&mut this.state.borrow_mut()) = value;
+        }
+    };
+    move |interface| interface.attribute(name, get, set)
 }
 
-fn named_in<T>(table: [(&str, T); 3], name: String) -> Option<T> {
-    table.into_iter().find(|(candidate, _)| *candidate == name).map(|(_, value)| value)
+fn name_in<T: PartialEq>(table: &[(&'static str, T)], value: T) -> Option<&'static str> {
+    table.iter().find(|(_, candidate)| *candidate == value).map(|(name, _)| *name)
+}
+
+fn named_in<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
+    table.iter().find(|(candidate, _)| *candidate == name).map(|(_, value)| *value)
 }
 
 fn set_line_cap(_: &mut Context, this: This, name: String) {
-    if let Some(cap) = named_in(CAPS, name) {
+    if let Some(cap) = named_in(CAPS, &name) {
         let pen = &mut this.state.borrow_mut().current.pen;
         (pen.start_cap, pen.end_cap) = (cap, cap);
+    }
+}
+
+fn set_line_dash(_: &mut Context, this: This, Iterable(lengths): Iterable<f64>) {
+    if lengths.iter().all(|length| length.is_finite() && *length >= 0.0) {
+        this.state.borrow_mut().pen.dash_pattern = lengths.repeat(1 + lengths.len() % 2).into();
     }
 }
 
@@ -163,38 +220,4 @@ fn restore(_: &mut Context, this: This) {
     if let Some(state) = stack.saved.pop() {
         stack.current = state;
     }
-}
-
-fn multiply(this: This, by: Affine) {
-    if by.is_finite() {
-        this.state.borrow_mut().transform *= by;
-    }
-}
-
-/// Takes six numbers, or an object with the members `a` to `f`.
-fn set_transform(
-    context: &mut Context,
-    this: This,
-    Rest(arguments): Rest<JsValue>,
-) -> JsResult<()> {
-    let mut matrix = Affine::IDENTITY.as_coeffs();
-    if arguments.len() >= matrix.len() {
-        for (value, argument) in matrix.iter_mut().zip(&arguments) {
-            *value = argument.to_number(context)?;
-        }
-    } else if arguments.len() <= 1 {
-        let members = Dictionary::of(&arguments.first().cloned().unwrap_or_default())?;
-        for (value, key) in matrix.iter_mut().zip(["a", "b", "c", "d", "e", "f"]) {
-            *value = members.get(key, context)?.unwrap_or(*value);
-        }
-    } else {
-        return Err(type_error(format!(
-            "setTransform needs 0, 1 or 6 arguments, but got {}",
-            arguments.len()
-        )));
-    }
-    if all_finite(&matrix) {
-        this.state.borrow_mut().transform = Affine::new(matrix);
-    }
-    Ok(())
 }

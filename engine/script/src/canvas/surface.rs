@@ -3,16 +3,18 @@
 use std::rc::Rc;
 
 use browserlab_raster::{
-    BYTES_PER_PIXEL, Bitmap, Color, DisplayList, DrawOp, ImageKey, Paint, PixelRect, PixelSize,
-    Shape, play, premultiply,
+    BYTES_PER_PIXEL, Bitmap, Clip, Color, DisplayList, DrawOp, ImageKey, Paint, PixelRect,
+    PixelSize, Shape, play, premultiply,
 };
 use browserlab_trace::{self as trace, Category, Stage};
 use kurbo::Affine;
+use rustc_hash::FxHashMap;
 
 use super::gpu::Gpu;
 use super::pixels::{HeldBitmap, Pixels};
 use super::policy;
 use super::readback::Request;
+use super::state::ClipPath;
 use crate::images::Image;
 use crate::memory;
 use crate::page::page;
@@ -28,14 +30,35 @@ const MAX_RECORDED_IMAGES: usize = 64;
 pub(super) struct Attributes {
     pub(super) alpha: bool,
     pub(super) will_read_frequently: Option<bool>,
+    pub(super) desynchronized: bool,
 }
 
 #[derive(Default)]
 struct Recording {
-    ops: DisplayList,
-    /// What `ops` draws. They are in the same place as the surface's own pixels.
+    list: DisplayList,
+    /// The index of each clip in the list. Holding it keeps another from taking its address.
+    clips: FxHashMap<*const ClipPath, (usize, Rc<ClipPath>)>,
+    /// What the list draws. They are in the same place as the surface's own pixels.
     images: Vec<Pixels>,
     bytes: usize,
+}
+
+impl Recording {
+    /// Adds what the list does not have yet of `clip` and those before it.
+    fn index_of(&mut self, clip: &Rc<ClipPath>) -> Option<usize> {
+        let known =
+            |clip: &Rc<ClipPath>| self.clips.get(&Rc::as_ptr(clip)).map(|(index, _)| *index);
+        let chain = std::iter::successors(Some(clip), |clip| clip.parent.as_ref());
+        let new = Vec::from_iter(chain.clone().take_while(|clip| known(clip).is_none()));
+        let mut parent = chain.skip(new.len()).find_map(known);
+        for clip in new.into_iter().rev() {
+            let index = self.list.clips.len();
+            self.bytes += size_of::<Clip>() + clip.shape.bytes();
+            self.list.clips.push(Clip { shape: clip.shape.clone(), parent: parent.replace(index) });
+            self.clips.insert(Rc::as_ptr(clip), (index, clip.clone()));
+        }
+        parent
+    }
 }
 
 pub(super) struct Surface {
@@ -74,7 +97,10 @@ impl Surface {
         Self {
             placed_because: "WebGL always draws on the GPU".into(),
             drawing_buffer: Some(buffer),
-            ..Self::new(size, Attributes { alpha: true, will_read_frequently: None })
+            ..Self::new(
+                size,
+                Attributes { alpha: true, will_read_frequently: None, desynchronized: false },
+            )
         }
     }
 
@@ -103,7 +129,7 @@ impl Surface {
     }
 
     pub(super) fn has_recording(&self) -> bool {
-        !self.recording.ops.is_empty()
+        !self.recording.list.ops.is_empty()
     }
 
     pub(super) fn reset(&mut self, size: PixelSize) {
@@ -124,7 +150,7 @@ impl Surface {
             self.key.version += 1;
             if !self.attributes.alpha {
                 let shape = Shape::Rect(self.size.bounds().into(), Affine::IDENTITY);
-                self.record(DrawOp { shape, paint: Paint::Color(Color::BLACK) });
+                self.record(DrawOp::new(shape, Paint::Color(Color::BLACK)), None);
             }
         }
         self.pixels.as_ref()
@@ -185,13 +211,20 @@ impl Surface {
         self.key.version += 1;
     }
 
-    pub(super) fn record(&mut self, op: DrawOp) {
-        if self.pixels().is_none() {
-            return;
+    pub(super) fn record(&mut self, mut op: DrawOp, clip: Option<&Rc<ClipPath>>) {
+        let Some(pixels) = self.pixels() else { return };
+        if let (Pixels::Texture(_), Shape::Text(..)) = (pixels, &op.shape) {
+            let (path, rule) = op.shape.to_path();
+            op.shape = Shape::Fill(path, rule);
         }
+        op.clip = clip.and_then(|clip| self.recording.index_of(clip));
         self.recording.bytes += op.bytes();
-        self.recording.ops.push(op);
+        self.recording.list.ops.push(op);
         self.key.version += 1;
+    }
+
+    /// This makes the indices of adopted images useless.
+    pub(super) fn flush_if_full(&mut self) {
         if self.recording.bytes > MAX_RECORDED_BYTES
             || self.recording.images.len() >= MAX_RECORDED_IMAGES
         {
@@ -254,21 +287,21 @@ impl Surface {
         if !self.has_recording() {
             return;
         }
-        let Recording { ops, images, .. } = std::mem::take(&mut self.recording);
+        let Recording { list, images, .. } = std::mem::take(&mut self.recording);
         match &mut self.pixels {
             Some(Pixels::Bitmap(target)) => {
                 let held: Vec<_> = images.iter().map(Pixels::to_bitmap).collect();
                 let images: Vec<&Bitmap> = held.iter().map(|held| &***held).collect();
                 // A canvas that is drawn on itself is shared with `held`, and is copied here.
                 let target: &mut HeldBitmap = Rc::make_mut(target);
-                play(&ops, &images, target);
+                play(&list, &images, target);
             }
             Some(Pixels::Texture(target)) => {
                 let textures = images.iter().filter_map(|image| match image {
                     Pixels::Texture(texture) => Some(&**texture),
                     Pixels::Bitmap(_) => None,
                 });
-                target.draw(ops, textures);
+                target.draw(list, textures);
             }
             None => {}
         }

@@ -125,7 +125,7 @@ pub(crate) fn subtree_created(root: NodeId, context: &mut Context) {
 pub(crate) fn attribute_changed(node: &Node, name: &str, context: &mut Context) {
     cssom::attribute_changed(node, name);
     match name {
-        "src" if has_tag(node.id, "img") => image::update(node),
+        "src" | "crossorigin" if has_tag(node.id, "img") => image::update(node),
         "src" if has_tag(node.id, "script") => script::prepare_inserted(node, context),
         "width" | "height" => canvas::size_changed(node),
         "open" if has_tag(node.id, "details") => activation::details_toggled(node, context),

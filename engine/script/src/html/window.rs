@@ -4,9 +4,9 @@ use boa_engine::object::builtins::JsProxy;
 use boa_engine::{Context, JsArgs, JsObject, JsResult, JsValue};
 use browserlab_document::NodeId;
 
-use crate::dom;
 use crate::page::page;
 use crate::webidl::{self, FromJs, Interface, Namespace, ToJs};
+use crate::{dom, missing};
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("Window", context)
@@ -20,8 +20,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
     window.set_prototype(prototype);
 
     let document = dom::wrap(NodeId::DOCUMENT, context).object();
-    let user_agent = webidl::string(concat!("Mozilla/5.0 browserlab/", env!("CARGO_PKG_VERSION")));
-    let navigator = Namespace::new(context).constant("userAgent", user_agent).build();
+    let navigator = navigator(context)?;
     Namespace::global(context)
         .constant("window", window.clone())
         .constant("top", window.clone())
@@ -31,6 +30,32 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .replaceable("navigator", navigator)
         .function("postMessage", post_message);
     Ok(())
+}
+
+/// The same on every machine, so that a page does the same work.
+fn navigator(context: &mut Context) -> JsResult<JsObject> {
+    const VERSION: &str = concat!("5.0 browserlab/", env!("CARGO_PKG_VERSION"));
+    let languages = vec!["en-US"].to_js(context)?;
+    let texts = [
+        ("userAgent", &*format!("Mozilla/{VERSION}")),
+        ("appCodeName", "Mozilla"),
+        ("appName", "Netscape"),
+        ("appVersion", VERSION),
+        ("product", "Gecko"),
+        ("platform", "Linux x86_64"),
+        ("vendor", ""),
+        ("language", "en-US"),
+    ];
+    let navigator = texts.into_iter().fold(Namespace::new(context), |navigator, (name, text)| {
+        navigator.constant(name, webidl::string(text))
+    });
+    Ok(navigator
+        .constant("languages", languages)
+        .constant("maxTouchPoints", 0)
+        .constant("hardwareConcurrency", 1)
+        .constant("onLine", true)
+        .constant("cookieEnabled", false)
+        .build())
 }
 
 /// There is only one window, so a message can only come back to it.
@@ -74,6 +99,9 @@ fn look_up(arguments: &[JsValue], context: &mut Context) -> JsResult<Option<JsVa
     let element = name
         .as_string()
         .and_then(|id| page().document().find_id(NodeId::DOCUMENT, &id.to_std_string_lossy()));
+    if element.is_none() {
+        missing::note_member(&context.global_object().into(), name, context);
+    }
     element.map(|id| id.to_js(context)).transpose()
 }
 

@@ -26,6 +26,8 @@ pub(crate) struct Image {
     name: String,
     pub(crate) file: Bytes,
     header: ImageHeader,
+    /// Whether it is from another origin, which has not allowed script to read it.
+    pub(crate) is_foreign: bool,
     /// Known once it has been decoded.
     is_opaque: Cell<bool>,
     /// Who is waiting for a worker that is decoding it.
@@ -40,7 +42,11 @@ impl Drop for Image {
 
 impl Image {
     /// `None`, with a warning, if `file` is missing or is no image.
-    pub(crate) fn open(name: String, file: Result<Vec<u8>, String>) -> Option<Rc<Self>> {
+    pub(crate) fn open(
+        name: String,
+        file: Result<Vec<u8>, String>,
+        is_foreign: bool,
+    ) -> Option<Rc<Self>> {
         let with_header = |file: Vec<u8>| {
             Ok((ImageHeader::read(&file).map_err(|error| error.to_string())?, file))
         };
@@ -49,7 +55,7 @@ impl Image {
             .map_err(|reason| page().warn(format!("cannot load the image {name}: {reason}")))
             .ok()?;
         let (id, (is_opaque, waiters)) = (rendering::new_image_id(), Default::default());
-        Some(Rc::new(Self { id, name, file: file.into(), header, is_opaque, waiters }))
+        Some(Rc::new(Self { id, name, file: file.into(), header, is_foreign, is_opaque, waiters }))
     }
 
     pub(crate) fn size(&self) -> PixelSize {

@@ -44,10 +44,15 @@ pub(super) fn adopt_css_faces() {
     old.into_iter().for_each(|id| fonts.enable(id, false));
 }
 
-/// Shapes text for a canvas with the fonts that are here, and starts to fetch those that it lacks.
-pub(crate) fn shape_line(text: &str, font: &CanvasFont, context: &mut Context) -> TextLine {
+/// Takes in the page's `@font-face` rules. Returns what changes whenever text must be shaped anew.
+pub(crate) fn update_fonts(context: &mut Context) -> u64 {
     cssom::update_style(context);
     adopt_css_faces();
+    cssom::fonts().generation()
+}
+
+/// Shapes text for a canvas with the fonts that are here, and starts to fetch those that it lacks.
+pub(crate) fn shape_line(text: &str, font: &CanvasFont, context: &mut Context) -> TextLine {
     let line = cssom::fonts().shape_line(text, font);
     fetch_wanted(context);
     line

@@ -12,7 +12,7 @@ use super::{images, screen, scrolling, update_layout};
 use crate::clock::milliseconds;
 use crate::page::page;
 use crate::scheduler::{FRAME, frame_number};
-use crate::{cssom, html};
+use crate::{cssom, html, library};
 
 /// DevTools groups frames by the tree of layers that they show. A page has one.
 const LAYER_TREE: u32 = 1;
@@ -72,6 +72,7 @@ pub(crate) fn run_frame(context: &mut Context) {
         page().scheduler.borrow_mut().request_frame(time);
     }
     html::run_frame_callbacks(time, context);
+    library::run_observers(context);
     if may_draw() && draw(context) {
         mark("DrawFrame", number, page().clock.now());
         page().scheduler.borrow_mut().queue_idle(prepaint);

@@ -130,7 +130,7 @@ impl ImageStore for Store<'_> {
         }
         images().backgrounds.borrow_mut().insert(url.clone(), None);
         let url = url.clone();
-        load_image(url.clone().as_str(), move |image, _| {
+        load_image(url.clone().as_str(), false, move |image, _| {
             images().backgrounds.borrow_mut().insert(url, image);
             super::repaint();
         });

@@ -31,6 +31,8 @@ use crate::webidl::{self, Dictionary, Interface, Native};
 #[derive(Trace, Finalize, JsData)]
 pub(super) struct Gl {
     pub(super) canvas: JsObject,
+    /// That element, or its `OffscreenCanvas`.
+    owner: JsObject,
     #[unsafe_ignore_trace]
     pub(super) drawing_buffer: Rc<DrawingBuffer>,
     #[unsafe_ignore_trace]
@@ -103,6 +105,7 @@ pub(crate) fn create(
     canvas::show_drawing_buffer(node, drawing_buffer.clone());
     let gl = Gl {
         canvas: node.object(),
+        owner: crate::canvas::owner_of(node),
         settings: Settings::new(drawing_buffer.size()),
         drawing_buffer,
         origin,
@@ -122,7 +125,7 @@ pub(crate) fn create(
 pub(super) fn members(interface: Interface) -> Interface {
     let size = |gl: &Gl| if gl.is_lost() { PixelSize::new(0, 0) } else { gl.drawing_buffer.size() };
     interface
-        .field("canvas", |gl: &Gl| gl.canvas.clone())
+        .field("canvas", |gl: &Gl| gl.owner.clone())
         .getter("drawingBufferWidth", move |_: &mut Context, gl: Native<Gl>| size(&gl.get()).width)
         .getter("drawingBufferHeight", move |_: &mut Context, gl: Native<Gl>| {
             size(&gl.get()).height

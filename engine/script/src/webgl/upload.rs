@@ -61,7 +61,7 @@ impl<const SIZES: usize> Parameter for Given<SIZES> {
         } else if let Some((size, data)) = canvas::image_data_of(last, context)? {
             (of(size), Pixels::ImageData(data))
         } else {
-            let source = Source::of(last, context)?;
+            let source = Source::of(last, context)?.map(Source::readable).transpose()?;
             (source.as_ref().map_or([0; 2], |source| of(source.size())), Pixels::Element(source))
         };
         Ok(Self { size, border: numbers[2], format, kind, pixels })

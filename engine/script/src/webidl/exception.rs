@@ -95,7 +95,7 @@ impl DomError {
 }
 
 /// Turns an error from [`DomError::with`] into a `DOMException`, and leaves any other as it is.
-pub(super) fn materialize(error: JsError, context: &mut Context) -> JsError {
+pub(crate) fn materialize(error: JsError, context: &mut Context) -> JsError {
     let dom_error = error.as_native().and_then(|native| {
         let name = native.cause()?.as_opaque()?.as_string()?;
         Some((native.message().to_owned(), name.to_std_string_lossy()))

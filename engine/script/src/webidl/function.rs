@@ -106,7 +106,7 @@ binding!(A B C D E G);
 
 /// Whether a function's first parameter is `this`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Receiver {
+pub(crate) enum Receiver {
     This,
     None,
 }

@@ -69,6 +69,16 @@ pub(super) fn function(
         .into()
 }
 
+/// A function for script that calls `binding`.
+pub(crate) fn native_function<P, B: Binding<P>>(
+    name: &'static str,
+    receiver: Receiver,
+    binding: B,
+    context: &Context,
+) -> JsObject {
+    function(name, length::<P, B>(receiver), native(name, receiver, binding), context)
+}
+
 pub(super) fn define(
     object: &JsObject,
     key: impl Into<PropertyKey>,
@@ -178,8 +188,7 @@ impl<'a> Interface<'a> {
 
     /// A function of the constructor. It takes no `this`.
     pub(crate) fn static_method<P, B: Binding<P>>(self, name: &'static str, method: B) -> Self {
-        let body = native(name, Receiver::None, method);
-        let method = function(name, length::<P, B>(Receiver::None), body, self.context);
+        let method = native_function(name, Receiver::None, method, self.context);
         self.on_constructor(name, method.into(), Attribute::all())
     }
 
@@ -192,8 +201,7 @@ impl<'a> Interface<'a> {
     }
 
     pub(crate) fn method<P, B: Binding<P>>(self, name: &'static str, method: B) -> Self {
-        let body = native(name, Receiver::This, method);
-        let method = function(name, length::<P, B>(Receiver::This), body, self.context);
+        let method = native_function(name, Receiver::This, method, self.context);
         define(&self.prototype, JsString::from(name), method, Attribute::all());
         self
     }

@@ -20,10 +20,12 @@ pub(crate) use buffer::{BufferSource, View, array_buffer, uint8_array};
 pub(crate) use convert::{
     Callback, Dictionary, Enforced, FromJs, Native, Nullable, TextOrNull, ToJs, string,
 };
-pub(crate) use exception::{DomError, range_error, type_error};
+pub(crate) use exception::{DomError, materialize, range_error, type_error};
 pub(crate) use exotic::{Exotic, Properties, create_exotic, indexed, pass_on};
-pub(crate) use function::{Arguments, Binding, Parameter, Rest};
-pub(crate) use interface::{Interface, Prototypes, create, implements, intercept, prototype};
+pub(crate) use function::{Arguments, Binding, Parameter, Receiver, Rest};
+pub(crate) use interface::{
+    Interface, Prototypes, create, implements, intercept, native_function, prototype,
+};
 pub(crate) use iterable::Iterable;
 pub(crate) use namespace::Namespace;
 pub(crate) use pairs::{PairList, Pairs, pair_iterable, pair_methods, set_pair};

@@ -4,8 +4,8 @@ use boa_engine::property::{Attribute, PropertyDescriptor};
 use boa_engine::{Context, JsArgs, JsObject, JsResult, JsString, JsValue, NativeFunction};
 
 use super::FromJs;
-use super::function::{Binding, Receiver, length, native};
-use super::interface::{define, define_accessor, expose, function};
+use super::function::{Binding, Receiver, native};
+use super::interface::{define, define_accessor, expose, native_function};
 
 /// A single object whose functions ignore `this`, such as `console`.
 pub(crate) struct Namespace<'a> {
@@ -23,8 +23,7 @@ impl<'a> Namespace<'a> {
     }
 
     pub(crate) fn function<P, B: Binding<P>>(self, name: &'static str, binding: B) -> Self {
-        let body = native(name, Receiver::None, binding);
-        let function = function(name, length::<P, B>(Receiver::None), body, self.context);
+        let function = native_function(name, Receiver::None, binding, self.context);
         define(&self.object, JsString::from(name), function, Attribute::all());
         self
     }

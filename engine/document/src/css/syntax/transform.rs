@@ -6,8 +6,8 @@ use super::amounts::{Px, Unsigned, write_px};
 use super::background::Position;
 use super::transform_mix::mix_lists;
 use super::{Blend, NoneOr, Syntax};
-use crate::css::input::Input;
-use crate::css::token::write_number;
+use crate::css::input::{Input, read};
+use crate::css::token::{tokenize, write_number};
 use crate::style::computed::ComputedStyle;
 use crate::style::values::{Length, TransformFunction as Function};
 
@@ -70,6 +70,12 @@ impl<const PROPERTY: char> Syntax for Functions<PROPERTY> {
     fn mix(from: &Vec<Function>, to: &Vec<Function>, blend: Blend) -> Option<Vec<Function>> {
         mix_lists(from, to, blend)
     }
+}
+
+/// A value of `transform` as 16 numbers, column after column. A percentage counts as 0.
+pub fn parse_transform(text: &str) -> Option<[f32; 16]> {
+    let list = read(&tokenize(text, None)?, Transform::parse)?;
+    Some(Function::to_matrix(&list, Size::ZERO).columns())
 }
 
 /// The whole list as one `matrix()` or `matrix3d()`, for a box of `size`.

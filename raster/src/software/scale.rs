@@ -3,6 +3,7 @@
 //! That is nearly every `drawImage`. Rows and columns can then be filtered apart, in integers,
 //! which is much faster than a general sampler.
 
+use crate::shade::{over, scale};
 use crate::{BYTES_PER_PIXEL, Bitmap, ImagePaint, PixelRect};
 
 /// Weights have this many fractional bits, as in a GPU's sampler.
@@ -38,26 +39,47 @@ pub(crate) struct Scaler<'a> {
     image: &'a ImagePaint,
     bitmap: &'a Bitmap,
     area: PixelRect,
+    /// None are needed for a plain copy.
     columns: Vec<Tap>,
+    /// If each pixel lands on one pixel, the part of the image that is drawn.
+    copied: Option<PixelRect>,
 }
 
 impl<'a> Scaler<'a> {
-    /// `None` if `image` is rotated or skewed.
+    /// `None` if `image` is rotated, skewed or repeated.
     pub(crate) fn new(image: &'a ImagePaint, bitmap: &'a Bitmap, area: PixelRect) -> Option<Self> {
-        let [scale, 0.0, 0.0, _, offset, _] = image.transform.as_coeffs() else { return None };
+        let ([scale, 0.0, 0.0, down, offset, _], false) =
+            (image.transform.as_coeffs(), image.repeats)
+        else {
+            return None;
+        };
+        let source = image.transform.inverse().transform_rect_bbox(area.into());
+        let copied = bitmap
+            .size()
+            .crop_to(source)
+            .filter(|part| (scale, down) == (1.0, 1.0) && source == (*part).into());
         let tap = |x| Tap::new(x, (scale, offset), bitmap.size().width, image.smooth);
-        Some(Self {
-            image,
-            bitmap,
-            area,
-            columns: (area.x..area.x + area.size.width).map(tap).collect(),
-        })
+        let columns =
+            (area.x..area.x + area.size.width).take_while(|_| copied.is_none()).map(tap).collect();
+        Some(Self { image, bitmap, area, columns, copied })
     }
 
     /// Draws the rows of `band`, a run of whole rows of the target whose pixels are `bytes`.
     pub(crate) fn draw(&self, band: PixelRect, bytes: &mut [u8]) {
         let [_, _, _, scale, _, offset] = self.image.transform.as_coeffs();
         let length = self.area.size.row_bytes();
+        if let Some(part) = self.copied {
+            let sources = self.bitmap.bytes_from(part).chunks(self.bitmap.size().row_bytes());
+            let targets = bytes.chunks_mut(band.size.row_bytes());
+            for (source, target) in sources.skip((band.y - self.area.y) as usize).zip(targets) {
+                lay_over(
+                    &source[..length],
+                    self.image.alpha,
+                    &mut target[self.area.x as usize * BYTES_PER_PIXEL..][..length],
+                );
+            }
+            return;
+        }
         // Two source rows, already scaled across. When enlarging, each serves several target rows.
         let mut scaled = [(); 2].map(|()| (usize::MAX, vec![0; length]));
         let mut row = vec![0; length];
@@ -94,14 +116,14 @@ impl<'a> Scaler<'a> {
 
 /// Source-over, with `source` faded by `alpha`.
 fn lay_over(source: &[u8], alpha: f32, target: &mut [u8]) {
-    let pixels = source.as_chunks::<BYTES_PER_PIXEL>().0;
-    if alpha >= 1.0 && pixels.iter().all(|pixel| pixel[3] == 255) {
+    let pixels = source.as_chunks().0.iter().map(|pixel| u32::from_le_bytes(*pixel));
+    let alpha = (alpha * 255.0 + 0.5) as u8;
+    if alpha == 255 && pixels.clone().fold(u32::MAX, |all, pixel| all & pixel) >> 24 == 255 {
         return target.copy_from_slice(source);
     }
-    for (source, target) in pixels.iter().zip(target.as_chunks_mut::<BYTES_PER_PIXEL>().0) {
-        let kept = 1.0 - f32::from(source[3]) * alpha / 255.0;
-        *target = std::array::from_fn(|c| {
-            (f32::from(source[c]) * alpha + f32::from(target[c]) * kept + 0.5) as u8
-        });
+    let pairs = pixels.zip(target.as_chunks_mut().0);
+    match alpha {
+        255 => pairs.for_each(|(source, target)| *target = over(source, *target)),
+        _ => pairs.for_each(|(source, target)| *target = over(scale(source, alpha), *target)),
     }
 }

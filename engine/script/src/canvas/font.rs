@@ -1,0 +1,179 @@
+//! The text's share of the drawing state: <https://html.spec.whatwg.org/#text-styles>
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use boa_engine::Context;
+use browserlab_document::{CanvasFont, TextLine};
+use browserlab_raster::Color;
+use rustc_hash::FxHashMap;
+
+use super::Canvas;
+use super::context::This;
+use super::state::keyword;
+use crate::page::page;
+use crate::webidl::Interface;
+use crate::{cssom, rendering};
+
+/// A cache starts afresh when it has this many entries.
+const MAX_FONTS: usize = 256;
+const MAX_LINES: usize = 4096;
+const MAX_CACHED_LINE_BYTES: usize = 256;
+
+const DIRECTIONS: &[(&str, Option<bool>)] =
+    &[("inherit", None), ("ltr", Some(false)), ("rtl", Some(true))];
+const KERNINGS: &[(&str, Option<bool>)] =
+    &[("auto", None), ("normal", Some(true)), ("none", Some(false))];
+const SPACINGS: [(&str, &str); 2] =
+    [("letterSpacing", "letter-spacing"), ("wordSpacing", "word-spacing")];
+/// DEVIATION: these are kept, and change nothing. Each has its default first.
+#[rustfmt::skip]
+const INERT: [(&str, &[&str]); 3] = [
+    ("fontStretch", &["normal", "ultra-condensed", "extra-condensed", "condensed", "semi-condensed", "semi-expanded", "expanded", "extra-expanded", "ultra-expanded"]),
+    ("fontVariantCaps", &["normal", "small-caps", "all-small-caps", "petite-caps", "all-petite-caps", "unicase", "titling-caps"]),
+    ("textRendering", &["auto", "optimizeSpeed", "optimizeLegibility", "geometricPrecision"]),
+];
+
+#[derive(Clone, Default)]
+pub(super) struct TextState {
+    /// `None` for the default, so that a canvas without text never starts the style system.
+    font: Option<Rc<Font>>,
+    is_rtl: Option<bool>,
+    kerns: Option<bool>,
+    spacings: [Option<Rc<str>>; 2],
+    inert: [usize; INERT.len()],
+    /// Indices into the tables of `text.rs`.
+    pub(super) align: usize,
+    pub(super) baseline: usize,
+}
+
+/// All but the font and the text that decides how a line is shaped.
+type Shaping = (bool, bool, [Option<Rc<str>>; 2]);
+
+/// A font with the lines that have been shaped in it. Pages draw the same labels in every frame.
+#[derive(Default)]
+struct Font {
+    style: CanvasFont,
+    lines: RefCell<FxHashMap<(String, Shaping, u64), Rc<TextLine>>>,
+}
+
+/// The fonts that need no element, by the text that was parsed.
+#[derive(Default)]
+pub(super) struct KnownFonts(RefCell<FxHashMap<String, Rc<Font>>>);
+
+pub(super) fn members(interface: Interface) -> Interface {
+    let mut interface = interface
+        .attribute("font", |_: &mut Context, this: This| font_of(&this).style.to_string(), set_font)
+        .include(keyword("direction", DIRECTIONS, |state| &mut state.text.is_rtl))
+        .include(keyword("fontKerning", KERNINGS, |state| &mut state.text.kerns));
+    for (index, (name, property)) in SPACINGS.into_iter().enumerate() {
+        let get = move |_: &mut Context, this: This| {
+            this.state.borrow().text.spacings[index].as_deref().unwrap_or("0px").to_owned()
+        };
+        let set = move |_: &mut Context, this: This, text: String| {
+            let text = text.trim().to_ascii_lowercase();
+            let is_length = text.starts_with(|first: char| !first.is_ascii_alphabetic())
+                && !text.ends_with('%');
+            let font = font_of(&this);
+            if is_length
+                && cssom::parse_in_page(|source| font.style.with(property, &text, source)).is_some()
+            {
+                this.state.borrow_mut().text.spacings[index] = Some(text.into());
+            }
+        };
+        interface = interface.attribute(name, get, set);
+    }
+    for (index, (name, words)) in INERT.into_iter().enumerate() {
+        let get = move |_: &mut Context, this: This| words[this.state.borrow().text.inert[index]];
+        let set = move |_: &mut Context, this: This, word: String| {
+            let Some(position) = words.iter().position(|known| *known == word) else { return };
+            this.state.borrow_mut().text.inert[index] = position;
+            if position > 0 {
+                page().warn(format!("the 2D canvas's `{name}` changes nothing here"));
+            }
+        };
+        interface = interface.attribute(name, get, set);
+    }
+    interface
+}
+
+impl Canvas {
+    /// Its element's font and colour, if that is in the page.
+    pub(super) fn inherited(&self, context: &mut Context) -> Option<(CanvasFont, Color)> {
+        page().document().is_connected(self.element).then_some(())?;
+        cssom::update_style(context);
+        cssom::styles().for_canvas(self.element)
+    }
+
+    pub(super) fn is_rtl(&self, context: &mut Context) -> bool {
+        let own = self.state.borrow().text.is_rtl;
+        own.unwrap_or_else(|| self.inherited(context).is_some_and(|(font, _)| font.is_rtl()))
+    }
+}
+
+fn font_of(this: &This) -> Rc<Font> {
+    this.state.borrow_mut().text.font.get_or_insert_default().clone()
+}
+
+fn set_font(context: &mut Context, this: This, text: String) {
+    let known = &page().canvases.fonts.0;
+    let cached = known.borrow().get(&text).cloned();
+    let font = cached.or_else(|| {
+        let is_absolute = text.contains("px")
+            && !["em", "%", "bolder", "lighter"].iter().any(|word| text.contains(word));
+        let inherited = if is_absolute { None } else { this.inherited(context) };
+        let parent = inherited.map(|(font, _)| font).unwrap_or_default();
+        let font = Rc::new(Font {
+            style: cssom::parse_in_page(|source| parent.parse(&text, source))?,
+            ..Font::default()
+        });
+        if is_absolute {
+            remember(&mut known.borrow_mut(), MAX_FONTS, text, font.clone());
+        }
+        Some(font)
+    });
+    if font.is_some() {
+        this.state.borrow_mut().text.font = font;
+    }
+}
+
+fn remember<K: std::hash::Hash + Eq, V>(
+    cache: &mut FxHashMap<K, V>,
+    limit: usize,
+    key: K,
+    value: V,
+) {
+    if cache.len() >= limit {
+        cache.clear();
+    }
+    cache.insert(key, value);
+}
+
+/// `text` in the current font and spacing.
+pub(super) fn shape(
+    this: &This,
+    text: String,
+    is_rtl: bool,
+    context: &mut Context,
+) -> Rc<TextLine> {
+    let (font, generation) = (font_of(this), rendering::update_fonts(context));
+    let TextState { kerns, spacings, .. } = this.state.borrow().text.clone();
+    let key = (text, (is_rtl, kerns != Some(false), spacings), generation);
+    if let Some(line) = font.lines.borrow().get(&key) {
+        return line.clone();
+    }
+    let (text, (is_rtl, kerns, spacings), _) = &key;
+    let spacings = SPACINGS
+        .iter()
+        .zip(spacings)
+        .filter_map(|((_, property), value)| Some((*property, value.as_deref()?)));
+    let mut style = if *kerns { font.style.clone() } else { font.style.unkerned() };
+    for (property, value) in spacings.chain(is_rtl.then_some(("direction", "rtl"))) {
+        style = cssom::parse_in_page(|source| style.with(property, value, source)).unwrap_or(style);
+    }
+    let line = Rc::new(rendering::shape_line(text, &style, context));
+    if text.len() <= MAX_CACHED_LINE_BYTES {
+        remember(&mut font.lines.borrow_mut(), MAX_LINES, key, line.clone());
+    }
+    line
+}

@@ -1,0 +1,102 @@
+//! The Web APIs that are written in JavaScript, because they cost nothing worth measuring.
+//!
+//! Each file is a function from `host` to its exports, and is compiled when a page first touches one.
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use boa_engine::{Context, JsObject, JsResult, JsString, JsValue, Source, js_string};
+use browserlab_document::parse_transform;
+
+use crate::page::page;
+use crate::webidl::{self, Callback, Dictionary, FromJs, Namespace, Receiver};
+use crate::{event_loop, missing};
+
+macro_rules! file {
+    ($name:literal: $($export:literal)*) => {
+        File { name: $name, source: include_str!($name), exports: &[$($export),*] }
+    };
+}
+
+struct File {
+    name: &'static str,
+    source: &'static str,
+    exports: &'static [&'static str],
+}
+
+const FILES: [File; 5] = [
+    file!("geometry.js": "DOMMatrix" "DOMMatrixReadOnly" "DOMPoint" "DOMPointReadOnly" "WebKitCSSMatrix"),
+    file!("intl.js": "Intl"),
+    file!("messaging.js": "MessageChannel" "MessagePort" "structuredClone"),
+    file!("observers.js": "IntersectionObserver" "ResizeObserver"),
+    file!("storage.js": "Storage" "localStorage" "sessionStorage"),
+];
+
+#[derive(Default)]
+pub(crate) struct Library {
+    exports: RefCell<[Option<JsObject>; FILES.len()]>,
+    /// Called in each frame, after its animation callbacks.
+    observer: RefCell<Option<JsObject>>,
+}
+
+pub(crate) fn install(context: &mut Context) -> JsResult<()> {
+    for &name in FILES.iter().flat_map(|file| file.exports) {
+        Namespace::global(context).getter(name, move |context: &mut Context| export(name, context));
+    }
+    let method =
+        webidl::native_function("toLocaleString", Receiver::This, to_locale_string, context);
+    let numbers = context.intrinsics().constructors().number().prototype();
+    numbers.set(js_string!("toLocaleString"), method, true, context).map(drop)
+}
+
+/// What the library has under `name`, even if the page has replaced that global.
+pub(crate) fn export(name: &str, context: &mut Context) -> JsResult<JsObject> {
+    let index = FILES.iter().position(|file| file.exports.contains(&name)).unwrap_or_default();
+    let known = page().library.exports.borrow()[index].clone();
+    let exports = known.map_or_else(|| load(&FILES[index], context), Ok)?;
+    page().library.exports.borrow_mut()[index] = Some(exports.clone());
+    JsObject::from_js(&exports.get(JsString::from(name), context)?, context)
+}
+
+/// `types.d.ts` describes the host.
+fn load(file: &File, context: &mut Context) -> JsResult<JsObject> {
+    let host = Namespace::new(context)
+        .function("parseTransform", |_: &mut Context, text: String| {
+            parse_transform(&text).map(Vec::from)
+        })
+        .function("queueTask", |_: &mut Context, Callback(task): Callback| {
+            page().scheduler.borrow_mut().queue(move |context| {
+                _ = event_loop::call(&task, &JsValue::undefined(), &[], context)
+            });
+        })
+        .function("observeFrames", |_: &mut Context, Callback(observer): Callback| {
+            _ = page().library.observer.replace(Some(observer))
+        })
+        .function("noteMissing", |context: &mut Context, name: String| missing::note(name, context))
+        .build();
+    let path = format!("browserlab/{}", file.name);
+    let function = context.eval(Source::from_bytes(file.source).with_path(Path::new(&path)))?;
+    let exports =
+        function.to_object(context)?.call(&JsValue::undefined(), &[host.into()], context)?;
+    JsObject::from_js(&exports, context)
+}
+
+pub(crate) fn run_observers(context: &mut Context) {
+    let observer = page().library.observer.borrow().clone();
+    observer.map(|observer| event_loop::call(&observer, &JsValue::undefined(), &[], context));
+}
+
+fn to_locale_string(
+    context: &mut Context,
+    this: JsValue,
+    locales: Option<JsValue>,
+    options: Option<JsValue>,
+) -> JsResult<JsValue> {
+    let class = Dictionary::of(&export("Intl", context)?.into())?
+        .get::<JsObject>("NumberFormat", context)?;
+    let Some(class) = class else { return this.to_string(context).map(JsValue::from) };
+    let formatter =
+        class.construct(&[locales, options].map(Option::unwrap_or_default), None, context)?;
+    let format = formatter.get(js_string!("format"), context)?.to_object(context)?;
+    format.call(&formatter.into(), &[this], context)
+}

@@ -1,0 +1,116 @@
+// https://drafts.csswg.org/resize-observer/ and https://w3c.github.io/IntersectionObserver/
+// DEVIATION: each looks once in a frame, and only the root clips an intersection.
+"use strict";
+
+(/** @param {Host} host */ (host) => {
+  /**
+   * Returns what tells this state of `target` from another, and the entry that reports it.
+   * @typedef {(target: Element) => [string, object]} Look
+   */
+  /** @type {Map<Observer, () => void>} */
+  const active = new Map();
+  host.observeFrames(() => [...active.values()].forEach((deliver) => deliver()));
+
+  class Observer {
+    /** @type {Map<Element, string>} */
+    #states = new Map();
+    #deliver;
+    #firstState;
+
+    /**
+     * @param {(entries: object[], observer: Observer) => void} callback
+     * @param {Look} look
+     * @param {string} firstState one that is not reported
+     */
+    constructor(callback, look, firstState) {
+      if (typeof callback !== "function") throw new TypeError("expected a function");
+      this.#firstState = firstState;
+      this.#deliver = () => {
+        const entries = [...this.#states].flatMap(([target, before]) => {
+          const [state, entry] = look(target);
+          this.#states.set(target, state);
+          return state === before ? [] : [{ target, ...entry }];
+        });
+        if (entries.length) callback.call(this, entries, this);
+      };
+    }
+
+    /** @param {Element} target */
+    observe(target) {
+      if (!(target instanceof Element)) throw new TypeError("expected an object of type Element");
+      if (!this.#states.has(target)) this.#states.set(target, this.#firstState);
+      active.set(this, this.#deliver);
+      requestAnimationFrame(() => {});
+    }
+
+    /** @param {Element} target */
+    unobserve(target) {
+      this.#states.delete(target);
+      if (!this.#states.size) active.delete(this);
+    }
+
+    disconnect() {
+      this.#states.clear();
+      active.delete(this);
+    }
+  }
+
+  /** @type {Look} */
+  function lookAtSize(target) {
+    const style = getComputedStyle(target);
+    const [top, right, bottom, left] = ["top", "right", "bottom", "left"].map((side) => parseFloat(style.getPropertyValue(`padding-${side}`)) || 0);
+    const [width, height] = [target.clientWidth - left - right, target.clientHeight - top - bottom].map((side) => Math.max(side, 0));
+    const { offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (target);
+    const contentBoxSize = [{ inlineSize: width, blockSize: height }];
+    return [`${width} ${height}`, {
+      contentRect: new DOMRect(left, top, width, height),
+      contentBoxSize,
+      devicePixelContentBoxSize: contentBoxSize,
+      borderBoxSize: [{ inlineSize: offsetWidth, blockSize: offsetHeight }],
+    }];
+  }
+
+  class ResizeObserver extends Observer {
+    /** @param {(entries: object[], observer: Observer) => void} callback */
+    constructor(callback) {
+      super(callback, lookAtSize, "0 0");
+    }
+  }
+
+  /**
+   * @param {Element | Document | null} root
+   * @param {string} margins as for CSS's `margin`
+   */
+  function boundsOf(root, margins) {
+    const { x, y, width, height } = root instanceof Element ? root.getBoundingClientRect() : new DOMRect(0, 0, innerWidth, innerHeight);
+    const [first, second = first, third = first, fourth = second] = margins.trim().split(/\s+/);
+    const [top, right, bottom, left] = [first, second, third, fourth].map((margin, side) =>
+      (parseFloat(margin) || 0) * (margin.endsWith("%") ? (side % 2 ? width : height) / 100 : 1));
+    return new DOMRect(x - left, y - top, width + left + right, height + top + bottom);
+  }
+
+  class IntersectionObserver extends Observer {
+    /**
+     * @param {(entries: object[], observer: Observer) => void} callback
+     * @param {IntersectionObserverInit} options
+     */
+    constructor(callback, { root = null, rootMargin = "0px", threshold = 0 } = {}) {
+      const thresholds = [threshold].flat().sort((a, b) => a - b);
+      super(callback, (target) => {
+        const [rootBounds, own] = [boundsOf(root, rootMargin), target.getBoundingClientRect()];
+        const [x, y] = [Math.max(own.left, rootBounds.left), Math.max(own.top, rootBounds.top)];
+        const [width, height] = [Math.min(own.right, rootBounds.right) - x, Math.min(own.bottom, rootBounds.bottom) - y];
+        const touches = width >= 0 && height >= 0 && target.getClientRects().length > 0;
+        const intersectionRatio = !touches ? 0 : own.width * own.height ? (width * height) / (own.width * own.height) : 1;
+        const passed = touches ? thresholds.filter((share) => share <= intersectionRatio).length : 0;
+        const intersectionRect = touches ? new DOMRect(x, y, width, height) : new DOMRect();
+        return [String(passed), { time: performance.now(), rootBounds, boundingClientRect: own, intersectionRect, intersectionRatio, isIntersecting: passed > 0 }];
+      }, "");
+      Object.assign(this, { root, rootMargin, thresholds });
+    }
+
+    takeRecords() { return []; }
+  }
+
+  return { ResizeObserver, IntersectionObserver };
+});

@@ -1,0 +1,97 @@
+//! Names the standard APIs that a page looks for and that are not here.
+//!
+//! They stay undefined, so that feature detection works. A look-up that finds nothing ends at a
+//! proxy, which checks the name against `apis.txt`.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use boa_engine::object::builtins::JsProxy;
+use boa_engine::{Context, JsArgs, JsObject, JsResult, JsString, JsValue};
+use rustc_hash::FxHashMap;
+
+use crate::page::page;
+use crate::{errors, webidl};
+
+/// Their descendants are watched through them.
+const ROOT_INTERFACES: [&str; 6] = [
+    "EventTarget",
+    "Event",
+    "CanvasRenderingContext2D",
+    "OffscreenCanvasRenderingContext2D",
+    "Blob",
+    "Response",
+];
+const OBJECTS: [&str; 4] = ["navigator", "performance", "console", "location"];
+
+/// For each name, the interfaces and global objects that should have it.
+static OWNERS: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
+    let mut owners = FxHashMap::<_, Vec<_>>::default();
+    for (owner, names) in include_str!("apis.txt").lines().filter_map(|line| line.split_once(':')) {
+        names.split_whitespace().for_each(|name| owners.entry(name).or_default().push(owner));
+    }
+    owners
+});
+
+#[derive(Default)]
+pub(crate) struct Missing {
+    noted: RefCell<HashSet<String>>,
+    objects: RefCell<Vec<(&'static str, JsObject)>>,
+}
+
+/// Call it when all interfaces are there.
+pub(crate) fn install(context: &mut Context) -> JsResult<()> {
+    let mut watched = Vec::from_iter(
+        ROOT_INTERFACES.into_iter().filter_map(|name| Some((name, webidl::prototype(name)?))),
+    );
+    for name in OBJECTS {
+        let object =
+            context.global_object().get(JsString::from(name), context)?.to_object(context)?;
+        page().missing.objects.borrow_mut().push((name, object.clone()));
+        watched.push((name, object));
+    }
+    for (name, object) in watched {
+        let rest_of_chain = JsObject::with_null_proto();
+        rest_of_chain.set_prototype(object.prototype());
+        let proxy = JsProxy::builder(rest_of_chain).get(get);
+        // A context's attributes are only ever assigned to.
+        let proxy = if name.ends_with("2D") { proxy.set(set) } else { proxy };
+        object.set_prototype(Some(proxy.build(context)?.into()));
+    }
+    Ok(())
+}
+
+fn get(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    note_member(arguments.get_or_undefined(2), arguments.get_or_undefined(1), context);
+    webidl::pass_on("get", arguments, context)
+}
+
+fn set(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    note_member(arguments.get_or_undefined(3), arguments.get_or_undefined(1), context);
+    webidl::pass_on("set", arguments, context)
+}
+
+/// Script has not found `key` on `object`.
+pub(crate) fn note_member(object: &JsValue, key: &JsValue, context: &mut Context) -> Option<()> {
+    let (object, key) = (object.as_object()?, key.as_string()?.to_std_string_lossy());
+    let owner = OWNERS.get(&*key)?.iter().find(|&&owner| match owner {
+        "window" => object == context.global_object(),
+        _ if OBJECTS.contains(&owner) => {
+            page().missing.objects.borrow().contains(&(owner, object.clone()))
+        }
+        _ => webidl::implements(&object, owner),
+    })?;
+    note(if *owner == "window" { key } else { format!("{owner}.{key}") }, context);
+    Some(())
+}
+
+pub(crate) fn note(api: String, context: &mut Context) {
+    if page().missing.noted.borrow_mut().insert(api.clone()) {
+        let place =
+            errors::running_line(context).map(|line| format!("{line}: ")).unwrap_or_default();
+        page().warn(format!(
+            "{place}the page looked for `{api}`, a standard API that is missing here"
+        ));
+    }
+}
