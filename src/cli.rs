@@ -38,6 +38,11 @@ pub(crate) enum Command {
     List,
     /// Check the adapter, codecs, timer resolution and machine noise
     Doctor,
+    /// Print the script that completes these commands in a shell
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args, Default)]
@@ -149,6 +154,32 @@ pub(crate) struct PageArguments {
 }
 
 impl PageArguments {
+    /// These again as arguments.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64().to_string());
+        let SettingArguments { preset, path, set } = &self.settings;
+        let flags = [
+            ("--root", self.root.as_ref().map(|root| root.display().to_string())),
+            ("--viewport", self.viewport.map(|size| format!("{}x{}", size.width, size.height))),
+            ("--click", self.click.clone()),
+            ("--wait-for", self.wait_for.clone()),
+            ("--duration", seconds(self.duration)),
+            ("--timeout", seconds(self.timeout)),
+            ("--preset", preset.map(|preset| preset.to_string())),
+            ("--path", path.clone()),
+        ];
+        // `compare` measures, which takes a real clock.
+        let settings = set
+            .iter()
+            .filter(|one| !one.starts_with("clock="))
+            .map(|one| ("--set", Some(one.clone())));
+        let given = flags
+            .into_iter()
+            .chain(settings)
+            .filter_map(|(flag, value)| Some([flag.into(), value?]));
+        std::iter::once(self.page.display().to_string()).chain(given.flatten()).collect()
+    }
+
     pub(crate) fn open(&self) -> Result<(Page, Options), Error> {
         let mut options = Options::default();
         options.config = self.settings.overrides()?.config();

@@ -47,6 +47,7 @@ fn run(command: Command, launched: Timestamp) -> Result<(), Error> {
         Command::Run(arguments) => commands::run(&session, arguments, launched),
         Command::Compare(arguments) => commands::compare(&session, arguments),
         Command::List => commands::list(),
+        Command::Completions { shell } => commands::completions(shell),
         Command::Doctor => commands::doctor(&session),
     }
 }

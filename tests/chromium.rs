@@ -37,7 +37,8 @@ fn rows_with_chromium(page: &str, rest_of_toml: &str) -> Vec<Value> {
 
 #[test]
 fn the_test_pages_expect_what_chromium_does() {
-    for page in ["css", "dom", "nodes", "forms", "events", "canvas", "images", "fetch", "modules"] {
+    for page in "css dom nodes forms events canvas drawing library images fetch modules".split(' ')
+    {
         let rows =
             rows_with_chromium(&format!("tests/pages/{page}.html"), "[[variants]]\nname = 'ours'");
         assert_eq!(rows[1]["variant"], "chromium-software");

@@ -90,6 +90,8 @@ pub struct Navigation {
     pub screenshot: bool,
     /// Send a heap snapshot when finishing.
     pub heap_snapshot: bool,
+    /// Trace the lines of script that advice needs. Finding one takes microseconds.
+    pub names_lines: bool,
     /// Wait for input when idle, and ignore `duration`.
     pub interactive: bool,
 }

@@ -84,7 +84,7 @@ impl Shape {
                 *transform * BezPath::from_iter(runs.iter().flat_map(GlyphRun::outline))
             }
             Self::Stroke(path, pen, transform) => {
-                let (mut pen, path) = ((**pen).clone(), bounded(path));
+                let (mut pen, path) = ((**pen).clone(), without_dots(&bounded(path)));
                 pen.width = pen.width.min(MAX_COORDINATE);
                 if !pen.dash_pattern.is_empty() && has_too_many_dashes(&path, &pen.dash_pattern) {
                     pen.dash_pattern.clear();
@@ -119,6 +119,18 @@ impl Shape {
         let cut = clip(&bounded(&(transform.inverse() * path)), window.scale_from_origin(scale));
         Self::Fill(transform * cut, rule)
     }
+}
+
+/// Segments of no length are not stroked, and so get no caps: <https://html.spec.whatwg.org/#trace-a-path>
+fn without_dots(path: &BezPath) -> BezPath {
+    let has_length = |subpath: &&[PathEl]| {
+        kurbo::segments(subpath.iter().copied()).map(|segment| segment.to_cubic()).any(|curve| {
+            [curve.p1, curve.p2, curve.p3]
+                .iter()
+                .any(|point| point.distance_squared(curve.p0) > 1e-20)
+        })
+    };
+    subpaths(path).filter(has_length).flatten().copied().collect()
 }
 
 fn has_too_many_dashes(path: &BezPath, pattern: &[f64]) -> bool {

@@ -1,5 +1,7 @@
 //! One file for each command.
 
+mod advice;
+mod completions;
 mod doctor;
 mod lab;
 mod list;
@@ -11,6 +13,7 @@ mod summary;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+pub(crate) use completions::completions;
 pub(crate) use doctor::doctor;
 pub(crate) use lab::lab;
 pub(crate) use list::list;

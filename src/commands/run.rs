@@ -9,6 +9,7 @@ use browserlab_scenarios::{AtomicFile, Budget, printable};
 use browserlab_session::{End, Failure, Recording, Session, Sights, Update};
 use browserlab_trace::Timestamp;
 
+use super::advice::advise;
 use super::summary::summarise;
 use super::{remark, say};
 use crate::cli::RunArguments;
@@ -40,6 +41,7 @@ pub(crate) fn run(
     }
     options.keep_trace = trace_file.is_some();
     options.screenshot = screenshot_file.is_some();
+    options.names_lines = true;
     options.launched = Some(launched);
     options.dumps = arguments.dump;
 
@@ -61,6 +63,7 @@ pub(crate) fn run(
     });
     if !matches!(recording.outcome, Err(Failure::BadInput(_))) {
         summarise(&recording, &options.config);
+        advise(&recording.advice, &options.config, &arguments.page.words());
     }
     if recording.outcome == Ok(End::StillBusy) {
         let seconds = options.duration.as_secs_f64();

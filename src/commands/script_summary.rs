@@ -43,11 +43,6 @@ pub(super) fn collections(collections: &Collections, is_timed: bool) {
     if let others @ 1.. = collections.evictions - collections.evicted.len() as u64 {
         remark(format_args!("Evicted: {others} more contexts; --trace has them all"));
     }
-    if collections.evicted.iter().any(|evicted| !evicted.was_reachable) {
-        remark(
-            "A dropped context keeps its slot until a major collection. Call WEBGL_lose_context's loseContext() on it, or use it again.",
-        );
-    }
 }
 
 pub(super) fn profile(profile: &Profile, is_timed: bool) {

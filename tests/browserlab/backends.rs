@@ -77,7 +77,7 @@ fn images_agree_to_rounding() {
     assert_eq!(disagreement(&pictures, 4), 0.0);
 }
 
-/// tiny-skia takes four samples down each pixel and vello computes the area, so edges differ.
+/// For all but plain colours, tiny-skia takes 16 samples of a pixel where vello computes the area.
 #[test]
 fn curves_strokes_and_transforms_differ_only_at_their_edges() {
     let pictures = draw_on_both(
@@ -98,4 +98,27 @@ fn curves_strokes_and_transforms_differ_only_at_their_edges() {
     );
     let shares = [4, 32, 96].map(|tolerance| disagreement(&pictures, tolerance));
     assert!(shares[0] < 0.1 && shares[1] < 0.01 && shares[2] < 0.0005, "{shares:?}");
+}
+
+#[test]
+fn gradients_patterns_clips_shadows_and_modes_agree() {
+    let mut modes = Vec::from_iter(browserlab_raster::Composite::NAMES.iter().map(|(name, _)| *name));
+    // In these the two libraries bring a colour back into range differently.
+    modes.retain(|mode| !["hue", "saturation", "color", "luminosity"].contains(mode));
+    let pictures = draw_on_both(&format!(
+        "const shade = g.createRadialGradient(10, 10, 2, 25, 25, 30);
+        ['red', '#0f08', 'navy'].forEach((color, i) => shade.addColorStop(i / 2, color));
+        {modes:?}.forEach((mode, i) => {{
+            g.save();
+            g.translate(i % 6 * 50, Math.floor(i / 6) * 60);
+            g.fillStyle = g.createPattern(image, 'repeat');
+            g.fillRect(0, 0, 40, 60);
+            g.clip(new Path2D('M2 2L48 5L45 57L4 50Z'));
+            Object.assign(g, {{ globalCompositeOperation: mode, fillStyle: shade, shadowColor: '#800080c0', shadowBlur: i % 3 * 6, shadowOffsetY: 4 }});
+            g.fillRect(10, 10, 35, 30);
+            g.restore();
+        }})"
+    ));
+    let shares = [6, 32].map(|tolerance| disagreement(&pictures, tolerance));
+    assert!(shares[0] < 0.005 && shares[1] < 0.0001, "{shares:?}");
 }

@@ -125,13 +125,19 @@ fn list_and_doctor_describe_this_build() {
 fn what_the_canvas_ignores_is_named_once() {
     let page =
         "<canvas></canvas><script>const g = document.querySelector('canvas').getContext('2d');
-        g.globalCompositeOperation = 'xor';
+        g.filter = 'blur(1px)', g.filter = 'none';
         g.fillStyle = g.strokeStyle = 'color(rec2020 1 0 0)';
         g.getImageData(0, 0, 1, 1, { colorSpace: 'display-p3' })</script>";
     let stderr = Folder::with(&[("page.html", page)]).run("run page.html").expect(0, "").stderr;
     assert_eq!(
-        ["globalCompositeOperation", "rec2020", "display-p3"]
+        ["CanvasRenderingContext2D.filter", "rec2020", "display-p3"]
             .map(|name| stderr.matches(name).count()),
         [1; 3]
     );
+}
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    let script = Folder::with(&[]).run("completions bash").expect(0, "").stdout;
+    assert!(script.contains("doctor") && script.contains("--heap-snapshot"));
 }

@@ -1,5 +1,6 @@
 //! The whole program, as a user or a script meets it.
 
+mod advice;
 mod backends;
 mod bench;
 mod budgets;
@@ -14,8 +15,10 @@ mod input;
 mod lab;
 mod layering;
 mod layout;
+mod limits;
 mod live;
 mod loading;
+mod mutations;
 mod network;
 mod pages;
 mod processes;

@@ -208,3 +208,25 @@ fn a_page_from_the_network_reads_no_file_and_a_local_one_reaches_no_server() {
     let stderr = folder.run("run page.html").expect(0, "").stderr;
     assert_eq!((stderr.matches("reaches no network").count(), server.log().len()), (2, 0));
 }
+
+#[test]
+fn an_image_from_another_origin_taints_all_that_it_reaches_unless_that_origin_allows_it() {
+    let png =
+        browserlab_raster::encode_png(&[255; 4], browserlab_raster::PixelSize::new(1, 1)).unwrap();
+    let other = Server::start(&[("/closed", 200, &[], &png), ("/open", 200, &[ANY_ORIGIN], &png)]);
+    let script = format!(
+        "const load = (src, crossOrigin) => {{ const image = Object.assign(new Image, {{ crossOrigin, src }}); return image.decode().then(() => image) }};
+        const drawn = (draw) => {{ const g = document.createElement('canvas').getContext('2d'); draw(g); return g }};
+        const name = (read) => {{ try {{ read(); return 'read' }} catch (error) {{ return error.name }} }};
+        for (const [src, asks] of [['{0}/open', null], ['/away', null], ['{0}/open', '']]) {{
+            const image = await load(src, asks), bitmap = await createImageBitmap(image), direct = drawn((g) => g.drawImage(image, 0, 0));
+            const all = [direct, drawn((g) => g.drawImage(direct.canvas, 0, 0)), drawn((g) => g.drawImage(bitmap, 0, 0)), drawn((g) => g.fillStyle = g.createPattern(image, ''))];
+            console.log(...new Set(all.flatMap((g) => [name(() => g.getImageData(0, 0, 1, 1)), name(() => g.canvas.toDataURL())])));
+        }}
+        console.log(await load('{0}/closed', 'anonymous').catch((error) => error.name));",
+        other.origin
+    );
+    let closed = format!("{}/closed", other.origin);
+    let (_, console) = Server::run(&script, &[("/away", 302, &[("Location", &closed)], b"")]);
+    assert_eq!(console, ["SecurityError", "SecurityError", "read", "EncodingError"]);
+}

@@ -11,7 +11,7 @@ fn console_of(file: &str, path: &str) -> Vec<String> {
 
 #[test]
 fn the_dom_behaves_as_in_chromium() {
-    for page in ["dom", "nodes", "forms"] {
+    for page in ["dom", "nodes", "forms", "library"] {
         let console = console_of(&format!("tests/pages/{page}.html"), "software");
         assert_eq!(console.last().unwrap(), "DONE");
     }
@@ -36,6 +36,7 @@ fn geometry_and_scrolling_behave_as_in_chromium() {
 fn the_canvas_behaves_as_in_chromium_on_both_paths() {
     for path in PATHS {
         assert_eq!(console_of("tests/pages/canvas.html", path).last().unwrap(), "DONE");
+        assert_eq!(console_of("tests/pages/drawing.html", path).last().unwrap(), "DONE");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Chrome's Trace Event Format, which DevTools and Perfetto open.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use serde_json::{Map, json};
@@ -27,18 +28,66 @@ fn frame_key(name: &str) -> Option<&'static str> {
 }
 
 /// Writes `events` in order of time. `dropped` is how many more did not fit in a buffer.
-pub fn write_chrome_json(mut out: impl Write, events: &[Event], dropped: u64) -> io::Result<()> {
+pub fn write_chrome_json(out: impl Write, events: &[Event], dropped: u64) -> io::Result<()> {
+    write_profiled_json(out, events, dropped, &[])
+}
+
+/// The same with the samples of `cpuprofile`, a file in V8's format, unless that is empty.
+pub fn write_profiled_json(
+    mut out: impl Write,
+    events: &[Event],
+    dropped: u64,
+    cpuprofile: &[u8],
+) -> io::Result<()> {
     // Reversed before a stable sort, so that a parent precedes a child that starts with it.
     let mut ordered: Vec<&Event> = events.iter().rev().collect();
     ordered.sort_by_key(|event| event.start);
 
     out.write_all(b"{\"traceEvents\":[")?;
-    for (index, event) in ordered.into_iter().enumerate() {
+    let main_thread = events.iter().find(|event| {
+        event.phase == Phase::Metadata && event.text("name") == Some("CrRendererMain")
+    });
+    let samples = main_thread.zip(serde_json::from_slice(cpuprofile).ok()).map(profile_events);
+    for (index, event) in
+        ordered.into_iter().map(to_json).chain(samples.into_iter().flatten()).enumerate()
+    {
         out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-        serde_json::to_writer(&mut out, &to_json(event))?;
+        serde_json::to_writer(&mut out, &event)?;
     }
     let metadata = json!({ "source": "browserlab", "format": FORMAT, "droppedEvents": dropped });
     writeln!(out, "\n],\"metadata\":{metadata}}}")
+}
+
+/// In a trace each node names its parent, where a file has it name its children.
+fn profile_events((thread, mut profile): (&Event, Value)) -> [Value; 2] {
+    let mut nodes = profile["nodes"].as_array_mut().map(std::mem::take).unwrap_or_default();
+    let mut parents = HashMap::new();
+    for node in &mut nodes {
+        let children =
+            node.as_object_mut().and_then(|node| node.remove("children")).unwrap_or_default();
+        parents.extend(
+            children
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(|child| (child.as_u64(), node["id"].clone())),
+        );
+    }
+    for node in &mut nodes {
+        parents.remove(&node["id"].as_u64()).into_iter().for_each(|parent| node["parent"] = parent);
+    }
+    let chunk = json!({ "cpuProfile": { "nodes": nodes, "samples": profile["samples"] }, "timeDeltas": profile["timeDeltas"] });
+    let start = &profile["startTime"];
+    [
+        ("Profile", start, json!({ "startTime": start })),
+        ("ProfileChunk", &profile["endTime"], chunk),
+    ]
+    .map(|(name, time, data)| {
+        json!({
+            "ph": "P", "name": name, "cat": "disabled-by-default-v8.cpu_profiler", "id": "0x1",
+            "ts": time, "pid": thread.pid, "tid": thread.tid, "args": { "data": data },
+        })
+    })
 }
 
 fn to_json(event: &Event) -> Value {

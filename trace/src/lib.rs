@@ -18,7 +18,7 @@ mod stage;
 mod writer;
 
 pub use arg::Arg;
-pub use chrome_json::{MAIN_FRAME, write_chrome_json};
+pub use chrome_json::{MAIN_FRAME, write_chrome_json, write_profiled_json};
 pub use clock::Timestamp;
 pub use event::{Category, Event, Phase, Value};
 pub use import::read_chrome_json;

@@ -21,10 +21,21 @@ pub(crate) struct Console {
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     let mut console = Namespace::new(context);
-    for name in ["log", "info", "warn", "error", "debug", "dir"] {
+    for name in ["log", "info", "warn", "error", "debug", "dir", "dirxml", "table", "trace"] {
         console = console.function(name, log);
     }
+    // Lines are plain text here, so a group has its title and no indentation.
+    let group = |context: &mut Context, title: Rest<JsValue>| {
+        if title.0.is_empty() { Ok(()) } else { log(context, title) }
+    };
     console
+        .function("group", group)
+        .function("groupCollapsed", group)
+        .function("groupEnd", |_: &mut Context| ())
+        .function("clear", |_: &mut Context| ())
+        .function("countReset", |_: &mut Context, label: Option<String>| {
+            _ = page().console.borrow_mut().counts.remove(&or_default(label))
+        })
         .function("assert", assert)
         .function("count", count)
         .function("time", time)

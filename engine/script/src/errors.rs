@@ -9,7 +9,7 @@ use browserlab_protocol::message::Output;
 
 use crate::dom::{self, Event};
 use crate::page::page;
-use crate::{console, webidl};
+use crate::{console, library, webidl};
 
 /// How boa starts each line of a stack.
 const FRAME: &str = "\n    at ";
@@ -63,7 +63,8 @@ impl Report {
         self.frames.iter().find_map(|frame| {
             let mut parts = frame.split_once(" (")?.1.strip_suffix(')')?.rsplitn(3, ':');
             let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
-            Some((parts.next()?, line, column))
+            // What goes wrong in our own library is the doing of the line that called it.
+            Some((parts.next().filter(|file| !file.starts_with(library::FOLDER))?, line, column))
         })
     }
 

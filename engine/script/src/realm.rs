@@ -93,8 +93,9 @@ impl HostHooks for Hooks {
     }
 
     /// boa asks before every buffer that script makes, which is the moment to free dead ones.
-    fn max_buffer_size(&self, _: &mut Context) -> u64 {
+    fn max_buffer_size(&self, context: &mut Context) -> u64 {
         memory::make_room(0);
+        memory::report_churn(context);
         memory::MAX_BUFFER_BYTES as u64
     }
 }

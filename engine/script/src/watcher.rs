@@ -1,4 +1,4 @@
-//! What is done only for a page that someone watches in the lab.
+//! What is done only for a page that someone watches: in the lab, or for the advice of `run`.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
@@ -21,6 +21,8 @@ pub(crate) struct Watcher {
     /// They may arrive in the middle of a task, and wait here for its end.
     pub(crate) asks: RefCell<VecDeque<Ask>>,
     pub(crate) is_frozen: Cell<bool>,
+    /// The line that has called the running binding, for one that has no context to ask.
+    pub(crate) caller: Cell<Option<String>>,
     /// The line that last made each piece of code a callback. boa keeps no line for a function.
     registered: RefCell<HashMap<*const CodeBlock, String>>,
 }
@@ -70,7 +72,7 @@ fn freeze(is_frozen: bool) {
 
 /// The line that is running. Finding it takes microseconds, which no measured page has to pay.
 pub(crate) fn running_line(context: &mut Context) -> Option<String> {
-    page().navigation.interactive.then(|| errors::running_line(context))?
+    page().navigation.names_lines.then(|| errors::running_line(context))?
 }
 
 /// Notes that the running line has handed `callback` to the engine.
@@ -88,7 +90,7 @@ pub(crate) fn note_callback(callback: &JsObject, context: &mut Context) {
 
 /// Begins the span of a call to `callback`.
 pub(crate) fn trace_call(callback: &JsObject) -> Span {
-    let code = page().navigation.interactive.then(|| code_of(callback)).flatten();
+    let code = page().navigation.names_lines.then(|| code_of(callback)).flatten();
     let (registered, mut args) = (page().watcher.registered.borrow(), Vec::new());
     if let Some((code, name)) = &code {
         args.push(("data.functionName", name.as_str().into()));

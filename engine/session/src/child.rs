@@ -136,6 +136,15 @@ impl<Out> Child<Out> {
         if !last_words.trim().is_empty() && !how.starts_with("was killed") {
             how = format!("{how}: {}", last_words.trim());
         }
+        // boa cannot turn these two into exceptions.
+        if last_words.contains("has overflowed its stack") {
+            how = "ran out of stack: a script or its data is nested too deeply".into();
+        } else if let Some(rest) = last_words.split("memory allocation of ").nth(1) {
+            let bytes = rest.split(' ').next().unwrap_or_default();
+            how = format!(
+                "ran out of memory: the page wanted {bytes} bytes in one piece, as a very long string or array does"
+            );
+        }
         Failure::Crashed { role: self.role, how }
     }
 }

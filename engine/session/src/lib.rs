@@ -3,6 +3,7 @@
 //! In: a [`Page`] and [`Options`]. Out: a stream of [`Update`]s, folded into a [`Recording`].
 //! The command line, the lab and the tests all drive a [`Session`]. Start reading at `run.rs`.
 
+mod advice;
 mod child;
 mod collections;
 mod live;
@@ -17,6 +18,7 @@ mod session;
 mod sights;
 mod watchdog;
 
+pub use advice::{Advice, Finding};
 pub use collections::{Collections, Evicted, Pauses};
 pub use live::LivePage;
 pub use memory::proportional_memory;

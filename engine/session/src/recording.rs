@@ -7,9 +7,9 @@ use std::time::Duration;
 use browserlab_protocol::inspect::Answer;
 use browserlab_protocol::message::{Adapter, Output};
 use browserlab_raster::{Bitmap, Kernel, encode_png};
-use browserlab_trace::{Category, Event, Phase, Stage, read_chrome_json, write_chrome_json};
+use browserlab_trace::{Category, Event, Phase, Stage, read_chrome_json, write_profiled_json};
 
-use crate::{Collections, End, Failure, Sights};
+use crate::{Advice, Collections, End, Failure, Sights};
 
 /// About 300 MB of events. Later ones still count in the totals.
 const MAX_KEPT_EVENTS: usize = 2_000_000;
@@ -82,6 +82,8 @@ pub struct Recording {
     pub fallbacks: BTreeMap<String, u64>,
     /// What its generational collector did.
     pub collections: Collections,
+    /// What it could do better.
+    pub advice: Advice,
     /// How many exceptions nothing caught.
     pub uncaught: u64,
     /// The first of them.
@@ -119,6 +121,7 @@ impl Recording {
             reads: BTreeMap::new(),
             fallbacks: BTreeMap::new(),
             collections: Collections::default(),
+            advice: Advice::default(),
             uncaught: 0,
             first_uncaught: None,
             adapter: None,
@@ -161,9 +164,11 @@ impl Recording {
         self.lost_events + self.unkept_events
     }
 
-    /// Writes the trace as Chrome's JSON.
+    /// Writes the trace as Chrome's JSON, with the samples of its profile if it has one.
     pub fn write_trace(&self, out: impl Write) -> io::Result<()> {
-        write_chrome_json(out, self.events(), self.dropped_events())
+        let mut profile = Vec::new();
+        self.sights.profile.value.iter().try_for_each(|own| own.write_v8(&mut profile))?;
+        write_profiled_json(out, self.events(), self.dropped_events(), &profile)
     }
 
     /// Writes the screenshot as a PNG. It is an error if there is none.
@@ -225,6 +230,7 @@ impl Recording {
             *stages.entry(stage).or_default() += time;
         }
         self.collections.add(event);
+        self.advice.add(event);
         match (&*event.name, event.phase) {
             ("GetImageData", Phase::Span { duration, .. })
                 if let Some(backend) = event.text("backend") =>

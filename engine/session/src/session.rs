@@ -47,6 +47,8 @@ pub struct Options {
     /// Keep the page open for [input](Session::send_input), idle or busy, until it logs the awaited
     /// line, is [closed](Session::close) or times out.
     pub interactive: bool,
+    /// Trace the lines of script that [advice](Recording::advice) names, as an interactive page does.
+    pub names_lines: bool,
     /// Keep every trace event in the recording, and not only their totals.
     pub keep_trace: bool,
     /// When this process began, if it was started for this page. The trace then has its start-up.
@@ -67,6 +69,7 @@ impl Default for Options {
             screenshot: false,
             heap_snapshot: false,
             interactive: false,
+            names_lines: false,
             keep_trace: false,
             launched: None,
         }
@@ -87,6 +90,7 @@ impl Options {
             screenshot: self.screenshot,
             heap_snapshot: self.heap_snapshot,
             interactive: self.interactive,
+            names_lines: self.names_lines || self.interactive,
         }
     }
 }

@@ -3,6 +3,7 @@
 mod asker;
 mod console;
 mod editor;
+mod findings;
 mod highlight;
 mod input;
 mod overlays;
@@ -48,6 +49,7 @@ impl PageView {
                 .show(ui, |ui| self.console.show(ui, tab));
             self.editor.show(ui, tab, shared);
         });
+        findings::show(ui, tab);
         sheet(ui, |ui| show_page(ui, tab, &shared.state.overlays, shared));
     }
 

@@ -4,13 +4,15 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use browserlab_session::{Options, Page, Session};
 use maud::{PreEscaped, html};
+use serde_json::json;
 use tempfile::TempDir;
 
 use super::process::Process;
 use super::server::Server;
-use super::{Chromium, SOFTWARE, open_tab, run_page};
+use super::{Chromium, ON_SWIFTSHADER, SOFTWARE, open_tab, run_page};
 
 /// Unhinted, fractional advances, and scroll bars that take no room.
 const AS_OUR_ENGINE: &[&str] = &["--font-render-hinting=none", "--hide-scrollbars"];
@@ -43,20 +45,57 @@ impl Chromium {
         options: &Options,
         fonts: &Path,
     ) -> io::Result<Vec<Vec<String>>> {
-        let folder = TempDir::with_prefix("browserlab-")?;
-        let file = folder.path().join("fonts.conf");
-        std::fs::write(&file, fontconfig(&fonts.canonicalize()?, folder.path()))?;
-        let mut command = Command::new(&self.executable);
-        command.env("FONTCONFIG_FILE", file);
-        let flags = [SOFTWARE, AS_OUR_ENGINE].concat();
-        let mut browser = Process::launch(command, &flags, session, options.timeout)?;
-        open_tab(&mut browser, options)?;
+        let (mut browser, _settings) = self.launch_with_fonts(session, SOFTWARE, options, fonts)?;
         let console_of = |page: &Page| {
             let server = Server::start(page)?;
             run_page(&mut browser, &server.url)
                 .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", page.url())))
         };
         pages.iter().map(console_of).collect()
+    }
+
+    /// The same for one page, which may use WebGL. With its console lines comes a PNG of it.
+    pub fn look_at(
+        &self,
+        session: &Session,
+        page: &Page,
+        options: &Options,
+        fonts: &Path,
+    ) -> io::Result<(Vec<String>, Vec<u8>)> {
+        let flags = [
+            ON_SWIFTSHADER,
+            &[
+                "--disable-accelerated-2d-canvas",
+                "--disable-gpu-rasterization",
+                "--disable-lcd-text",
+            ],
+        ]
+        .concat();
+        let (mut browser, _settings) = self.launch_with_fonts(session, &flags, options, fonts)?;
+        let server = Server::start(page)?;
+        let console = run_page(&mut browser, &server.url)?;
+        let picture = browser.call("Page.captureScreenshot", json!({}))?;
+        let png = BASE64_STANDARD.decode(picture["data"].as_str().unwrap_or_default());
+        Ok((console, png.map_err(io::Error::other)?))
+    }
+
+    /// The folder must outlast the browser.
+    fn launch_with_fonts<'a>(
+        &self,
+        session: &'a Session,
+        flags: &[&str],
+        options: &Options,
+        fonts: &Path,
+    ) -> io::Result<(Process<'a>, TempDir)> {
+        let folder = TempDir::with_prefix("browserlab-")?;
+        let file = folder.path().join("fonts.conf");
+        std::fs::write(&file, fontconfig(&fonts.canonicalize()?, folder.path()))?;
+        let mut command = Command::new(&self.executable);
+        command.env("FONTCONFIG_FILE", file);
+        let flags = [flags, AS_OUR_ENGINE].concat();
+        let mut browser = Process::launch(command, &flags, session, options.timeout)?;
+        open_tab(&mut browser, options)?;
+        Ok((browser, folder))
     }
 }
 

@@ -24,6 +24,7 @@ macro_rules! built_in {
 const BUILT_IN: &[(&str, &str)] = &[
     built_in!("getimagedata"),
     built_in!("canvas-size"),
+    built_in!("canvas-draw"),
     built_in!("image-decode"),
     built_in!("texture-upload"),
     built_in!("text-texture"),
@@ -34,6 +35,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     built_in!("gc-pauses"),
     built_in!("string-building"),
     built_in!("conservative-stack"),
+    built_in!("todo-list"),
     built_in!("hidden-classes"),
     built_in!("profilers"),
 ];

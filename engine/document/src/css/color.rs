@@ -29,6 +29,30 @@ const SYSTEM_COLORS: &[([u8; 3], &str)] = &[
     ([255, 255, 0], "mark"),
     ([0; 3], "marktext"),
     ([85, 26, 139], "visitedtext"),
+    // CSS 2 had these, and each now stands for one of those above.
+    ([0; 3], "activeborder"),
+    ([255; 3], "activecaption"),
+    ([255; 3], "appworkspace"),
+    ([255; 3], "background"),
+    ([239; 3], "buttonhighlight"),
+    ([239; 3], "buttonshadow"),
+    ([0; 3], "captiontext"),
+    ([0; 3], "inactiveborder"),
+    ([255; 3], "inactivecaption"),
+    ([128; 3], "inactivecaptiontext"),
+    ([255; 3], "infobackground"),
+    ([0; 3], "infotext"),
+    ([255; 3], "menu"),
+    ([0; 3], "menutext"),
+    ([255; 3], "scrollbar"),
+    ([0; 3], "threeddarkshadow"),
+    ([239; 3], "threedface"),
+    ([0; 3], "threedhighlight"),
+    ([0; 3], "threedlightshadow"),
+    ([0; 3], "threedshadow"),
+    ([255; 3], "window"),
+    ([0; 3], "windowframe"),
+    ([0; 3], "windowtext"),
     ([16; 3], "-webkit-focus-ring-color"),
 ];
 
@@ -129,7 +153,10 @@ fn function(name: &str, input: &mut Input) -> Option<Color> {
 /// Three components and an alpha. A plain number is divided by `divisor`.
 fn components(input: &mut Input, space: Space, divisor: f32) -> Option<Color> {
     let has_commas = input.tokens.get(1) == Some(&Token::COMMA);
-    let mut color = [0.0; 3];
+    let (mut color, is_in_percent) =
+        ([0.0; 3], |input: &Input| matches!(input.tokens, [Token::Percent(_), ..]));
+    // With commas, `hsl()` has percentages, and `rgb()` has either those or numbers.
+    let wants_percent = space == Space::Hsl || is_in_percent(input);
     for (index, component) in color.iter_mut().enumerate() {
         if index > 0 && input.eat_delimiter(',') != has_commas {
             return None;
@@ -138,6 +165,11 @@ fn components(input: &mut Input, space: Space, divisor: f32) -> Option<Color> {
             0.0
         } else if space.hue_index() == Some(index) {
             input.number().or_else(|| input.angle())?
+        } else if has_commas
+            && matches!(input.tokens, [Token::Percent(_) | Token::Number(..), ..])
+            && is_in_percent(input) != wants_percent
+        {
+            return None;
         } else {
             input.number_or_share(space.full_scale()[index] * divisor)? / divisor
         };

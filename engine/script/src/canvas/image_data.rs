@@ -8,13 +8,15 @@ use browserlab_raster::{BYTES_PER_PIXEL, Bitmap, PixelSize};
 
 use super::Source;
 use super::context::This;
+use super::pixels::Pixels;
 use super::readback::{self, Request};
 use super::unsupported::check_pixel_format;
-use crate::memory;
+use crate::page::page;
 use crate::webidl::{
     self, Dictionary, DomError, Enforced, FromJs, Interface, Native, Rest, View, range_error,
     type_error,
 };
+use crate::{memory, watcher};
 
 #[derive(Trace, Finalize, JsData)]
 pub(super) struct ImageData {
@@ -69,7 +71,10 @@ pub(super) fn get_image_data(
     Source::Canvas(this.clone()).readable()?;
     // A negative size reaches left or up from the given corner.
     let request = Request { x: x + width.min(0), y: y + height.min(0), size };
-    let line = crate::watcher::running_line(context);
+    // A read in software can be quicker than finding its line.
+    let is_worth_a_line = page().navigation.interactive
+        || matches!(this.surface.borrow_mut().pixels(), Some(Pixels::Texture(_)));
+    let line = is_worth_a_line.then(|| watcher::running_line(context)).flatten();
     let pixels = readback::read(&mut this.surface.borrow_mut(), request, line.as_deref());
     adopt(size, pixels, context)
 }
@@ -137,7 +142,12 @@ fn construct(
     let Some(data) =
         first.as_object().and_then(|object| JsUint8ClampedArray::from_object(object).ok())
     else {
-        return transparent(checked_size(first.to_u32(context)?.into(), second.into())?, context);
+        let width = first.to_u32(context)?;
+        check_pixel_format(&Dictionary::of(&third.unwrap_or_default())?, context)?;
+        if i32::try_from(width.max(second)).is_err() {
+            return Err(DomError::IndexSize.with("the width or the height is out of range"));
+        }
+        return transparent(checked_size(width.into(), second.into())?, context);
     };
     let (length, width) = (data.length(context)?, second as usize);
     if length == 0 || !length.is_multiple_of(BYTES_PER_PIXEL) {
@@ -180,6 +190,7 @@ fn adopt(
     pixels: Option<AlignedVec<u8>>,
     context: &mut Context,
 ) -> JsResult<JsObject> {
+    memory::report_churn(context);
     let buffer = JsArrayBuffer::from_byte_block(pixels.ok_or_else(|| too_large(size))?, context)?;
     let data = JsUint8ClampedArray::from_array_buffer(buffer.clone(), context)?;
     Ok(webidl::create("ImageData", ImageData { size, data, buffer, offset: 0 }, context).upcast())

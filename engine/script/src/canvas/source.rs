@@ -65,7 +65,9 @@ impl Source {
             (_, State::Image(image)) if image.is_broken() => {
                 refuse("the image is broken, so it cannot be drawn")
             }
-            (_, State::Image(image)) => Ok(image.current().map(Self::Image)),
+            (_, State::Image(image)) => {
+                Ok(image.usable().inspect(|image| image.note_use(context)).map(Self::Image))
+            }
             (Some("canvas"), State::None) => Ok(Some(Self::Blank(element::size_of(&node)))),
             (Some("img"), State::None) => Ok(None),
             _ => Err(Unusable::WrongType),

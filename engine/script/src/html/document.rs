@@ -17,6 +17,11 @@ pub(super) fn install(context: &mut Context) {
         .attribute("title", reading(title), set_title)
         .getter("URL", reading(|_, id| url_of(id)))
         .getter("documentURI", reading(|_, id| url_of(id)))
+        .getter("hidden", reading(|_, id| id != NodeId::DOCUMENT))
+        .getter(
+            "visibilityState",
+            reading(|_, id| if id == NodeId::DOCUMENT { "visible" } else { "hidden" }),
+        )
         .getter("characterSet", encoding)
         .getter("charset", encoding)
         .getter("inputEncoding", encoding)

@@ -27,6 +27,8 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
             activation::click(&node, false, context)
         })
         .expose()?;
+    // Nothing makes one, but libraries ask whether a node is one.
+    Interface::new("ShadowRoot", context).inherits("DocumentFragment").expose()?;
     Interface::new("SVGElement", context)
         .inherits("Element")
         .include(dom::event_handlers)

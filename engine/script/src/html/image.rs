@@ -35,6 +35,11 @@ impl ImageState {
         self.current.borrow().clone()
     }
 
+    /// A canvas cannot use it while another file is on its way, although the page still shows it.
+    pub(crate) fn usable(&self) -> Option<Rc<Image>> {
+        self.current().filter(|_| !self.pending.get())
+    }
+
     pub(crate) fn is_broken(&self) -> bool {
         self.broken.get()
     }

@@ -1,12 +1,12 @@
 //! The global object: <https://html.spec.whatwg.org/#the-window-object>
 
 use boa_engine::object::builtins::JsProxy;
-use boa_engine::{Context, JsArgs, JsObject, JsResult, JsValue};
+use boa_engine::{Context, JsArgs, JsError, JsObject, JsResult, JsValue};
 use browserlab_document::NodeId;
 
 use crate::page::page;
 use crate::webidl::{self, FromJs, Interface, Namespace, ToJs};
-use crate::{dom, missing};
+use crate::{dom, errors, missing};
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("Window", context)
@@ -28,6 +28,9 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .replaceable("self", window.clone())
         .replaceable("parent", window)
         .replaceable("navigator", navigator)
+        .function("reportError", |context: &mut Context, error: JsValue| {
+            errors::report_exception(JsError::from_opaque(error), context)
+        })
         .function("postMessage", post_message);
     Ok(())
 }

@@ -8,16 +8,18 @@ mod decoding;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::Instant;
 
 use boa_engine::Context;
 use browserlab_raster::{Decoded, ImageHeader, PixelSize};
+use browserlab_trace::{self as trace, Category};
 
 pub(crate) use self::cache::Cache;
 pub(crate) use self::decoding::{Form, decode, recycle};
 use crate::canvas::{HeldBitmap, Texture};
 use crate::file::Bytes;
 use crate::page::page;
-use crate::{memory, rendering};
+use crate::{memory, rendering, watcher};
 
 type Waiter = Box<dyn FnOnce(bool, &mut Context)>;
 
@@ -30,6 +32,8 @@ pub(crate) struct Image {
     pub(crate) is_foreign: bool,
     /// Known once it has been decoded.
     is_opaque: Cell<bool>,
+    /// The line of script that is about to have it decoded.
+    wanted_by: Cell<Option<String>>,
     /// Who is waiting for a worker that is decoding it.
     waiters: RefCell<Vec<Waiter>>,
 }
@@ -54,8 +58,17 @@ impl Image {
             .and_then(with_header)
             .map_err(|reason| page().warn(format!("cannot load the image {name}: {reason}")))
             .ok()?;
-        let (id, (is_opaque, waiters)) = (rendering::new_image_id(), Default::default());
-        Some(Rc::new(Self { id, name, file: file.into(), header, is_foreign, is_opaque, waiters }))
+        let (id, (is_opaque, wanted_by, waiters)) = (rendering::new_image_id(), Default::default());
+        Some(Rc::new(Self {
+            id,
+            name,
+            file: file.into(),
+            header,
+            is_foreign,
+            is_opaque,
+            wanted_by,
+            waiters,
+        }))
     }
 
     pub(crate) fn size(&self) -> PixelSize {
@@ -94,9 +107,19 @@ impl Image {
         })
     }
 
+    pub(crate) fn note_use(&self, context: &mut Context) {
+        if !self.is_decoded() {
+            self.wanted_by.set(watcher::running_line(context));
+        }
+    }
+
+    fn is_decoded(&self) -> bool {
+        self.cached(Form::DRAWN).is_some() || page().decoded_images.texture(self.id).is_some()
+    }
+
     /// Has a worker decode it for drawing, and then tells a task whether that gave any pixels.
     pub(crate) fn decode_ahead(self: Rc<Self>, then: impl FnOnce(bool, &mut Context) + 'static) {
-        if self.cached(Form::DRAWN).is_some() || page().decoded_images.texture(self.id).is_some() {
+        if self.is_decoded() {
             return page().scheduler.borrow_mut().queue(move |context| then(true, context));
         }
         self.waiters.borrow_mut().push(Box::new(then));
@@ -122,7 +145,16 @@ impl Image {
 
     fn decode_now(&self, form: Form, cause: &str) -> Option<Decoded> {
         memory::make_room(self.size().bytes());
-        self.review(decode(&self.file, form, cause))
+        let start = Instant::now();
+        let decoded = decode(&self.file, form, cause);
+        let line = self.wanted_by.take().unwrap_or_default();
+        let args = [
+            ("url", self.name.as_str().into()),
+            ("microseconds", (start.elapsed().as_micros() as u64).into()),
+            ("calledBy", line.as_str().into()),
+        ];
+        trace::instant(Category::Canvas, "BlockedByDecode", &args);
+        self.review(decoded)
     }
 
     /// Warns of what is wrong with the file.

@@ -7,6 +7,13 @@
   const SYMBOLS = { USD: "$", EUR: "\u20ac", GBP: "\u00a3", JPY: "\u00a5", INR: "\u20b9" };
   const SHORT_NAMES = ["", "K", "M", "B", "T"];
 
+  /** @param {string | string[]} [locales] */
+  function resolveLocale(locales) {
+    const [wanted = "en-US"] = [locales ?? []].flat();
+    if (!/^en(-US)?$/i.test(wanted)) host.noteMissing(`Intl for the locale ${wanted}`);
+    return "en-US";
+  }
+
   /**
    * Moves the decimal point in the text of `value`, which unlike multiplying adds no error.
    * @param {number} value
@@ -36,8 +43,7 @@
    * @param {Intl.NumberFormatOptions} [options]
    */
   function NumberFormat(locales, options = {}) {
-    const [locale = "en-US"] = [locales ?? []].flat();
-    if (!/^en(-US)?$/i.test(locale)) host.noteMissing(`Intl for the locale ${locale}`);
+    const locale = resolveLocale(locales);
     const { style = "decimal", notation = "standard", currency = "", useGrouping = true, signDisplay = "auto", minimumIntegerDigits = 1 } = options;
     if (style === "unit") host.noteMissing("Intl's units");
     const usual = style === "currency" && currency !== "JPY" ? 2 : 0;
@@ -81,7 +87,50 @@
         const digits = Number.isFinite(value) ? write(shift(Math.abs(value), style === "percent" ? 2 : 0)) : Number.isNaN(value) ? "NaN" : "\u221e";
         return sign + (style === "currency" ? SYMBOLS[currency] ?? `${currency}\u00a0` : "") + digits + (style === "percent" ? "%" : "");
       },
-      resolvedOptions: () => ({ ...options, locale: "en-US", style, notation, minimumFractionDigits: least, maximumFractionDigits: most }),
+      resolvedOptions: () => ({ ...options, locale, style, notation, minimumFractionDigits: least, maximumFractionDigits: most }),
+    });
+  }
+
+  const MONTHS = "January February March April May June July August September October November December".split(" ");
+  const DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
+
+  /**
+   * Dates are in the page's own time zone, or in UTC.
+   * @param {string | string[]} [locales]
+   * @param {Intl.DateTimeFormatOptions} [given]
+   */
+  function DateTimeFormat(locales, given = {}) {
+    const locale = resolveLocale(locales);
+    const isUtc = /^(Etc\/)?UTC$/i.test(given.timeZone ?? "");
+    if (given.timeZone && !isUtc) host.noteMissing("Intl's time zones");
+    if (given.dateStyle || given.timeStyle) host.noteMissing("Intl's dateStyle and timeStyle");
+    const hasFields = ["weekday", "year", "month", "day", "hour", "minute", "second"].some((field) => field in given);
+    /** @type {Intl.DateTimeFormatOptions} */
+    const options = hasFields ? given : { year: "numeric", month: "numeric", day: "numeric", ...given };
+    /** @type {(value: number, style: string | undefined) => string} */
+    const digits = (value, style) => (style === "2-digit" ? String(value % 100).padStart(2, "0") : style ? String(value) : "");
+    /** @type {(name: string, style: string | undefined) => string} */
+    const word = (name, style) => (style ? name.slice(0, { narrow: 1, short: 3 }[style]) : "");
+    /** @type {(parts: string[], separator: string) => string} */
+    const join = (parts, separator) => parts.filter(Boolean).join(separator);
+
+    return Object.assign(Object.create(DateTimeFormat.prototype), {
+      /** @param {Date | number} [when] */
+      format(when = Date.now()) {
+        const date = new Date(Number(when) - (isUtc ? 0 : new Date(when).getTimezoneOffset() * 60000));
+        const [year, day] = [digits(date.getUTCFullYear(), options.year), digits(date.getUTCDate(), options.day)];
+        const calendar = ["long", "short", "narrow"].includes(options.month ?? "")
+          ? join([join([word(MONTHS[date.getUTCMonth()], options.month), day], " "), year], day ? ", " : " ")
+          : join([digits(date.getUTCMonth() + 1, options.month), day, year], "/");
+        const [hours, hasHalves] = [date.getUTCHours(), options.hour && options.hour12 !== false];
+        const clock = join([
+          hasHalves ? digits(hours % 12 || 12, options.hour) : digits(hours, options.hour && "2-digit"),
+          digits(date.getUTCMinutes(), options.minute && "2-digit"),
+          digits(date.getUTCSeconds(), options.second && "2-digit"),
+        ], ":");
+        return join([word(DAYS[date.getUTCDay()], options.weekday), calendar, join([clock, !hasHalves ? "" : hours < 12 ? "AM" : "PM"], " ")], ", ");
+      },
+      resolvedOptions: () => ({ timeZone: "UTC", ...options, locale }),
     });
   }
 
@@ -91,5 +140,5 @@
       return Reflect.get(target, key, receiver);
     },
   });
-  return { Intl: Object.setPrototypeOf({ NumberFormat }, watcher) };
+  return { Intl: Object.setPrototypeOf({ NumberFormat, DateTimeFormat }, watcher) };
 });

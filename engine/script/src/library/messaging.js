@@ -12,7 +12,7 @@
     if (typeof value === "function" || typeof value === "symbol" || value instanceof EventTarget) {
       throw new DOMException(`a ${typeof value} like that cannot be cloned`, "DataCloneError");
     }
-    if (typeof value !== "object" || value === null || value instanceof Blob) return value;
+    if (typeof value !== "object" || value === null || value instanceof Blob || value instanceof ImageBitmap) return value;
     if (copies.has(value)) return copies.get(value);
     const [copy, isComplete] = startCopy(value, copies);
     copies.set(value, copy);

@@ -18,6 +18,9 @@ macro_rules! file {
     };
 }
 
+/// What its files' names begin with in a stack trace.
+pub(crate) const FOLDER: &str = "browserlab:";
+
 struct File {
     name: &'static str,
     source: &'static str,
@@ -74,7 +77,7 @@ fn load(file: &File, context: &mut Context) -> JsResult<JsObject> {
         })
         .function("noteMissing", |context: &mut Context, name: String| missing::note(name, context))
         .build();
-    let path = format!("browserlab/{}", file.name);
+    let path = [FOLDER, file.name].concat();
     let function = context.eval(Source::from_bytes(file.source).with_path(Path::new(&path)))?;
     let exports =
         function.to_object(context)?.call(&JsValue::undefined(), &[host.into()], context)?;

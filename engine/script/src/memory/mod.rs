@@ -9,12 +9,14 @@ pub(crate) mod meter;
 mod pool;
 
 use std::cell::Cell;
+use std::time::{Duration, Instant};
 
+use boa_engine::Context;
 use boa_engine::builtins::array_buffer::AlignedVec;
 use browserlab_protocol::{Buffers, ClockKind, Config};
-use browserlab_trace::Stage;
+use browserlab_trace::{self as trace, Category, Stage};
 
-use crate::{dom, heap};
+use crate::{dom, heap, watcher};
 
 /// Chromium's limit on one `ArrayBuffer`, near enough.
 pub(crate) const MAX_BUFFER_BYTES: usize = i32::MAX as usize;
@@ -26,6 +28,7 @@ const MAX_PILE_BYTES: usize = 64 << 20;
 const PILE_PER_HEAP_BYTE: usize = 4;
 
 thread_local! {
+    static CHURN: Cell<Option<(usize, Duration)>> = const { Cell::new(None) };
     static EXTERNAL_BYTES: Cell<usize> = const { Cell::new(0) };
     /// The least that was held at or since the last collection.
     static BASELINE_BYTES: Cell<usize> = const { Cell::new(0) };
@@ -75,7 +78,23 @@ pub(crate) fn make_room(incoming: usize) {
     let allowance =
         (allocator::heap_bytes() * PILE_PER_HEAP_BYTE).clamp(MIN_PILE_BYTES, MAX_PILE_BYTES);
     if pile.saturating_add(incoming) > allowance {
+        let (before, start) = (allocator::buffer_bytes(), Instant::now());
         reclaim(boa_gc::force_collect);
+        let freed = before.saturating_sub(allocator::buffer_bytes());
+        CHURN.set((freed > pile / 2).then(|| (freed, start.elapsed())));
+    }
+}
+
+/// If dropped buffers have just forced a collection, traces that with the line that makes the next.
+pub(crate) fn report_churn(context: &mut Context) {
+    if let Some((bytes, time)) = CHURN.take() {
+        let line = watcher::running_line(context).unwrap_or_default();
+        let args = [
+            ("bytes", bytes.into()),
+            ("microseconds", (time.as_micros() as u64).into()),
+            ("calledBy", line.as_str().into()),
+        ];
+        trace::instant(Category::Canvas, "BuffersReclaimed", &args);
     }
 }
 

@@ -1,7 +1,8 @@
 //! Names the standard APIs that a page looks for and that are not here.
 //!
 //! They stay undefined, so that feature detection works. A look-up that finds nothing ends at a
-//! proxy, which checks the name against `apis.txt`.
+//! proxy, which checks the name against `apis.txt`. That lists what the W3C's Webref has, Chromium 156
+//! has too, and we do not.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -9,6 +10,7 @@ use std::sync::LazyLock;
 
 use boa_engine::object::builtins::JsProxy;
 use boa_engine::{Context, JsArgs, JsObject, JsResult, JsString, JsValue};
+use browserlab_trace::{self as trace, Category};
 use rustc_hash::FxHashMap;
 
 use crate::page::page;
@@ -23,7 +25,7 @@ const ROOT_INTERFACES: [&str; 6] = [
     "Blob",
     "Response",
 ];
-const OBJECTS: [&str; 4] = ["navigator", "performance", "console", "location"];
+const OBJECTS: [&str; 3] = ["navigator", "performance", "location"];
 
 /// For each name, the interfaces and global objects that should have it.
 static OWNERS: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
@@ -88,10 +90,11 @@ pub(crate) fn note_member(object: &JsValue, key: &JsValue, context: &mut Context
 
 pub(crate) fn note(api: String, context: &mut Context) {
     if page().missing.noted.borrow_mut().insert(api.clone()) {
-        let place =
-            errors::running_line(context).map(|line| format!("{line}: ")).unwrap_or_default();
-        page().warn(format!(
-            "{place}the page looked for `{api}`, a standard API that is missing here"
-        ));
+        let line = errors::running_line(context).unwrap_or_default();
+        trace::instant(
+            Category::Timeline,
+            "MissingApi",
+            &[("api", api.as_str().into()), ("calledBy", line.as_str().into())],
+        );
     }
 }

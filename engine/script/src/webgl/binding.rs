@@ -5,6 +5,7 @@ use boa_engine::{Context, JsResult, JsValue};
 use super::constants as gl;
 use super::context::Gl;
 use super::extensions::Extension;
+use crate::page::page;
 use crate::webidl::{Arguments, Binding, FromJs, Interface, Native, Parameter, ToJs};
 
 /// A call that GL refuses. It changes nothing, and leaves a code for `getError`.
@@ -103,5 +104,21 @@ impl GlMethods for Interface<'_> {
         Method<F>: Binding<P>,
     {
         self.method(name, Method(name, function))
+    }
+}
+
+/// A method that first notes the line that calls it, for the trace.
+#[derive(Clone, Copy)]
+pub(super) struct WithLine<F>(pub(super) &'static str, pub(super) F);
+
+impl<P, F: Copy + 'static> Binding<P> for WithLine<F>
+where
+    Method<F>: Binding<P>,
+{
+    const REQUIRED: usize = Method::<F>::REQUIRED;
+
+    fn call(self, arguments: Arguments, context: &mut Context) -> JsResult<JsValue> {
+        page().watcher.caller.set(crate::watcher::running_line(context));
+        Method(self.0, self.1).call(arguments, context)
     }
 }

@@ -18,7 +18,7 @@ use crate::webidl::{Interface, Nullable, View};
 
 pub(super) fn members(interface: Interface) -> Interface {
     interface
-        .gl("readPixels", read_pixels)
+        .method("readPixels", super::binding::WithLine("readPixels", read_pixels))
         .gl("copyTexImage2D", copy_image)
         .gl("copyTexSubImage2D", copy_part)
         .gl("flush", |gl: &mut Gl| {
@@ -34,7 +34,10 @@ pub(super) fn members(interface: Interface) -> Interface {
 
 /// Begins a wait for the GPU process.
 fn stall(gl: &Gl, call: &str) -> Span {
-    let span = trace::span(Category::Canvas, "WebGLStall", &[("call", call.into())]);
+    let line = crate::page::page().watcher.caller.take();
+    let args = [("call", call.into()), ("calledBy", line.as_deref().unwrap_or_default().into())];
+    let span =
+        trace::span(Category::Canvas, "WebGLStall", &args[..1 + usize::from(line.is_some())]);
     flush(gl);
     span
 }

@@ -150,7 +150,12 @@ pub(crate) fn letting_go(collect: impl FnOnce()) {
 pub(crate) fn note_collected(cell: Handle) {
     let mut slots = slots().borrow_mut();
     if let Some(index) = slots.iter().position(|slot| slot.cell == cell) {
-        slots.remove(index);
+        let line = slots.remove(index).origin.line;
+        trace::instant(
+            Category::Canvas,
+            "WebGLContextCollected",
+            &[("createdAt", line.as_str().into())],
+        );
         page().scheduler.borrow_mut().queue(restore_evicted);
     }
 }

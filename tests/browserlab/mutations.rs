@@ -1,0 +1,108 @@
+//! The parsers that we wrote get damaged input, and must answer with a result or an error.
+//!
+//! `BROWSERLAB_MUTATIONS=1000000` makes a fuzzing run of it.
+
+use browserlab_glsl::{Extensions, Stage, compile, link};
+use browserlab_instrument::{Probes, instrument, restore};
+use browserlab_protocol::Config;
+use browserlab_protocol::gpu::{Command, TextureId};
+use browserlab_raster::{Clip, Color, DisplayList, DrawOp, FillRule, Paint, PixelSize, Shape};
+use browserlab_session::Recording;
+use kurbo::{Affine, BezPath, Stroke};
+
+use crate::support::run_script;
+
+/// Gives `accepts` many damaged copies of `sample`, of which it must take some and refuse some.
+fn mutate(sample: &[u8], accepts: impl Fn(&[u8]) -> bool) {
+    const ODD: [&[u8]; 9] = [
+        b"0",
+        b"-1",
+        b"1e308",
+        b"99999999999999999999",
+        b"null",
+        b"((",
+        b"\"",
+        "\u{e9}".as_bytes(),
+        &[255; 9],
+    ];
+    let rounds = std::env::var("BROWSERLAB_MUTATIONS").map_or(2000, |count| count.parse().unwrap());
+    let (mut random, mut accepted) = (fastrand::Rng::with_seed(7), 0);
+    assert!(accepts(sample));
+    for _ in 0..rounds {
+        let mut bytes = sample.to_vec();
+        for _ in 0..random.usize(1..4) {
+            let mut piece = |of: &[u8]| {
+                let start = random.usize(..=of.len());
+                start..of.len().min(start + random.usize(..12))
+            };
+            let (cut, copied) = (piece(&bytes), piece(sample));
+            let own = [random.u8(..)];
+            let put =
+                [&sample[copied], &[], &own, ODD[random.usize(..ODD.len())]][random.usize(..4)];
+            bytes.splice(cut, put.iter().copied());
+        }
+        accepted += usize::from(accepts(&bytes));
+    }
+    assert!((1..rounds).contains(&accepted), "{accepted}");
+}
+
+#[test]
+fn the_shader_compiler() {
+    let shader = "#define N(x) (x + 1)\nstruct S { vec2 v[N(1)]; }; uniform S s; attribute mat2 m; varying vec3 c; const int k = 7 / 2;
+        float f(inout vec2 p, float t) { p.yx *= m; return t > 0.5 ? length(p) : -t; }
+        void main() { vec2 p = s.v[1]; for (int i = 0; i < k; ++i) { if (f(p, 1e-1) < 2.) continue; c = vec3(p, i); } gl_Position = vec4(c, 1); }";
+    let extensions = Extensions { standard_derivatives: true };
+    let fragment = compile("void main() {}", Stage::Fragment, extensions).unwrap();
+    mutate(shader.as_bytes(), |bytes| {
+        let vertex = compile(&String::from_utf8_lossy(bytes), Stage::Vertex, extensions);
+        vertex.and_then(|vertex| link(&vertex, &fragment, &Default::default())).is_ok()
+    });
+}
+
+#[test]
+fn the_instrumenter() {
+    let script = "'use strict'; class A { get x() { return\n1 } *g(a, ...b) { yield* b } } const f = async (p = () => 1) => await p;
+        l: for (const k in {}) do try { continue l } catch { return } finally {} while (`${f()}`); function h() { return /}/ }";
+    mutate(script.as_bytes(), |bytes| {
+        let source = String::from_utf8_lossy(bytes);
+        instrument(&source, Probes::Calls, 0)
+            .inspect(|probed| assert_eq!(restore(&probed.text), source))
+            .is_some()
+    });
+}
+
+#[test]
+fn the_trace_reader() {
+    let ran = run_script(
+        "console.time('t'); context2d(1, 1).getImageData(0, 0, 1, 1); console.timeEnd('t')",
+        &[],
+    );
+    let mut trace = Vec::new();
+    ran.recording.write_trace(&mut trace).unwrap();
+    mutate(&trace, |bytes| {
+        let recording = Recording::from_trace(&String::from_utf8_lossy(bytes));
+        recording.map(|recording| recording.advice.findings(&Config::default())).is_ok()
+    });
+}
+
+#[test]
+fn the_command_decoder() {
+    let path = BezPath::from_svg("M1 1L9 2Q5 5 3 9Z").unwrap();
+    let op = DrawOp::new(
+        Shape::Stroke(path.clone(), Stroke::new(2.0).into(), Affine::IDENTITY),
+        Paint::Color(Color::BLACK),
+    );
+    let clips = vec![Clip { shape: Shape::Fill(path, FillRule::EvenOdd), parent: None }];
+    let ops = DisplayList { ops: vec![DrawOp { clip: Some(0), ..op }], clips };
+    let commands = [
+        Command::CreateTexture(TextureId(1), PixelSize::new(9, 9)),
+        Command::Draw { target: TextureId(1), ops, images: Vec::new() },
+    ];
+    mutate(&postcard::to_stdvec(&commands).unwrap(), |bytes| {
+        let Ok([_, Command::Draw { ops, .. }]) = postcard::from_bytes::<[Command; 2]>(bytes) else {
+            return false;
+        };
+        assert!(ops.ops.iter().all(|op| ops.clip_shapes(op.clip).count() <= ops.clips.len()));
+        true
+    });
+}
