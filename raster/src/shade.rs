@@ -148,7 +148,7 @@ pub(crate) fn scale(bytes: u32, factor: u8) -> u32 {
 
 /// `weight` is that of `second`, out of 256.
 #[inline(always)]
-fn mix(first: u32, second: u32, weight: u32) -> u32 {
+pub(crate) fn mix(first: u32, second: u32, weight: u32) -> u32 {
     let lanes = |a: u32, b: u32| {
         ((a & LANES) * (256 - weight) + (b & LANES) * weight + 0x0080_0080) >> 8 & LANES
     };

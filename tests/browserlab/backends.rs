@@ -102,7 +102,8 @@ fn curves_strokes_and_transforms_differ_only_at_their_edges() {
 
 #[test]
 fn gradients_patterns_clips_shadows_and_modes_agree() {
-    let mut modes = Vec::from_iter(browserlab_raster::Composite::NAMES.iter().map(|(name, _)| *name));
+    let mut modes =
+        Vec::from_iter(browserlab_raster::Composite::NAMES.iter().map(|(name, _)| *name));
     // In these the two libraries bring a colour back into range differently.
     modes.retain(|mode| !["hue", "saturation", "color", "luminosity"].contains(mode));
     let pictures = draw_on_both(&format!(

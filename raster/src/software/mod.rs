@@ -100,8 +100,10 @@ fn draw(op: &DrawOp, images: &[&Bitmap], region: &Region, target: &mut Bitmap) -
         (Paint::Color(color), _) if is_over => {
             solid::Brush::new(*color, region, target).fill(&outline)
         }
-        (Paint::Image(image), Some(area))
-            if is_over && let Some(scaler) = Scaler::new(image, images.get(image.image)?, area) =>
+        (Paint::Image(image), _)
+            if let (Outline::Rect(rect), true) = (&outline, is_over && region.is_rectangle())
+                && let Some(area) = sharp_area.or(size.crop_to(*rect))
+                && let Some(scaler) = Scaler::new(image, images.get(image.image)?, *rect, area) =>
         {
             in_bands(area, target, |(band, bytes)| scaler.draw(band, bytes));
         }

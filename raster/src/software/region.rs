@@ -54,7 +54,7 @@ impl Region {
     /// A rectangle loses what is out of bounds. A path is left to the mask.
     pub(super) fn cut(&self, outline: Outline) -> Option<Outline> {
         let visible = outline.bounds().intersect(self.bounds.into());
-        (visible.area() > 0.0).then(|| match outline {
+        (visible.area() > 0.0).then_some(match outline {
             Outline::Rect(_) => Outline::Rect(visible),
             path => path,
         })
