@@ -5,7 +5,7 @@
 
 use kurbo::{
     Affine, BezPath, CubicBez, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point, Rect,
-    Shape as _, StrokeOpts,
+    Shape as _, Stroke, StrokeOpts,
 };
 
 use crate::{FillRule, GlyphRun, PixelRect, PixelSize, Shape};
@@ -90,7 +90,10 @@ impl Shape {
                     pen.dash_pattern.clear();
                 }
                 let tolerance = TOLERANCE / transform.spectral_norm();
-                *transform * kurbo::stroke(path, &pen, &StrokeOpts::default(), tolerance)
+                *transform
+                    * BezPath::from_iter(
+                        subpaths(&path).flat_map(|subpath| stroke(subpath, &pen, tolerance)),
+                    )
             }
         };
         (path, FillRule::NonZero)
@@ -131,6 +134,17 @@ fn without_dots(path: &BezPath) -> BezPath {
         })
     };
     subpaths(path).filter(has_length).flatten().copied().collect()
+}
+
+fn stroke(subpath: &[PathEl], pen: &Stroke, tolerance: f64) -> BezPath {
+    let ink = kurbo::stroke(subpath.iter().copied(), pen, &StrokeOpts::default(), tolerance);
+    let is_ring = subpath.last() == Some(&PathEl::ClosePath) && pen.dash_pattern.is_empty();
+    if !is_ring || subpath.bounding_box().size().min_side() > pen.width {
+        return ink;
+    }
+    // The pen fills this ring. Its inner edge has turned inside out, and would cut a hole.
+    let outer = subpaths(&ink).max_by(|a, b| a.area().abs().total_cmp(&b.area().abs()));
+    outer.into_iter().flatten().copied().collect()
 }
 
 fn has_too_many_dashes(path: &BezPath, pattern: &[f64]) -> bool {

@@ -44,16 +44,19 @@ fn a_clean_page_gets_no_findings() {
         for (let i = 0; i < 20; i++) document.createElement('canvas').getContext('webgl').getExtension('WEBGL_lose_context').loseContext();
         </script>";
     assert_eq!(section("Findings", page, "--path hardware"), "");
+    let game = "<canvas width=600 height=400></canvas><script>const g = document.querySelector('canvas').getContext('2d');
+        (function next(time) { g.fillRect(time / 9, 0, 9, 9); requestAnimationFrame(next) })(0)</script>";
+    assert_eq!(section("Findings", game, "--duration 0.5"), "");
 }
 
 #[test]
 fn a_missing_api_is_named_with_its_line_and_a_page_s_own_names_are_not() {
     let page = "<body><script>window.Worker, typeof Mine, document.body.mine, ({}).animate;
-        document.body.animate, navigator.geolocation, Intl.Collator</script>";
+        document.body.animate, 'geolocation' in navigator, Intl.Segmenter</script>";
     let names = section("tested for them.\n", page, "--path software");
     assert_eq!(
         names,
-        "  p.html:1: Worker\n  p.html:2: Element.animate, Intl.Collator, navigator.geolocation\n"
+        "  p.html:1: Worker\n  p.html:2: Element.animate, Intl.Segmenter, navigator.geolocation\n"
     );
 }
 

@@ -113,15 +113,14 @@ fn a_benchmark_page_of_2014_runs_unedited() {
 #[test]
 fn what_is_not_implemented_is_absent() {
     let script = "const g = context2d(1, 1);
-        console.log(['clip', 'globalCompositeOperation'].some((name) => name in g),
-            'animate' in document.body, typeof WebSocket, typeof console.table, document.createElement('canvas').getContext('webgl2'))";
+        console.log(['filter', 'lang'].some((name) => name in g),
+            'animate' in document.body, typeof WebSocket, typeof console.profile, document.createElement('canvas').getContext('webgl2'))";
     assert_eq!(run_script(script, &[]).console, ["false false undefined undefined null"]);
 
     let script = "const members = { div: 'attachShadow', iframe: 'contentWindow', dialog: 'showModal',
             input: 'selectionStart', video: 'play' };
         console.log(Object.keys(members).filter((tag) => members[tag] in document.createElement(tag)).length,
-            ['Range', 'getSelection', 'customElements', 'history', 'localStorage', 'IntersectionObserver',
-                'ResizeObserver'].filter((name) => name in window).length, 'write' in document)";
+            ['Range', 'getSelection', 'customElements', 'history', 'Worker', 'indexedDB'].filter((name) => name in window).length, 'write' in document)";
     assert_eq!(run_script(script, &[]).console, ["0 0 false"]);
 }
 

@@ -41,7 +41,9 @@ pub(crate) fn serve(context: &mut Context) {
             Ask::Heap => heap::send_view(),
             Ask::Collect(collection) => heap::collect_on_request(collection),
             Ask::Contexts => page().host.answer(Answer::Contexts(webgl::describe_contexts())),
-            Ask::Snapshot => heap::send_snapshot(context),
+            Ask::Snapshot if page().watcher.is_frozen.get() => heap::send_snapshot(context),
+            // It comes after whatever the user has done to the page before asking.
+            Ask::Snapshot => queue(heap::send_snapshot),
             Ask::Profile => profiler::send(),
             Ask::RestartProfile => profiler::restart(),
             Ask::HiddenClasses => {

@@ -64,6 +64,8 @@ pub struct Advice {
     repaints_in_frame: BTreeMap<String, Tally>,
     /// The line that registered the callback that ran last, which is what a frame is put down to.
     callback: String,
+    /// Whether a canvas has been drawn on since the last frame.
+    has_drawn: bool,
     frames: u64,
     missing: BTreeMap<String, String>,
 }
@@ -88,6 +90,8 @@ impl Advice {
             "GetImageData" if event.text("backend") == Some("accelerated") => {
                 self.tally(Habit::CanvasReadback, text("calledBy"), "", one());
             }
+            "ReadForExport" => self.tally(Habit::CanvasReadback, text("calledBy"), "", one()),
+            "Flush" if one().amount > 0 => self.has_drawn = true,
             "WebGLStall" if event.text("call") == Some("readPixels") => {
                 self.tally(Habit::WebGlReadback, text("calledBy"), "", one());
             }
@@ -142,6 +146,10 @@ impl Advice {
     fn end_frame(&mut self) {
         self.frames += 1;
         let line = std::mem::take(&mut self.callback);
+        // A canvas that changes has to be repainted.
+        if std::mem::take(&mut self.has_drawn) {
+            return self.repaints_in_frame.clear();
+        }
         for (layer, tiles) in std::mem::take(&mut self.repaints_in_frame) {
             if tiles.amount > MIN_REPAINTED_BYTES {
                 self.tally(Habit::Repaint, line.clone(), &layer, Tally { count: 1, ..tiles });
@@ -184,7 +192,12 @@ impl Advice {
         Some(match habit {
             Habit::CanvasReadback if count > 1 => (
                 format!(
-                    "{count} readbacks from a GPU canvas{cost}. Pass willReadFrequently: true to getContext."
+                    "{count} readbacks from a GPU canvas{cost}. {}",
+                    if config.canvas_honor_will_read_frequently {
+                        "Pass willReadFrequently: true to getContext."
+                    } else {
+                        "Read less often."
+                    }
                 ),
                 vary(true, "canvas.accelerate=true,false"),
             ),

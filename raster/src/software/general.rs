@@ -45,12 +45,17 @@ pub(super) fn fill(
 
 fn pattern<'a>(image: &ImagePaint, bitmap: &'a Bitmap, then: Affine) -> Option<skia::Shader<'a>> {
     let size = bitmap.size();
+    let mut transform = to_skia_transform(then * image.transform);
+    // tiny-skia does not filter an image that is only moved, even by half a pixel.
+    if transform.is_translate() && (transform.tx.fract(), transform.ty.fract()) != (0.0, 0.0) {
+        transform.sx = transform.sx.next_up();
+    }
     Some(skia::Pattern::new(
         skia::PixmapRef::from_bytes(bitmap.bytes(), size.width, size.height)?,
         if image.repeats { skia::SpreadMode::Repeat } else { skia::SpreadMode::Pad },
         if image.smooth { skia::FilterQuality::Bilinear } else { skia::FilterQuality::Nearest },
         image.alpha,
-        to_skia_transform(then * image.transform),
+        transform,
     ))
 }
 

@@ -1,16 +1,22 @@
 use super::Window;
 use crate::support::Folder;
 
-fn memory_of(folder: &Folder) -> Window {
+/// The view reloads `page`, and shows its heap even before its script has run. This waits for that.
+fn memory_of(page: &str) -> (Window, Folder) {
+    let folder =
+        Folder::with(&[("p.html", &format!("{page}<script>console.log('has', 'run')</script>"))]);
     let mut window = Window::showing(folder.path("p.html"));
     window.click("Memory");
-    window
+    window.wait_for("map space: ");
+    window.click("Page");
+    window.wait_for("has run");
+    window.click("Memory");
+    (window, folder)
 }
 
 #[test]
 fn a_scavenge_can_be_stepped_through() {
-    let folder = Folder::with(&[("p.html", "<script>var kept = [{}, {}]</script>")]);
-    let mut window = memory_of(&folder);
+    let (mut window, _folder) = memory_of("<script>var kept = [{}, {}]</script>");
     window.wait_for("code space: ");
     window.click("Step by step");
     window.click("Scavenge");
@@ -26,8 +32,7 @@ fn a_scavenge_can_be_stepped_through() {
 fn the_slots_show_the_living_the_dead_and_the_lost() {
     let page = "<script>const make = () => document.createElement('canvas').getContext('webgl');
         var kept = [make(), make()]; (() => { for (let i = 0; i < 15; i++) make() })()</script>";
-    let folder = Folder::with(&[("p.html", page)]);
-    let mut window = memory_of(&folder);
+    let (mut window, _folder) = memory_of(page);
     window.click("WebGL contexts");
     for text in [
         "16 of 16 slots",
@@ -44,14 +49,14 @@ fn the_slots_show_the_living_the_dead_and_the_lost() {
 
 #[test]
 fn two_snapshots_show_a_leak_and_what_holds_it() {
-    let page = "<body style='height: 999px' onclick='leaks.push(new Leak); document.title = 1'><script>class Leak {} const leaks = []</script>";
-    let folder = Folder::with(&[("p.html", page)]);
-    let mut window = memory_of(&folder);
+    let (mut window, folder) = memory_of("<script>class Leak {} const leaks = []</script>");
     window.click("Snapshots");
     window.click("Take a snapshot");
     window.wait_for("The sizes are boa's");
-    window.click_page([20.0, 20.0]);
-    window.wait_until("the leak", |window| window.find("Take a snapshot").is_some());
+    window.click("Page");
+    window.enter("Console input", "leaks.push(new Leak) + ' more'");
+    window.wait_for("1 more");
+    window.click("Memory");
     window.click("Take a snapshot");
     window.click("#2");
     window.click("Since the one before");

@@ -9,10 +9,10 @@ use browserlab_trace::{self as trace, Category};
 
 use super::{HeldBitmap, Source, size_of};
 use crate::dom::Node;
-use crate::event_loop;
 use crate::file::Blob;
 use crate::page::page;
 use crate::webidl::{Callback, Interface, type_error};
+use crate::{event_loop, watcher};
 
 /// Chromium's.
 const DEFAULT_JPEG_QUALITY: u8 = 92;
@@ -88,7 +88,12 @@ fn pixels_of(
     // A JPEG shows the canvas over black, which is what premultiplied colours are.
     let premultiplied = matches!(encoding, Encoding::Jpeg(_));
     let source = Source::of(&node.object().into(), context)?.map(Source::readable).transpose()?;
-    Ok(source.and_then(|source| source.for_upload(premultiplied, true)))
+    let Some(source) = source else { return Ok(None) };
+    let line = source.texture().map(|_| watcher::running_line(context).unwrap_or_default());
+    let _span = line.map(|line| {
+        trace::span(Category::Canvas, "ReadForExport", &[("calledBy", line.as_str().into())])
+    });
+    Ok(source.for_upload(premultiplied, true))
 }
 
 /// Any other type gives a PNG, and any quality but a number from 0 to 1 gives the default.

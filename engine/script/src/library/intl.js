@@ -15,6 +15,16 @@
   }
 
   /**
+   * @param {object} options
+   * @param {string} known the names of those that have an effect
+   */
+  function noteOthers(options, known) {
+    for (const [name, value] of Object.entries(options)) {
+      if (value !== undefined && !known.split(" ").includes(name)) host.noteMissing(`Intl's option ${name}`);
+    }
+  }
+
+  /**
    * Moves the decimal point in the text of `value`, which unlike multiplying adds no error.
    * @param {number} value
    * @param {number} places
@@ -44,8 +54,10 @@
    */
   function NumberFormat(locales, options = {}) {
     const locale = resolveLocale(locales);
-    const { style = "decimal", notation = "standard", currency = "", useGrouping = true, signDisplay = "auto", minimumIntegerDigits = 1 } = options;
-    if (style === "unit") host.noteMissing("Intl's units");
+    const { style = "decimal", notation = "standard", useGrouping = true, signDisplay = "auto", minimumIntegerDigits = 1 } = options;
+    const currency = options.currency?.toUpperCase() ?? "";
+    if (style === "currency" && !SYMBOLS[currency]) host.noteMissing(`Intl for the currency ${currency}`);
+    noteOthers(options, "style notation currency useGrouping signDisplay minimumIntegerDigits minimumFractionDigits maximumFractionDigits minimumSignificantDigits maximumSignificantDigits");
     const usual = style === "currency" && currency !== "JPY" ? 2 : 0;
     const least = options.minimumFractionDigits ?? Math.min(notation === "compact" ? 0 : usual, options.maximumFractionDigits ?? usual);
     const most = options.maximumFractionDigits ?? Math.max(least, style === "decimal" ? 3 : usual);
@@ -103,10 +115,10 @@
     const locale = resolveLocale(locales);
     const isUtc = /^(Etc\/)?UTC$/i.test(given.timeZone ?? "");
     if (given.timeZone && !isUtc) host.noteMissing("Intl's time zones");
-    if (given.dateStyle || given.timeStyle) host.noteMissing("Intl's dateStyle and timeStyle");
-    const hasFields = ["weekday", "year", "month", "day", "hour", "minute", "second"].some((field) => field in given);
+    noteOthers(given, "weekday year month day hour minute second hour12 hourCycle timeZone");
+    const hasFields = ["weekday", "year", "month", "day", "hour", "minute", "second"].some((field) => Reflect.get(given, field));
     /** @type {Intl.DateTimeFormatOptions} */
-    const options = hasFields ? given : { year: "numeric", month: "numeric", day: "numeric", ...given };
+    const options = hasFields ? given : { ...given, year: "numeric", month: "numeric", day: "numeric" };
     /** @type {(value: number, style: string | undefined) => string} */
     const digits = (value, style) => (style === "2-digit" ? String(value % 100).padStart(2, "0") : style ? String(value) : "");
     /** @type {(name: string, style: string | undefined) => string} */
@@ -118,11 +130,12 @@
       /** @param {Date | number} [when] */
       format(when = Date.now()) {
         const date = new Date(Number(when) - (isUtc ? 0 : new Date(when).getTimezoneOffset() * 60000));
+        if (Number.isNaN(date.getTime())) throw new RangeError("the date is not valid");
         const [year, day] = [digits(date.getUTCFullYear(), options.year), digits(date.getUTCDate(), options.day)];
         const calendar = ["long", "short", "narrow"].includes(options.month ?? "")
           ? join([join([word(MONTHS[date.getUTCMonth()], options.month), day], " "), year], day ? ", " : " ")
           : join([digits(date.getUTCMonth() + 1, options.month), day, year], "/");
-        const [hours, hasHalves] = [date.getUTCHours(), options.hour && options.hour12 !== false];
+        const [hours, hasHalves] = [date.getUTCHours(), options.hour && (options.hour12 ?? !options.hourCycle?.startsWith("h2"))];
         const clock = join([
           hasHalves ? digits(hours % 12 || 12, options.hour) : digits(hours, options.hour && "2-digit"),
           digits(date.getUTCMinutes(), options.minute && "2-digit"),
@@ -134,11 +147,67 @@
     });
   }
 
-  const watcher = new Proxy({}, {
+  /**
+   * Letters come in the order of the alphabet, and only then count by accent and by case.
+   * @param {string | string[]} [locales]
+   * @param {Intl.CollatorOptions} [options]
+   */
+  function Collator(locales, options = {}) {
+    resolveLocale(locales);
+    noteOthers(options, "numeric sensitivity usage");
+    const levels = { base: 1, accent: 2, case: 3, variant: 3 }[options.sensitivity ?? "variant"];
+    /** @param {unknown} value */
+    function keysOf(value) {
+      const text = (options.numeric ? String(value).replace(/\d+/g, (digits) => digits.padStart(30, "0")) : String(value)).normalize("NFD");
+      const plain = text.replace(/[\u0300-\u036f]/g, "");
+      const cases = [...plain].map((letter) => Number(letter !== letter.toLowerCase())).join("");
+      return [plain.toLowerCase(), options.sensitivity === "case" ? "" : text.toLowerCase(), cases].slice(0, levels).join("\0");
+    }
+    return Object.assign(Object.create(Collator.prototype), {
+      /** @type {(a: unknown, b: unknown) => number} */
+      compare(a, b) {
+        const [first, second] = [a, b].map(keysOf);
+        return Number(first > second) - Number(first < second);
+      },
+    });
+  }
+
+  /**
+   * Has what is not found on `object` reported.
+   * @template {object} T
+   * @param {T} object
+   * @param {string} name
+   * @param {RegExp} standard
+   * @returns {T}
+   */
+  const watched = (object, name, standard) => Object.setPrototypeOf(object, new Proxy({}, {
     get(target, key, receiver) {
-      if (typeof key === "string" && /^[A-Z]/.test(key)) host.noteMissing(`Intl.${key}`);
+      if (typeof key === "string" && standard.test(key)) host.noteMissing(`${name}.${key}`);
       return Reflect.get(target, key, receiver);
     },
-  });
-  return { Intl: Object.setPrototypeOf({ NumberFormat, DateTimeFormat }, watcher) };
+  }));
+  [NumberFormat, DateTimeFormat].forEach((kind) => watched(kind.prototype, `Intl.${kind.name}`, /^format./));
+
+  const DATE = { year: "numeric", month: "numeric", day: "numeric" };
+  const TIME = { hour: "numeric", minute: "numeric", second: "numeric" };
+  /**
+   * A method of `Date`, which shows `fields` unless its options ask for any of them.
+   * @param {Record<string, string>} fields
+   * @returns {(date: Date, locales?: string, options?: Record<string, any>) => string}
+   */
+  const showing = (fields) => (date, locales, options = {}) => {
+    const hasOwn = Object.keys(fields).some((field) => options[field]) || (options.weekday && fields.day);
+    return Number.isNaN(date.getTime()) ? "Invalid Date" : DateTimeFormat(locales, { ...options, ...(hasOwn ? {} : fields) }).format(date);
+  };
+
+  return {
+    Intl: watched({ Collator, DateTimeFormat, NumberFormat }, "Intl", /^[A-Z]/),
+    /** @type {(value: number, locales?: string, options?: object) => string} */
+    ofNumber: (value, locales, options) => NumberFormat(locales, options).format(value),
+    ofDateAndTime: showing({ ...DATE, ...TIME }),
+    ofDate: showing(DATE),
+    ofTime: showing(TIME),
+    /** @type {(a: string, b: string, locales?: string, options?: object) => number} */
+    compare: (a, b, locales, options) => Collator(locales, options).compare(a, b),
+  };
 });

@@ -38,7 +38,13 @@
       return [new Kind(clone(value.buffer, copies), value.byteOffset, Reflect.get(value, "length") ?? value.byteLength), true];
     }
     if (value instanceof ImageData) return [new ImageData(clone(value.data, copies), value.width), true];
-    if (value instanceof Error) return [Object.assign(new Error(value.message), { name: value.name }), true];
+    if (value instanceof DOMException) return [new DOMException(value.message, value.name), true];
+    if (value instanceof Error) {
+      const Standard = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError].find(({ name }) => name === value.name);
+      return [new (Standard ?? Error)(value.message), true];
+    }
+    if (value instanceof DOMRect) return [new DOMRect(value.x, value.y, value.width, value.height), true];
+    if (Kind?.fromMatrix || Kind?.fromPoint) return [Kind.fromMatrix?.(value) ?? Kind.fromPoint(value), true];
     if (value instanceof Map || value instanceof Set) return [value instanceof Map ? new Map() : new Set(), false];
     if ([Date, RegExp, Number, String, Boolean].includes(Kind)) return [new Kind(value.valueOf()), true];
     return [Array.isArray(value) ? new Array(value.length) : {}, false];

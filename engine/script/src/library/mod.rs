@@ -5,11 +5,11 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use boa_engine::{Context, JsObject, JsResult, JsString, JsValue, Source, js_string};
+use boa_engine::{Context, JsObject, JsResult, JsString, JsValue, Source};
 use browserlab_document::parse_transform;
 
 use crate::page::page;
-use crate::webidl::{self, Callback, Dictionary, FromJs, Namespace, Receiver};
+use crate::webidl::{self, Callback, FromJs, Namespace, Receiver, Rest};
 use crate::{event_loop, missing};
 
 macro_rules! file {
@@ -46,19 +46,44 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     for &name in FILES.iter().flat_map(|file| file.exports) {
         Namespace::global(context).getter(name, move |context: &mut Context| export(name, context));
     }
-    let method =
-        webidl::native_function("toLocaleString", Receiver::This, to_locale_string, context);
-    let numbers = context.intrinsics().constructors().number().prototype();
-    numbers.set(js_string!("toLocaleString"), method, true, context).map(drop)
+    let classes = context.intrinsics().constructors();
+    let [number, date, string] =
+        [classes.number(), classes.date(), classes.string()].map(|class| class.prototype());
+    for (prototype, name, key) in [
+        (&number, "toLocaleString", "ofNumber"),
+        (&date, "toLocaleString", "ofDateAndTime"),
+        (&date, "toLocaleDateString", "ofDate"),
+        (&date, "toLocaleTimeString", "ofTime"),
+        (&string, "localeCompare", "compare"),
+    ] {
+        let forward = move |context: &mut Context, this: JsValue, Rest(rest): Rest<JsValue>| {
+            let function = exports_of("Intl", context)?
+                .get(JsString::from(key), context)?
+                .to_object(context)?;
+            function.call(&JsValue::undefined(), &[vec![this], rest].concat(), context)
+        };
+        prototype.set(
+            JsString::from(name),
+            webidl::native_function(name, Receiver::This, forward, context),
+            true,
+            context,
+        )?;
+    }
+    Ok(())
 }
 
 /// What the library has under `name`, even if the page has replaced that global.
 pub(crate) fn export(name: &str, context: &mut Context) -> JsResult<JsObject> {
+    JsObject::from_js(&exports_of(name, context)?.get(JsString::from(name), context)?, context)
+}
+
+/// All that the file with `name` returns.
+fn exports_of(name: &str, context: &mut Context) -> JsResult<JsObject> {
     let index = FILES.iter().position(|file| file.exports.contains(&name)).unwrap_or_default();
     let known = page().library.exports.borrow()[index].clone();
     let exports = known.map_or_else(|| load(&FILES[index], context), Ok)?;
     page().library.exports.borrow_mut()[index] = Some(exports.clone());
-    JsObject::from_js(&exports.get(JsString::from(name), context)?, context)
+    Ok(exports)
 }
 
 /// `types.d.ts` describes the host.
@@ -87,19 +112,4 @@ fn load(file: &File, context: &mut Context) -> JsResult<JsObject> {
 pub(crate) fn run_observers(context: &mut Context) {
     let observer = page().library.observer.borrow().clone();
     observer.map(|observer| event_loop::call(&observer, &JsValue::undefined(), &[], context));
-}
-
-fn to_locale_string(
-    context: &mut Context,
-    this: JsValue,
-    locales: Option<JsValue>,
-    options: Option<JsValue>,
-) -> JsResult<JsValue> {
-    let class = Dictionary::of(&export("Intl", context)?.into())?
-        .get::<JsObject>("NumberFormat", context)?;
-    let Some(class) = class else { return this.to_string(context).map(JsValue::from) };
-    let formatter =
-        class.construct(&[locales, options].map(Option::unwrap_or_default), None, context)?;
-    let format = formatter.get(js_string!("format"), context)?.to_object(context)?;
-    format.call(&formatter.into(), &[this], context)
 }

@@ -5,7 +5,7 @@
 (/** @param {Host} host */ (host) => {
   /**
    * Returns what tells this state of `target` from another, and the entry that reports it.
-   * @typedef {(target: Element) => [string, object]} Look
+   * @typedef {(target: Element, box?: string) => [string, object]} Look
    */
   /** @type {Map<Observer, () => void>} */
   const active = new Map();
@@ -14,6 +14,8 @@
   class Observer {
     /** @type {Map<Element, string>} */
     #states = new Map();
+    /** @type {WeakMap<Element, string | undefined>} */
+    #boxes = new WeakMap();
     #deliver;
     #firstState;
 
@@ -27,7 +29,7 @@
       this.#firstState = firstState;
       this.#deliver = () => {
         const entries = [...this.#states].flatMap(([target, before]) => {
-          const [state, entry] = look(target);
+          const [state, entry] = look(target, this.#boxes.get(target));
           this.#states.set(target, state);
           return state === before ? [] : [{ target, ...entry }];
         });
@@ -35,10 +37,14 @@
       };
     }
 
-    /** @param {Element} target */
-    observe(target) {
+    /**
+     * @param {Element} target
+     * @param {{ box?: string }} [options]
+     */
+    observe(target, options) {
       if (!(target instanceof Element)) throw new TypeError("expected an object of type Element");
       if (!this.#states.has(target)) this.#states.set(target, this.#firstState);
+      this.#boxes.set(target, options?.box);
       active.set(this, this.#deliver);
       requestAnimationFrame(() => {});
     }
@@ -56,17 +62,21 @@
   }
 
   /** @type {Look} */
-  function lookAtSize(target) {
+  function lookAtSize(target, box) {
     const style = getComputedStyle(target);
-    const [top, right, bottom, left] = ["top", "right", "bottom", "left"].map((side) => parseFloat(style.getPropertyValue(`padding-${side}`)) || 0);
-    const [width, height] = [target.clientWidth - left - right, target.clientHeight - top - bottom].map((side) => Math.max(side, 0));
-    const { offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (target);
-    const contentBoxSize = [{ inlineSize: width, blockSize: height }];
-    return [`${width} ${height}`, {
+    /** @param {string[]} names */
+    const sum = (...names) => names.reduce((total, name) => total + (parseFloat(style.getPropertyValue(name)) || 0), 0);
+    const [[width, outerWidth], [height, outerHeight]] = [["width", "left", "right"], ["height", "top", "bottom"]].map(([size, ...sides]) => {
+      if (!target.getClientRects().length || style.getPropertyValue(size) === "auto") return [0, 0];
+      const around = sum(...sides.flatMap((side) => [`padding-${side}`, `border-${side}-width`]));
+      return style.boxSizing === "border-box" ? [sum(size) - around, sum(size)] : [sum(size), sum(size) + around];
+    });
+    const [left, top, contentBoxSize] = [sum("padding-left"), sum("padding-top"), [{ inlineSize: width, blockSize: height }]];
+    return [box === "border-box" ? `${outerWidth} ${outerHeight}` : `${width} ${height}`, {
       contentRect: new DOMRect(left, top, width, height),
       contentBoxSize,
       devicePixelContentBoxSize: contentBoxSize,
-      borderBoxSize: [{ inlineSize: offsetWidth, blockSize: offsetHeight }],
+      borderBoxSize: [{ inlineSize: outerWidth, blockSize: outerHeight }],
     }];
   }
 

@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use boa_engine::object::builtins::JsProxy;
+use boa_engine::vm::SourcePath;
 use boa_engine::{Context, JsArgs, JsObject, JsResult, JsString, JsValue};
 use browserlab_trace::{self as trace, Category};
 use rustc_hash::FxHashMap;
@@ -56,7 +57,9 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     for (name, object) in watched {
         let rest_of_chain = JsObject::with_null_proto();
         rest_of_chain.set_prototype(object.prototype());
-        let proxy = JsProxy::builder(rest_of_chain).get(get);
+        // `in` does not say on what it was used, but a single object has its proxy to itself.
+        page().missing.objects.borrow_mut().push((name, rest_of_chain.clone()));
+        let proxy = JsProxy::builder(rest_of_chain).get(get).has(has);
         // A context's attributes are only ever assigned to.
         let proxy = if name.ends_with("2D") { proxy.set(set) } else { proxy };
         object.set_prototype(Some(proxy.build(context)?.into()));
@@ -67,6 +70,11 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
 fn get(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
     note_member(arguments.get_or_undefined(2), arguments.get_or_undefined(1), context);
     webidl::pass_on("get", arguments, context)
+}
+
+fn has(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    note_member(arguments.get_or_undefined(0), arguments.get_or_undefined(1), context);
+    webidl::pass_on("has", arguments, context)
 }
 
 fn set(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
@@ -90,11 +98,20 @@ pub(crate) fn note_member(object: &JsValue, key: &JsValue, context: &mut Context
 
 pub(crate) fn note(api: String, context: &mut Context) {
     if page().missing.noted.borrow_mut().insert(api.clone()) {
-        let line = errors::running_line(context).unwrap_or_default();
+        // boa keeps no position for a bare name.
+        let line =
+            errors::running_line(context).or_else(|| running_file(context)).unwrap_or_default();
         trace::instant(
             Category::Timeline,
             "MissingApi",
             &[("api", api.as_str().into()), ("calledBy", line.as_str().into())],
         );
     }
+}
+
+fn running_file(context: &Context) -> Option<String> {
+    let SourcePath::Path(file) = context.stack_trace().next()?.code_block().path() else {
+        return None;
+    };
+    Some(file.display().to_string())
 }
