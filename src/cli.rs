@@ -46,6 +46,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Args, Default)]
+#[cfg_attr(not(feature = "gui"), allow(dead_code))]
 pub(crate) struct LabArguments {
     /// A page or its URL, a lesson (see `list`) or a folder of them, an experiment, a trace or results
     #[arg(value_name = "PAGE|LESSON|TRACE.json|results.json")]
