@@ -89,7 +89,7 @@ fn pixels_of(
     let premultiplied = matches!(encoding, Encoding::Jpeg(_));
     let source = Source::of(&node.object().into(), context)?.map(Source::readable).transpose()?;
     let Some(source) = source else { return Ok(None) };
-    let line = source.texture().map(|_| watcher::running_line(context).unwrap_or_default());
+    let line = source.is_on_gpu().then(|| watcher::running_line(context).unwrap_or_default());
     let _span = line.map(|line| {
         trace::span(Category::Canvas, "ReadForExport", &[("calledBy", line.as_str().into())])
     });

@@ -23,7 +23,6 @@ pub(super) struct Pattern {
     /// Across and down.
     repeats: [bool; 2],
     transform: Cell<Affine>,
-    pub(super) is_tainted: bool,
 }
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
@@ -45,9 +44,8 @@ pub(super) fn create_pattern(
         other => return Err(DomError::Syntax.with(format!("`{other:.60}` is no way to repeat"))),
     };
     Ok(source.and_then(|source| {
-        let is_tainted = source.is_tainted();
-        let pixels = BitmapPixels::new(source.drawn()?, true, is_tainted);
-        let pattern = Pattern { pixels, repeats, transform: Cell::default(), is_tainted };
+        let pixels = BitmapPixels::new(source.drawn()?, true, source.is_tainted());
+        let pattern = Pattern { pixels, repeats, transform: Cell::default() };
         Some(Style::Pattern(Rc::new(pattern)).into_object("CanvasPattern", context))
     }))
 }
@@ -68,6 +66,10 @@ fn set_transform(
 }
 
 impl Pattern {
+    pub(super) fn is_tainted(&self) -> bool {
+        self.pixels.is_tainted
+    }
+
     pub(super) fn draw(&self, canvas: &This, shape: Shape, alpha: f32) -> Option<()> {
         let (transform, smooth) = {
             let state = canvas.state.borrow();

@@ -108,6 +108,12 @@ impl Source {
         }
     }
 
+    pub(super) fn is_on_gpu(&self) -> bool {
+        let Self::Canvas(canvas) = self else { return false };
+        let mut surface = canvas.surface.borrow_mut();
+        surface.drawing_buffer.is_some() || matches!(surface.pixels(), Some(Pixels::Texture(_)))
+    }
+
     /// Its premultiplied pixels, if they are on the GPU.
     pub(crate) fn texture(&self) -> Option<Rc<Texture>> {
         let Self::Canvas(canvas) = self else { return None };

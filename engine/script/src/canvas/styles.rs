@@ -95,7 +95,7 @@ fn style(
             }
         };
         if let Some(style) = style {
-            if matches!(&style, Style::Pattern(pattern) if pattern.is_tainted) {
+            if matches!(&style, Style::Pattern(pattern) if pattern.is_tainted()) {
                 canvas.is_tainted.set(true);
             }
             *field(&mut canvas.state.borrow_mut()) = style;

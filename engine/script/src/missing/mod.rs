@@ -58,7 +58,9 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
         let rest_of_chain = JsObject::with_null_proto();
         rest_of_chain.set_prototype(object.prototype());
         // `in` does not say on what it was used, but a single object has its proxy to itself.
-        page().missing.objects.borrow_mut().push((name, rest_of_chain.clone()));
+        if OBJECTS.contains(&name) {
+            page().missing.objects.borrow_mut().push((name, rest_of_chain.clone()));
+        }
         let proxy = JsProxy::builder(rest_of_chain).get(get).has(has);
         // A context's attributes are only ever assigned to.
         let proxy = if name.ends_with("2D") { proxy.set(set) } else { proxy };
