@@ -1,9 +1,9 @@
 //! The adapter, and the few operations on it that everything else is made of.
 
 use std::io;
-use std::path::Path;
 use std::time::Duration;
 
+use browserlab_protocol::child::has_gpu_device;
 use browserlab_protocol::message::{Adapter, NoAdapter};
 use browserlab_raster::{PixelRect, PixelSize};
 use browserlab_trace::{self as trace, Category};
@@ -194,10 +194,8 @@ impl Gpu {
 /// Loading a GL driver takes time and memory, so it is tried only if it could do better.
 fn find_adapter() -> Option<wgpu::Adapter> {
     let is_real = |adapter: &wgpu::Adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu;
-    let has_gpu =
-        ["/dev/dri", "/dev/dxg", "/dev/nvidiactl"].iter().any(|node| Path::new(node).exists());
     match request_adapter(wgpu::Backends::PRIMARY) {
-        Some(adapter) if is_real(&adapter) || !has_gpu => Some(adapter),
+        Some(adapter) if is_real(&adapter) || !has_gpu_device() => Some(adapter),
         Some(software) => {
             Some(request_adapter(wgpu::Backends::GL).filter(is_real).unwrap_or(software))
         }

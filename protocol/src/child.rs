@@ -6,6 +6,7 @@
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 
 use browserlab_trace::{Category, Stage, Timestamp};
 use serde::Serialize;
@@ -32,6 +33,14 @@ impl Role {
         }
     }
 
+    /// A variable that it is started with. Vulkan's loader would otherwise map Mesa's drivers for
+    /// chips that are not there, which takes 5 MB.
+    pub fn variable(self) -> Option<(&'static str, &'static str)> {
+        const NAME: &str = "VK_LOADER_DRIVERS_DISABLE";
+        (self == Self::Gpu && !has_gpu_device() && std::env::var_os(NAME).is_none())
+            .then_some((NAME, "radeon*,intel*,nouveau*"))
+    }
+
     /// The role of this process, if it is a child.
     pub fn of_this_process() -> Option<Self> {
         let argument = std::env::args_os().nth(1)?;
@@ -46,6 +55,11 @@ impl std::fmt::Display for Role {
             Self::Gpu => "GPU process",
         })
     }
+}
+
+/// Whether Linux has a device file for a real GPU.
+pub fn has_gpu_device() -> bool {
+    ["/dev/dri", "/dev/dxg", "/dev/nvidiactl"].iter().any(|node| Path::new(node).exists())
 }
 
 /// Joins the parent and starts tracing. From then on a thread passes each message to `deliver`,

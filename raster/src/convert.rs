@@ -114,6 +114,12 @@ fn scalar(from: &[Pixel], to: &mut [Pixel]) {
 /// Written so that the compiler vectorises it for whichever instruction set it is inlined into.
 #[inline(always)]
 fn vectorised(from: &[Pixel], to: &mut [Pixel]) {
+    // A wide store that straddles two lines of the cache costs a fifth more.
+    const CACHE_LINE_BYTES: usize = 64;
+    let head = to.as_ptr().addr().wrapping_neg() % CACHE_LINE_BYTES / BYTES_PER_PIXEL;
+    let (from_head, from) = from.split_at(head.min(from.len()));
+    let (to_head, to) = to.split_at_mut(from_head.len());
+    divide_by_alpha(from_head, to_head);
     let (from_blocks, from_rest) = from.as_chunks::<BLOCK>();
     let (to_blocks, to_rest) = to[..from.len()].as_chunks_mut::<BLOCK>();
     for (from, to) in from_blocks.iter().zip(to_blocks) {

@@ -56,6 +56,7 @@ impl<Out: Serialize + Send + 'static> Child<Out> {
         let mut process = Command::new(executable)
             .arg(role.flag())
             .env("RUST_BACKTRACE", "0")
+            .envs(role.variable())
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::piped())

@@ -96,7 +96,7 @@ impl Canvases {
         self.started_gpu().inspect(|gpu| gpu.lose());
     }
 
-    fn started_gpu(&self) -> Option<&Gpu> {
+    pub(crate) fn started_gpu(&self) -> Option<&Gpu> {
         self.gpu.get()?.as_ref()
     }
 

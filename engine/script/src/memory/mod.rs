@@ -16,6 +16,7 @@ use boa_engine::builtins::array_buffer::AlignedVec;
 use browserlab_protocol::{Buffers, ClockKind, Config};
 use browserlab_trace::{self as trace, Category, Stage};
 
+use crate::page::page;
 use crate::{dom, heap, watcher};
 
 /// Chromium's limit on one `ArrayBuffer`, near enough.
@@ -26,6 +27,9 @@ pub(crate) const MAX_BUFFER_BYTES: usize = i32::MAX as usize;
 const MIN_PILE_BYTES: usize = 8 << 20;
 const MAX_PILE_BYTES: usize = 64 << 20;
 const PILE_PER_HEAP_BYTE: usize = 4;
+/// Even an empty page's collection costs as much as filling a large buffer, so several share one.
+/// Beside a read from the GPU it counts for less, and the memory is better saved.
+const BUFFERS_PER_PILE: usize = 6;
 
 thread_local! {
     static CHURN: Cell<Option<(usize, Duration)>> = const { Cell::new(None) };
@@ -75,8 +79,10 @@ pub(crate) fn make_room(incoming: usize) {
     let held = held_bytes();
     BASELINE_BYTES.set(BASELINE_BYTES.get().min(held));
     let pile = held - BASELINE_BYTES.get();
-    let allowance =
-        (allocator::heap_bytes() * PILE_PER_HEAP_BYTE).clamp(MIN_PILE_BYTES, MAX_PILE_BYTES);
+    let buffers = if page().canvases.started_gpu().is_some() { 1 } else { BUFFERS_PER_PILE };
+    let allowance = (allocator::heap_bytes() * PILE_PER_HEAP_BYTE)
+        .max(incoming.saturating_mul(buffers))
+        .clamp(MIN_PILE_BYTES, MAX_PILE_BYTES);
     if pile.saturating_add(incoming) > allowance {
         let (before, start) = (allocator::buffer_bytes(), Instant::now());
         reclaim(boa_gc::force_collect);

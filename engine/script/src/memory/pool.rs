@@ -60,9 +60,10 @@ fn pool() -> MutexGuard<'static, Pool> {
     POOL.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Sizes are rounded up, so that buffers of nearly the same size can share blocks.
+/// Sizes are rounded up, so that buffers of nearly the same size can share blocks. Rounding to
+/// huge pages has to wait until it wastes little.
 fn mapped_length(bytes: usize) -> usize {
-    bytes.next_multiple_of(if bytes >= HUGE_PAGE_BYTES { HUGE_PAGE_BYTES } else { 16 << 10 })
+    bytes.next_multiple_of(if bytes >= 4 * HUGE_PAGE_BYTES { HUGE_PAGE_BYTES } else { 16 << 10 })
 }
 
 pub(super) fn set_enabled(enabled: bool) {
