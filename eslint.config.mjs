@@ -3,6 +3,7 @@ import html from "eslint-plugin-html";
 import globals from "globals";
 
 const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
+const LIBRARIES = readonly("browserlab", "overlays", "vectors", "createModel", "nativeKernels");
 
 export default [
   { ignores: ["target/", "results/"] },
@@ -12,9 +13,9 @@ export default [
     plugins: { html },
     languageOptions: { sourceType: "script", globals: globals.browser },
   },
-  { files: ["scenarios/*/*.html"], languageOptions: { globals: readonly("browserlab", "overlays") } },
+  { files: ["scenarios/*/*.html", "remote/web/*.html", "tests/pages/*.html"], languageOptions: { globals: LIBRARIES } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
-  { files: ["tests/pages/modules/**/*.js"], languageOptions: { sourceType: "module", ecmaVersion: "latest" } },
+  { files: ["remote/web/client/*.js", "tests/pages/modules/**/*.js"], languageOptions: { sourceType: "module", ecmaVersion: "latest" } },
   {
     files: ["tests/pages/*.html"],
     languageOptions: { globals: readonly("check", "thrown", "suite", "context2d", "pixel", "nextTask") },

@@ -1,5 +1,7 @@
 //! The command line.
 
+mod serve;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,6 +13,7 @@ use browserlab_session::{Options, Page};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+pub(crate) use self::serve::ServeArguments;
 use crate::exit::Error;
 
 /// A small, real browser engine built to be measured.
@@ -34,6 +37,8 @@ pub(crate) enum Command {
     Run(RunArguments),
     /// Measure what one setting costs on a page
     Compare(CompareArguments),
+    /// Render other browsers' WebGL, and send them the pictures
+    Serve(ServeArguments),
     /// List the experiments, lessons, settings and presets
     List,
     /// Check the adapter, codecs, timer resolution and machine noise

@@ -1,7 +1,11 @@
-//! The checks that need an installed Chromium: `cargo test --workspace --test chromium`.
+//! The checks that need an installed Chromium, and one that needs nginx: `cargo test --workspace --test chromium`.
 
 #[path = "layout/fixtures.rs"]
 mod fixtures;
+#[path = "remote/in_chromium.rs"]
+mod remote;
+#[path = "remote/support.rs"]
+mod support;
 
 use std::path::Path;
 use std::process::Command;
@@ -47,11 +51,13 @@ fn the_test_pages_expect_what_chromium_does() {
 }
 
 #[test]
-fn the_webgl_page_expects_what_chromium_does() {
+fn the_webgl_and_webgpu_pages_expect_what_chromium_does() {
     let variant = "variants = [{ name = 'ours', path = 'hardware' }]";
-    let rows = rows_with_chromium("tests/pages/webgl.html", variant);
-    assert_eq!(rows[1]["variant"], "chromium-hardware");
-    assert_eq!(rows[1]["median"], rows[0]["median"], "both made the same number of checks");
+    for page in ["webgl", "webgpu"] {
+        let rows = rows_with_chromium(&format!("tests/pages/{page}.html"), variant);
+        assert_eq!(rows[1]["variant"], "chromium-hardware");
+        assert_eq!(rows[1]["median"], rows[0]["median"], "both made the same number of checks");
+    }
 }
 
 #[test]

@@ -178,6 +178,16 @@ impl Gpu {
         result
     }
 
+    /// Does `work`, and returns with its result what wgpu or the driver refused meanwhile.
+    pub(crate) fn catch<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<wgpu::Error>) {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes =
+            [Internal, OutOfMemory, Validation].map(|kind| self.device.push_error_scope(kind));
+        let result = work();
+        let errors = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop()));
+        (result, errors.collect())
+    }
+
     /// Blocks until the GPU has done everything that was submitted.
     pub(crate) fn wait(&self) -> io::Result<()> {
         // GL cannot wait without bound. The browser process's timeout covers a GPU that hangs.

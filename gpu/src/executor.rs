@@ -9,6 +9,7 @@ use browserlab_raster::{DisplayList, PixelRect};
 use browserlab_trace::{self as trace, Category, Phase, Span, Timestamp};
 
 use crate::blit::{self, Blitter};
+use crate::compute::Compute;
 use crate::device::{self, Gpu};
 use crate::painter::Painter;
 use crate::quads::QuadShader;
@@ -28,12 +29,13 @@ pub(crate) struct Executor {
     shader: Option<QuadShader>,
     readback: Readback,
     webgl: WebGl,
+    compute: Compute,
     unfinished_submissions: u32,
 }
 
 impl Executor {
     pub(crate) fn new(gpu: Gpu, service: Service) -> Self {
-        let (textures, readback, webgl) = Default::default();
+        let (textures, readback, webgl, compute) = Default::default();
         Self {
             gpu,
             service,
@@ -43,6 +45,7 @@ impl Executor {
             shader: None,
             readback,
             webgl,
+            compute,
             unfinished_submissions: 0,
         }
     }
@@ -73,6 +76,11 @@ impl Executor {
                 }
                 Command::WebGl(command) => {
                     if self.webgl.run(&self.gpu, &self.textures, command)? {
+                        self.throttle()?;
+                    }
+                }
+                Command::Compute(command) => {
+                    if self.compute.run(&self.gpu, &self.textures, &mut self.service, command)? {
                         self.throttle()?;
                     }
                 }

@@ -1,11 +1,12 @@
 //! The GPU process. It owns wgpu, and does what a renderer's command buffer says.
 //!
 //! In: commands and pixels in shared memory. Out: pixels in shared memory.
-//! Start reading at `executor.rs`, then `readback.rs` for a canvas, `quads.rs` for a page, or
-//! `webgl/`.
+//! Start reading at `executor.rs`, then `readback.rs` for a canvas, `quads.rs` for a page,
+//! `webgl/` or `compute/`.
 
 mod blit;
 mod brushes;
+mod compute;
 mod device;
 mod executor;
 mod painter;

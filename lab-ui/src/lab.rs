@@ -186,7 +186,7 @@ impl Lab {
                 View::Experiments
             }
             Opened::Lesson(lesson) => {
-                self.lessons.begin(*lesson);
+                self.lessons.begin(*lesson, &self.shared.session);
                 View::Lessons
             }
             Opened::LessonFolder(folder) => {

@@ -45,6 +45,8 @@ settings! {
     "webgl.eviction" => webgl_eviction: Eviction = Eviction::LeastRecentlyFlushed,
     /// Run a major collection before evicting, in case a dead context holds a slot.
     "webgl.collect_before_evict" => webgl_collect_before_evict: bool = false,
+    /// Give the page nativeKernels, which has the work of gpu-compute in Rust.
+    "compute.expose_native" => compute_expose_native: bool = false,
     /// Give the page a global gc(), which runs a major collection.
     "gc.expose" => gc_expose: bool = false,
     /// Feed the heap all of script's objects, and not only DOM wrappers, WebGL objects and buffers.

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::heap::{Collection, ContextView, HeapView, Pause};
 use crate::message::Screenshot;
+use crate::remote::{Replay, Replayed};
 
 /// A wish of whoever watches the page.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,6 +49,8 @@ pub enum Ask {
     RestartProfile,
     /// Send the hidden classes.
     HiddenClasses,
+    /// Make the WebGL calls of a render server's client.
+    Replay(Replay),
 }
 
 /// What an [`Ask`] brings.
@@ -72,6 +75,8 @@ pub enum Answer {
     Profile(Arc<Profile>),
     /// For [`Ask::HiddenClasses`].
     HiddenClasses(Arc<HiddenClasses>),
+    /// For [`Ask::Replay`], or why that client cannot go on.
+    Replayed(Result<Arc<Replayed>, String>),
 }
 
 /// A frame, and what it was made of.

@@ -4,6 +4,7 @@
 //! - [`message`]: between the browser process and its children, over a [`channel`].
 //! - [`inspect`]: what the lab asks of an open page, and [`heap`]: what it sees of the heap.
 //! - [`gpu`]: the renderer's commands to the GPU process, through [`SharedMemory`].
+//! - [`remote`]: what a client sends the render server, and what that asks of its renderer.
 //!
 //! Start reading at `message.rs`.
 
@@ -18,9 +19,11 @@ pub mod heap;
 pub mod input;
 pub mod inspect;
 pub mod message;
+pub mod remote;
 mod resource;
 mod setting;
 mod shared_memory;
+pub mod socket;
 mod suggest;
 
 pub use config::{

@@ -11,6 +11,7 @@ use crate::Config;
 use crate::input::Input;
 use crate::inspect::{Answer, Ask};
 pub use crate::resource::{Mode, Request, Resource};
+use crate::socket::{SocketCommand, SocketEvent};
 
 /// From the browser process to a renderer.
 #[derive(Debug, Serialize, Deserialize)]
@@ -32,6 +33,8 @@ pub enum ToRenderer {
     Ping,
     /// The GPU process has died.
     GpuLost,
+    /// This happened to a WebSocket.
+    Socket(RequestId, SocketEvent),
 }
 
 /// From a renderer to the browser process.
@@ -55,6 +58,8 @@ pub enum FromRenderer {
     Pong,
     /// The link to the GPU process has failed.
     GpuLost,
+    /// Do this with a WebSocket.
+    Socket(RequestId, SocketCommand),
 }
 
 /// From the browser process to the GPU process.

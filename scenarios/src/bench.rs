@@ -4,6 +4,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use browserlab_remote::Server;
 use browserlab_session::{Failure, Options, Page, Session};
 
 use crate::encoded::{self, Files};
@@ -222,6 +223,15 @@ impl Runner<'_> {
             .page
             .clone()
             .with_query(query.iter().map(|(name, value)| (name.as_str(), text::plain(value))));
+        let page = match self.experiment.spec.server {
+            true => match Server::start_for(self.session, page) {
+                Ok(page) => page,
+                Err(why) => {
+                    return Ok(Measurement { skipped: Some(why.to_string()), ..Default::default() });
+                }
+            },
+            false => page,
+        };
         let Some(files) = &self.files else {
             return self.measure_page(&page, params, variant, what, machine);
         };

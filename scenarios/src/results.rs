@@ -181,6 +181,21 @@ impl Outcome {
         self.row(&row.params, peer, &row.metric).zip(self.ratio(row, Some(peer)))
     }
 
+    /// Each value of the facet, with only its rows. Without a facet, it is all one.
+    pub(crate) fn facets(&self) -> Vec<(Option<String>, Self)> {
+        let name = self.axis.as_ref().and_then(|axis| axis.facet.as_ref());
+        let mut facets = Vec::<(Option<String>, Self)>::new();
+        for row in &self.rows {
+            let value = name.and_then(|name| row.params.get(name)).map(crate::text::plain);
+            let index = facets.iter().position(|(known, _)| *known == value).unwrap_or_else(|| {
+                facets.push((value, Self { rows: Vec::new(), ..self.clone() }));
+                facets.len() - 1
+            });
+            facets[index].1.rows.push(row.clone());
+        }
+        facets
+    }
+
     pub(crate) fn variant(&self, name: &str) -> Option<&VariantInfo> {
         self.variants.iter().find(|variant| variant.name == name)
     }
@@ -197,6 +212,9 @@ pub(crate) struct Axis {
     pub(crate) factors: Vec<String>,
     /// The area from which canvases are accelerated.
     pub(crate) threshold: Option<f64>,
+    /// The parameter of which each value has a sweep of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) facet: Option<String>,
 }
 
 pub(crate) fn product_of(factors: &[String], params: &Params) -> Option<f64> {

@@ -8,6 +8,7 @@ mod list;
 mod measure;
 mod run;
 mod script_summary;
+mod serve;
 mod summary;
 
 use std::fmt::Display;
@@ -19,6 +20,7 @@ pub(crate) use lab::lab;
 pub(crate) use list::list;
 pub(crate) use measure::{bench, compare};
 pub(crate) use run::run;
+pub(crate) use serve::serve;
 
 /// Writes a line to standard output. A reader that has left, such as `head`, is no error.
 fn say(line: impl Display) -> io::Result<()> {

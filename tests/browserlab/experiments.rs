@@ -215,3 +215,47 @@ fn hidden_classes_and_profilers_measure_all_their_claims() {
     assert_eq!(verdicts(&shortened("hidden-classes", |toml| toml)).len(), 3);
     assert_eq!(verdicts(&shortened("profilers", |toml| toml)).len(), 7);
 }
+
+#[test]
+fn gpu_compute_checks_its_answers_and_shows_the_transfers_apart() {
+    adapter();
+    let folder = shortened("gpu-compute", |toml| {
+        toml.replace("[64, 256, 1024, 4096, 16384, 65536, 262144, 1048576]", "[64, 256]")
+            .replace("\nprotocol = {", "\nprotocol = { run_ms = 60000,")
+    });
+    let finished = folder.run("bench e.toml --out out").expect(0, "");
+    let rows = rows(&folder);
+    for (variant, metric) in [
+        ("script", "time"),
+        ("native", "time"),
+        ("gpu", "figure.upload"),
+        ("gpu", "figure.download"),
+    ] {
+        assert_eq!(medians(&rows, variant, metric).len(), 8, "{variant} {metric}");
+    }
+    assert!(finished.stdout.contains("For mandelbrot, `gpu`"));
+    assert!(folder.read("out/gpu-compute-sort-parts.svg").contains("download, gpu"));
+}
+
+#[test]
+fn remote_webgl_splits_a_frame_into_its_stages() {
+    adapter();
+    let folder = shortened("remote-webgl", |toml| {
+        toml.replace("[1, 2, 4, 8]", "[2]")
+            .replace("name = \"1920x1080\"", "name = \"1920x1080\"\nwhen = \"full\"")
+    });
+    folder.run("bench e.toml --out out").expect(0, "");
+    let rows = rows(&folder);
+    for figure in ["fps", "file", "render", "readback", "encode", "send", "decode"] {
+        for variant in ["480x320", "polling"] {
+            assert!(
+                medians(&rows, variant, &format!("figure.{figure}"))[0] > 0.0,
+                "{variant} {figure}"
+            );
+        }
+    }
+    assert!(
+        medians(&rows, "1024x768", "figure.file")[0]
+            > medians(&rows, "480x320", "figure.file")[0]
+    );
+}

@@ -113,7 +113,7 @@ fn a_short_file_shows_its_rows_with_a_warning() {
 #[test]
 fn the_lesson_starts_with_one_decode_in_a_frame_and_one_on_a_worker() {
     let lesson = Lesson::built_in().into_iter().find(|lesson| lesson.id == "decode-drop").unwrap();
-    let page = lesson.page().unwrap();
+    let page = lesson.page(&browserlab_session::Session::new(crate::support::BINARY)).unwrap();
     // Its ball would otherwise roll for ever.
     let html =
         [page.source().unwrap(), b"<style>#ball { animation: none }</style>".into()].concat();

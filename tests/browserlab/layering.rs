@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ROWS: [&str; 15] = [
+const ROWS: [&str; 16] = [
     "gc",
     "glsl",
     "instrument",
@@ -17,6 +17,7 @@ const ROWS: [&str; 15] = [
     "document",
     "script",
     "session",
+    "remote",
     "scenarios",
     "lab-ui",
     "browserlab",

@@ -6,6 +6,7 @@ mod bench;
 mod budgets;
 mod cli;
 mod clock;
+mod compute;
 mod contexts;
 mod experiments;
 mod frames;
@@ -24,6 +25,9 @@ mod pages;
 mod processes;
 mod profiling;
 mod readback;
+#[path = "../remote/support.rs"]
+mod remote;
+mod serve;
 mod style;
 mod support;
 mod tracing;

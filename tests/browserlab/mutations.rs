@@ -6,10 +6,12 @@ use browserlab_glsl::{Extensions, Stage, compile, link};
 use browserlab_instrument::{Probes, instrument, restore};
 use browserlab_protocol::Config;
 use browserlab_protocol::gpu::{Command, TextureId};
+use browserlab_protocol::remote::wire::{self, Message};
 use browserlab_raster::{Clip, Color, DisplayList, DrawOp, FillRule, Paint, PixelSize, Shape};
 use browserlab_session::Recording;
 use kurbo::{Affine, BezPath, Stroke};
 
+use crate::remote::{batch, block, numbers, object};
 use crate::support::run_script;
 
 /// Gives `accepts` many damaged copies of `sample`, of which it must take some and refuse some.
@@ -105,4 +107,22 @@ fn the_command_decoder() {
         assert!(ops.ops.iter().all(|op| ops.clip_shapes(op.clip).count() <= ops.clips.len()));
         true
     });
+}
+
+#[test]
+fn the_frame_decoder() {
+    let tagged = |tag: &[u8], bytes: &[u8]| [tag, &block(bytes)].concat();
+    let image = tagged(&[10, 1, 0, 0, 0, 2, 0, 0, 0], &[7; 8]);
+    let arguments =
+        vec![vec![0], vec![2], object(1), tagged(&[5], b"name"), tagged(&[9], &[0; 8]), image];
+    let calls = batch(3, 64, &[("createBuffer", 1, numbers(&[0.5])), ("texImage2D", 0, arguments)]);
+    let body = [&crate::remote::HELLO[..], &calls, &tagged(&[1, 3], b"text")].map(block).concat();
+    let is_sound = |bytes: &[u8]| match Message::decode(bytes) {
+        Ok(Message::Calls(batch)) => {
+            batch.calls().all(|call| call.is_ok_and(|call| call.method < batch.methods.len()))
+        }
+        message => message.is_ok(),
+    };
+    mutate(&calls, is_sound);
+    mutate(&body, |bytes| wire::split(bytes).all(|message| message.is_ok_and(is_sound)));
 }

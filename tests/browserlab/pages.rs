@@ -114,7 +114,7 @@ fn a_benchmark_page_of_2014_runs_unedited() {
 fn what_is_not_implemented_is_absent() {
     let script = "const g = context2d(1, 1);
         console.log(['filter', 'lang'].some((name) => name in g),
-            'animate' in document.body, typeof WebSocket, typeof console.profile, document.createElement('canvas').getContext('webgl2'))";
+            'animate' in document.body, typeof EventSource, typeof console.profile, document.createElement('canvas').getContext('webgl2'))";
     assert_eq!(run_script(script, &[]).console, ["false false undefined undefined null"]);
 
     let script = "const members = { div: 'attachShadow', iframe: 'contentWindow', dialog: 'showModal',

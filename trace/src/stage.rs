@@ -190,7 +190,7 @@ impl Stage {
             "RasterTask" | "ReduceImage" => Some(Self::Raster),
             "CollectInBoa" => Some(Self::Reclaim),
             "MinorGC" | "IncrementalMarking" | "IncrementalSweeping" => Some(Self::Gc),
-            "UploadImage" => Some(Self::Upload),
+            "UploadImage" | "UploadBuffer" => Some(Self::Upload),
             "ReadFrame" => Some(Self::Screenshot),
             _ => Self::ALL.iter().copied().find(|stage| stage.span_name() == name),
         }

@@ -39,8 +39,10 @@ pub(crate) fn run(context: &mut Context) -> Finish {
         let now = page.clock.now();
         let task = page.scheduler.borrow_mut().next_task(now, rendering::run_frame);
         let deadline = page.scheduler.borrow().next_deadline();
-        let is_waiting =
-            page.host.is_fetching() || page.workers.is_busy() || page.navigation.interactive;
+        let is_waiting = page.host.is_fetching()
+            || page.workers.is_busy()
+            || page.sockets.is_any_open()
+            || page.navigation.interactive;
         if task.is_none() && deadline.is_none() && !is_waiting {
             return Finish::Idle;
         }
@@ -105,6 +107,7 @@ fn obey(message: ToRenderer) {
         }
         ToRenderer::Ask(ask) => page.watcher.asks.borrow_mut().push_back(ask),
         ToRenderer::GpuLost => page.canvases.lose_gpu(),
+        ToRenderer::Socket(id, event) => page.sockets.deliver(id, event),
         ToRenderer::Ping => page.host.pong(),
         ToRenderer::Navigate(_) | ToRenderer::Gpu(_) => {}
     }

@@ -16,6 +16,7 @@ use browserlab_protocol::message::{
     Adapter, Finish, FromRenderer, NoAdapter, Output, Request, RequestId, Resource, Screenshot,
     ToRenderer,
 };
+use browserlab_protocol::socket::SocketCommand;
 use browserlab_raster::Bitmap;
 use browserlab_trace::Stage;
 use url::Url;
@@ -80,6 +81,10 @@ impl Host {
 
     pub(crate) fn answer(&self, answer: Answer) {
         self.send(&FromRenderer::Answer(answer));
+    }
+
+    pub(crate) fn command_socket(&self, id: RequestId, command: SocketCommand) {
+        self.send(&FromRenderer::Socket(id, command));
     }
 
     pub(crate) fn pong(&self) {

@@ -25,6 +25,7 @@ mod jobs;
 mod library;
 mod memory;
 mod missing;
+mod native_kernels;
 mod page;
 mod performance;
 mod profiler;
@@ -35,7 +36,9 @@ mod uievents;
 mod urls;
 mod watcher;
 mod webgl;
+mod webgpu;
 mod webidl;
+mod websocket;
 mod workers;
 mod xhr;
 

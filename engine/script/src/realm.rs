@@ -12,7 +12,7 @@ use browserlab_trace::Stage;
 use crate::page::page;
 use crate::{
     canvas, chrome, console, cssom, dom, encoding, fetch, file, heap, html, library, memory,
-    missing, performance, profiler, rendering, urls, webgl, webidl, xhr,
+    missing, native_kernels, performance, profiler, rendering, urls, webgl, webidl, xhr,
 };
 
 /// About what V8 allows. boa's default of 512 is too few for recursive algorithms.
@@ -49,6 +49,7 @@ pub(crate) fn create() -> JsResult<Context> {
     console::install(&mut context)?;
     performance::install(&mut context)?;
     chrome::install(&mut context)?;
+    native_kernels::install(&mut context)?;
     library::install(&mut context)?;
     missing::install(&mut context)?;
     profiler::install(&mut context)?;

@@ -44,6 +44,7 @@ pub(crate) fn serve(context: &mut Context) {
             Ask::Snapshot if page().watcher.is_frozen.get() => heap::send_snapshot(context),
             // It comes after whatever the user has done to the page before asking.
             Ask::Snapshot => queue(heap::send_snapshot),
+            Ask::Replay(replay) => queue(move |context| webgl::replay(&replay, context)),
             Ask::Profile => profiler::send(),
             Ask::RestartProfile => profiler::restart(),
             Ask::HiddenClasses => {

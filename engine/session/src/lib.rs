@@ -23,7 +23,7 @@ pub use collections::{Collections, Evicted, Pauses};
 pub use live::LivePage;
 pub use memory::proportional_memory;
 pub use outcome::{End, Failure};
-pub use page::{Page, PageError};
+pub use page::{LocalServer, Page, PageError};
 pub use recording::{ForcedLayouts, Reads, Recording, Update};
 pub use session::{Options, Session};
 pub use sights::{Latest, Sights};

@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
+use std::{fmt, fs, io};
 
 use browserlab_protocol::UnknownName;
 use browserlab_protocol::message::Resource;
 use percent_encoding::percent_decode_str;
-use url::Url;
+use url::{Position, Url};
 
 use crate::network::media_type;
 
@@ -70,6 +71,13 @@ pub struct Page {
     root: Option<PathBuf>,
     files: HashMap<String, Arc<[u8]>>,
     is_remote: bool,
+    server: Option<Arc<dyn LocalServer>>,
+}
+
+/// A server of the lab's own, which runs for as long as a page has it.
+pub trait LocalServer: fmt::Debug + Send + Sync {
+    /// Where it listens.
+    fn address(&self) -> SocketAddr;
 }
 
 impl Page {
@@ -88,7 +96,13 @@ impl Page {
         match page.strip_prefix(&root) {
             Ok(relative) if root.is_dir() => {
                 let url = url_of(relative.iter().map(|part| part.to_string_lossy()));
-                Ok(Self { url, root: Some(root), files: HashMap::new(), is_remote: false })
+                Ok(Self {
+                    url,
+                    root: Some(root),
+                    files: HashMap::new(),
+                    is_remote: false,
+                    server: None,
+                })
             }
             _ => Err(PageError::OutsideRoot { page: file.into(), root }),
         }
@@ -102,7 +116,7 @@ impl Page {
         } else if root.is_some() {
             Err(format!("{text} is a URL, and only a local page has a root"))
         } else {
-            Ok(Self { url, root: None, files: HashMap::new(), is_remote: true })
+            Ok(Self { url, root: None, files: HashMap::new(), is_remote: true, server: None })
         }
     }
 
@@ -111,10 +125,32 @@ impl Page {
         self.is_remote
     }
 
+    /// Lets a local page reach `server`, and adds its address to the query as `server`.
+    pub fn with_server(mut self, server: Arc<dyn LocalServer>) -> Self {
+        self.url.query_pairs_mut().append_pair("server", &format!("ws://{}", server.address()));
+        Self { server: Some(server), ..self }
+    }
+
+    pub(crate) fn has_network(&self) -> bool {
+        self.is_remote || self.server.is_some()
+    }
+
+    /// Whether it may connect to the host of `url`.
+    pub(crate) fn reaches(&self, url: &Url) -> bool {
+        let place = &url[Position::BeforeHost..Position::AfterPort];
+        self.is_remote || self.server.iter().any(|server| server.address().to_string() == place)
+    }
+
     /// A page that exists only in memory, under `name`.
     pub fn from_memory(name: &str, html: impl Into<Arc<[u8]>>) -> Self {
-        Self { url: url_of([name]), root: None, files: HashMap::new(), is_remote: false }
-            .with_file(name, html)
+        Self {
+            url: url_of([name]),
+            root: None,
+            files: HashMap::new(),
+            is_remote: false,
+            server: None,
+        }
+        .with_file(name, html)
     }
 
     /// Adds a file at `path` under the root, in place of any there.

@@ -11,12 +11,13 @@ use browserlab_protocol::inspect::Ask;
 use browserlab_protocol::message::{
     Finish, FromGpu, FromRenderer, Mode, NoAdapter, Request, RequestId, ToGpu, ToRenderer,
 };
+use browserlab_protocol::socket::SocketEvent;
 use browserlab_protocol::{ClockKind, gpu};
 use browserlab_trace::{Category, Timestamp};
 
 use crate::child::Child;
 use crate::memory::{Memory, proportional_memory};
-use crate::network::{Answered, Network, Response};
+use crate::network::{Answered, Arrival, Network, Response};
 use crate::recorder::Recorder;
 use crate::watchdog::{Duty, Watchdog};
 use crate::{End, Failure, Options, Page, Recording, Session, Update};
@@ -28,11 +29,12 @@ const INBOX_MESSAGES: usize = 256;
 
 type Step = ControlFlow<Result<End, Failure>>;
 
-/// A message from a child, or `None` when it is gone, or the end of an exchange with a server.
+/// A message from a child, or `None` when it is gone, or news from a server.
 enum Incoming {
     Renderer(Option<FromRenderer>),
     Gpu(Option<FromGpu>),
     Http(Box<Answered>),
+    Socket(RequestId, SocketEvent),
 }
 
 pub(crate) struct Run<'a> {
@@ -58,7 +60,7 @@ impl<'a> Run<'a> {
         observe: &'a mut dyn FnMut(&Update),
     ) -> io::Result<Self> {
         let (started, inbox) = (Timestamp::now(), mpsc::sync_channel(INBOX_MESSAGES));
-        let (config, to_inbox) = (&options.config, inbox.0.clone());
+        let (config, answers, events) = (&options.config, inbox.0.clone(), inbox.0.clone());
         let renderer = Child::spawn(
             &session.executable,
             Role::Renderer,
@@ -74,9 +76,12 @@ impl<'a> Run<'a> {
         if let Some(launched) = options.launched {
             recorder.browser_started(launched, started);
         }
-        let network = Network::new(page, config, move |answered| {
-            let _ = to_inbox.send(Incoming::Http(Box::new(answered)));
-        });
+        let network = Network::new(
+            page,
+            config,
+            move |answered| drop(answers.send(Incoming::Http(Box::new(answered)))),
+            move |id, event| drop(events.send(Incoming::Socket(id, event))),
+        );
         Ok(Self {
             session,
             options,
@@ -133,10 +138,16 @@ impl<'a> Run<'a> {
                 Ok(Incoming::Gpu(Some(adapter))) => self.on_gpu_started(adapter),
                 Ok(Incoming::Gpu(None)) => self.on_gpu_gone(),
                 Ok(Incoming::Http(answered)) => self.network.send(*answered),
+                Ok(Incoming::Socket(id, event)) => self.network.send_event(id, event),
                 Err(_) => {}
             }
-            while let Some(response) = self.network.receive() {
-                self.respond(response);
+            while let Some(arrival) = self.network.receive() {
+                match arrival {
+                    Arrival::Response(response) => self.respond(response),
+                    Arrival::Socket(id, event) => {
+                        self.renderer.send(ToRenderer::Socket(id, event), Vec::new())
+                    }
+                }
             }
             if Instant::now() >= next_tick {
                 self.collect_traces();
@@ -151,6 +162,7 @@ impl<'a> Run<'a> {
         match message {
             FromRenderer::Fetch(id, url) => self.fetch(id, Request::get(url, Mode::Embed)),
             FromRenderer::Request(id, request) => self.fetch(id, *request),
+            FromRenderer::Socket(id, command) => self.network.command_socket(id, command),
             FromRenderer::NeedGpu => self.start_gpu(),
             FromRenderer::Output(output) => self.recorder.add(Update::Output(output)),
             FromRenderer::Screenshot(screenshot) => {

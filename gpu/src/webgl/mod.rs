@@ -166,12 +166,7 @@ fn create_attachment(gpu: &Gpu, size: PixelSize, kind: Attachment) -> wgpu::Text
 
 /// Does `work`. If wgpu or the driver refuses it, that is traced, and this process lives on.
 fn attempt<T>(gpu: &Gpu, work: impl FnOnce() -> T) -> Option<T> {
-    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-    let scopes = [Internal, OutOfMemory, Validation].map(|kind| gpu.device.push_error_scope(kind));
-    let result = work();
-    let errors = Vec::from_iter(
-        scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())),
-    );
+    let (result, errors) = gpu.catch(work);
     for error in &errors {
         trace::instant(
             Category::Gpu,

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use browserlab_scenarios::Lesson;
+use browserlab_session::Session;
 use egui::{Button, RichText, ScrollArea, Ui};
 
 use self::sitting::Sitting;
@@ -29,8 +30,8 @@ impl LessonsView {
         Self { built_in: Lesson::built_in(), folders, sitting: None, complaint: None, prompt: None }
     }
 
-    pub(crate) fn begin(&mut self, lesson: Lesson) {
-        (self.sitting, self.complaint) = match Sitting::begin(lesson) {
+    pub(crate) fn begin(&mut self, lesson: Lesson, session: &Session) {
+        (self.sitting, self.complaint) = match Sitting::begin(lesson, session) {
             Ok(sitting) => (Some(sitting), None),
             Err(error) => (None, Some(error.to_string())),
         };
@@ -103,7 +104,7 @@ impl LessonsView {
         if is_stale {
             *self = Self::new(&shared.state.lesson_folders);
         }
-        chosen.into_iter().for_each(|lesson| self.begin(lesson));
+        chosen.into_iter().for_each(|lesson| self.begin(lesson, &shared.session));
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use browserlab_protocol::Config;
 use browserlab_raster::PixelSize;
 use browserlab_scenarios::{Error, Lesson, Step};
+use browserlab_session::Session;
 use egui::{Button, Panel, ScrollArea, Ui};
 
 use super::quiz::Quiz;
@@ -26,8 +27,8 @@ pub(super) struct Sitting {
 }
 
 impl Sitting {
-    pub(super) fn begin(lesson: Lesson) -> Result<Self, Error> {
-        let source = Source::unsaved("the lesson's page", lesson.page()?);
+    pub(super) fn begin(lesson: Lesson, session: &Session) -> Result<Self, Error> {
+        let source = Source::unsaved("the lesson's page", lesson.page(session)?);
         let desk = Desk::new(source, lesson.config.clone(), ReadbackView::under(&lesson.config));
         let mut sitting = Self { lesson, step: 0, desk, quiz: Quiz::default() };
         sitting.go_to(0);

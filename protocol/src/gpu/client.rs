@@ -6,6 +6,7 @@ use std::ops::Range;
 use browserlab_raster::{PixelRect, PixelSize};
 use browserlab_trace::Stage;
 
+use super::compute::{Answer, ComputeCommand, Question};
 use super::{
     Command, Doorbell, LinkEnd, ReadTimes, Reply, TextureId, UPLOAD_BYTES, outside_region,
     slot_range,
@@ -71,18 +72,53 @@ impl Client {
         rect: PixelRect,
         mut fill: impl FnMut(PixelRect, &mut [u8]),
     ) -> io::Result<()> {
-        // Pixels must not be overwritten before their command is sent, so room for both is
+        rect.strips(CHUNK_BYTES).try_for_each(|strip| {
+            self.upload(strip.size.bytes(), |range, space| {
+                fill(strip, space);
+                Command::WritePixels(texture, strip, range)
+            })
+        })
+    }
+
+    /// Sends `bytes` in pieces. `command` gets each one's offset, and its place in shared memory.
+    pub fn write_bytes(
+        &mut self,
+        bytes: &[u8],
+        command: impl Fn(usize, Range<usize>) -> Command,
+    ) -> io::Result<()> {
+        bytes.chunks(CHUNK_BYTES).enumerate().try_for_each(|(index, chunk)| {
+            self.upload(chunk.len(), |range, space| {
+                space.copy_from_slice(chunk);
+                command(index * CHUNK_BYTES, range)
+            })
+        })
+    }
+
+    /// Has `fill` write so many `bytes` of shared memory, and sends the command that it returns.
+    fn upload(
+        &mut self,
+        bytes: usize,
+        fill: impl FnOnce(Range<usize>, &mut [u8]) -> Command,
+    ) -> io::Result<()> {
+        // The bytes must not be overwritten before their command is sent, so room for both is
         // found at once, with nothing else queued.
         const COMMAND_BYTES: usize = 128;
         self.flush()?;
-        for strip in rect.strips(CHUNK_BYTES) {
-            self.make_room(strip.size.bytes() + COMMAND_BYTES)?;
-            let (range, space) = self.take(strip.size.bytes())?;
-            fill(strip, space);
-            self.queue(&Command::WritePixels(texture, strip, range))?;
-            self.flush()?;
+        self.make_room(bytes + COMMAND_BYTES)?;
+        let (range, space) = self.take(bytes)?;
+        let command = fill(range, space);
+        self.queue(&command)?;
+        self.flush()
+    }
+
+    /// Sends what is queued and then `question`, and waits for the answer.
+    pub fn ask(&mut self, question: Question) -> io::Result<Answer> {
+        self.queue(&Command::Compute(ComputeCommand::Ask(question)))?;
+        self.flush()?;
+        match self.replies.receive()? {
+            Reply::Answer(answer) => Ok(answer),
+            _ => Err(out_of_turn()),
         }
-        Ok(())
     }
 
     /// Sends what is queued, and waits until the GPU has done all of it.
@@ -102,7 +138,7 @@ impl Client {
     pub fn wait_for_pixels(&mut self) -> io::Result<ReadTimes> {
         match self.replies.receive()? {
             Reply::Pixels(times) => Ok(times),
-            Reply::Finished => Err(io::Error::other("the GPU process replied out of turn")),
+            _ => Err(out_of_turn()),
         }
     }
 
@@ -120,7 +156,7 @@ impl Client {
         let _span = Stage::GpuWait.span(self.used);
         self.doorbell.send(&Doorbell::Finish)?;
         if self.replies.receive()? != Reply::Finished {
-            return Err(io::Error::other("the GPU process replied out of turn"));
+            return Err(out_of_turn());
         }
         self.used = 0;
         Ok(())
@@ -131,4 +167,8 @@ impl Client {
         self.used = range.end;
         Ok((range.clone(), self.memory.bytes_mut(range).ok_or_else(outside_region)?))
     }
+}
+
+fn out_of_turn() -> io::Error {
+    io::Error::other("the GPU process replied out of turn")
 }

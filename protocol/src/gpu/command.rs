@@ -5,6 +5,7 @@ use browserlab_trace::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Batch;
+use super::compute::{Answer, ComputeCommand};
 use super::webgl::GlCommand;
 
 /// Names a texture. The client picks it, so making a texture needs no round trip.
@@ -48,6 +49,8 @@ pub enum Command {
     ReadFrame(TextureId, PixelRect),
     /// A step of a WebGL context's work. Its textures hold whatever alpha the page put there.
     WebGl(GlCommand),
+    /// A step of a WebGPU device's work.
+    Compute(ComputeCommand),
 }
 
 /// The GPU process's answer. Replies come in the order of their commands.
@@ -57,6 +60,8 @@ pub(super) enum Reply {
     Pixels(ReadTimes),
     /// The GPU is idle, and the space for commands is free again.
     Finished,
+    /// To a [`ComputeCommand::Ask`].
+    Answer(Answer),
 }
 
 /// When the GPU process reached each step of a read, so that the blocked renderer can tell

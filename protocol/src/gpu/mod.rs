@@ -10,6 +10,7 @@
 mod batch;
 mod client;
 mod command;
+pub mod compute;
 mod service;
 pub mod webgl;
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use browserlab_trace::Timestamp;
 
+use super::compute::Answer;
 use super::{Command, Doorbell, LinkEnd, ReadTimes, Reply, outside_region, slot_range};
 use crate::SharedMemory;
 use crate::channel::{self, Receiver, Sender};
@@ -72,7 +73,12 @@ impl Service {
         self.replies.send(&Reply::Finished)
     }
 
-    /// The pixels of a [`Command::WritePixels`].
+    /// Answers a [`ComputeCommand::Ask`](super::compute::ComputeCommand::Ask).
+    pub fn send_answer(&mut self, answer: Answer) -> io::Result<()> {
+        self.replies.send(&Reply::Answer(answer))
+    }
+
+    /// The bytes of a [`Command::WritePixels`], or of another upload.
     pub fn upload(&self, range: Range<usize>) -> io::Result<&[u8]> {
         self.memory.bytes(range).ok_or_else(outside_region)
     }

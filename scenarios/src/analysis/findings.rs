@@ -23,6 +23,10 @@ pub(super) fn of_experiment(outcome: &Outcome, machine: &Machine) -> Vec<String>
     let mut findings = Vec::new();
     if outcome.axis.is_some() && outcome.measure == Measure::Spans {
         findings.extend(ours.iter().filter_map(|variant| cheapest_and_dearest(outcome, variant)));
+    } else if outcome.axis.as_ref().is_some_and(|axis| axis.facet.is_some()) {
+        findings.extend(
+            ours.last().into_iter().flat_map(|variant| ends_of_sweep(outcome, variant).pop()),
+        );
     } else if outcome.axis.is_some() {
         findings.extend(ours.iter().take(2).filter_map(|variant| switch(outcome, variant)));
         findings

@@ -3,6 +3,7 @@
 mod claims;
 pub(crate) mod delivery;
 mod findings;
+mod races;
 mod references;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -63,7 +64,8 @@ pub(crate) fn of_experiment(
     references::add(&mut outcome, spec);
     delivery::add_rows(&mut outcome);
     outcome.claims = spec.claims.iter().map(|claim| claims::judge(claim, spec, &outcome)).collect();
-    outcome.findings = findings::of_experiment(&outcome, machine);
+    outcome.findings = races::findings(&outcome, spec);
+    outcome.findings.extend(findings::of_experiment(&outcome, machine));
     outcome.findings.extend(delivery::advice(&outcome, spec).unwrap_or_default());
     outcome
 }
@@ -126,21 +128,25 @@ fn method(plan: &Plan, spec: &Spec, picture: Option<&Picture>) -> String {
 }
 
 /// The area if there is one, or else the only parameter that varies, if that is a positive number.
-fn axis(spec: &Spec, threshold: Option<u32>) -> Option<Axis> {
-    let varying = spec.params.iter().filter(|(_, values)| spec::values_of(values).len() > 1);
+/// The facet does not count.
+pub(crate) fn axis(spec: &Spec, threshold: Option<u32>) -> Option<Axis> {
+    let (facet, mut grid) = (spec.facet.clone(), spec.params.clone());
+    grid.retain(|name, _| Some(name) != facet.as_ref());
+    let varying = grid.iter().filter(|(_, values)| spec::values_of(values).len() > 1);
     let axis = if spec.area.is_empty() {
         let factors = Vec::from_iter(varying.take(1).map(|(name, _)| name.clone()));
         let name = factors.concat();
         let label = spec.units.get(&name).map_or(name.clone(), |unit| format!("{name} ({unit})"));
-        Axis { label, factors, threshold: None }
+        Axis { label, factors, threshold: None, facet }
     } else {
         Axis {
             label: "canvas area (pixels)".into(),
             factors: spec.area.clone(),
             threshold: threshold.map(f64::from),
+            facet,
         }
     };
-    let points = spec::points(&spec.params);
+    let points = spec::points(&grid);
     let positions =
         points.iter().filter_map(|point| product_of(&axis.factors, point)).filter(|x| *x > 0.0);
     (points.len() > 1 && BTreeSet::from_iter(positions.map(f64::to_bits)).len() == points.len())

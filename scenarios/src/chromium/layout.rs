@@ -35,7 +35,7 @@ const ALIASES: [(&str, &[&str]); 3] = [
 ];
 
 impl Chromium {
-    /// Loads `pages` in turn, in a browser that knows only the Liberation fonts in the folder
+    /// Loads `pages` in turn, in a browser that has no WebGL and only the Liberation fonts in the folder
     /// `fonts`, and returns the console lines of each, up to its `DONE`. Of `options`, the viewport
     /// counts, and the timeout, which is for all the pages together.
     pub fn lay_out(
@@ -45,7 +45,8 @@ impl Chromium {
         options: &Options,
         fonts: &Path,
     ) -> io::Result<Vec<Vec<String>>> {
-        let (mut browser, _settings) = self.launch_with_fonts(session, SOFTWARE, options, fonts)?;
+        let flags = [SOFTWARE, &["--disable-3d-apis"]].concat();
+        let (mut browser, _settings) = self.launch_with_fonts(session, &flags, options, fonts)?;
         let console_of = |page: &Page| {
             let server = Server::start(page)?;
             run_page(&mut browser, &server.url)

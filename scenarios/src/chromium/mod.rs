@@ -24,9 +24,13 @@ const NAMES: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "goog
 const MAC_APPLICATION: &str = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 
 const SOFTWARE: &[&str] = &["--disable-gpu", "--disable-accelerated-2d-canvas"];
-const ON_SWIFTSHADER: &[&str] =
-    &["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--ignore-gpu-blocklist"];
-const ON_GPU: &[&str] = &["--enable-gpu", "--ignore-gpu-blocklist"];
+const ON_SWIFTSHADER: &[&str] = &[
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--ignore-gpu-blocklist",
+    "--enable-unsafe-webgpu",
+];
+const ON_GPU: &[&str] = &["--enable-gpu", "--ignore-gpu-blocklist", "--enable-unsafe-webgpu"];
 
 /// An installed browser.
 #[derive(Debug, Clone)]

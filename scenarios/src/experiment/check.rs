@@ -96,6 +96,14 @@ fn check(spec: &Spec) -> Checked {
     spec.full_above.keys().try_for_each(|name| {
         require_known("parameter in `full_above`", name, spec.params.keys().map(String::as_str))
     })?;
+    spec.facet.iter().try_for_each(|name| {
+        require_known("parameter in `facet`", name, spec.params.keys().map(String::as_str))
+    })?;
+    spec.races.iter().flatten().try_for_each(|name| require_variant(spec, name))?;
+    require(
+        spec.races.is_empty() || crate::analysis::axis(spec, None).is_some(),
+        "`races` needs one parameter, beside the `facet`, that goes through positive numbers",
+    )?;
     let is_any_quick = spec::points(&spec.params).iter().any(|point| !spec.needs_full(point));
     require(is_any_quick, "`full_above` leaves no point for the default run")?;
     for extra in &spec.extra {
@@ -159,8 +167,8 @@ fn check_measure(spec: &Spec) -> Checked {
     let has_query = spec.variants.iter().any(|variant| !variant.params.is_empty())
         || spec.params.keys().any(|name| spec.vary.values().all(|varied| varied != name));
     require(
-        spec.measure != Measure::Launch || !(has_query || spec.picture.is_some()),
-        "a page that is launched is a plain file: it gets no picture, and parameters only serve `vary`",
+        spec.measure != Measure::Launch || !(has_query || spec.picture.is_some() || spec.server),
+        "a page that is launched is a plain file: it gets no picture or server, and parameters only serve `vary`",
     )
 }
 

@@ -38,10 +38,13 @@ const BUILT_IN: &[(&str, &str)] = &[
     built_in!("todo-list"),
     built_in!("hidden-classes"),
     built_in!("profilers"),
+    built_in!("remote-webgl"),
+    built_in!("gpu-compute"),
 ];
 const HELPER: &str = include_str!("../../experiments/browserlab.js");
 const STYLE: &str = include_str!("../../experiments/browserlab.css");
 const OVERLAYS: &str = include_str!("../../experiments/overlays.js");
+const VECTORS: &str = include_str!("../../experiments/vectors.js");
 
 /// A page, with the points and variants to run it at and the claims to test.
 #[derive(Debug, Clone)]
@@ -115,6 +118,7 @@ impl Experiment {
         page.with_file("browserlab.js", HELPER.as_bytes())
             .with_file("browserlab.css", STYLE.as_bytes())
             .with_file("overlays.js", OVERLAYS.as_bytes())
+            .with_file("vectors.js", VECTORS.as_bytes())
     }
 
     /// What it does. Code stands between backticks.

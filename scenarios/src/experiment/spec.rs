@@ -57,6 +57,14 @@ pub(crate) struct Spec {
     /// Serve a picture at each point's `side`, in each variant's `format`.
     #[serde(default)]
     pub(crate) encoded: bool,
+    /// Give each process a render server of its own.
+    #[serde(default)]
+    pub(crate) server: bool,
+    /// A parameter of which each value gets its own charts.
+    pub(crate) facet: Option<String>,
+    /// Pairs of variants, for which the findings say from where on the first is the faster.
+    #[serde(default)]
+    pub(crate) races: Vec<[String; 2]>,
     /// Points at which a parameter is above its limit here are left for `--full`.
     #[serde(default)]
     pub(crate) full_above: BTreeMap<String, f64>,

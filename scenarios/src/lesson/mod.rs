@@ -5,7 +5,8 @@ mod spec;
 use std::path::{Path, PathBuf};
 
 use browserlab_protocol::{Config, UnknownName};
-use browserlab_session::{Page, PageError};
+use browserlab_remote::Server;
+use browserlab_session::{Page, PageError, Session};
 
 use self::spec::Spec;
 pub use self::spec::{Overlay, Panel, Step};
@@ -44,6 +45,8 @@ const BUILT_IN: &[(&str, &str, &str)] = &[
     built_in!("shapes", "experiments", "hidden-classes"),
     built_in!("sampling-or-instrumenting", "experiments", "profilers"),
     built_in!("long-string", "experiments", "string-building"),
+    built_in!("one-frame-in-flight", "experiments", "remote-webgl"),
+    built_in!("lazy-vectors"),
 ];
 
 /// The newest version of the format, and the one that a file without `format` is in.
@@ -118,10 +121,13 @@ impl Lesson {
         self.experiment.spec.claims.iter().map(|claim| claim.text.as_str())
     }
 
-    /// The page to show, with the experiment's picture if it has one.
-    pub fn page(&self) -> Result<Page, Error> {
+    /// The page to show, with the experiment's picture and its server if it has them.
+    pub fn page(&self, session: &Session) -> Result<Page, Error> {
         let picture = self.experiment.spec.picture.map(Picture::generate).transpose()?;
-        let page = self.page.clone();
+        let page = match self.experiment.spec.server {
+            true => Server::start_for(session, self.page.clone()).map_err(Error::bad_input)?,
+            false => self.page.clone(),
+        };
         Ok(picture.into_iter().fold(page, |page, picture| page.with_file("picture", picture.file)))
     }
 

@@ -47,7 +47,20 @@ pub(super) fn of(outcome: &Outcome, machine: &Machine) -> Vec<Chart> {
         None => format!("Measured on {} with no graphics adapter.", machine.cpu),
     };
     let mut charts = Vec::new();
-    if let Some(axis) = &outcome.axis {
+    if let Some(axis) = outcome.axis.as_ref().filter(|axis| axis.facet.is_some()) {
+        for (value, part) in outcome.facets() {
+            let value = value.unwrap_or_default();
+            for (name, chart) in
+                [("time", time(&part, axis, &subtitle)), ("parts", parts(&part, axis, &subtitle))]
+            {
+                let name = super::file_stem(&format!("{value}-{name}"));
+                let chart = LineChart { title: format!("{value}: {}", chart.title), ..chart };
+                charts.extend(
+                    (!chart.series.is_empty()).then_some(Chart { name, plot: Plot::Lines(chart) }),
+                );
+            }
+        }
+    } else if let Some(axis) = &outcome.axis {
         for (name, chart) in [
             ("time", time(outcome, axis, &subtitle)),
             ("relative", relative(outcome, axis, &subtitle)),
@@ -148,6 +161,27 @@ fn detail(
             .then_some(Estimate { value: detail.median, ci95: detail.ci95 })
     });
     line_chart(axis, subtitle, format!("{label}, against {}", axis.label), label, series)
+}
+
+/// The details that are in the figure's own unit, side by side.
+fn parts(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {
+    let details = outcome.details().filter(|row| row.unit == outcome.unit);
+    let lines = distinct(details, |row| (&row.metric, row.detail_label())).into_iter().flat_map(
+        |(metric, label)| {
+            let name = metric.rsplit('.').next().unwrap_or_default();
+            let all = detail(outcome, axis, subtitle, metric, label).series.into_iter();
+            all.map(move |series| Series { label: format!("{name}, {}", series.label), ..series })
+        },
+    );
+    let series =
+        lines.enumerate().map(|(index, line)| Series { color: series_color(index), ..line });
+    line_chart(
+        axis,
+        subtitle,
+        format!("its parts against {}", axis.label),
+        outcome.unit.clone(),
+        series.collect(),
+    )
 }
 
 fn relative(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {

@@ -55,6 +55,8 @@ fn all_the_built_in_lessons_are_taken_here() {
             "shapes",
             "sampling-or-instrumenting",
             "long-string",
+            "one-frame-in-flight",
+            "lazy-vectors",
         ]
     );
 }
@@ -62,6 +64,12 @@ fn all_the_built_in_lessons_are_taken_here() {
 #[test]
 fn html_to_pixels() {
     assert_eq!(take("html-to-pixels"), ["None (your answer)"]);
+}
+
+#[test]
+fn the_lessons_on_moving_data() {
+    assert_eq!(take("one-frame-in-flight"), ["Far fewer, at any quality"]);
+    assert_eq!(take("lazy-vectors"), ["Once"]);
 }
 
 #[test]

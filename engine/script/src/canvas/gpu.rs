@@ -19,9 +19,9 @@ pub(crate) struct Gpu {
     adapter: Adapter,
     last_id: Cell<u64>,
     /// Whether drawing has been sent that is not known to be done.
-    pub(super) is_busy: Cell<bool>,
+    pub(crate) is_busy: Cell<bool>,
     /// A collection may drop something in the middle of a read, so the command that deletes it waits.
-    pub(super) dropped: RefCell<Vec<Command>>,
+    pub(crate) dropped: RefCell<Vec<Command>>,
     /// How many of WebGL's commands have been queued since they were last flushed.
     pub(super) webgl_commands: Cell<usize>,
     /// Once the GPU process is gone, commands do nothing and reads give zeros.
@@ -101,11 +101,15 @@ impl Gpu {
         self.adapter.max_texture_side
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.adapter.name
+    }
+
     pub(crate) fn is_software(&self) -> bool {
         self.adapter.software
     }
 
-    pub(super) fn new_id(&self) -> u64 {
+    pub(crate) fn new_id(&self) -> u64 {
         self.last_id.update(|id| id + 1);
         self.last_id.get()
     }
@@ -123,7 +127,7 @@ impl Gpu {
         }
     }
 
-    pub(super) fn queue_deletions(&self) {
+    pub(crate) fn queue_deletions(&self) {
         self.or_lose(
             self.dropped.take().iter().try_for_each(|command| self.client().queue(command)),
         );

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use boa_engine::{Context, JsError, JsResult, JsValue};
+use browserlab_protocol::gpu::webgl::AlphaChange;
 use browserlab_raster::{Bitmap, PixelSize};
 use browserlab_trace::Stage;
 
@@ -115,7 +116,7 @@ impl Source {
     }
 
     /// Its premultiplied pixels, if they are on the GPU.
-    pub(crate) fn texture(&self) -> Option<Rc<Texture>> {
+    fn texture(&self) -> Option<Rc<Texture>> {
         let Self::Canvas(canvas) = self else { return None };
         match canvas.surface.borrow_mut().snapshot()? {
             Pixels::Texture(texture) => Some(texture),
@@ -123,8 +124,17 @@ impl Source {
         }
     }
 
+    /// The texture of a canvas that has one, and what gives its colours the form that is wanted.
+    pub(crate) fn texture_as(&self, premultiplied: bool) -> Option<(Rc<Texture>, AlphaChange)> {
+        if premultiplied {
+            return Some((self.texture()?, AlphaChange::Keep));
+        }
+        let straight = self.straight_texture().map(|texture| (texture, AlphaChange::Keep));
+        straight.or_else(|| Some((self.texture()?, AlphaChange::Divide)))
+    }
+
     /// The pixels of a WebGL canvas that is not premultiplied. They would not survive being so.
-    pub(crate) fn straight_texture(&self) -> Option<Rc<Texture>> {
+    fn straight_texture(&self) -> Option<Rc<Texture>> {
         let Self::Canvas(canvas) = self else { return None };
         let buffer = canvas.surface.borrow().drawing_buffer.clone()?;
         buffer.is_straight().then(|| buffer.snapshot(false))
@@ -147,6 +157,15 @@ impl Source {
             },
             Self::Canvas(_) | Self::Blank(_) => self.drawn(),
             Self::Bitmap(pixels) => Some(pixels.bitmap.clone()),
+        }
+    }
+
+    /// The same, but an `ImageBitmap` too is brought into the form that is asked for.
+    pub(crate) fn converted(&self, premultiplied: bool) -> Option<Rc<HeldBitmap>> {
+        match self {
+            Self::Bitmap(pixels) if premultiplied => Some(pixels.premultiplied()),
+            Self::Bitmap(pixels) if pixels.is_premultiplied => Some(straighten(&pixels.bitmap)),
+            _ => self.for_upload(premultiplied, true),
         }
     }
 

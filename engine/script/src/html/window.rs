@@ -58,6 +58,7 @@ fn navigator(context: &mut Context) -> JsResult<JsObject> {
         .constant("hardwareConcurrency", 1)
         .constant("onLine", true)
         .constant("cookieEnabled", false)
+        .getter("gpu", crate::library::gpu)
         .build())
 }
 

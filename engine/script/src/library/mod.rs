@@ -10,7 +10,7 @@ use browserlab_document::parse_transform;
 
 use crate::page::page;
 use crate::webidl::{self, Callback, FromJs, Namespace, Receiver, Rest};
-use crate::{event_loop, missing};
+use crate::{event_loop, missing, webgpu, websocket};
 
 macro_rules! file {
     ($name:literal: $($export:literal)*) => {
@@ -27,12 +27,17 @@ struct File {
     exports: &'static [&'static str],
 }
 
-const FILES: [File; 5] = [
+const FILES: [File; 7] = [
     file!("geometry.js": "DOMMatrix" "DOMMatrixReadOnly" "DOMPoint" "DOMPointReadOnly" "WebKitCSSMatrix"),
     file!("intl.js": "Intl"),
     file!("messaging.js": "MessageChannel" "MessagePort" "structuredClone"),
     file!("observers.js": "IntersectionObserver" "ResizeObserver"),
     file!("storage.js": "Storage" "localStorage" "sessionStorage"),
+    file!("webgpu.js": "GPU" "GPUAdapter" "GPUBindGroup" "GPUBindGroupLayout" "GPUBuffer" "GPUBufferUsage"
+        "GPUCommandBuffer" "GPUCommandEncoder" "GPUComputePassEncoder" "GPUComputePipeline" "GPUDevice" "GPUError"
+        "GPUInternalError" "GPUMapMode" "GPUOutOfMemoryError" "GPUPipelineError" "GPUPipelineLayout" "GPUQueue"
+        "GPUShaderModule" "GPUShaderStage" "GPUTexture" "GPUTextureUsage" "GPUTextureView" "GPUValidationError"),
+    file!("websocket.js": "CloseEvent" "WebSocket"),
 ];
 
 #[derive(Default)]
@@ -77,6 +82,11 @@ pub(crate) fn export(name: &str, context: &mut Context) -> JsResult<JsObject> {
     JsObject::from_js(&exports_of(name, context)?.get(JsString::from(name), context)?, context)
 }
 
+/// `navigator.gpu`.
+pub(crate) fn gpu(context: &mut Context) -> JsResult<JsValue> {
+    exports_of("GPU", context)?.get(JsString::from("gpu"), context)
+}
+
 /// All that the file with `name` returns.
 fn exports_of(name: &str, context: &mut Context) -> JsResult<JsObject> {
     let index = FILES.iter().position(|file| file.exports.contains(&name)).unwrap_or_default();
@@ -101,6 +111,9 @@ fn load(file: &File, context: &mut Context) -> JsResult<JsObject> {
             _ = page().library.observer.replace(Some(observer))
         })
         .function("noteMissing", |context: &mut Context, name: String| missing::note(name, context))
+        .function("warn", |_: &mut Context, text: String| page().warn(text))
+        .function("sockets", websocket::host)
+        .function("openGpu", webgpu::host)
         .build();
     let path = [FOLDER, file.name].concat();
     let function = context.eval(Source::from_bytes(file.source).with_path(Path::new(&path)))?;

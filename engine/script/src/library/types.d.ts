@@ -7,4 +7,40 @@ interface Host {
   observeFrames(observer: () => void): void;
   /** Tells the user of a standard API that the page has looked for in vain. */
   noteMissing(name: string): void;
+  warn(text: string): void;
+  sockets(): SocketHost;
+  /** Starts the GPU process if need be. Null without an adapter. */
+  openGpu(): GpuHost | null;
+}
+
+/** What `websocket.rs` gives. */
+interface SocketHost {
+  /** `listener` hears of `open`, `message` with its data, and `error`, or `close` with its reason and code. */
+  open(url: string, listener: (type: string, data: any, code?: number) => void): number;
+  send(id: number, data: unknown): void;
+  close(id: number, code: number, reason: string): void;
+}
+
+/** Frees an object in the GPU process when it is collected. */
+interface GpuHandle {
+  id: number;
+  /** Tells the collectors that the object no longer holds any memory. */
+  discount(): void;
+}
+
+/** What `webgpu/mod.rs` gives. Commands, questions and answers are those of `protocol/src/gpu/compute.rs`. */
+interface GpuHost {
+  name: string;
+  isSoftware: boolean;
+  createHandle(bytes: number): GpuHandle;
+  send(json: string): void;
+  ask(json: string): string;
+  /** Waits until the GPU has done all its work. */
+  finish(): void;
+  upload(id: number, offset: number, data: Uint8Array, isMapped: boolean): void;
+  download(id: number, offset: number, to: Uint8Array): void;
+  /** False if the rectangle is not all in the image. */
+  copyImage(image: unknown, x: number, y: number, width: number, height: number, id: number, toX: number, toY: number,
+    flips: boolean, premultiplies: boolean): boolean;
+  detach(buffer: ArrayBuffer): void;
 }

@@ -69,6 +69,14 @@ impl Drop for External {
     }
 }
 
+/// Whether what is [`External`] takes more than `limit` bytes, even after a collection.
+pub(crate) fn is_external_over(limit: usize) -> bool {
+    if EXTERNAL_BYTES.get() > limit {
+        reclaim(boa_gc::force_collect);
+    }
+    EXTERNAL_BYTES.get() > limit
+}
+
 fn held_bytes() -> usize {
     allocator::buffer_bytes() + EXTERNAL_BYTES.get() + dom::node_bytes()
 }

@@ -26,7 +26,7 @@ pub(super) struct Attributes {
     pub(super) fail_if_major_performance_caveat: bool,
     power_preference: &'static str,
     premultiplied_alpha: bool,
-    preserve_drawing_buffer: bool,
+    pub(super) preserve_drawing_buffer: bool,
     pub(super) stencil: bool,
 }
 

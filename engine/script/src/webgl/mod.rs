@@ -21,6 +21,7 @@ mod pixel_format;
 mod program;
 mod read;
 mod renderbuffer;
+mod replay;
 mod settings;
 mod shader;
 mod slots;
@@ -35,6 +36,7 @@ use boa_engine::{Context, JsResult};
 pub(crate) use self::context::create;
 pub(crate) use self::drawing_buffer::DrawingBuffer;
 pub(crate) use self::loss::lose_all;
+pub(crate) use self::replay::{Remote, replay};
 pub(crate) use self::slots::{Slots, describe_contexts, letting_go, note_collected};
 use crate::webidl::Interface;
 

@@ -6,10 +6,8 @@
 //! an accelerated canvas:                      one command; the pixels never leave the GPU
 //! ```
 
-use std::rc::Rc;
-
 use boa_engine::{Context, JsResult, JsValue};
-use browserlab_protocol::gpu::webgl::{AlphaChange, Blit, Format, GlCommand};
+use browserlab_protocol::gpu::webgl::{Blit, Format, GlCommand};
 use browserlab_raster::{PixelRect, PixelSize, premultiply};
 use browserlab_trace::{self as trace, Category};
 
@@ -177,7 +175,7 @@ impl Pixels {
             Self::ImageData(view) => view.read(|bytes| rgba.write(gl, bytes, texture, rect)),
             Self::Element(Some(source))
                 if format == channels.into()
-                    && let Some((from, alpha)) = on_gpu(source, unpack.premultiplies) =>
+                    && let Some((from, alpha)) = source.texture_as(unpack.premultiplies) =>
             {
                 let (from, to) = ((from.id(), from.size().bounds()), (texture.id(), rect));
                 gl.send(GlCommand::Blit(Blit {
@@ -199,15 +197,6 @@ impl Pixels {
             Self::Array(None) | Self::Element(None) => {}
         }
     }
-}
-
-/// The texture of a canvas that has one, and what gives its colours the form that is wanted.
-fn on_gpu(source: &Source, premultiplied: bool) -> Option<(Rc<canvas::Texture>, AlphaChange)> {
-    if premultiplied {
-        return Some((source.texture()?, AlphaChange::Keep));
-    }
-    let straight = source.straight_texture().map(|texture| (texture, AlphaChange::Keep));
-    straight.or_else(|| Some((source.texture()?, AlphaChange::Divide)))
 }
 
 /// How rows in this process's memory become a texture's.

@@ -1,4 +1,4 @@
-//! HTTP and HTTPS, for a page that is itself a URL: <https://fetch.spec.whatwg.org/#http-fetch>
+//! HTTP and HTTPS, for a page that can reach a server: <https://fetch.spec.whatwg.org/#http-fetch>
 
 use std::io::Read;
 use std::sync::{Arc, Mutex, mpsc};

@@ -4,19 +4,28 @@ mod cors;
 mod http;
 mod link;
 pub(crate) mod media_type;
+mod socket;
 
 use std::time::Instant;
 
 use browserlab_protocol::message::{Mode, Request, RequestId, Resource};
+use browserlab_protocol::socket::{Payload, SocketCommand, SocketEvent};
 use browserlab_protocol::{ClockKind, Config, NetworkProfile};
 use url::Origin;
 
 use self::http::Client;
 use self::link::Link;
+use self::socket::Sockets;
 use crate::Page;
 
 /// A request's resource, or why there is none.
 pub(crate) type Response = (RequestId, Result<Resource, String>);
+
+/// What has crossed the link.
+pub(crate) enum Arrival {
+    Response(Response),
+    Socket(RequestId, SocketEvent),
+}
 
 /// A request whose answer is known, but has yet to cross the link.
 pub(crate) struct Answered {
@@ -30,24 +39,27 @@ pub(crate) struct Network<'a> {
     page: &'a Page,
     /// The origin of the document, once that has been found. A redirect may have changed it.
     origin: Option<Origin>,
-    /// Only a page that is itself a URL has one.
+    /// Only a page that can reach a server has one.
     http: Option<Client>,
-    link: Link<Response>,
+    sockets: Sockets,
+    link: Link<Arrival>,
 }
 
 impl<'a> Network<'a> {
-    /// `answered` is called on another thread, and must lead to a call of [`Self::send`].
+    /// `answered` and `heard` are called on other threads, and must lead to calls of [`Self::send`]
+    /// and [`Self::send_event`].
     pub(crate) fn new(
         page: &'a Page,
         config: &Config,
         answered: impl Fn(Answered) + Send + Sync + 'static,
+        heard: impl Fn(RequestId, SocketEvent) + Send + Sync + 'static,
     ) -> Self {
         let profile = match config.clock {
             ClockKind::Real => config.network_profile,
             ClockKind::Virtual => NetworkProfile::None,
         };
-        let http = page.is_remote().then(|| Client::new(answered));
-        Self { page, origin: None, http, link: Link::new(profile) }
+        let http = page.has_network().then(|| Client::new(answered));
+        Self { page, origin: None, http, sockets: Sockets::new(heard), link: Link::new(profile) }
     }
 
     /// Starts on `request`. Returns the response if it need not cross the link.
@@ -55,17 +67,19 @@ impl<'a> Network<'a> {
         let requested = Instant::now();
         match (request.url.scheme(), &mut self.http) {
             ("data", _) => return Some((id, self.page.resource(&request.url))),
-            ("http" | "https", Some(http)) => http.start(id, request, self.origin.clone()),
-            (_, Some(_)) => {
+            ("http" | "https", Some(http)) if self.page.reaches(&request.url) => {
+                http.start(id, request, self.origin.clone())
+            }
+            _ if self.page.is_remote() => {
                 return Some((
                     id,
                     Err("a page from the network can load only http and https".into()),
                 ));
             }
-            (_, None) if request.url.origin() != self.page.url().origin() => {
+            _ if request.url.origin() != self.page.url().origin() => {
                 return Some((id, self.page.resource(&request.url)));
             }
-            (_, None) => {
+            _ => {
                 let answer = self.serve(&request);
                 self.send(Answered { id, requested, request, answer });
             }
@@ -105,15 +119,37 @@ impl<'a> Network<'a> {
                 Ok(resource)
             }
         });
-        self.link.send(requested, bytes, (id, answer));
+        self.link.send(requested, bytes, Arrival::Response((id, answer)));
+    }
+
+    pub(crate) fn command_socket(&mut self, id: RequestId, command: SocketCommand) {
+        let SocketCommand::Open(url) = command else { return self.sockets.pass_on(id, command) };
+        let origin = self.origin.as_ref().map(Origin::ascii_serialization).unwrap_or_default();
+        let opened = match self.page.reaches(&url) {
+            true => self.sockets.open(id, url, origin).map_err(|error| error.to_string()),
+            false => Err("a local page reaches no network".into()),
+        };
+        opened.unwrap_or_else(|why| self.send_event(id, SocketEvent::Failed(why)));
+    }
+
+    /// Puts a socket's event on the link. MODEL: it takes a whole round trip, and sending takes no time.
+    pub(crate) fn send_event(&mut self, id: RequestId, event: SocketEvent) {
+        if let SocketEvent::Closed(..) | SocketEvent::Failed(_) = event {
+            self.sockets.forget(id);
+        }
+        let bytes = match &event {
+            SocketEvent::Received(Payload::Text(text)) => text.len(),
+            SocketEvent::Received(Payload::Bytes(bytes)) => bytes.len(),
+            _ => 0,
+        };
+        self.link.send(Instant::now(), bytes, Arrival::Socket(id, event));
     }
 
     pub(crate) fn next_arrival(&self) -> Option<Instant> {
         self.link.next_arrival()
     }
 
-    /// A response that has crossed the link.
-    pub(crate) fn receive(&mut self) -> Option<Response> {
+    pub(crate) fn receive(&mut self) -> Option<Arrival> {
         self.link.receive(Instant::now())
     }
 }

@@ -1,0 +1,106 @@
+//! The compute part of WebGPU: <https://www.w3.org/TR/webgpu/>
+//!
+//! Its objects are in `library/webgpu.js`. Here is what that needs of the engine: the way to the GPU
+//! process, and handles that free an object there when script has dropped it. Every byte that
+//! crosses goes through `transfer.rs`.
+
+mod transfer;
+
+use boa_engine::object::builtins::JsArrayBuffer;
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
+use browserlab_protocol::gpu::Command;
+use browserlab_protocol::gpu::compute::{ComputeCommand, Question};
+use browserlab_protocol::gpu::webgl::ObjectId;
+use browserlab_raster::PixelSize;
+use browserlab_trace::Stage;
+
+use crate::canvas::Gpu;
+use crate::heap::{self, Resident};
+use crate::memory::{self, External};
+use crate::webidl::{self, Interface, Namespace, Native, type_error};
+
+/// wgpu refuses more, so a larger buffer takes nothing.
+const MAX_COUNTED_BYTES: f64 = (1u64 << 40) as f64;
+
+#[derive(Trace, Finalize, JsData)]
+#[boa_gc(unsafe_no_drop)]
+struct Handle(#[unsafe_ignore_trace] Held);
+
+/// Both collectors know its bytes, so dead buffers bring on the collection that frees them.
+struct Held {
+    gpu: &'static Gpu,
+    id: ObjectId,
+    resident: Resident,
+    counted: External,
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.gpu.dropped.borrow_mut().push(Command::Compute(ComputeCommand::Delete(self.id)));
+    }
+}
+
+fn gpu() -> JsResult<&'static Gpu> {
+    Gpu::for_texture("nothing", PixelSize::new(1, 1)).map_err(type_error)
+}
+
+/// `library/types.d.ts` describes it. `None` without an adapter.
+pub(crate) fn host(context: &mut Context) -> Option<JsObject> {
+    let gpu = gpu().ok()?;
+    Interface::new("GpuHandle", context)
+        .field("id", |handle: &Handle| handle.0.id.0 as f64)
+        .method("discount", |_: &mut Context, this: Native<Handle>| {
+            heap::set_external_bytes(this.get().0.resident.handle(), 0);
+            this.get_mut().0.counted = External::new(0);
+        })
+        .build();
+    let host = Namespace::new(context)
+        .constant("name", webidl::string(gpu.name()))
+        .constant("isSoftware", gpu.is_software())
+        .function("createHandle", create_handle)
+        .function("send", send)
+        .function("ask", ask)
+        .function("finish", |_: &mut Context| self::gpu().map(Gpu::finish))
+        .function("upload", transfer::upload)
+        .function("download", transfer::download)
+        .function("copyImage", transfer::copy_image)
+        .function("detach", |_: &mut Context, buffer: JsObject| {
+            JsArrayBuffer::from_object(buffer)?.detach(&JsValue::undefined()).map(drop)
+        });
+    Some(host.build())
+}
+
+fn create_handle(context: &mut Context, bytes: f64) -> JsResult<JsObject> {
+    let (gpu, bytes) = (gpu()?, if bytes < MAX_COUNTED_BYTES { bytes as usize } else { 0 });
+    memory::make_room(bytes);
+    gpu.queue_deletions();
+    let (id, resident) = (ObjectId(gpu.new_id()), Resident::buffer());
+    heap::set_external_bytes(resident.handle(), bytes);
+    let handle = Handle(Held { gpu, id, resident, counted: External::new(bytes) });
+    Ok(webidl::create("GpuHandle", handle, context).upcast())
+}
+
+/// The command's types are the Web IDL conversions of its arguments.
+fn refusal(error: serde_json::Error) -> boa_engine::JsError {
+    let text = error.to_string();
+    type_error(text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned())
+}
+
+fn send(_: &mut Context, json: String) -> JsResult<()> {
+    let (gpu, command) = (gpu()?, serde_json::from_str(&json).map_err(refusal)?);
+    let is_work = matches!(command, ComputeCommand::Submit(_));
+    gpu.or_lose(gpu.client().queue(&Command::Compute(command)));
+    if is_work {
+        let _span = Stage::Flush.span(gpu.client().queued_bytes());
+        gpu.is_busy.set(true);
+        gpu.or_lose(gpu.client().flush());
+    }
+    Ok(())
+}
+
+fn ask(_: &mut Context, json: String) -> JsResult<String> {
+    let (gpu, question) = (gpu()?, serde_json::from_str(&json).map_err(refusal)?);
+    let _span = if let Question::Map(..) = question { Stage::GpuWait } else { Stage::Ipc }.begin();
+    let answer = gpu.or_lose(gpu.client().ask(question));
+    serde_json::to_string(&answer.ok_or(type_error("the GPU process was lost"))?).map_err(refusal)
+}

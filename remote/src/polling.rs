@@ -1,0 +1,74 @@
+//! The long-polling transport: the same messages, in requests that the server holds until it has
+//! something to say.
+
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::Query;
+use axum::extract::rejection::BytesRejection;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use browserlab_protocol::remote::wire;
+
+use crate::access::Refusal;
+use crate::line::{self, Attendance, Notice};
+use crate::routes::{App, Ticket};
+
+/// Proxies give up on a request that is silent for long.
+const HOLD: Duration = Duration::from_secs(10);
+
+fn json(notices: &[Notice]) -> Response {
+    ([("content-type", "application/json")], serde_json::to_string(notices).unwrap_or_default())
+        .into_response()
+}
+
+pub(crate) async fn connect(
+    shared: App,
+    Query(ticket): Query<Ticket>,
+) -> Result<Response, Refusal> {
+    Ok(json(&[line::admit(&shared, ticket.room)?.next_notice().await]))
+}
+
+pub(crate) async fn control(
+    shared: App,
+    ticket: Query<Ticket>,
+    body: Result<Bytes, BytesRejection>,
+) -> Result<StatusCode, Refusal> {
+    let line = shared.lines.find(&ticket.client)?;
+    let expel = |status, reason: String| {
+        line.end(reason.clone().into());
+        (status, reason)
+    };
+    let body = body.map_err(|why| {
+        expel(why.status(), format!("a message is over its quota, or cut short: {why}"))
+    })?;
+    for message in wire::split(&body) {
+        let message = message.map_err(|why| expel(StatusCode::BAD_REQUEST, why.to_string()))?;
+        // If the client has been ended, its notices say why.
+        if line.messages.send(body.slice_ref(message)).await.is_err() {
+            break;
+        }
+    }
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Heartbeats keep it from being held for long. A client that breaks it off has left.
+pub(crate) async fn notices(shared: App, ticket: Query<Ticket>) -> Result<Response, Refusal> {
+    let line = shared.lines.find(&ticket.client)?;
+    let mut attendance = Attendance(Some(line.clone()));
+    let mut notices = vec![line.next_notice().await];
+    attendance.0 = None;
+    if let Ok(mut waiting) = line.notices.try_lock() {
+        notices.extend(std::iter::from_fn(|| waiting.try_recv().ok()));
+    }
+    Ok(json(&notices))
+}
+
+pub(crate) async fn pictures(shared: App, ticket: Query<Ticket>) -> Result<Response, Refusal> {
+    let line = shared.lines.find(&ticket.client)?;
+    Ok(match tokio::time::timeout(HOLD, async { line.pictures.lock().await.recv().await }).await {
+        Ok(Some(picture)) => picture.into_response(),
+        Ok(None) => (StatusCode::GONE, "the client has ended").into_response(),
+        Err(_) => StatusCode::NO_CONTENT.into_response(),
+    })
+}

@@ -1,0 +1,149 @@
+// `getRemoteContext`: a stand-in for a WebGL 1 context, whose calls run on a server. None of them waits.
+import { Connection, GL } from "./connection.js";
+import { WEBGL } from "./description.js";
+import { programMethods } from "./programs.js";
+import { pixelsOf, screenOf } from "./screen.js";
+import { State } from "./state.js";
+import { Kind, RemoteObject, message } from "./wire.js";
+
+/** @typedef {import("./connection.js").Methods} Methods */
+
+/** Only the server knows their answers. */
+const UNANSWERED = [
+  "readPixels", "getUniform", "getVertexAttrib", "getVertexAttribOffset", "getBufferParameter", "getTexParameter",
+  "getRenderbufferParameter", "getFramebufferAttachmentParameter", "restoreContext",
+];
+/** These outlive their deletion while they are in use. */
+const LINGERING = ["Shader", "Program"];
+
+/**
+ * How a method goes to the server, unless it has a way of its own.
+ * @param {Connection} connection
+ * @param {State} state
+ * @param {string} name
+ * @returns {Methods[string]}
+ */
+function forward(connection, state, name) {
+  const [, verb, kind] = /^(create|delete|is)(.*)/.exec(name) ?? [];
+  if (verb === "create") return () => connection.create(kind, name, []);
+  if (verb === "is") return (object) => object instanceof RemoteObject && object.owner === connection && object.kind === kind && !object.isDeleted;
+  if (verb === "delete") {
+    return (object) => {
+      if (!object || object.isDeleted) return;
+      connection.call(name, [object]);
+      if (object.owner !== connection || object.kind !== kind) return;
+      object.isDeleted = true;
+      if (!LINGERING.includes(kind)) connection.release(object.id);
+    };
+  }
+  if (UNANSWERED.includes(name)) return () => { throw new DOMException(`a remote context has no ${name}`, "NotSupportedError"); };
+  const [draws, List] = [/^(clear$|draw)/.test(name), name.endsWith("iv") ? Int32Array : name.endsWith("fv") && Float32Array];
+  return (...values) => {
+    if (draws && !state.get(GL.FRAMEBUFFER_BINDING)) connection.noteDrawing();
+    if (List && !(values[values.length - 1] instanceof List)) values.push(List.from(values.pop()));
+    state.effects[name]?.(...values);
+    connection.call(name, values);
+  };
+}
+
+/**
+ * @param {Connection} connection
+ * @param {State} state
+ * @param {string} name
+ * @returns {Methods[string]} `texImage2D` or `texSubImage2D`, which send an element as its pixels
+ */
+function uploader(connection, state, name) {
+  return (...values) => {
+    if (values.length >= 9) return connection.call(name, values);
+    const source = values.pop();
+    const pixels = pixelsOf(source);
+    if (!pixels) return void connection.errors.add(GL.INVALID_VALUE);
+    // An ImageBitmap was turned, or not, when it was made.
+    const mustNotFlip = source instanceof ImageBitmap && state.get(GL.UNPACK_FLIP_Y_WEBGL);
+    if (mustNotFlip) connection.call("pixelStorei", [GL.UNPACK_FLIP_Y_WEBGL, false]);
+    connection.call(name, [...values, pixels]);
+    if (mustNotFlip) connection.call("pixelStorei", [GL.UNPACK_FLIP_Y_WEBGL, true]);
+  };
+}
+
+/**
+ * @param {Connection} connection
+ * @param {HTMLCanvasElement | HTMLImageElement} canvas
+ * @returns {object}
+ */
+function createContext(connection, canvas) {
+  const [state, extensions] = [new State(connection.screen.size(), connection.attributes), new Map()];
+
+  /** @type {Methods} */
+  const own = {
+    ...programMethods(connection, extensions),
+    texImage2D: uploader(connection, state, "texImage2D"),
+    texSubImage2D: uploader(connection, state, "texSubImage2D"),
+    checkFramebufferStatus: () => GL.FRAMEBUFFER_COMPLETE,
+    getContextAttributes: () => ({ ...connection.attributes }),
+    getSupportedExtensions: () => Object.keys(WEBGL.extensions),
+    isEnabled: (name) => state.get(name) === true,
+    loseContext: () => connection.lose(),
+
+    getParameter(name) {
+      if (!(name in WEBGL.parameters)) connection.errors.add(GL.INVALID_ENUM);
+      return state.get(name) ?? null;
+    },
+
+    getExtension(wanted) {
+      const name = Object.keys(WEBGL.extensions).find((known) => known.toLowerCase() === wanted.toLowerCase());
+      if (name && !extensions.has(name)) {
+        connection.call("getExtension", [name]);
+        extensions.set(name, objectWith(WEBGL.extensions[name]));
+      }
+      return extensions.get(name) ?? null;
+    },
+  };
+
+  /** @param {{ constants: object, methods: string[] }} members */
+  function objectWith({ constants, methods }) {
+    const object = Object.create(constants);
+    for (const name of methods) {
+      const [method, whenLost] = [own[name] ?? forward(connection, state, name), name.startsWith("is") ? false : null];
+      object[name] = (/** @type {unknown[]} */ ...values) => (connection.isLost ? whenLost : method(...values));
+    }
+    return object;
+  }
+
+  const gl = Object.assign(objectWith(WEBGL), {
+    canvas,
+    isContextLost: () => connection.isLost,
+    getError() {
+      const [code = GL.NO_ERROR] = connection.errors;
+      connection.errors.delete(code);
+      return code;
+    },
+    /** @param {string} text which the others in the room get as a `remotemessage` */
+    share: (text) => connection.send(message(Kind.SHARE).text(String(text)).finish()),
+  });
+  return Object.defineProperties(gl, {
+    drawingBufferWidth: { get: () => connection.screen.size()[0] },
+    drawingBufferHeight: { get: () => connection.screen.size()[1] },
+  });
+}
+
+/** @type {WeakMap<Element, { connection: Connection, gl: object }>} */
+const contexts = new WeakMap();
+
+/**
+ * Gives the same context each time, or a new one once that is lost.
+ * @this {HTMLCanvasElement | HTMLImageElement}
+ * @param {import("./connection.js").RemoteOptions} [options]
+ * @returns {object | null} null if the canvas has a context of its own
+ */
+function getRemoteContext(options = {}) {
+  const [known, screen] = [contexts.get(this), screenOf(this)];
+  if (known && !known.connection.isLost) return known.gl;
+  if (screen.isTaken) return null;
+  const connection = new Connection(screen, options);
+  const gl = createContext(connection, this);
+  contexts.set(this, { connection, gl });
+  return gl;
+}
+
+for (const { prototype } of [HTMLCanvasElement, HTMLImageElement]) Object.assign(prototype, { getRemoteContext });
