@@ -1,12 +1,14 @@
 //! The two controllers: of how good a picture may be, and of how fast a client may send.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 /// Fifteen frames a second.
 const FRAME_BUDGET: Duration = Duration::from_micros(1_000_000 / 15);
-const QUALITIES: std::ops::RangeInclusive<u8> = 20..=90;
+/// From 90 on the encoder keeps the colour of every pixel, which takes half as long again.
+const QUALITIES: RangeInclusive<u8> = 20..=85;
 
 /// Of the next JPEG.
 pub(crate) struct Quality(pub(crate) u8);
@@ -71,10 +73,10 @@ mod tests {
 
     #[test]
     fn quality_settles_where_a_frame_fits_its_budget() {
-        assert_eq!(settled(10, 50), 90, "a fast link");
+        assert_eq!(settled(10, 50), 85, "a fast link");
         assert!((43..=56).contains(&settled(10, 1000)), "a link that takes 56 points in time");
         assert_eq!(settled(10, 10_000), 20, "a link that is too slow for any");
-        assert_eq!(settled(200, 50), 90, "a slow scene, which worse pictures would not help");
+        assert_eq!(settled(200, 50), 85, "a slow scene, which worse pictures would not help");
     }
 
     #[test]

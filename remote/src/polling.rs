@@ -1,8 +1,6 @@
 //! The long-polling transport: the same messages, in requests that the server holds until it has
 //! something to say.
 
-use std::time::Duration;
-
 use axum::body::Bytes;
 use axum::extract::Query;
 use axum::extract::rejection::BytesRejection;
@@ -13,9 +11,6 @@ use browserlab_protocol::remote::wire;
 use crate::access::Refusal;
 use crate::line::{self, Attendance, Notice};
 use crate::routes::{App, Ticket};
-
-/// Proxies give up on a request that is silent for long.
-const HOLD: Duration = Duration::from_secs(10);
 
 fn json(notices: &[Notice]) -> Response {
     ([("content-type", "application/json")], serde_json::to_string(notices).unwrap_or_default())
@@ -52,23 +47,20 @@ pub(crate) async fn control(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Heartbeats keep it from being held for long. A client that breaks it off has left.
-pub(crate) async fn notices(shared: App, ticket: Query<Ticket>) -> Result<Response, Refusal> {
+/// Notices or a picture, whichever comes first. A browser has only six connections to a server, so
+/// one request waits for both. Heartbeats keep it from being held for long, and a client that breaks
+/// it off has left.
+pub(crate) async fn news(shared: App, ticket: Query<Ticket>) -> Result<Response, Refusal> {
     let line = shared.lines.find(&ticket.client)?;
     let mut attendance = Attendance(Some(line.clone()));
-    let mut notices = vec![line.next_notice().await];
+    let response = tokio::select! {
+        Some(picture) = async { line.pictures.lock().await.recv().await } => picture.into_response(),
+        first = line.next_notice() => {
+            let mut waiting = line.notices.try_lock().ok();
+            let rest = std::iter::from_fn(|| waiting.as_mut()?.try_recv().ok());
+            json(&Vec::from_iter([first].into_iter().chain(rest)))
+        }
+    };
     attendance.0 = None;
-    if let Ok(mut waiting) = line.notices.try_lock() {
-        notices.extend(std::iter::from_fn(|| waiting.try_recv().ok()));
-    }
-    Ok(json(&notices))
-}
-
-pub(crate) async fn pictures(shared: App, ticket: Query<Ticket>) -> Result<Response, Refusal> {
-    let line = shared.lines.find(&ticket.client)?;
-    Ok(match tokio::time::timeout(HOLD, async { line.pictures.lock().await.recv().await }).await {
-        Ok(Some(picture)) => picture.into_response(),
-        Ok(None) => (StatusCode::GONE, "the client has ended").into_response(),
-        Err(_) => StatusCode::NO_CONTENT.into_response(),
-    })
+    Ok(response)
 }

@@ -227,7 +227,10 @@ impl Runner<'_> {
             true => match Server::start_for(self.session, page) {
                 Ok(page) => page,
                 Err(why) => {
-                    return Ok(Measurement { skipped: Some(why.to_string()), ..Default::default() });
+                    return Ok(Measurement {
+                        skipped: Some(why.to_string()),
+                        ..Default::default()
+                    });
                 }
             },
             false => page,

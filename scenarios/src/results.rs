@@ -181,6 +181,10 @@ impl Outcome {
         self.row(&row.params, peer, &row.metric).zip(self.ratio(row, Some(peer)))
     }
 
+    pub(crate) fn has_facet(&self) -> bool {
+        self.axis.as_ref().is_some_and(|axis| axis.facet.is_some())
+    }
+
     /// Each value of the facet, with only its rows. Without a facet, it is all one.
     pub(crate) fn facets(&self) -> Vec<(Option<String>, Self)> {
         let name = self.axis.as_ref().and_then(|axis| axis.facet.as_ref());

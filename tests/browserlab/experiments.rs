@@ -255,7 +255,6 @@ fn remote_webgl_splits_a_frame_into_its_stages() {
         }
     }
     assert!(
-        medians(&rows, "1024x768", "figure.file")[0]
-            > medians(&rows, "480x320", "figure.file")[0]
+        medians(&rows, "1024x768", "figure.file")[0] > medians(&rows, "480x320", "figure.file")[0]
     );
 }

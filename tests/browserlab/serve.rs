@@ -184,7 +184,7 @@ fn origins_hosts_and_tokens_are_checked() {
     let server = Served::start("--token s3cret --allow-origin https://lab.example");
     let status = |path: &str, header| server.get(path, &[header]).0;
     let (stranger, rebound) = (("Origin", "https://other.example"), ("Host", "other.example"));
-    for path in ["/metrics", "/control", "/pictures", "/poll/notices", "/poll/pictures"] {
+    for path in ["/metrics", "/control", "/pictures", "/poll/news"] {
         assert_eq!(status(path, ("Origin", "http://localhost:3000")), 401, "{path}");
         let with_token = format!("{path}?token=s3cret");
         assert_eq!(

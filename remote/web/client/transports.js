@@ -64,19 +64,14 @@ export async function openPolling(locate, listener) {
   listener.notice(welcome);
   const closing = new AbortController();
 
-  /**
-   * @param {string} route
-   * @param {(response: Response) => Promise<void>} take
-   */
-  async function poll(route, take) {
+  async function poll() {
     while (!closing.signal.aborted) {
-      const response = await request(route, { signal: closing.signal }, welcome.client);
-      if (response.status === 200) await take(response);
+      const response = await request("news", { signal: closing.signal }, welcome.client);
+      if (response.headers.get("content-type") === "application/json") (await response.json()).forEach(listener.notice);
+      else listener.picture(await response.arrayBuffer());
     }
   }
-  poll("notices", async (response) => (await response.json()).forEach(listener.notice)).catch((error) => listener.fail(error.message));
-  // As with sockets, a better reason may be on its way.
-  poll("pictures", async (response) => listener.picture(await response.arrayBuffer())).catch((error) => setTimeout(listener.fail, 1000, error.message));
+  poll().catch((error) => listener.fail(error.message));
 
   /** @type {Uint8Array[]} */
   const waiting = [];

@@ -13,24 +13,27 @@ use crate::text::{self, interval, number, percent};
 /// A stage is named only if it is at least this share of what is being explained.
 const NOTABLE_SHARE: f64 = 0.1;
 
-pub(super) fn of_experiment(outcome: &Outcome, machine: &Machine) -> Vec<String> {
+/// They follow the findings on `races`, which say more than the ends of a sweep do.
+pub(super) fn of_experiment(
+    outcome: &Outcome,
+    races: Vec<String>,
+    machine: &Machine,
+) -> Vec<String> {
     let ours = Vec::from_iter(
         outcome
             .variants
             .iter()
             .filter(|variant| variant.settings.is_some() && variant.name != CONTROL),
     );
-    let mut findings = Vec::new();
+    let (has_races, mut findings) = (!races.is_empty(), races);
     if outcome.axis.is_some() && outcome.measure == Measure::Spans {
         findings.extend(ours.iter().filter_map(|variant| cheapest_and_dearest(outcome, variant)));
-    } else if outcome.axis.as_ref().is_some_and(|axis| axis.facet.is_some()) {
-        findings.extend(
-            ours.last().into_iter().flat_map(|variant| ends_of_sweep(outcome, variant).pop()),
-        );
     } else if outcome.axis.is_some() {
-        findings.extend(ours.iter().take(2).filter_map(|variant| switch(outcome, variant)));
-        findings
-            .extend(ours.get(1).into_iter().flat_map(|variant| ends_of_sweep(outcome, variant)));
+        for (_, sweep) in outcome.facets() {
+            findings.extend(ours.iter().take(2).filter_map(|variant| switch(&sweep, variant)));
+            let second = ours.get(1).filter(|_| !has_races);
+            findings.extend(second.into_iter().flat_map(|variant| ends_of_sweep(&sweep, variant)));
+        }
     } else {
         let first_rows = Vec::from_iter(
             ours.iter().filter_map(|variant| outcome.measured(&variant.name).next()),

@@ -64,8 +64,7 @@ pub(crate) fn of_experiment(
     references::add(&mut outcome, spec);
     delivery::add_rows(&mut outcome);
     outcome.claims = spec.claims.iter().map(|claim| claims::judge(claim, spec, &outcome)).collect();
-    outcome.findings = races::findings(&outcome, spec);
-    outcome.findings.extend(findings::of_experiment(&outcome, machine));
+    outcome.findings = findings::of_experiment(&outcome, races::findings(&outcome, spec), machine);
     outcome.findings.extend(delivery::advice(&outcome, spec).unwrap_or_default());
     outcome
 }

@@ -33,7 +33,7 @@ fn race(outcome: &Outcome, axis: &Axis, [runner, rival]: &[String; 2]) -> Option
             "`{runner}` beats `{rival}` from {label} = {first} on, and at {last} is {speed}"
         ),
         None => format!(
-            "`{runner}` has no clear lead over `{rival}` at {label} = {last}, where it is {speed}"
+            "`{runner}` is not seen to beat `{rival}` even at {label} = {last}, where it is {speed}"
         ),
     })
 }
@@ -65,6 +65,6 @@ mod tests {
             verdict([0.5, 2.0, 0.5, 0.25])
                 .starts_with("`a` beats `b` from n = 3 on, and at 4 is 4.00 times")
         );
-        assert!(verdict([0.5, 0.5, 0.5, 1.0]).starts_with("`a` has no clear lead"));
+        assert!(verdict([0.5, 0.5, 0.5, 1.0]).starts_with("`a` is not seen to beat"));
     }
 }

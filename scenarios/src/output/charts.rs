@@ -47,7 +47,7 @@ pub(super) fn of(outcome: &Outcome, machine: &Machine) -> Vec<Chart> {
         None => format!("Measured on {} with no graphics adapter.", machine.cpu),
     };
     let mut charts = Vec::new();
-    if let Some(axis) = outcome.axis.as_ref().filter(|axis| axis.facet.is_some()) {
+    if let Some(axis) = outcome.axis.as_ref().filter(|_| outcome.has_facet()) {
         for (value, part) in outcome.facets() {
             let value = value.unwrap_or_default();
             for (name, chart) in

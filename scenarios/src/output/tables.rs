@@ -101,11 +101,13 @@ pub(super) fn point_heading(outcome: &Outcome) -> String {
 pub(super) fn featured_rows(outcome: &Outcome) -> Vec<&Row> {
     let points =
         distinct(outcome.headlines().filter(|row| row.kind == Kind::Measured), |row| &row.params);
-    let spacing = if outcome.axis.is_some() && points.len() > 2 * SWEEP_STAGE_SPACING {
-        SWEEP_STAGE_SPACING
-    } else {
-        1
-    };
+    let spacing =
+        if outcome.axis.is_some() && !outcome.has_facet() && points.len() > 2 * SWEEP_STAGE_SPACING
+        {
+            SWEEP_STAGE_SPACING
+        } else {
+            1
+        };
     let featured = Vec::from_iter(points.into_iter().rev().step_by(spacing));
     outcome
         .headlines()

@@ -255,9 +255,14 @@ impl DrawingBuffer {
         }));
     }
 
-    /// It is about to be composited. Unless the page asked to keep it, it then starts afresh.
+    /// It is about to be composited.
     pub(crate) fn present(&self) {
         self.update_front();
+        self.end_frame();
+    }
+
+    /// Unless the page asked to keep it, it now starts afresh.
+    pub(super) fn end_frame(&self) {
         if !self.attributes.preserve_drawing_buffer && !self.is_front_past.replace(true) {
             self.is_due_to_be_cleared.set(true);
         }

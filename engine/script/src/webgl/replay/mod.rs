@@ -8,7 +8,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use boa_engine::{Context, JsError, JsObject, JsResult, JsString, JsValue};
-use browserlab_protocol::gpu::webgl::GlCommand;
 use browserlab_protocol::inspect::Answer;
 use browserlab_protocol::remote::wire::{Batch, Call, Malformed, Message};
 use browserlab_protocol::remote::{Hello, Replay, Replayed};
@@ -45,7 +44,7 @@ pub(crate) struct Remote {
     gl: Native<Gl>,
     size: Option<PixelSize>,
     objects: Objects,
-    camera: picture::Camera,
+    film: picture::Film,
 }
 
 pub(crate) fn replay(replay: &Replay, context: &mut Context) {
@@ -94,8 +93,8 @@ impl Remote {
         let arguments = [webidl::string("webgl"), options.build().into()];
         let gl = Native::from_js(&invoke(&canvas, "getContext", &arguments, context)?, context)
             .map_err(|_| Fatal("the server has no graphics adapter".into()))?;
-        let camera = picture::Camera::new(hello.background);
-        Ok(Self { canvas, gl, size: None, objects: Objects::default(), camera })
+        let film = picture::Film::new(hello.background);
+        Ok(Self { canvas, gl, size: None, objects: Objects::default(), film })
     }
 
     fn replay(&mut self, replay: &Replay, context: &mut Context) -> Result<Replayed, Fatal> {
@@ -110,25 +109,34 @@ impl Remote {
             self.resize(batch.size, context)?;
             let is_seen = Some(index) == last_frame || !self.leaves_no_trace(batch);
             self.play(batch, is_seen, &mut replayed, context)?;
-            if batch.frame.is_some() && is_seen {
-                self.gl.get().drawing_buffer.present();
+            let buffer = self.gl.get().drawing_buffer.clone();
+            if Some(index) == last_frame {
+                self.wait_for_gpu();
+                let drawn = Instant::now();
+                self.film.expose(&buffer);
+                replayed.readback = drawn.elapsed();
+            }
+            if batch.frame.is_some() {
+                buffer.end_frame();
             }
         }
-        let mut gl = self.gl.get_mut();
-        gl.send(GlCommand::Submit);
-        gl.gpu().flush_webgl();
-        gl.gpu().finish();
-        (replayed.render, replayed.errors) =
-            (start.elapsed(), std::mem::take(&mut gl.errors).into_iter().collect());
-        if let Some(fidelity) = replay.picture {
-            let taken = self.camera.take(&gl.drawing_buffer.front(), fidelity, &mut replayed);
-            taken.map_err(|error| Fatal(format!("the picture cannot be encoded: {error}")))?;
+        self.wait_for_gpu();
+        replayed.render = start.elapsed() - replayed.readback;
+        replayed.errors.extend(std::mem::take(&mut self.gl.get_mut().errors));
+        if self.gl.get().gpu().is_lost() {
+            return Err(Fatal("its GPU process has died".into()));
         }
-        if gl.gpu().is_lost() {
-            Err(Fatal("its GPU process has died".into()))
-        } else {
-            Ok(replayed)
-        }
+        let picture = replay.picture.map(|fidelity| self.film.develop(fidelity)).transpose();
+        replayed.picture =
+            picture.map_err(|error| Fatal(format!("the picture cannot be encoded: {error}")))?;
+        replayed.encode = start.elapsed() - replayed.render - replayed.readback;
+        Ok(replayed)
+    }
+
+    fn wait_for_gpu(&self) {
+        let gpu = self.gl.get().gpu();
+        gpu.flush_webgl();
+        gpu.finish();
     }
 
     /// Whether `batch` is a frame of which nothing is left once the next has been drawn. Leaving

@@ -1,65 +1,70 @@
-//! From the last frame on the GPU to a file for the client.
+//! From a frame on the GPU to a file for the client.
 
 use std::io;
-use std::time::Instant;
 
-use browserlab_protocol::remote::{Fidelity, Replayed};
-use browserlab_raster::{Encoding, Kernel};
+use browserlab_protocol::remote::Fidelity;
+use browserlab_raster::{Bitmap, Encoding, PixelSize, premultiply};
 
-use crate::canvas::Texture;
+use crate::webgl::DrawingBuffer;
 
-pub(super) struct Camera {
+/// The last frame. Its PNG at rest needs no second readback.
+pub(super) struct Film {
     background: [u8; 3],
-    /// Kept between pictures, since new pages would have to be faulted in.
-    pixels: Vec<u8>,
+    frame: Bitmap,
 }
 
-impl Camera {
+impl Film {
     pub(super) fn new(background: [u8; 3]) -> Self {
-        Self { background, pixels: Vec::new() }
+        Self { background, frame: Bitmap::new(PixelSize::new(1, 1)) }
     }
 
-    /// Adds a picture of `frame` to `replayed`, with what it took.
-    pub(super) fn take(
-        &mut self,
-        frame: &Texture,
-        fidelity: Fidelity,
-        replayed: &mut Replayed,
-    ) -> io::Result<()> {
-        let (start, size) = (Instant::now(), frame.size());
-        self.pixels.resize(size.bytes(), 0);
-        let mut strips = frame.read(size.bounds());
-        while let Some((strip, from)) = strips.next() {
-            let to = &mut self.pixels[strip.byte_offset(size.row_bytes())..][..from.len()];
-            match fidelity {
-                Fidelity::Lossy(_) => lay_over(self.background, from, to),
-                Fidelity::Lossless => Kernel::fastest().unpremultiply(from, to),
+    /// GL's rows are upside down. Turning them during this copy saves a pass on the GPU.
+    pub(super) fn expose(&mut self, buffer: &DrawingBuffer) {
+        let (texture, size) = (buffer.surface().color, buffer.size());
+        if self.frame.size() != size {
+            self.frame = Bitmap::new(size);
+        }
+        let mut rows = self.frame.bytes_mut().rchunks_mut(size.row_bytes());
+        let mut strips = texture.read(size.bounds());
+        while let Some((_, pixels)) = strips.next() {
+            for (from, to) in pixels.chunks(size.row_bytes()).zip(&mut rows) {
+                to.copy_from_slice(from);
+                if buffer.is_straight() {
+                    premultiply(to);
+                }
             }
         }
-        replayed.readback = start.elapsed();
-
-        let encoding = match fidelity {
-            Fidelity::Lossy(quality) => Encoding::Jpeg(quality),
-            Fidelity::Lossless => Encoding::QuickPng,
-        };
-        replayed.picture = Some(encoding.encode(&self.pixels, size)?);
-        replayed.encode = start.elapsed() - replayed.readback;
-        Ok(())
     }
-}
 
-/// A JPEG has no alpha, so it gets the colour that would show through.
-fn lay_over(background: [u8; 3], premultiplied: &[u8], to: &mut [u8]) {
-    to.copy_from_slice(premultiplied);
-    for row in to.as_chunks_mut::<4>().0.chunks_mut(64) {
-        if row.iter().fold(u8::MAX, |all, pixel| all & pixel[3]) == u8::MAX {
-            continue;
+    pub(super) fn develop(&self, fidelity: Fidelity) -> io::Result<Vec<u8>> {
+        let (pixels, size) = (self.frame.bytes(), self.frame.size());
+        let common_bits = pixels
+            .as_chunks()
+            .0
+            .iter()
+            .fold(u32::MAX, |all, pixel| all & u32::from_le_bytes(*pixel));
+        match fidelity {
+            Fidelity::Lossless => {
+                Encoding::QuickPng.encode(self.frame.unpremultiplied().bytes(), size)
+            }
+            Fidelity::Lossy(quality) if common_bits >> 24 == 0xff => {
+                Encoding::Jpeg(quality).encode(pixels, size)
+            }
+            Fidelity::Lossy(quality) => {
+                Encoding::Jpeg(quality).encode(&self.over_background(), size)
+            }
         }
-        for [colors @ .., alpha] in row {
-            for (color, behind) in colors.iter_mut().zip(background) {
+    }
+
+    /// A JPEG has no alpha, so it gets the colour that would show through.
+    fn over_background(&self) -> Vec<u8> {
+        let mut pixels = self.frame.bytes().to_vec();
+        for [colors @ .., alpha] in pixels.as_chunks_mut::<4>().0 {
+            for (color, behind) in colors.iter_mut().zip(self.background) {
                 let showing = u16::from(behind) * u16::from(u8::MAX - *alpha) / 255;
                 *color = color.saturating_add(showing as u8);
             }
         }
+        pixels
     }
 }
