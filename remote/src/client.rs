@@ -28,6 +28,7 @@ const HEARTBEAT: Duration = Duration::from_secs(5);
 const PATIENCE: Duration = Duration::from_secs(30);
 /// With this much in the queue, it is played without a picture, and no more is read until then.
 const MAX_QUEUED_BYTES: usize = 1 << 20;
+const MAX_QUEUED_BATCHES: usize = 32;
 
 type Step = Result<(), Ending>;
 
@@ -119,7 +120,7 @@ impl Client<'_> {
         let mut heartbeats = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
         loop {
             self.start_job();
-            let is_reading = self.queued_bytes < MAX_QUEUED_BYTES && self.throttled_until.is_none();
+            let is_reading = self.has_room() && self.throttled_until.is_none();
             let rest_begins = self.rest_begins();
             tokio::select! {
                 Some(message) = self.mailbox.messages.recv(), if is_reading => self.on_message(message)?,
@@ -182,13 +183,17 @@ impl Client<'_> {
         Ok(())
     }
 
+    fn has_room(&self) -> bool {
+        self.queued_bytes < MAX_QUEUED_BYTES && self.queue.len() < MAX_QUEUED_BATCHES
+    }
+
     fn rest_begins(&self) -> Option<Instant> {
         let Owed::Lossless(_, from) = self.owed else { return None };
         (self.job.is_none() && self.flight.is_none()).then_some(from)
     }
 
     fn start_job(&mut self) {
-        if self.job.is_some() || self.flight.is_some() && self.queued_bytes < MAX_QUEUED_BYTES {
+        if self.job.is_some() || self.flight.is_some() && self.has_room() {
             return;
         }
         let started = Instant::now();

@@ -34,7 +34,7 @@ impl Compute {
         service: &mut Service,
         command: ComputeCommand,
     ) -> io::Result<bool> {
-        use ComputeCommand::{Ask, CopyImage, Read, Submit, Write};
+        use ComputeCommand::{Ask, CopyImage, CreateShader, Read, Submit, Write};
         let submits = matches!(command, Submit(_) | Write(..) | CopyImage(..));
         let (done, errors) = gpu.catch(|| match command {
             Submit(steps) => encode::submit(gpu, &self.objects, &steps),
@@ -54,6 +54,12 @@ impl Compute {
             CopyImage(from, to, origin) => {
                 let from = canvases.get(&from).ok_or_else(|| objects::missing(from))?;
                 transfer::copy_image(gpu, from, self.objects.texture(to)?, origin);
+                Ok(())
+            }
+            CreateShader(id, _) => {
+                self.objects.change(gpu, command)?;
+                let refusal = self.objects.shader(id)?.refusal.iter();
+                self.errors.extend(refusal.map(|(why, _)| ("validation".into(), why.clone())));
                 Ok(())
             }
             Ask(question) => service.send_answer(self.answer(gpu, question)?),
@@ -99,6 +105,9 @@ fn limits(limits: &wgpu::Limits) -> Vec<(String, u64)> {
         maxComputeWorkgroupSizeZ = max_compute_workgroup_size_z,
         maxComputeWorkgroupStorageSize = max_compute_workgroup_storage_size,
         maxComputeWorkgroupsPerDimension = max_compute_workgroups_per_dimension,
+        maxDynamicStorageBuffersPerPipelineLayout = max_dynamic_storage_buffers_per_pipeline_layout,
+        maxDynamicUniformBuffersPerPipelineLayout = max_dynamic_uniform_buffers_per_pipeline_layout,
+        maxSampledTexturesPerShaderStage = max_sampled_textures_per_shader_stage,
         maxStorageBufferBindingSize = max_storage_buffer_binding_size,
         maxStorageBuffersPerShaderStage = max_storage_buffers_per_shader_stage,
         maxStorageTexturesPerShaderStage = max_storage_textures_per_shader_stage,

@@ -10,6 +10,8 @@ use browserlab_trace::{self as trace, Category};
 use super::shader::Shader;
 use crate::device::Gpu;
 
+const TOO_LARGE: wgpu::BufferSize = wgpu::BufferSize::new(1 << 60).unwrap();
+
 pub(super) fn missing(what: impl std::fmt::Debug) -> io::Error {
     io::Error::other(format!("no such {what:?}"))
 }
@@ -148,7 +150,8 @@ impl Objects {
             Bound::Buffer(id, offset, size) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
                 buffer: self.buffer(id)?,
                 offset,
-                size: size.and_then(wgpu::BufferSize::new),
+                // wgpu cannot say 0. Both that and its stand-in are errors.
+                size: size.map(|size| wgpu::BufferSize::new(size).unwrap_or(TOO_LARGE)),
             }),
             Bound::Texture(id) => wgpu::BindingResource::TextureView(self.view(id)?),
         };
@@ -187,8 +190,12 @@ fn layout_entry((binding, stages, slot): (u32, u32, Slot)) -> wgpu::BindGroupLay
             view_dimension,
             multisampled: false,
         },
-        Slot::StorageTexture(format) => wgpu::BindingType::StorageTexture {
-            access: wgpu::StorageTextureAccess::WriteOnly,
+        Slot::StorageTexture(format, [reads, writes]) => wgpu::BindingType::StorageTexture {
+            access: match (reads, writes) {
+                (false, _) => wgpu::StorageTextureAccess::WriteOnly,
+                (true, false) => wgpu::StorageTextureAccess::ReadOnly,
+                (true, true) => wgpu::StorageTextureAccess::ReadWrite,
+            },
             format: texture_format(format),
             view_dimension,
         },

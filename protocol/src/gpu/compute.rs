@@ -72,8 +72,8 @@ pub enum Slot {
     Buffer(Access, bool, u64),
     /// A texture to load from.
     Texture(Sample),
-    /// A texture to store into.
-    StorageTexture(TexelFormat),
+    /// A storage texture, and whether a kernel may read and write it.
+    StorageTexture(TexelFormat, [bool; 2]),
 }
 
 /// How a kernel may use a buffer.

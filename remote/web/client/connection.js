@@ -19,6 +19,8 @@ const BATCH_BYTES = 1 << 19;
 /** What the server counts with. */
 const HEARTBEAT_MS = 5000;
 const MAX_MISSED_HEARTBEATS = 3;
+/** In frames. */
+const FAR_BEHIND = 300;
 
 export class Connection {
   isLost = false;
@@ -34,13 +36,19 @@ export class Connection {
   #maxMessageBytes = Infinity;
   #batch = new Batch();
   #size;
+  #sizeWatch;
   #isFlushDue = false;
   #hasDrawn = false;
   /** @type {Map<number, number>} When each frame that has no picture yet was sent. */
   #sentAt = new Map();
   #lastFrame = 0;
+  #lastShown = 0;
   #lastId = 0;
   #missedHeartbeats = 0;
+  /** @type {FrameRequestCallback[]} What waits for the server to catch up. */
+  #animations = [];
+  /** A page that has been left may be kept for the back button, with its sockets open. */
+  #leave = () => this.lose("the page was left");
   #tasks = new MessageChannel();
   #watchdog = setInterval(() => ++this.#missedHeartbeats > MAX_MISSED_HEARTBEATS && this.lose("the server has gone silent"), HEARTBEAT_MS);
   #collected = globalThis.FinalizationRegistry && new FinalizationRegistry((/** @type {number} */ id) => this.release(id));
@@ -51,11 +59,14 @@ export class Connection {
    */
   constructor(screen, options) {
     this.screen = screen;
+    this.room = options.room;
     this.#size = screen.size();
+    this.#sizeWatch = screen.watchSize((hasChanged) => this.#resize(hasChanged));
     this.attributes = Object.fromEntries(Object.entries(ATTRIBUTES).map(([name, usual]) => [name, Boolean(Reflect.get(options, name) ?? usual)]));
     const bits = Object.values(this.attributes).reduce((all, isOn, bit) => all | (Number(isOn) << bit), 0);
     this.send(message(Kind.HELLO).byte(bits).raw(screen.background()).finish());
     this.#tasks.port1.onmessage = () => this.#endTask();
+    addEventListener("pagehide", this.#leave);
     this.#open(options).catch((error) => this.lose(error.message));
   }
 
@@ -98,6 +109,10 @@ export class Connection {
     if (values.some((value) => value instanceof RemoteObject && value.owner !== this)) return void this.errors.add(GL.INVALID_OPERATION);
     if (this.#batch.calls.length > BATCH_BYTES) this.#flush(0);
     this.#batch.add(method, values, result);
+    this.#flushLater();
+  }
+
+  #flushLater() {
     if (!this.#isFlushDue) this.#tasks.port2.postMessage(null);
     this.#isFlushDue = true;
   }
@@ -123,14 +138,34 @@ export class Connection {
 
   /** Call it before drawing on the canvas. That makes this task a frame. */
   noteDrawing() {
-    const size = this.screen.size();
-    if (size[0] !== this.#size[0] || size[1] !== this.#size[1]) this.#flush(0);
-    [this.#size, this.#hasDrawn] = [size, true];
+    this.#sizeWatch.check();
+    this.#hasDrawn = true;
+  }
+
+  /** @param {boolean} hasChanged */
+  #resize(hasChanged) {
+    // That has wiped the element, and the next picture is a while away.
+    this.screen.show();
+    if (!hasChanged) return;
+    this.#flush(0);
+    // The server clears its buffer when the size changes, which it must even if that is now back where it was.
+    this.#size = [0, 0];
+    this.#flush(0);
+    this.#size = this.screen.size();
+    this.#hasDrawn ||= this.#lastFrame > 0;
+    this.#flushLater();
+  }
+
+  /** @param {FrameRequestCallback} callback for the first animation frame after the server has caught up */
+  animate(callback) {
+    if (this.#hasDrawn || this.#lastShown < this.#lastFrame) this.#animations.push(callback);
+    else requestAnimationFrame(callback);
   }
 
   #endTask() {
     const frame = this.#hasDrawn ? ++this.#lastFrame : 0;
     if (frame) this.#sentAt.set(frame, performance.now());
+    if (frame - this.#lastShown === FAR_BEHIND) console.warn("WebGL: the server is far behind; pace the page with gl.requestAnimationFrame");
     this.#isFlushDue = this.#hasDrawn = false;
     this.#flush(frame);
   }
@@ -173,6 +208,8 @@ export class Connection {
       lossless: quality === 0, frame, quality, bytes: bytes.byteLength, transport: this.#transport?.name,
       latency: shown - sent, times: { ...times, send, decode: shown - arrived },
     };
+    this.#lastShown = frame;
+    for (const callback of this.#animations.splice(0)) this.animate(callback);
     this.screen.fire(new CustomEvent("remoteframe", { detail }));
   }
 
@@ -183,7 +220,9 @@ export class Connection {
     [this.isLost, this.errors, this.#unsent] = [true, new Set([GL.CONTEXT_LOST_WEBGL]), []];
     this.#transport?.close();
     this.#tasks.port1.close();
+    this.#sizeWatch.stop();
     clearInterval(this.#watchdog);
+    removeEventListener("pagehide", this.#leave);
     if (why) console.warn(`WebGL: the remote context is lost: ${why}`);
     setTimeout(() => this.screen.fire(Object.assign(new Event("webglcontextlost", { cancelable: true }), { statusMessage: why })));
   }

@@ -13,6 +13,8 @@ const UNANSWERED = [
   "readPixels", "getUniform", "getVertexAttrib", "getVertexAttribOffset", "getBufferParameter", "getTexParameter",
   "getRenderbufferParameter", "getFramebufferAttachmentParameter", "restoreContext",
 ];
+/** @param {string} name */
+const refuse = (name) => () => { throw new DOMException(`a remote context has no ${name}`, "NotSupportedError"); };
 /** These outlive their deletion while they are in use. */
 const LINGERING = ["Shader", "Program"];
 
@@ -36,7 +38,6 @@ function forward(connection, state, name) {
       if (!LINGERING.includes(kind)) connection.release(object.id);
     };
   }
-  if (UNANSWERED.includes(name)) return () => { throw new DOMException(`a remote context has no ${name}`, "NotSupportedError"); };
   const [draws, List] = [/^(clear$|draw)/.test(name), name.endsWith("iv") ? Int32Array : name.endsWith("fv") && Float32Array];
   return (...values) => {
     if (draws && !state.get(GL.FRAMEBUFFER_BINDING)) connection.noteDrawing();
@@ -58,11 +59,11 @@ function uploader(connection, state, name) {
     const source = values.pop();
     const pixels = pixelsOf(source);
     if (!pixels) return void connection.errors.add(GL.INVALID_VALUE);
-    // An ImageBitmap was turned, or not, when it was made.
-    const mustNotFlip = source instanceof ImageBitmap && state.get(GL.UNPACK_FLIP_Y_WEBGL);
-    if (mustNotFlip) connection.call("pixelStorei", [GL.UNPACK_FLIP_Y_WEBGL, false]);
+    // These two do not apply to an ImageBitmap, which got its form when it was made.
+    const suspended = [GL.UNPACK_FLIP_Y_WEBGL, GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL].filter((flag) => source instanceof ImageBitmap && state.get(flag));
+    for (const flag of suspended) connection.call("pixelStorei", [flag, false]);
     connection.call(name, [...values, pixels]);
-    if (mustNotFlip) connection.call("pixelStorei", [GL.UNPACK_FLIP_Y_WEBGL, true]);
+    for (const flag of suspended) connection.call("pixelStorei", [flag, true]);
   };
 }
 
@@ -105,7 +106,7 @@ function createContext(connection, canvas) {
     const object = Object.create(constants);
     for (const name of methods) {
       const [method, whenLost] = [own[name] ?? forward(connection, state, name), name.startsWith("is") ? false : null];
-      object[name] = (/** @type {unknown[]} */ ...values) => (connection.isLost ? whenLost : method(...values));
+      object[name] = UNANSWERED.includes(name) ? refuse(name) : (/** @type {unknown[]} */ ...values) => (connection.isLost ? whenLost : method(...values));
     }
     return object;
   }
@@ -119,7 +120,12 @@ function createContext(connection, canvas) {
       return code;
     },
     /** @param {string} text which the others in the room get as a `remotemessage` */
-    share: (text) => connection.send(message(Kind.SHARE).text(String(text)).finish()),
+    share(text) {
+      if (typeof connection.room !== "string") throw new DOMException("this context was given no room", "InvalidStateError");
+      connection.send(message(Kind.SHARE).text(String(text)).finish());
+    },
+    /** @param {FrameRequestCallback} callback */
+    requestAnimationFrame: (callback) => connection.animate(callback),
   });
   return Object.defineProperties(gl, {
     drawingBufferWidth: { get: () => connection.screen.size()[0] },

@@ -70,7 +70,7 @@ export function declarationsOf(source, extensions) {
     const [type, variables] = [readType(), /** @type {Variable[]} */ ([])];
     while (tokens.length && !take(";")) {
       const name = tokens.shift() ?? "";
-      const length = take("[") ? Math.min(Math.max(1, evaluate(tokens, constants)), 4096) : undefined;
+      const length = take("[") ? Math.min(Math.max(1, evaluate(takeUntil(["]"]), constants)), 4096) : undefined;
       take("]");
       if (take("=")) constants.set(name, evaluate(takeUntil([",", ";"]), constants));
       take(",");

@@ -106,9 +106,10 @@ export function programMethods(connection, extensions) {
 
     /** @type {(program: Program, name: string) => RemoteObject | null} */
     getUniformLocation(program, name) {
-      const [, base, index = 0] = /^(.*?)(?:\[(\d+)\])?$/s.exec(name) ?? [];
+      // Whether the array has that element is left to the server.
+      const first = `${name.replace(/\[\d+\]$/, "")}[0]`;
       const { uniforms = [], locations = new Map() } = program.linked ?? {};
-      if (!uniforms.some((uniform) => uniform.name === name || (uniform.name === `${base}[0]` && Number(index) < uniform.size))) return null;
+      if (!uniforms.some((uniform) => uniform.name === name || uniform.name === first)) return null;
       if (!locations.has(name)) locations.set(name, connection.create("UniformLocation", "getUniformLocation", [program, name]));
       return locations.get(name);
     },

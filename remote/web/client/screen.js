@@ -5,24 +5,28 @@ const DEFAULT_SIZE = { width: 300, height: 150 };
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @returns {((file: Blob) => Promise<void>) | null} null if it has another kind of context
+ * @returns {((file?: Blob) => Promise<void>) | null} null if it has another kind of context
  */
 function painterFor(canvas) {
   const context = canvas.getContext("2d");
+  /** @type {ImageBitmap | undefined} */
+  let last;
   return context && (async (file) => {
-    const bitmap = await createImageBitmap(file);
+    const bitmap = file ? await createImageBitmap(file) : last;
+    if (bitmap !== last) last?.close();
+    last = bitmap;
     context.clearRect(0, 0, canvas.width, canvas.height);
-    context.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
-    bitmap.close();
+    if (bitmap) context.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
   });
 }
 
 /**
  * @param {HTMLImageElement} image
- * @returns {(file: Blob) => Promise<void>}
+ * @returns {(file?: Blob) => Promise<void>}
  */
 function loaderFor(image) {
   return async (file) => {
+    if (!file) return;
     const last = image.src;
     image.src = URL.createObjectURL(file);
     await image.decode();
@@ -35,10 +39,22 @@ export function screenOf(element) {
   const show = element instanceof HTMLCanvasElement ? painterFor(element) : loaderFor(element);
   return {
     isTaken: !show,
-    /** @param {Blob} file */
+    /** @param {Blob} [file] without one, the last again */
     show: async (file) => show?.(file),
     /** @param {Event} event */
     fire: (event) => element.dispatchEvent(event),
+
+    /**
+     * Has `listener` called after the width or the height has been set, with whether that changed them.
+     * @param {(hasChanged: boolean) => void} listener
+     */
+    watchSize(listener) {
+      /** @param {MutationRecord[]} records */
+      const tell = (records) => records.length && listener(records.some(({ attributeName, oldValue }) => oldValue !== element.getAttribute(String(attributeName))));
+      const observer = new MutationObserver(tell);
+      observer.observe(element, { attributeFilter: ["width", "height"], attributeOldValue: true });
+      return { check: () => tell(observer.takeRecords()), stop: () => observer.disconnect() };
+    },
 
     /** An image's properties follow its style, so its attributes are what count. */
     size: () => (element instanceof HTMLCanvasElement ? [element.width, element.height]

@@ -100,7 +100,7 @@
     }
   }
 
-  const LINE = Symbol("line"), HANDLE = Symbol("handle"), KEPT = Symbol("kept"), STEPS = Symbol("steps");
+  const LINE = Symbol("line"), HANDLE = Symbol("handle"), KEPT = Symbol("kept"), STEPS = Symbol("steps"), RECORD = Symbol("record");
 
   /** Something in the GPU process. In a command it stands for its id. */
   class Resource {
@@ -192,7 +192,7 @@
      * @param {Descriptor} descriptor
      */
     constructor(line, descriptor) {
-      const { size, usage, mappedAtCreation = false } = descriptor;
+      const [size, { usage, mappedAtCreation = false }] = [Math.trunc(descriptor.size), descriptor];
       if (mappedAtCreation && size % 4) throw new RangeError("a buffer that starts out mapped must have a multiple of 4 bytes");
       super(line, descriptor, "CreateBuffer", [size, usage, Boolean(mappedAtCreation)], size);
       /** @type {number} */
@@ -256,11 +256,24 @@
 
   /** Records steps. DEVIATION: they are checked when they are submitted, and not by `finish`. */
   class Recorder {
-    /** @param {Descriptor} [descriptor] */
-    constructor({ label = "" } = {}) {
+    #isOpen = true;
+
+    /**
+     * @param {Line} line
+     * @param {Descriptor} [descriptor]
+     */
+    constructor(line, { label = "" } = {}) {
       this.label = label;
+      this[LINE] = line;
       /** @type {object[]} */
       this[STEPS] = [];
+    }
+
+    /** @param {object} [step] without one, it is the last call */
+    [RECORD](step) {
+      if (!this.#isOpen) this[LINE].refuse("an encoder was used after its `end` or its `finish`");
+      else if (step) this[STEPS].push(step);
+      else this.#isOpen = false;
     }
 
     pushDebugGroup() {}
@@ -270,7 +283,7 @@
 
   class GPUComputePassEncoder extends Recorder {
     /** @param {unknown} pipeline */
-    setPipeline(pipeline) { this[STEPS].push({ Pipeline: expect(GPUComputePipeline, pipeline) }); }
+    setPipeline(pipeline) { this[RECORD]({ Pipeline: expect(GPUComputePipeline, pipeline) }); }
 
     /**
      * @param {number} index
@@ -278,19 +291,19 @@
      * @param {Iterable<number>} offsets
      */
     setBindGroup(index, group, offsets = [], start = 0, length = Infinity) {
-      this[STEPS].push({ Group: [index, group ? expect(GPUBindGroup, group) : null, [...offsets].slice(start, start + length)] });
+      this[RECORD]({ Group: [index, group ? expect(GPUBindGroup, group) : null, [...offsets].slice(start, start + length)] });
     }
 
     /** @param {number} x */
-    dispatchWorkgroups(x, y = 1, z = 1) { this[STEPS].push({ Dispatch: [x, y, z].map(Math.trunc) }); }
+    dispatchWorkgroups(x, y = 1, z = 1) { this[RECORD]({ Dispatch: [x, y, z].map(Math.trunc) }); }
 
     /**
      * @param {unknown} buffer
      * @param {number} offset
      */
-    dispatchWorkgroupsIndirect(buffer, offset) { this[STEPS].push({ DispatchIndirect: [expect(GPUBuffer, buffer), offset] }); }
+    dispatchWorkgroupsIndirect(buffer, offset) { this[RECORD]({ DispatchIndirect: [expect(GPUBuffer, buffer), offset] }); }
 
-    end() { this[STEPS] = []; }
+    end() { this[RECORD](); }
   }
 
   class GPUCommandBuffer {
@@ -305,8 +318,8 @@
   class GPUCommandEncoder extends Recorder {
     /** @param {Descriptor} [descriptor] */
     beginComputePass(descriptor) {
-      const pass = new GPUComputePassEncoder(descriptor);
-      this[STEPS].push({ Pass: pass[STEPS] });
+      const pass = new GPUComputePassEncoder(this[LINE], descriptor);
+      this[RECORD]({ Pass: pass[STEPS] });
       return pass;
     }
 
@@ -316,24 +329,29 @@
      */
     copyBufferToBuffer(source, ...rest) {
       const [from, [start, to, place, size]] = [expect(GPUBuffer, source), rest[0] instanceof GPUBuffer ? [0, rest[0], 0, rest[1]] : rest];
-      this[STEPS].push({ CopyBuffer: [from, start, expect(GPUBuffer, to), place, size ?? from.size - start] });
+      this[RECORD]({ CopyBuffer: [from, start, expect(GPUBuffer, to), place, size ?? from.size - start] });
     }
 
     /** @param {unknown} buffer */
-    clearBuffer(buffer, offset = 0, size = null) { this[STEPS].push({ ClearBuffer: [expect(GPUBuffer, buffer), offset, size] }); }
+    clearBuffer(buffer, offset = 0, size = null) { this[RECORD]({ ClearBuffer: [expect(GPUBuffer, buffer), offset, size] }); }
 
     /** @param {[from: Descriptor, to: Descriptor, size: unknown]} copy */
     copyTextureToBuffer(...[from, to, size]) {
-      this[STEPS].push({ TextureToBuffer: [expect(GPUTexture, from.texture), pair(from.origin, 0), rowsOf(to), pair(size, 1)] });
+      this[RECORD]({ TextureToBuffer: [expect(GPUTexture, from.texture), pair(from.origin, 0), rowsOf(to), pair(size, 1)] });
     }
 
     /** @param {[from: Descriptor, to: Descriptor, size: unknown]} copy */
     copyBufferToTexture(...[from, to, size]) {
-      this[STEPS].push({ BufferToTexture: [rowsOf(from), expect(GPUTexture, to.texture), pair(to.origin, 0), pair(size, 1)] });
+      this[RECORD]({ BufferToTexture: [rowsOf(from), expect(GPUTexture, to.texture), pair(to.origin, 0), pair(size, 1)] });
     }
 
-    finish() { return new GPUCommandBuffer(this[STEPS].splice(0)); }
+    finish() {
+      this[RECORD]();
+      return new GPUCommandBuffer(this[STEPS]);
+    }
   }
+
+  const BEING_MAPPED = "a buffer is used while its mapAsync is pending";
 
   class GPUQueue {
     label = "";
@@ -346,7 +364,10 @@
     submit(list) {
       const buffers = Array.from(list, (buffer) => expect(GPUCommandBuffer, buffer));
       if (buffers.some((buffer) => !buffer[STEPS])) return this.#line.refuse("a command buffer can be submitted only once");
-      this.#line.send({ Submit: buffers.flatMap((buffer) => buffer[STEPS]) });
+      const steps = buffers.flatMap((buffer) => buffer[STEPS] ?? []);
+      // The GPU process hears of a mapping only in a later task.
+      if (steps.flatMap(Object.values).flat(2).some((part) => part?.mapState === "pending")) return this.#line.refuse(BEING_MAPPED);
+      this.#line.send({ Submit: steps });
       for (const buffer of buffers) buffer[STEPS] = null;
     }
 
@@ -362,6 +383,7 @@
       const all = ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(expect(ArrayBuffer, data));
       const end = length === undefined ? all.length : (start + length) * unit;
       if (start * unit > end || end > all.length || (end - start * unit) % 4) throw refusal("the range is not all in the data, or no multiple of 4 bytes");
+      if (to.mapState === "pending") return this.#line.refuse(BEING_MAPPED);
       if (offset + end - start * unit > to.size) return this.#line.refuse("writeBuffer: the data reaches beyond the buffer");
       this.#line.use();
       gpu.upload(to[HANDLE].id, offset, all.subarray(start * unit, end), false);
@@ -385,7 +407,7 @@
   /** @param {Descriptor} entry of a bind group layout */
   function slotOf({ buffer, texture, storageTexture }) {
     if (buffer) return { Buffer: [buffer.type ?? "uniform", Boolean(buffer.hasDynamicOffset), buffer.minBindingSize ?? 0] };
-    if (storageTexture) return { StorageTexture: storageTexture.format };
+    if (storageTexture) return { StorageTexture: [storageTexture.format, ["read", "write"].map((verb) => (storageTexture.access ?? "write-only").includes(verb))] };
     return texture ? { Texture: texture.sampleType ?? "float" } : lack("GPUSampler");
   }
 
@@ -422,7 +444,7 @@
     /** @param {Descriptor} descriptor */
     createShaderModule(descriptor) { return new GPUShaderModule(this.#line, descriptor, "CreateShader", [descriptor.code]); }
     /** @param {Descriptor} [descriptor] */
-    createCommandEncoder(descriptor) { return new GPUCommandEncoder(descriptor); }
+    createCommandEncoder(descriptor) { return new GPUCommandEncoder(this.#line, descriptor); }
 
     /** @param {Descriptor} descriptor */
     createBindGroupLayout(descriptor) {

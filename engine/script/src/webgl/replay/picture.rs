@@ -43,28 +43,25 @@ impl Film {
             .0
             .iter()
             .fold(u32::MAX, |all, pixel| all & u32::from_le_bytes(*pixel));
-        match fidelity {
-            Fidelity::Lossless => {
-                Encoding::QuickPng.encode(self.frame.unpremultiplied().bytes(), size)
-            }
-            Fidelity::Lossy(quality) if common_bits >> 24 == 0xff => {
-                Encoding::Jpeg(quality).encode(pixels, size)
-            }
-            Fidelity::Lossy(quality) => {
-                Encoding::Jpeg(quality).encode(&self.over_background(), size)
+        let (encoding, keeps_alpha) = match fidelity {
+            Fidelity::Lossy(quality) => (Encoding::Jpeg(quality), false),
+            Fidelity::Lossless => (Encoding::QuickPng, true),
+        };
+        if common_bits >> 24 == 0xff {
+            return encoding.encode(pixels, size);
+        }
+        // A JPEG has no alpha. Nor can a PNG hold a colour above its alpha, which adds light to what
+        // is behind it. Such pixels get the colour that would show through.
+        let mut picture = self.frame.clone();
+        for [colors @ .., alpha] in picture.bytes_mut().as_chunks_mut::<4>().0 {
+            if !keeps_alpha || colors.iter().any(|color| color > alpha) {
+                for (color, behind) in colors.iter_mut().zip(self.background) {
+                    let showing = (u16::from(behind) * u16::from(u8::MAX - *alpha) + 127) / 255;
+                    *color = color.saturating_add(showing as u8);
+                }
+                *alpha = u8::MAX;
             }
         }
-    }
-
-    /// A JPEG has no alpha, so it gets the colour that would show through.
-    fn over_background(&self) -> Vec<u8> {
-        let mut pixels = self.frame.bytes().to_vec();
-        for [colors @ .., alpha] in pixels.as_chunks_mut::<4>().0 {
-            for (color, behind) in colors.iter_mut().zip(self.background) {
-                let showing = u16::from(behind) * u16::from(u8::MAX - *alpha) / 255;
-                *color = color.saturating_add(showing as u8);
-            }
-        }
-        pixels
+        encoding.encode(if keeps_alpha { picture.unpremultiplied() } else { picture }.bytes(), size)
     }
 }
