@@ -29,7 +29,7 @@ mod software;
 pub use bitmap::Bitmap;
 pub use codec::{
     DecodeError, DecodeOptions, Decoded, Encoding, FontFinder, ImageHeader, decode, decode_image,
-    decode_reusing, encode_jpeg, encode_png,
+    decode_reusing, encode_jpeg, encode_jpeg_in_bands, encode_png,
 };
 pub use composite::Composite;
 pub use convert::{Kernel, premultiply};

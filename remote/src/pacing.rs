@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 /// Fifteen frames a second.
 const FRAME_BUDGET: Duration = Duration::from_micros(1_000_000 / 15);
-/// From 90 on the encoder keeps the colour of every pixel, which takes half as long again.
+/// Above that, files grow fast, and nobody sees the difference in a picture that moves.
 const QUALITIES: RangeInclusive<u8> = 20..=85;
 
 /// Of the next JPEG.

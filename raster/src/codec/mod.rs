@@ -8,6 +8,7 @@ mod encode;
 mod gif;
 mod ico;
 mod jpeg;
+mod jpeg_bands;
 mod libwebp;
 mod orientation;
 mod png;
@@ -21,6 +22,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use browserlab_trace::{self as trace, Category};
 
 pub use self::encode::{Encoding, encode_jpeg, encode_png};
+pub use self::jpeg_bands::encode_jpeg_in_bands;
 use self::orientation::Orientation;
 use self::profile::Profile;
 pub use self::svg::FontFinder;

@@ -54,3 +54,13 @@ fn bad_files_are_refused_from_their_header() {
     let huge = png(png::ColorType::Rgb, (20_000, 20_000), &[]);
     assert!(matches!(ImageHeader::read(&huge), Err(DecodeError::BadSize(_))));
 }
+
+#[test]
+fn a_jpeg_in_bands_has_the_pixels_of_a_whole_one() {
+    for size in [PixelSize::new(1, 1), PixelSize::new(1001, 613), PixelSize::new(3000, 500)] {
+        let pixels = Vec::from_iter((0..size.bytes()).map(|at| (at / 7 + at / 9001) as u8));
+        let [whole, banded] = [encode_jpeg, browserlab_raster::encode_jpeg_in_bands]
+            .map(|encode| decode_image(&encode(&pixels, size, 80).unwrap()).unwrap());
+        assert!(whole.size() == size && whole.bytes() == banded.bytes(), "{size:?}");
+    }
+}

@@ -1,4 +1,5 @@
-//! The Web APIs that are written in JavaScript, because they cost nothing worth measuring.
+//! The Web APIs that are written in JavaScript, because they cost nothing worth measuring, or
+//! leave that to the engine.
 //!
 //! Each file is a function from `host` to its exports, and is compiled when a page first touches one.
 

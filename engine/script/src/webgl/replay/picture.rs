@@ -3,7 +3,7 @@
 use std::io;
 
 use browserlab_protocol::remote::Fidelity;
-use browserlab_raster::{Bitmap, Encoding, PixelSize, premultiply};
+use browserlab_raster::{Bitmap, PixelSize, encode_jpeg_in_bands, encode_png, premultiply};
 
 use crate::webgl::DrawingBuffer;
 
@@ -43,12 +43,13 @@ impl Film {
             .0
             .iter()
             .fold(u32::MAX, |all, pixel| all & u32::from_le_bytes(*pixel));
-        let (encoding, keeps_alpha) = match fidelity {
-            Fidelity::Lossy(quality) => (Encoding::Jpeg(quality), false),
-            Fidelity::Lossless => (Encoding::QuickPng, true),
+        let keeps_alpha = fidelity == Fidelity::Lossless;
+        let encode = |straight: &[u8]| match fidelity {
+            Fidelity::Lossy(quality) => encode_jpeg_in_bands(straight, size, quality),
+            Fidelity::Lossless => encode_png(straight, size),
         };
         if common_bits >> 24 == 0xff {
-            return encoding.encode(pixels, size);
+            return encode(pixels);
         }
         // A JPEG has no alpha. Nor can a PNG hold a colour above its alpha, which adds light to what
         // is behind it. Such pixels get the colour that would show through.
@@ -62,6 +63,6 @@ impl Film {
                 *alpha = u8::MAX;
             }
         }
-        encoding.encode(if keeps_alpha { picture.unpremultiplied() } else { picture }.bytes(), size)
+        encode(if keeps_alpha { picture.unpremultiplied() } else { picture }.bytes())
     }
 }
