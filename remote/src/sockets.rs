@@ -2,7 +2,6 @@
 //! waits behind the other.
 
 use std::error::Error;
-use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::Query;
@@ -44,7 +43,7 @@ pub(crate) async fn pictures(
 }
 
 /// A peer that does not read would otherwise keep its socket for ever.
-async fn while_wanted(line: &Arc<Line>, _: Attendance, relay: impl Future<Output = Option<()>>) {
+async fn while_wanted(line: &Line, _: Attendance, relay: impl Future<Output = Option<()>>) {
     tokio::pin!(relay);
     tokio::select! {
         _ = &mut relay => {}

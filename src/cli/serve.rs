@@ -25,7 +25,7 @@ pub(crate) struct ServeArguments {
     /// Clients at one time
     #[arg(long, value_name = "N", default_value_t = Quotas::DEFAULT.clients, value_parser = value_parser!(u32).range(1..=4096))]
     max_clients: u32,
-    /// A client's memory, of which a software driver takes about 150
+    /// A client's memory, of which a software driver takes about 130
     #[arg(long, value_name = "MIB", default_value_t = Quotas::DEFAULT.memory_mib, value_parser = value_parser!(u32).range(1..))]
     max_memory_mib: u32,
     /// The width or height of a client's canvas

@@ -11,7 +11,7 @@ import { Batch, Kind, RemoteObject, message, readPicture } from "./wire.js";
 
 export const GL = WEBGL.constants;
 /** In the order of their bits in a hello, each with its default. */
-export const ATTRIBUTES = { alpha: true, antialias: true, depth: true, premultipliedAlpha: true, preserveDrawingBuffer: false, stencil: false };
+const ATTRIBUTES = { alpha: true, antialias: true, depth: true, premultipliedAlpha: true, preserveDrawingBuffer: false, stencil: false };
 
 const SCRIPT_URL = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src || location.href;
 /** A batch that has grown to this goes before its task ends. */
