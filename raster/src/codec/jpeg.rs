@@ -12,6 +12,7 @@ use crate::{Bitmap, PixelSize};
 type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
 
 const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+const GREY: [u8; 4] = [128, 128, 128, 255];
 
 pub(super) fn open(file: &[u8], applies_profile: bool) -> Result<Reader<'_>, DecodeError> {
     let options = DecoderOptions::default()
@@ -35,20 +36,34 @@ pub(super) fn open(file: &[u8], applies_profile: bool) -> Result<Reader<'_>, Dec
         }
     };
     let reader = Reader::new(("image/jpeg", "zune-jpeg"), size, Alpha::Opaque, read);
-    Ok(Reader { orientation, profile, ..reader })
+    Ok(Reader { orientation, profile, writes_all: !has_inks, ..reader })
 }
 
 fn read(decoder: &mut Decoder, bitmap: &mut Bitmap) -> Result<(), DecodeError> {
     if decoder.input_colorspace() != Some(ColorSpace::RGB) {
-        let (length, outcome) = read_into(decoder, bitmap.bytes_mut());
-        bitmap.bytes_mut()[length..].fill(0);
-        return outcome;
+        return read_rgba(decoder, bitmap);
     }
     // This is the one colour space to which the decoder cannot add an alpha channel.
     decoder.set_options(decoder.options().jpeg_set_out_colorspace(ColorSpace::RGB));
     let mut rgb = vec![0; bitmap.size().area() as usize * 3];
     let (length, outcome) = read_into(decoder, &mut rgb);
     rows::widen(3, &rgb[..length], bitmap.bytes_mut());
+    outcome
+}
+
+/// The decoder can succeed without having reached every row. The alpha at a row's end tells whether
+/// it has, which spares clearing a reused bitmap.
+fn read_rgba(decoder: &mut Decoder, bitmap: &mut Bitmap) -> Result<(), DecodeError> {
+    let row_bytes = bitmap.size().row_bytes();
+    for row in bitmap.bytes_mut().chunks_exact_mut(row_bytes) {
+        row[row_bytes - 1] = 0;
+    }
+    let (length, outcome) = read_into(decoder, bitmap.bytes_mut());
+    let (pixels, missing) = bitmap.bytes_mut().split_at_mut(length);
+    missing.fill(0);
+    for row in pixels.chunks_exact_mut(row_bytes).filter(|row| row[row_bytes - 1] != u8::MAX) {
+        row.as_chunks_mut().0.fill(GREY);
+    }
     outcome
 }
 

@@ -90,6 +90,21 @@ fn nothing_of_a_reused_bitmap_shows_through() {
 }
 
 #[test]
+fn a_jpeg_whose_scan_breaks_off_is_opaque_whatever_its_bitmap_held() {
+    let mut spare = Bitmap::new(SIZE);
+    spare.bytes_mut().fill(255);
+    let whole = Encoding::Jpeg(90).encode(&noise(), SIZE).unwrap();
+    let scan = whole.windows(2).position(|bytes| bytes == [0xff, 0xda]).unwrap();
+    for rest in [&[0xff, 0xd9], &whole[scan..]] {
+        let file = [&whole[..whole.len() / 2], rest].concat();
+        let reused = decode_reusing(&file, AS_STORED, Some(spare.clone())).unwrap();
+        assert!(reused.is_opaque && reused.bitmap.is_opaque());
+        assert_eq!(pixel(&reused.bitmap, 5, 255), [128, 128, 128, 255]);
+        assert_eq!(reused.bitmap, decode(&file, AS_STORED).unwrap().bitmap);
+    }
+}
+
+#[test]
 fn a_short_progressive_jpeg_shows_its_first_scans_everywhere() {
     let mut file = Vec::new();
     let mut encoder = jpeg_encoder::Encoder::new(&mut file, 90);
