@@ -93,7 +93,7 @@ impl Executor {
     }
 
     fn texture(&self, id: TextureId) -> io::Result<wgpu::Texture> {
-        self.textures.get(&id).cloned().ok_or_else(|| io::Error::other(format!("no such {id:?}")))
+        self.textures.get(&id).cloned().ok_or_else(|| crate::missing(id))
     }
 
     fn write_pixels(

@@ -62,3 +62,8 @@ pub fn serve(link: LinkEnd) -> io::Result<()> {
     let (gpu, _) = Gpu::open().map_err(io::Error::other)?;
     Executor::new(gpu, Service::open(link)?).run()
 }
+
+/// A command has named an object that was never made, or is gone.
+fn missing(what: impl std::fmt::Debug) -> io::Error {
+    io::Error::other(format!("no such {what:?}"))
+}

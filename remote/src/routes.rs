@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::Router;
+use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Query, Request, State};
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state, map_response};
@@ -30,7 +31,7 @@ pub(crate) struct Ticket {
 }
 
 /// Each layer guards the routes above it.
-pub(crate) fn router(shared: Arc<Shared>) -> Router {
+pub(crate) fn router(shared: Arc<Shared>, client: Arc<[u8]>) -> Router {
     Router::new()
         .route("/control", get(sockets::control))
         .route("/pictures", get(sockets::pictures))
@@ -42,7 +43,7 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/", get(Html(script::DEMO)))
         .route_layer(from_fn_with_state(shared.clone(), check_origin))
         .route("/model.js", get((JAVASCRIPT, script::MODEL)))
-        .route(&format!("/{}", script::CLIENT), get((JAVASCRIPT, shared.script.clone())))
+        .route(&format!("/{}", script::CLIENT), get((JAVASCRIPT, Bytes::from_owner(client))))
         .route_layer(from_fn_with_state(shared.clone(), check_host))
         .route("/health", get(health))
         .layer(DefaultBodyLimit::max(shared.options.quotas.message_bytes() + size_of::<u32>()))

@@ -37,7 +37,6 @@ pub(crate) struct Shared {
     pub(crate) session: Session,
     pub(crate) options: Options,
     pub(crate) access: Access,
-    pub(crate) script: String,
     /// One for each client that there is room for.
     pub(crate) seats: Arc<Semaphore>,
     pub(crate) lines: Lines,
@@ -49,7 +48,7 @@ pub(crate) struct Shared {
 #[derive(Debug)]
 pub struct Server {
     address: SocketAddr,
-    script: String,
+    script: Arc<[u8]>,
     running: Option<(oneshot::Sender<()>, JoinHandle<io::Result<()>>)>,
 }
 
@@ -60,17 +59,18 @@ impl Server {
         let listener = TcpListener::bind(options.listen)
             .map_err(|error| Error::Listen(options.listen, error))?;
         listener.set_nonblocking(true)?;
-        let (address, script) = (listener.local_addr()?, script::build(session)?);
+        let address = listener.local_addr()?;
+        let script = Arc::<[u8]>::from(script::build(session)?.into_bytes());
         let shared = Arc::new(Shared {
             session: session.clone(),
             seats: Arc::new(Semaphore::new(options.quotas.clients as usize)),
             options,
             access,
-            script: script.clone(),
             lines: Lines::default(),
             rooms: Rooms::default(),
             metrics: Metrics::default(),
         });
+        let router = routes::router(shared, script.clone());
         // One thread is enough: all that takes time happens in the clients' own processes.
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (stop, stopped) = oneshot::channel();
@@ -78,7 +78,7 @@ impl Server {
             let listener = tokio::net::TcpListener::from_std(listener)?;
             let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
             tokio::select! {
-                served = axum::serve(listener, routes::router(shared)).into_future() => served,
+                served = axum::serve(listener, router).into_future() => served,
                 _ = stopped => Ok(()),
             }
         };
@@ -89,7 +89,7 @@ impl Server {
     /// Gives a local page a server of its own, with the client and the demo's model among its files.
     pub fn start_for(session: &Session, page: Page) -> Result<Page, Error> {
         let server = Self::start(session, Options::default())?;
-        let page = page.with_file(script::CLIENT, server.script.as_bytes());
+        let page = page.with_file(script::CLIENT, server.script.clone());
         Ok(page.with_file("model.js", script::MODEL.as_bytes()).with_server(Arc::new(server)))
     }
 }

@@ -15,6 +15,7 @@ use browserlab_protocol::gpu::{Service, TextureId};
 
 use self::objects::Objects;
 use crate::device::Gpu;
+use crate::missing;
 
 /// Between two questions. A page that goes on after an error makes many that follow from it.
 const MAX_KEPT_ERRORS: usize = 32;
@@ -52,7 +53,7 @@ impl Compute {
                 transfer::read(self.objects.buffer(id)?, offset, length, service)
             }
             CopyImage(from, to, origin) => {
-                let from = canvases.get(&from).ok_or_else(|| objects::missing(from))?;
+                let from = canvases.get(&from).ok_or_else(|| missing(from))?;
                 transfer::copy_image(gpu, from, self.objects.texture(to)?, origin);
                 Ok(())
             }

@@ -9,12 +9,9 @@ use browserlab_trace::{self as trace, Category};
 
 use super::shader::Shader;
 use crate::device::Gpu;
+use crate::missing;
 
 const TOO_LARGE: wgpu::BufferSize = wgpu::BufferSize::new(1 << 60).unwrap();
-
-pub(super) fn missing(what: impl std::fmt::Debug) -> io::Error {
-    io::Error::other(format!("no such {what:?}"))
-}
 
 macro_rules! objects {
     ($($find:ident: $variant:ident($type:ty),)*) => {

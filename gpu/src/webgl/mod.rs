@@ -27,6 +27,7 @@ use self::pipeline::{DEPTH_FORMAT, Pipelines};
 use self::sampling::Samplers;
 use self::vertices::Buffer;
 use crate::device::{self, Gpu};
+use crate::missing;
 
 type Textures = HashMap<TextureId, wgpu::Texture>;
 
@@ -39,10 +40,6 @@ pub(crate) struct WebGl {
     blitter: Option<Blitter>,
     /// The calls that have not been submitted.
     pass: Option<Pass>,
-}
-
-fn missing(what: impl std::fmt::Debug) -> io::Error {
-    io::Error::other(format!("no such {what:?}"))
 }
 
 impl WebGl {

@@ -46,47 +46,48 @@ pub(super) fn of(outcome: &Outcome, machine: &Machine) -> Vec<Chart> {
         Some(adapter) => format!("Measured on {} with {adapter}.", machine.cpu),
         None => format!("Measured on {} with no graphics adapter.", machine.cpu),
     };
-    let mut charts = Vec::new();
-    if let Some(axis) = outcome.axis.as_ref().filter(|_| outcome.has_facet()) {
-        for (value, part) in outcome.facets() {
-            let value = value.unwrap_or_default();
-            for (name, chart) in
-                [("time", time(&part, axis, &subtitle)), ("parts", parts(&part, axis, &subtitle))]
-            {
-                let name = super::file_stem(&format!("{value}-{name}"));
-                let chart = LineChart { title: format!("{value}: {}", chart.title), ..chart };
-                charts.extend(
-                    (!chart.series.is_empty()).then_some(Chart { name, plot: Plot::Lines(chart) }),
-                );
-            }
-        }
-    } else if let Some(axis) = &outcome.axis {
-        for (name, chart) in [
-            ("time", time(outcome, axis, &subtitle)),
-            ("relative", relative(outcome, axis, &subtitle)),
-        ] {
-            charts.extend(
-                (!chart.series.is_empty())
-                    .then(|| Chart { name: name.into(), plot: Plot::Lines(chart) }),
-            );
-        }
-        let details = outcome.details().filter(|row| !row.metric.starts_with("bytes."));
-        for (metric, label) in distinct(details, |row| (&row.metric, row.detail_label())) {
-            let chart = detail(outcome, axis, &subtitle, metric, label);
-            let name = super::file_stem(metric);
-            charts.extend(
-                (!chart.series.is_empty()).then_some(Chart { name, plot: Plot::Lines(chart) }),
-            );
-        }
-    }
-    for (name, chart) in
-        [("stages", stages(outcome, &subtitle)), ("chromium", against_chromium(outcome, &subtitle))]
-    {
-        charts.extend(
-            (!chart.bars.is_empty()).then(|| Chart { name: name.into(), plot: Plot::Bars(chart) }),
-        );
+    let lines = match &outcome.axis {
+        Some(axis) if outcome.has_facet() => of_facets(outcome, axis, &subtitle),
+        Some(axis) => of_sweep(outcome, axis, &subtitle),
+        None => Vec::new(),
+    };
+    let lines = lines
+        .into_iter()
+        .filter(|(_, chart)| !chart.series.is_empty())
+        .map(|(name, chart)| Chart { name, plot: Plot::Lines(chart) });
+    let bars = [
+        ("stages", stages(outcome, &subtitle)),
+        ("chromium", against_chromium(outcome, &subtitle)),
+    ]
+    .into_iter()
+    .filter(|(_, chart)| !chart.bars.is_empty())
+    .map(|(name, chart)| Chart { name: name.into(), plot: Plot::Bars(chart) });
+    lines.chain(bars).collect()
+}
+
+fn of_sweep(outcome: &Outcome, axis: &Axis, subtitle: &str) -> Vec<(String, LineChart)> {
+    let mut charts = vec![
+        ("time".into(), time(outcome, axis, subtitle)),
+        ("relative".into(), relative(outcome, axis, subtitle)),
+    ];
+    let details = outcome.details().filter(|row| !row.metric.starts_with("bytes."));
+    for (metric, label) in distinct(details, |row| (&row.metric, row.detail_label())) {
+        charts.push((super::file_stem(metric), detail(outcome, axis, subtitle, metric, label)));
     }
     charts
+}
+
+fn of_facets(outcome: &Outcome, axis: &Axis, subtitle: &str) -> Vec<(String, LineChart)> {
+    let of_one = |(value, part): (Option<String>, Outcome)| {
+        let value = value.unwrap_or_default();
+        let charts =
+            [("time", time(&part, axis, subtitle)), ("parts", parts(&part, axis, subtitle))];
+        charts.map(|(name, chart)| {
+            let title = format!("{value}: {}", chart.title);
+            (super::file_stem(&format!("{value}-{name}")), LineChart { title, ..chart })
+        })
+    };
+    outcome.facets().into_iter().flat_map(of_one).collect()
 }
 
 /// One series for each variant of which `value` gives anything. A variant keeps its colour.

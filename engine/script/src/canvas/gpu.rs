@@ -29,8 +29,8 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    /// The GPU, started if need be, or why it cannot hold `what`, which has `size`.
-    pub(crate) fn for_texture(what: &str, size: PixelSize) -> Result<&'static Self, String> {
+    /// The GPU, started if need be, or why there is none.
+    pub(crate) fn get() -> Result<&'static Self, String> {
         let gpu = page()
             .canvases
             .gpu
@@ -40,6 +40,12 @@ impl Gpu {
         if gpu.is_lost() {
             return Err("the GPU process was lost".into());
         }
+        Ok(gpu)
+    }
+
+    /// The same, or why it cannot hold `what`, which has `size`.
+    pub(crate) fn for_texture(what: &str, size: PixelSize) -> Result<&'static Self, String> {
+        let gpu = Self::get()?;
         let (PixelSize { width, height }, limit) = (size, gpu.adapter.max_texture_side);
         if width.max(height) > limit {
             return Err(format!(

@@ -84,7 +84,7 @@ pub(crate) fn create(
     context: &mut Context,
 ) -> JsResult<Option<JsObject>> {
     let attributes = Attributes::read(options, context)?;
-    let gpu = Gpu::for_texture("the drawing buffer", PixelSize::new(1, 1)).and_then(|gpu| {
+    let gpu = Gpu::get().and_then(|gpu| {
         let is_refused = attributes.fail_if_major_performance_caveat && gpu.is_software();
         if is_refused { Err("the adapter runs on the CPU".into()) } else { Ok(gpu) }
     });

@@ -11,7 +11,6 @@ use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 use browserlab_protocol::gpu::Command;
 use browserlab_protocol::gpu::compute::{ComputeCommand, Question};
 use browserlab_protocol::gpu::webgl::ObjectId;
-use browserlab_raster::PixelSize;
 use browserlab_trace::Stage;
 
 use crate::canvas::Gpu;
@@ -41,7 +40,7 @@ impl Drop for Held {
 }
 
 fn gpu() -> JsResult<&'static Gpu> {
-    Gpu::for_texture("nothing", PixelSize::new(1, 1)).map_err(type_error)
+    Gpu::get().map_err(type_error)
 }
 
 /// `library/types.d.ts` describes it. `None` without an adapter.
