@@ -148,8 +148,7 @@ impl Pass<'_> {
                 run_mode: RunMode::ComputeSize,
                 ..input_for(columns.length(&cell.columns), width)
             };
-            let wishes = self.tree[cell.id].wishes(&layout_input(0.0, Size::NONE));
-            let wish = wishes.size.height.maybe_add(wishes.edges.vertical_axis_sum());
+            let wish = self.tree.wished_height(cell.id);
             let height = self.compute(cell.id, input, None).size.height.maybe_max(wish);
             let rows = &mut heights[cell.rows.clone()];
             grow(rows, height - rows.iter().sum::<f32>() - spacing * (rows.len() - 1) as f32);
@@ -166,9 +165,10 @@ impl Pass<'_> {
         let baselines = Vec::from_iter(row.iter().map(|cell| {
             (is_needed && asks(self.tree, cell)).then(|| {
                 self.shift_cell(cell.id, 0.0);
-                self.compute(cell.id, input_for(columns.length(&cell.columns), width), None)
-                    .baselines
-                    .first
+                // Content may take its height, and so its baseline, from the height of the cell.
+                let mut input = input_for(columns.length(&cell.columns), width);
+                input.known_dimensions.height = self.tree.wished_height(cell.id);
+                self.compute(cell.id, input, None).baselines.first
             })?
         }));
         let lowest = baselines.iter().flatten().copied().fold(0.0, f32::max);
@@ -238,6 +238,12 @@ impl Pass<'_> {
 }
 
 impl BoxTree {
+    /// Of a cell's border box.
+    fn wished_height(&self, cell: BoxId) -> Option<f32> {
+        let wishes = self[cell].wishes(&layout_input(0.0, Size::NONE));
+        wishes.size.height.maybe_add(wishes.edges.vertical_axis_sum())
+    }
+
     fn has_given_height(&self, id: BoxId) -> bool {
         definite(&self[id].style.frame.size.height, Some(0.0)).is_some()
     }
