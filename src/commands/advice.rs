@@ -17,11 +17,13 @@ pub(super) fn advise(advice: &Advice, config: &Config, page: &[String]) {
     }
     let mut by_line = std::collections::BTreeMap::<_, Vec<_>>::new();
     missing.into_iter().for_each(|(api, line)| {
-        by_line.entry(if line.is_empty() { "somewhere" } else { line }).or_default().push(api)
+        let line = if line.is_empty() { "somewhere" } else { line };
+        let (file, number) = line.rsplit_once(':').unwrap_or((line, ""));
+        by_line.entry((file, number.parse::<u32>().ok(), line)).or_default().push(api)
     });
     by_line
         .into_iter()
-        .for_each(|(line, apis)| remark(format_args!("  {line}: {}", apis.join(", "))));
+        .for_each(|((.., line), apis)| remark(format_args!("  {line}: {}", apis.join(", "))));
 
     let findings = advice.findings(config);
     if !findings.is_empty() {

@@ -534,6 +534,10 @@
   class GPU {
     wgslLanguageFeatures = new Set();
 
+    getPreferredCanvasFormat() {
+      return "rgba8unorm";
+    }
+
     async requestAdapter({ forceFallbackAdapter = false } = {}) {
       await nextTask();
       gpu ??= /** @type {GpuHost} */ (host.openGpu());

@@ -1,8 +1,8 @@
 //! Names the standard APIs that a page looks for and that are not here.
 //!
 //! They stay undefined, so that feature detection works. A look-up that finds nothing ends at a
-//! proxy, which checks the name against `apis.txt`. That lists what the W3C's Webref has, Chromium 156
-//! has too, and we do not.
+//! proxy, which checks the name against `apis.txt`. That lists what a standard has, Chromium 156 has
+//! too, and we do not.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -18,15 +18,36 @@ use crate::page::page;
 use crate::{errors, webidl};
 
 /// Their descendants are watched through them.
-const ROOT_INTERFACES: [&str; 6] = [
+const ROOT_INTERFACES: [&str; 14] = [
     "EventTarget",
     "Event",
     "CanvasRenderingContext2D",
     "OffscreenCanvasRenderingContext2D",
     "Blob",
+    "Request",
     "Response",
+    "Headers",
+    "WebGLRenderingContext",
+    "ImageData",
+    "FontFace",
+    "CSSRule",
+    "CSSStyleSheet",
+    "TextEncoder",
 ];
-const OBJECTS: [&str; 3] = ["navigator", "performance", "location"];
+/// Single objects, and classes whose static members are watched.
+const OBJECTS: [&str; 11] = [
+    "navigator",
+    "performance",
+    "location",
+    "screen",
+    "console",
+    "CSS",
+    "AbortSignal",
+    "DOMRect",
+    "Array",
+    "Error",
+    "RegExp",
+];
 
 /// For each name, the interfaces and global objects that should have it.
 static OWNERS: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
