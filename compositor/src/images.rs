@@ -8,6 +8,7 @@ use browserlab_trace::{self as trace, Category};
 use kurbo::{Affine, Rect};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::grid::Cell;
 use crate::rect::overlap;
 use crate::tree::{Kind, Node, Tree};
 
@@ -52,6 +53,13 @@ impl Tree {
     /// Every image in it.
     pub(crate) fn images(&self) -> FxHashSet<Wanted> {
         self.nodes.iter().filter_map(wanted_by).collect()
+    }
+
+    /// Whether `cell` shows an image or a canvas.
+    pub(crate) fn has_image_in(&self, cell: &Cell) -> bool {
+        let mut found = FxHashSet::default();
+        cell.nodes().for_each(|node| self.find_images(node, cell.inked, &mut found));
+        !found.is_empty()
     }
 
     /// Adds the images that the node `index` shows inside `seen`.

@@ -24,6 +24,8 @@ pub(crate) struct Software {
     /// The part of the page that the frame shows, and what it shows in each cell.
     viewport: Rect,
     drawn: FxHashMap<Index, Digest>,
+    /// The content of the tree that was drawn last.
+    content: Digest,
     /// The cells that have been drawn since they were last taken.
     repainted: FxHashSet<Index>,
     reductions: Reductions,
@@ -62,8 +64,14 @@ impl Software {
 
         let _span = trace::span(Category::Painting, "Raster", &[]);
         let bitmaps = self.reductions.get(wanted, images);
-        let pixels: u64 = damaged.iter().map(|(window, _)| size_of(*window).area()).sum();
-        let _task = trace::span(Category::Raster, "RasterTask", &[("pixels", pixels.into())]);
+        let area = |(window, _): &(Rect, _)| size_of(*window).area();
+        let plain = damaged.iter().filter(|(_, cell)| !tree.has_image_in(cell));
+        let args = [
+            ("pixels", damaged.iter().map(area).sum::<u64>().into()),
+            ("plainPixels", plain.map(area).sum::<u64>().into()),
+            ("moved", (std::mem::replace(&mut self.content, tree.content) == tree.content).into()),
+        ];
+        let _task = trace::span(Category::Raster, "RasterTask", &args);
         self.frame.take_if(|frame| frame.size() != size);
         let (frame, find) = (self.frame.get_or_insert_with(|| Bitmap::new(size)), bitmaps.finder());
         for (window, cell) in damaged {

@@ -25,6 +25,8 @@ pub(crate) const MAX_RESAMPLED_SIDE: f64 = 4096.0;
 #[derive(Default)]
 pub(crate) struct Tree {
     pub(crate) nodes: Vec<Node>,
+    /// Of all but how layers are moved and faded. While it stays, the hardware path rasters nothing.
+    pub(crate) content: Digest,
     /// The item that is being added.
     item: Option<usize>,
 }
@@ -91,13 +93,16 @@ struct State {
 
 impl Tree {
     pub(crate) fn new(items: Vec<Item>, background: Color) -> Self {
-        let mut tree = Self { nodes: Vec::with_capacity(items.len() + 1), item: None };
+        let mut tree = Self { nodes: Vec::with_capacity(items.len() + 1), ..Self::default() };
         let (mut state, mut outer) = (State::new(Affine::IDENTITY, 0, None), Vec::new());
         tree.push_solid(&state, EVERYWHERE, Color { alpha: 1.0, ..background });
         for (index, item) in items.into_iter().enumerate() {
             tree.item = Some(index);
             let inner = match item {
-                Item::Clip(shape) => state.clipped(shape),
+                Item::Clip(shape) => {
+                    tree.content = tree.content.rounded(&shape);
+                    state.clipped(shape)
+                }
                 Item::Effect(effect) => tree.begin_effect(&state, *effect),
                 Item::End => {
                     if let Some(outer) = outer.pop() {
@@ -165,22 +170,25 @@ impl Tree {
         let Some(bounds) = pixels_of(transform.transform_rect_bbox(inked), state.scissor) else {
             return;
         };
+        let digest = Digest::default().item(&item);
+        self.content = self.content.and(digest);
         match &item {
             Item::Fill(Area::Box(shape), Brush::Color(color)) if is_aligned(shape, transform) => {
                 self.push_solid(state, bounds, *color);
             }
             _ => {
                 let alpha = to_alpha(state.opacity);
-                let digest = Digest::default()
-                    .item(&item)
-                    .numbers(&transform.as_coeffs())
-                    .word(alpha.into());
+                let digest = digest.numbers(&transform.as_coeffs()).word(alpha.into());
                 self.push(state, bounds, digest, Kind::Ink { item, transform, alpha });
             }
         }
     }
 
     fn begin_effect(&mut self, state: &State, mut effect: Effect) -> State {
+        if effect.promotion.is_none() {
+            let moved = self.content.numbers(effect.transform.0.as_flattened());
+            self.content = moved.word(to_alpha(effect.opacity).into());
+        }
         let transform = Projection::from(state.transform) * effect.transform;
         let affine = transform.as_affine();
         let is_plain = effect.promotion.is_none() && effect.opacity >= 1.0 && affine.is_some();

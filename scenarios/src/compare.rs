@@ -3,7 +3,7 @@
 use browserlab_protocol::{Config, RenderPath, Setting};
 use browserlab_session::{End, Options, Page, Session};
 
-use crate::measure::{self, milliseconds};
+use crate::measure::{self, Detail, milliseconds};
 use crate::plan::{Engine, Point, Variant, require_real_clock};
 use crate::results::Params;
 use crate::{Error, Progress, Results, analysis};
@@ -132,6 +132,7 @@ impl Comparison {
         measurement.stages =
             recording.stages.iter().map(|(&stage, &time)| (stage, milliseconds(time))).collect();
         measurement.wall_ms = Some(milliseconds(recording.wall_time));
+        measurement.details.push(Detail::evictions(recording.collections.evictions));
         measurement.value = measurement.stages.values().sum();
         Ok(measurement)
     }

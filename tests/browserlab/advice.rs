@@ -36,6 +36,64 @@ fn each_habit_is_found_on_its_line() {
 }
 
 #[test]
+fn a_readback_is_found_whatever_asks_for_it_and_webgl_gets_its_own_advice() {
+    let page = "<canvas id=c></canvas><script>c.getContext('webgl');
+        for (let i = 0; i < 2; i++) c.toDataURL();
+        const make = (willReadFrequently) => new OffscreenCanvas(400, 400).getContext('2d', { willReadFrequently });
+        for (let g = make(true), i = 0; i < 3; i++) g.drawImage(c, 0, 0);
+        for (let g = make(false), i = 0; i < 4; i++) g.drawImage(c, 0, 0);
+        </script>";
+    let advice = "readbacks from a WebGL canvas. Read less often, or leave the pixels on the GPU.";
+    assert_eq!(
+        section("Findings\n", page, "--path hardware"),
+        format!("  p.html:2: 2 {advice}\n  p.html:4: 3 {advice}\n")
+    );
+}
+
+#[test]
+fn dropped_canvases_and_webgl_objects_are_churn_and_deleted_ones_are_not() {
+    let canvases = "new OffscreenCanvas(1000, 1000).getContext('2d', { willReadFrequently: true }).getImageData(0, 0, 1, 1)";
+    let buffers = "gl.bindBuffer(gl.ARRAY_BUFFER, last = gl.createBuffer()), gl.bufferData(gl.ARRAY_BUFFER, 4e6, gl.STATIC_DRAW)";
+    let deleted = format!("{buffers}, gl.deleteBuffer(last)");
+    for (step, is_churn) in [(canvases, true), (buffers, true), (&deleted, false)] {
+        let page = format!(
+            "<script>var last, gl = new OffscreenCanvas(1, 1).getContext('webgl');
+            for (let i = 0; i < 60; i++) {step}</script>"
+        );
+        let findings = section("Findings", &page, "--path software");
+        let is_found =
+            findings.contains("p.html:2: ") && findings.contains("MB of canvases, WebGL");
+        assert_eq!((is_found, findings.is_empty()), (is_churn, !is_churn), "{step}: {findings}");
+    }
+}
+
+#[test]
+fn the_hardware_path_is_offered_only_for_repaints_that_it_cures() {
+    let page = |change: &str| {
+        format!(
+            "<div id=d style='width: 700px; height: 400px; background: red; will-change: transform'></div>
+            <canvas id=c width=9 height=9></canvas>
+            <script>let n = 0; (function next() {{ {change}; if (++n < 40) requestAnimationFrame(next) }})()</script>"
+        )
+    };
+    let findings = |change: &str, path| section("Findings", &page(change), path);
+    let fade = "d.style.opacity = 0.9 - n / 50";
+    assert!(findings(fade, "--path software").contains("--vary render.path=software,hardware"));
+    assert_eq!(findings(fade, "--path hardware"), "");
+    let without_layer =
+        findings(&format!("d.style.willChange = 'auto'; {fade}"), "--path software");
+    assert!(without_layer.contains("repainted") && !without_layer.contains("--vary"));
+    for path in ["--path software", "--path hardware"] {
+        let recolour = "d.style.background = `linear-gradient(red, rgb(0 0 ${n}))`; c.getContext('2d').fillRect(0, 0, 9, 9)";
+        let findings = findings(recolour, path);
+        assert!(
+            findings.contains("was repainted in") && !findings.contains("--vary"),
+            "{findings}"
+        );
+    }
+}
+
+#[test]
 fn a_clean_page_gets_no_findings() {
     let page = "<style>@keyframes go { to { transform: translateX(99px) } }</style>
         <div style='height: 400px; background: teal; animation: go 1s'></div><script>
@@ -61,12 +119,25 @@ fn a_missing_api_is_named_with_its_line_and_a_page_s_own_names_are_not() {
 }
 
 #[test]
+fn missing_members_of_classes_and_single_objects_are_named_in_the_order_of_their_lines() {
+    let page = format!(
+        "<script>\nRegExp.$1, [] instanceof Array, new Error().fromAsync{}Array.fromAsync, screen.orientation, new Headers().getSetCookie</script>",
+        "\n".repeat(8)
+    );
+    assert_eq!(
+        section("tested for them.\n", &page, "--path software"),
+        "  p.html:2: RegExp.$1\n  p.html:10: Array.fromAsync, Headers.getSetCookie, screen.orientation\n"
+    );
+}
+
+#[test]
 fn nothing_on_the_list_of_missing_apis_is_there() {
     let list = std::fs::read_to_string(repository("engine/script/src/missing/apis.txt")).unwrap();
     let script = format!(
         "for (const [owner, ...names] of {list:?}.trim().split('\\n').map((line) => line.split(/:? /))) {{
-            const object = window[owner].prototype ?? window[owner];
-            names.filter((name) => name in object).forEach((name) => console.log(owner, name));
+            const objects = [window[owner], window[owner].prototype ?? {{}}];
+            const isThere = (name) => name in objects[1] || Object.hasOwn(objects[0], name) && name !== 'name';
+            names.filter(isThere).forEach((name) => console.log(owner, name));
         }}
         console.log('DONE')"
     );

@@ -287,6 +287,20 @@ fn compare_reports_the_difference_in_each_stage() {
 }
 
 #[test]
+fn compare_counts_evicted_contexts() {
+    adapter();
+    let page = "<script>for (let i = 0; i < 20; i++) new OffscreenCanvas(1, 1).getContext('webgl')</script>";
+    let folder = Folder::with(&[("p.html", page)]);
+    let finished = folder
+        .run("compare p.html --vary webgl.collect_before_evict=false,true --processes 3 --out out")
+        .expect(0, "");
+    let (_, table) = finished.stdout.split_once("Measured details\n").unwrap();
+    let words = Vec::from_iter(table.split_whitespace()).join(" ");
+    assert!(words.starts_with("variant WebGLContextEvicted number"), "{table}");
+    assert!(words.contains("evict=false 4.00 webgl.collect_before_evict=true 0 "), "{table}");
+}
+
+#[test]
 fn a_setting_outside_its_range_is_refused() {
     let folder = Folder::with(&[("p.html", "")]);
     for (command, range) in [

@@ -153,7 +153,8 @@ impl Hardware {
             }
             let texture =
                 self.tiles.insert((self.layers.list[layer].key, index), cell, distance, gpu)?;
-            tasks.push(Task { layer, index, cell, texture, is_visible: distance < 0 });
+            let (is_visible, has_image) = (distance < 0, tree.has_image_in(cell));
+            tasks.push(Task { layer, index, cell, texture, is_visible, has_image });
             ahead = ahead.saturating_sub(bytes);
         }
         self.missing = Some(missing);

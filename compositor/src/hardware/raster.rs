@@ -27,6 +27,7 @@ pub(super) struct Task<'a> {
     pub(super) cell: &'a Cell,
     pub(super) texture: TextureId,
     pub(super) is_visible: bool,
+    pub(super) has_image: bool,
 }
 
 #[derive(Default)]
@@ -186,6 +187,10 @@ impl Task<'_> {
             ("tile", tile.as_str().into()),
             ("bytes", size_of(self.cell.inked).bytes().into()),
             ("visible", self.is_visible.into()),
+            (
+                "plainPixels",
+                if self.has_image { 0 } else { size_of(self.cell.inked).area() }.into(),
+            ),
         ];
         trace::span(Category::Raster, name, &args)
     }

@@ -96,7 +96,7 @@ impl HostHooks for Hooks {
     /// boa asks before every buffer that script makes, which is the moment to free dead ones.
     fn max_buffer_size(&self, context: &mut Context) -> u64 {
         memory::make_room(0);
-        memory::report_churn(context);
+        memory::report_churn(memory::Litter::Buffers, context);
         memory::MAX_BUFFER_BYTES as u64
     }
 }

@@ -32,10 +32,12 @@ pub struct Finding {
 enum Habit {
     CanvasReadback,
     WebGlReadback,
+    ReadPixels,
     Decode,
     LayoutLoop,
     DroppedContext,
     BufferChurn,
+    ObjectChurn,
     Repaint,
 }
 
@@ -43,7 +45,7 @@ enum Habit {
 struct Tally {
     count: u64,
     time: Duration,
-    /// Bytes, or for contexts, evictions.
+    /// Bytes. For contexts, evictions. For repaints, the frames in which things only moved or faded.
     amount: u64,
 }
 
@@ -55,13 +57,22 @@ impl Tally {
     }
 }
 
+/// What was rastered of one layer for one frame.
+#[derive(Debug, Clone, Copy, Default)]
+struct Repaint {
+    tiles: Tally,
+    /// Those of tiles that show no image and no canvas.
+    plain_bytes: u64,
+    has_only_moved: bool,
+}
+
 /// The evidence so far.
 #[derive(Debug, Clone, Default)]
 pub struct Advice {
     /// By habit, line and subject.
     tallies: BTreeMap<(Habit, String, String), Tally>,
     layouts_in_task: BTreeMap<String, Tally>,
-    repaints_in_frame: BTreeMap<String, Tally>,
+    repaints_in_frame: BTreeMap<String, Repaint>,
     /// The line that registered the callback that ran last, which is what a frame is put down to.
     callback: String,
     /// Whether a canvas has been drawn on since the last frame.
@@ -74,6 +85,7 @@ impl Advice {
     pub(crate) fn add(&mut self, event: &Event) {
         let text = |key| event.text(key).unwrap_or_default().to_owned();
         let number = |key| event.arg(key).and_then(|value| value.as_u64());
+        let is_set = |key| event.arg(key).is_some_and(|flag| *flag == true);
         let one = || {
             let stated = number("microseconds").map(Duration::from_micros);
             let amount =
@@ -90,15 +102,20 @@ impl Advice {
             "GetImageData" if event.text("backend") == Some("accelerated") => {
                 self.tally(Habit::CanvasReadback, text("calledBy"), "", one());
             }
-            "ReadForExport" => self.tally(Habit::CanvasReadback, text("calledBy"), "", one()),
+            "ReadForExport" | "ReadForDrawing" => {
+                let habit =
+                    if is_set("webgl") { Habit::WebGlReadback } else { Habit::CanvasReadback };
+                self.tally(habit, text("calledBy"), "", one());
+            }
             "Flush" if one().amount > 0 => self.has_drawn = true,
             "WebGLStall" if event.text("call") == Some("readPixels") => {
-                self.tally(Habit::WebGlReadback, text("calledBy"), "", one());
+                self.tally(Habit::ReadPixels, text("calledBy"), "", one());
             }
             "BlockedByDecode" if one().time > FRAME => {
                 self.tally(Habit::Decode, text("calledBy"), &text("url"), one())
             }
             "BuffersReclaimed" => self.tally(Habit::BufferChurn, text("calledBy"), "", one()),
+            "ObjectsReclaimed" => self.tally(Habit::ObjectChurn, text("calledBy"), "", one()),
             "WebGLContextCollected" => {
                 self.tally(Habit::DroppedContext, text("createdAt"), "", one())
             }
@@ -118,7 +135,11 @@ impl Advice {
             "RasterTask" if event.arg("visible").is_none_or(|flag| *flag == true) => {
                 let layer =
                     event.arg("layer").map_or("The page".into(), |layer| format!("Layer {layer}"));
-                self.repaints_in_frame.entry(layer).or_default().add(one());
+                let repaint = self.repaints_in_frame.entry(layer).or_default();
+                repaint.tiles.add(one());
+                let plain = number("plainPixels").unwrap_or(0).saturating_mul(4);
+                repaint.plain_bytes = repaint.plain_bytes.saturating_add(plain);
+                repaint.has_only_moved = is_set("moved");
             }
             "DrawFrame" => self.end_frame(),
             "MissingApi" if self.missing.len() < MAX_TALLIES => {
@@ -146,13 +167,14 @@ impl Advice {
     fn end_frame(&mut self) {
         self.frames += 1;
         let line = std::mem::take(&mut self.callback);
-        // A canvas that changes has to be repainted.
-        if std::mem::take(&mut self.has_drawn) {
-            return self.repaints_in_frame.clear();
-        }
-        for (layer, tiles) in std::mem::take(&mut self.repaints_in_frame) {
-            if tiles.amount > MIN_REPAINTED_BYTES {
-                self.tally(Habit::Repaint, line.clone(), &layer, Tally { count: 1, ..tiles });
+        let has_drawn = std::mem::take(&mut self.has_drawn);
+        for (layer, repaint) in std::mem::take(&mut self.repaints_in_frame) {
+            // A canvas that changes has to be repainted.
+            let needless = if has_drawn { repaint.plain_bytes } else { repaint.tiles.amount };
+            if needless > MIN_REPAINTED_BYTES {
+                let frame =
+                    Tally { count: 1, amount: repaint.has_only_moved.into(), ..repaint.tiles };
+                self.tally(Habit::Repaint, line.clone(), &layer, frame);
             }
         }
     }
@@ -203,13 +225,19 @@ impl Advice {
             ),
             Habit::WebGlReadback if count > 1 => (
                 format!(
+                    "{count} readbacks from a WebGL canvas{cost}. Read less often, or leave the pixels on the GPU."
+                ),
+                None,
+            ),
+            Habit::ReadPixels if count > 1 => (
+                format!(
                     "{count} calls of readPixels waited for the GPU{cost}. Read less often, or leave the pixels there."
                 ),
                 None,
             ),
             Habit::Decode if is_timed && count == 1 => (
                 format!(
-                    "Decoding {subject} blocked a frame{cost}. Await its decode() first, or use createImageBitmap."
+                    "Decoding {subject} blocked a frame{cost}. Use a smaller image, await its decode() first, or use createImageBitmap."
                 ),
                 None,
             ),
@@ -234,7 +262,11 @@ impl Advice {
             ),
             Habit::DroppedContext if count > 1 => (
                 format!(
-                    "{count} WebGL contexts were dropped without release, and {amount} of them held a slot until they were evicted. Call WEBGL_lose_context's loseContext(), or use one again."
+                    "{count} WebGL contexts were dropped without release{}. Call WEBGL_lose_context's loseContext(), or use one again.",
+                    match amount {
+                        0 => String::new(),
+                        _ => format!(", and {amount} of them held a slot until they were evicted"),
+                    }
                 ),
                 vary(amount > 0, "webgl.collect_before_evict=false,true"),
             ),
@@ -245,19 +277,34 @@ impl Advice {
                 ),
                 vary(config.readback_buffers == Buffers::Fresh, "readback.buffers=fresh,pooled"),
             ),
-            Habit::Repaint if count >= MIN_FRAMES && count * 10 >= self.frames * 9 => (
+            Habit::ObjectChurn if amount >= MIN_CHURN_BYTES => (
                 format!(
-                    "{subject} was repainted in {count} of {} frames{cost}. {}",
-                    self.frames,
-                    match config.render_path {
-                        RenderPath::Software =>
-                            "Only the hardware path has layers, which move and fade without that.",
-                        RenderPath::Hardware =>
-                            "Change only the transform or the opacity of an element with will-change.",
-                    }
+                    "{} MB of canvases, WebGL objects or the like were made and dropped, which took {count} collections{cost}. Use one again.",
+                    amount / 1_000_000
                 ),
-                vary(config.render_path == RenderPath::Software, "render.path=software,hardware"),
+                None,
             ),
+            Habit::Repaint if count >= MIN_FRAMES && count * 10 >= self.frames * 9 => {
+                let only_moves = amount * 2 > count;
+                let cure = match config.render_path {
+                    _ if only_moves => {
+                        "It only moves or fades, which a layer of the hardware path does without that."
+                    }
+                    RenderPath::Software => {
+                        "On the hardware path, the transform and the opacity of an element with will-change can change without that."
+                    }
+                    RenderPath::Hardware => {
+                        "Change only the transform or the opacity of an element with will-change."
+                    }
+                };
+                (
+                    format!(
+                        "{subject} was repainted in {count} of {} frames{cost}. {cure}",
+                        self.frames
+                    ),
+                    vary(only_moves, "render.path=software,hardware"),
+                )
+            }
             _ => return None,
         })
     }

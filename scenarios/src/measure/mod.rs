@@ -65,6 +65,10 @@ impl Detail {
         Self { metric: FILE_SIZE.into(), unit: "kB".into(), value: bytes as f64 / 1e3 }
     }
 
+    pub(crate) fn evictions(count: u64) -> Self {
+        Self::new("count", "WebGLContextEvicted", "", count as f64)
+    }
+
     pub(crate) fn total_pss(megabytes: f64) -> Self {
         Self { metric: TOTAL_PSS.into(), unit: "MB".into(), value: megabytes }
     }

@@ -34,7 +34,8 @@ pub(super) fn details(outcome: &Outcome) -> Option<Table> {
 }
 
 fn per_call(outcome: &Outcome) -> &'static str {
-    if outcome.measure.has_calls() { " per call" } else { "" }
+    let is_comparison = !outcome.differences.is_empty();
+    if outcome.measure.has_calls() && !is_comparison { " per call" } else { "" }
 }
 
 /// `parts` holds each one's metric and label.

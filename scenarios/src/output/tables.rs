@@ -58,6 +58,7 @@ pub(super) fn of(outcome: &Outcome) -> Vec<Table> {
         (None, false) => [headlines(outcome)]
             .into_iter()
             .chain(outcome.variants.iter().map(|variant| differences(outcome, &variant.name)))
+            .chain([details(outcome).filter(|_| outcome.details().any(|row| row.median > 0.0))])
             .collect(),
     };
     tables.into_iter().chain([super::delivery::table(outcome)]).flatten().collect()

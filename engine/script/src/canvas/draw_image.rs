@@ -34,12 +34,12 @@ pub(super) fn draw_image(
         _ => (whole, rect(x, y, whole.width(), whole.height())),
     };
     if all_finite(&[x, y]) && all_finite(&rest) && this.begin_drawing() {
-        draw(&this, &source, from, to);
+        draw(&this, &source, from, to, context);
     }
     Ok(())
 }
 
-fn draw(this: &This, source: &Source, from: Rect, to: Rect) -> Option<()> {
+fn draw(this: &This, source: &Source, from: Rect, to: Rect, context: &mut Context) -> Option<()> {
     let state = this.state.borrow();
     let placement = Affine::translate(to.origin().to_vec2())
         * Affine::scale_non_uniform(to.width() / from.width(), to.height() / from.height())
@@ -56,6 +56,9 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect) -> Option<()> {
     let image = match source {
         Source::Image(image) => this.surface.borrow_mut().adopt_image(image)?,
         Source::Canvas(canvas) => {
+            let reads_back = source.is_on_gpu()
+                && this.surface.borrow_mut().gpu_for_source(source.size()).is_none();
+            let _span = reads_back.then(|| source.trace_readback("ReadForDrawing", context));
             let pixels = canvas.surface.borrow_mut().snapshot()?;
             this.surface.borrow_mut().adopt(pixels)?
         }

@@ -12,9 +12,9 @@ use super::unsupported::check_pixel_format;
 use super::{Canvas, offscreen};
 use crate::dom::{Node, State};
 use crate::html::reflect_dimension;
-use crate::missing;
 use crate::page::page;
 use crate::webidl::{self, Dictionary, DomError, Interface, type_error};
+use crate::{memory, missing};
 
 const DEFAULT_WIDTH: u32 = 300;
 const DEFAULT_HEIGHT: u32 = 150;
@@ -94,6 +94,7 @@ pub(super) fn context_of(
     if let State::Canvas(_) = node.state() {
         return Ok(node.known_object(kind));
     }
+    memory::report_churn(memory::Litter::Objects, context);
     let options = Dictionary::of(&options.filter(JsValue::is_object).unwrap_or_default())?;
     if kind == "webgl" {
         let gl = crate::webgl::create(node, &options, context)?;

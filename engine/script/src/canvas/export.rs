@@ -9,10 +9,10 @@ use browserlab_trace::{self as trace, Category};
 
 use super::{HeldBitmap, Source, size_of};
 use crate::dom::Node;
+use crate::event_loop;
 use crate::file::Blob;
 use crate::page::page;
 use crate::webidl::{Callback, Interface, type_error};
-use crate::{event_loop, watcher};
 
 /// Chromium's.
 const DEFAULT_JPEG_QUALITY: u8 = 92;
@@ -89,10 +89,7 @@ fn pixels_of(
     let premultiplied = matches!(encoding, Encoding::Jpeg(_));
     let source = Source::of(&node.object().into(), context)?.map(Source::readable).transpose()?;
     let Some(source) = source else { return Ok(None) };
-    let line = source.is_on_gpu().then(|| watcher::running_line(context).unwrap_or_default());
-    let _span = line.map(|line| {
-        trace::span(Category::Canvas, "ReadForExport", &[("calledBy", line.as_str().into())])
-    });
+    let _span = source.is_on_gpu().then(|| source.trace_readback("ReadForExport", context));
     Ok(source.for_upload(premultiplied, true))
 }
 

@@ -190,7 +190,7 @@ fn adopt(
     pixels: Option<AlignedVec<u8>>,
     context: &mut Context,
 ) -> JsResult<JsObject> {
-    memory::report_churn(context);
+    memory::report_churn(memory::Litter::Buffers, context);
     let buffer = JsArrayBuffer::from_byte_block(pixels.ok_or_else(|| too_large(size))?, context)?;
     let data = JsUint8ClampedArray::from_array_buffer(buffer.clone(), context)?;
     Ok(webidl::create("ImageData", ImageData { size, data, buffer, offset: 0 }, context).upcast())

@@ -32,10 +32,19 @@ const PILE_PER_HEAP_BYTE: usize = 4;
 const BUFFERS_PER_PILE: usize = 6;
 
 thread_local! {
-    static CHURN: Cell<Option<(usize, Duration)>> = const { Cell::new(None) };
+    static CHURN: Cell<Option<(Litter, usize, Duration)>> = const { Cell::new(None) };
+    static HAS_DELETED: Cell<bool> = const { Cell::new(false) };
     static EXTERNAL_BYTES: Cell<usize> = const { Cell::new(0) };
     /// The least that was held at or since the last collection.
     static BASELINE_BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+/// What a page has dropped so much of that it forced a collection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Litter {
+    Buffers,
+    /// Canvases, WebGL's objects, and whatever else is [`External`].
+    Objects,
 }
 
 pub(crate) fn configure(config: &Config) {
@@ -92,23 +101,45 @@ pub(crate) fn make_room(incoming: usize) {
         .max(incoming.saturating_mul(buffers))
         .clamp(MIN_PILE_BYTES, MAX_PILE_BYTES);
     if pile.saturating_add(incoming) > allowance {
-        let (before, start) = (allocator::buffer_bytes(), Instant::now());
-        reclaim(boa_gc::force_collect);
-        let freed = before.saturating_sub(allocator::buffer_bytes());
-        CHURN.set((freed > pile / 2).then(|| (freed, start.elapsed())));
+        collect_pile(pile);
     }
 }
 
-/// If dropped buffers have just forced a collection, traces that with the line that makes the next.
-pub(crate) fn report_churn(context: &mut Context) {
-    if let Some((bytes, time)) = CHURN.take() {
+/// Notes what most of the pile turns out to be, if it is garbage.
+fn collect_pile(pile: usize) {
+    let (buffers, objects, start) =
+        (allocator::buffer_bytes(), EXTERNAL_BYTES.get(), Instant::now());
+    reclaim(boa_gc::force_collect);
+    let freed = [
+        (Litter::Buffers, buffers.saturating_sub(allocator::buffer_bytes())),
+        (Litter::Objects, objects.saturating_sub(EXTERNAL_BYTES.get())),
+    ];
+    let excused = HAS_DELETED.take().then_some(Litter::Objects);
+    let most =
+        freed.into_iter().find(|&(litter, bytes)| bytes > pile / 2 && Some(litter) != excused);
+    CHURN.set(most.map(|(litter, bytes)| (litter, bytes, start.elapsed())));
+}
+
+/// A deleted WebGL object waits for the next collection too, but that is not the page's fault.
+pub(crate) fn note_deletion() {
+    HAS_DELETED.set(true);
+}
+
+/// If such `litter` has just forced a collection, traces that with the line that makes more.
+pub(crate) fn report_churn(litter: Litter, context: &mut Context) {
+    if let Some((_, bytes, time)) = CHURN.get().filter(|churn| churn.0 == litter) {
+        CHURN.set(None);
         let line = watcher::running_line(context).unwrap_or_default();
         let args = [
             ("bytes", bytes.into()),
             ("microseconds", (time.as_micros() as u64).into()),
             ("calledBy", line.as_str().into()),
         ];
-        trace::instant(Category::Canvas, "BuffersReclaimed", &args);
+        let name = match litter {
+            Litter::Buffers => "BuffersReclaimed",
+            Litter::Objects => "ObjectsReclaimed",
+        };
+        trace::instant(Category::Canvas, name, &args);
     }
 }
 

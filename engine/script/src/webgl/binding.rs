@@ -5,6 +5,7 @@ use boa_engine::{Context, JsResult, JsValue};
 use super::constants as gl;
 use super::context::Gl;
 use super::extensions::Extension;
+use crate::memory::{self, Litter};
 use crate::page::page;
 use crate::webidl::{Arguments, Binding, FromJs, Interface, Native, Parameter, ToJs};
 
@@ -120,5 +121,22 @@ where
     fn call(self, arguments: Arguments, context: &mut Context) -> JsResult<JsValue> {
         page().watcher.caller.set(crate::watcher::running_line(context));
         Method(self.0, self.1).call(arguments, context)
+    }
+}
+
+/// A method that takes memory, and so gets the blame if dropped objects force a collection.
+#[derive(Clone, Copy)]
+pub(super) struct Allocating<F>(pub(super) &'static str, pub(super) F);
+
+impl<P, F: Copy + 'static> Binding<P> for Allocating<F>
+where
+    Method<F>: Binding<P>,
+{
+    const REQUIRED: usize = Method::<F>::REQUIRED;
+
+    fn call(self, arguments: Arguments, context: &mut Context) -> JsResult<JsValue> {
+        let result = Method(self.0, self.1).call(arguments, context);
+        memory::report_churn(Litter::Objects, context);
+        result
     }
 }

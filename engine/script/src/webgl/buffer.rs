@@ -97,7 +97,7 @@ pub(super) fn members(interface: Interface) -> Interface {
         .gl("deleteBuffer", Gl::delete::<Buffer>)
         .gl("isBuffer", Gl::is::<Buffer>)
         .gl("bindBuffer", bind)
-        .gl("bufferData", set_data)
+        .method("bufferData", super::binding::Allocating("bufferData", set_data))
         .gl("bufferSubData", set_part)
         .gl("getBufferParameter", parameter)
 }

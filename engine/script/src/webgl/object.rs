@@ -143,6 +143,7 @@ impl Gl {
         self.check_owner(&object)?;
         if !std::mem::replace(&mut object.get_mut().is_deleted, true) {
             T::unbind(self, &object);
+            crate::memory::note_deletion();
         }
         Ok(())
     }

@@ -65,7 +65,10 @@ pub(super) fn members(interface: Interface) -> Interface {
                 gl.bind(renderbuffer).map(|bound| gl.bound.renderbuffer = bound)
             },
         )
-        .gl("renderbufferStorage", set_storage)
+        .method(
+            "renderbufferStorage",
+            super::binding::Allocating("renderbufferStorage", set_storage),
+        )
         .gl("getRenderbufferParameter", parameter)
 }
 

@@ -69,7 +69,7 @@ impl<const SIZES: usize> Parameter for Given<SIZES> {
 pub(super) fn members(interface: Interface) -> Interface {
     let refuse = || Checked::<()>::Err(invalid_enum("there are no compressed formats"));
     interface
-        .gl("texImage2D", define)
+        .method("texImage2D", super::binding::Allocating("texImage2D", define))
         .gl("texSubImage2D", replace)
         .gl("compressedTexImage2D", move |_: &mut Gl, _: [i32; 6], _: View| refuse())
         .gl("compressedTexSubImage2D", move |_: &mut Gl, _: [i32; 7], _: View| refuse())
