@@ -56,8 +56,9 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect, context: &mut Contex
     let image = match source {
         Source::Image(image) => this.surface.borrow_mut().adopt_image(image)?,
         Source::Canvas(canvas) => {
-            let reads_back = source.is_on_gpu()
-                && this.surface.borrow_mut().gpu_for_source(source.size()).is_none();
+            // A canvas may be drawn on itself, so only one surface is borrowed at a time.
+            let (size, is_on_gpu) = (source.size(), source.is_on_gpu());
+            let reads_back = is_on_gpu && this.surface.borrow_mut().gpu_for_source(size).is_none();
             let _span = reads_back.then(|| source.trace_readback("ReadForDrawing", context));
             let pixels = canvas.surface.borrow_mut().snapshot()?;
             this.surface.borrow_mut().adopt(pixels)?
