@@ -1,6 +1,8 @@
 //! The checks that need `npm ci` and Chromium: other people's libraries in our engine, and our files in their
 //! tools. Run them with `cargo test --workspace --test npm`.
 
+mod against_node;
+
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
@@ -119,4 +121,9 @@ fn chart_js_runs_as_in_chromium() {
 #[test]
 fn three_js_runs_as_in_chromium() {
     assert_as_in_chromium("three");
+}
+
+#[test]
+fn phaser_draws_a_textured_scene_as_in_chromium() {
+    assert_as_in_chromium("phaser");
 }
