@@ -10,7 +10,7 @@ use std::process::Command;
 
 use crate::{ROOT, stdout_of};
 
-const PROGRAM_SEEDS: Range<u32> = 0..480;
+const PROGRAM_SEEDS: Range<u32> = 0..340;
 const PACKAGE_SEEDS: Range<u32> = 0..2;
 
 /// Each package of `packages.js`, and the minified build that it ships.

@@ -31,7 +31,8 @@ const wrapper = new String('añb'), plain = { length: 2, 0: 'p' }, heir = Object
     change: [
       "o[@digit] = v",
       "return delete o[@key]",
-      "Object.defineProperty(o, @digit % 4, @descriptor)",
+      // V8 leaves an accessor out of the keys if it is added past the last argument.
+      "const index = @digit % 4; if (index in o) Object.defineProperty(o, index, @descriptor)",
       "Object.defineProperty(o, 'length', { value: @digit, writable: @boolean })",
       "call.write(v)",
       "return Array.prototype.shift.call(o)",

@@ -11,7 +11,7 @@ const all = (...values) => values.join('|');
     test: [`{
   function run(a, b) {
     @declaration c = @value, o = { x: 1, y: '2' }, list = [1, 2, 3];
-    @capture
+    @@capture
     log(@compound);
     log(@compound);
     return [a, b, c, o.x, o.y, list.join()];
@@ -37,7 +37,7 @@ const all = (...values) => values.join('|');
       "{ x: @place, z: @place = @operand } = o, @variable",
     ],
     compound: [
-      "a + (a = 5)",
+      "@variable @operator (@variable = @value)",
       "@effect",
       "@operand @operator @operand",
       "@variable @operator (@effect)",

@@ -34,7 +34,6 @@ for (const tag of ['one', 'two', 'three']) {
       "super(p)",
       "(() => super(p))()",
       "(() => () => super(...arguments))()()",
-      "eval('super(p)')",
       "const early = () => () => this; attempt(early()); super(p); log(early()())",
       "super(p); attempt(() => super(p))",
     ],
@@ -45,12 +44,27 @@ for (const tag of ['one', 'two', 'three']) {
   },
 };
 
+// One `eval` changes how every scope around it is compiled, so it has programs of its own.
+TOPICS.arrowsAndEval = {
+  depthLimit: 8,
+  rules: {
+    ...TOPICS.arrows.rules,
+    superCall: [...TOPICS.arrows.rules.superCall, "eval('super(p)')", "eval('() => super(p)')()"],
+    inFunction: nestings("@functionLeaf", "@inFunction"),
+    inMethod: nestings("@methodLeaf", "@inMethod"),
+    functionLeaf: evaluations("@ofFunction"),
+    methodLeaf: evaluations("@ofMethod"),
+  },
+};
+
+function evaluations(code) {
+  return [`eval("${code}")`, `eval("(() => () => ${code})()()")`, `eval("() => ${code}")()`, code];
+}
+
 /** The ways to put `inner` one scope further in. All of them end in `leaf`. */
 function nestings(leaf, inner) {
   return [
     leaf,
-    `eval("${leaf}")`,
-    `eval("(() => () => ${leaf})()()")`,
     `(() => ${inner})()`,
     `(() => () => ${inner})()()`,
     `((q = ${inner}) => q)()`,

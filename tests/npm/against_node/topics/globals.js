@@ -27,7 +27,8 @@ try {
     probe: [
       "return @name",
       "return typeof @name",
-      "return @name = v",
+      // In strict code V8 goes on refusing a missing global after Object.prototype has got it.
+      "if (Object.hasOwn(globalThis, 'alpha')) return alpha = v",
       "return @name += 1",
       "return @name++",
       "return o.@name",

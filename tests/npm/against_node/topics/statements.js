@@ -14,7 +14,8 @@ function statements(self, ...others) {
     `try { ${self} ${self} } catch (x) { log('caught', x); ${self} }`,
     `try { ${self} ${self} } finally { log('finally'); ${self} }`,
     `try { ${self} } catch { ${self} } finally { ${self} }`,
-    `switch (n++ % 4) { case 0: let y = n; case 1: ${self} break; default: log(y); case 2: ${self} }`,
+    `switch (n++ % 4) { case 0: log('zero'); case 1: ${self} break; default: log('default'); case 2: ${self} }`,
+    `switch (n++ % 3) { case 0: let y = n; case 1: try { log(y); } catch (error) { log(error); } default: ${self} }`,
     "if (@condition) @leave",
     ...others,
   ];

@@ -69,7 +69,8 @@ TOPICS.patterns = {
       // With the flag `u`, Node 20 lets a negative assertion alone match inside a surrogate pair.
       ...words(String.raw`(?=@atom) @atom(?!@atom) (?<=@atom) (?<!@atom)@atom ^ $ \b`),
     ],
-    atom: words(String.raw`a a b A , é É € . . \d \w \W \s \S [a-c] [^a] [^,\n] [à-ÿ] \xe9`),
+    atom: words(String.raw`a a b A , é É € . . \d \w \W \s \S [a-c] [^a] [^,\n] [à-ÿ] \xe9
+      😀 \ud83d\ude00 [\ud820\ud840-\ud868]`),
     repeat: words("* + ? *? +? {2} {0,2}"),
     text: ["@ascii + @ascii + @ascii", "@ascii + @ascii", "@ascii + @other + @ascii", "@other + @ascii + @other"],
     ascii: words(String.raw`'a' 'ab' 'aab,' 'A1' 'b\x20a' ',' '\n' '' 'cab,12'`),
