@@ -188,26 +188,42 @@ fn gc_pauses_has_fewer_scavenges_in_a_larger_nursery() {
 }
 
 #[test]
-fn string_building_says_where_appending_was_stopped() {
+fn string_building_builds_the_text_in_each_way_and_measures_all_its_claims() {
+    // The same points at a fortieth of the length, where the last still takes two shards.
     let folder = shortened("string-building", |toml| {
-        let lines = toml.lines().map(|line| match line.split_once(" =") {
-            Some(("protocol", _)) => "protocol = { processes = 3, runs = 1, run_ms = 0 }",
-            Some(("params", values)) if values.contains("length") => {
-                "params = { length = [9000, 18000] }"
-            }
-            _ => line,
-        });
-        Vec::from_iter(lines).join("\n")
+        toml.replace(
+            "[50000, 100000, 200000, 400000, 800000, 1600000, 3200000]",
+            "[1250, 10000, 80000]",
+        )
+        .replace("[50000, 200000]", "[1250, 5000]")
+        .replace("[400000, 400000]", "[10000, 10000]")
+        .replace("[3200000, 3200000]", "[80000, 80000]")
     });
-    let stdout = folder.run("bench e.toml --out out").expect(0, "").stdout;
-    assert!(
-        stdout.contains("`append` has no figure at length=9000 and length=18000: it was stopped"),
-        "{stdout}"
-    );
+    assert_eq!(verdicts(&folder).len(), 3);
     assert_eq!(
         ["shards", "append", "join"].map(|way| medians(&rows(&folder), way, "build").len()),
-        [2, 0, 2]
+        [3, 3, 3]
     );
+}
+
+#[test]
+fn the_results_say_which_points_a_page_skipped_and_why() {
+    let toml = "page = 'e.html'
+        params = { size = [1, 2, 3] }
+        protocol = { processes = 3, runs = 1 }
+        variants = [{ name = 'only' }]";
+    let page = "<script>
+        const size = new URLSearchParams(location.search).get('size');
+        console.log(size === '1' ? 'SAMPLE 5' : 'SKIP it is too large');
+        console.log('DONE');
+        </script>";
+    let folder = Folder::with(&[("e.toml", toml), ("e.html", page)]);
+    let stdout = folder.run("bench e.toml --out out").expect(0, "").stdout;
+    assert!(
+        stdout.contains("`only` has no figure at size=2 and size=3: it is too large."),
+        "{stdout}"
+    );
+    assert_eq!(medians(&rows(&folder), "only", "time").len(), 1);
 }
 
 #[test]
