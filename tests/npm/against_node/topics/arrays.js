@@ -52,8 +52,8 @@ const parent = Object.create(Array.prototype, { 1: { value: 'inherited', writabl
       "Object.setPrototypeOf(o, parent)",
       "Object.defineProperty(parent, @digit, @descriptor); Object.setPrototypeOf(o, parent)",
       "Object.preventExtensions(o)",
-      // Node 20 leaves the length writable if it freezes an empty array that is not extensible.
-      "if (o.length > 0) Object.freeze(o)",
+      // Node 20 leaves the length writable if it freezes an array that is not extensible.
+      "if (Object.isExtensible(o)) Object.freeze(o)",
     ],
   },
 };

@@ -16,6 +16,8 @@ const wrapper = new String('añb'), plain = { length: 2, 0: 'p' }, heir = Object
     key: words("0 0 1 2 3 'length'"),
     subject: words("list list wrapper plain heir 'text'"),
     target: words("list list wrapper plain heir"),
+    // An element stays enumerable, or V8 leaves it out of the own keys of an arguments object.
+    attributes: ["value: v", "writable: false", "value: v, configurable: false", "get() { return 'got'; }", "set(v) { log(v); }"],
     probe: [
       "return o[@key]",
       "return o.length",
@@ -31,8 +33,7 @@ const wrapper = new String('añb'), plain = { length: 2, 0: 'p' }, heir = Object
     change: [
       "o[@digit] = v",
       "return delete o[@key]",
-      // V8 leaves an accessor out of the keys if it is added past the last argument.
-      "const index = @digit % 4; if (index in o) Object.defineProperty(o, index, @descriptor)",
+      "Object.defineProperty(o, @digit % 4, { @attributes, enumerable: true })",
       "Object.defineProperty(o, 'length', { value: @digit, writable: @boolean })",
       "call.write(v)",
       "return Array.prototype.shift.call(o)",

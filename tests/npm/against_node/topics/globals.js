@@ -24,13 +24,13 @@ try {
       "{ get() { return 'got@digit'; }, configurable: true }",
       "{ get() { return 'got@digit'; }, set(v) { log('set', v); }, configurable: true }",
     ],
+    assignment: ["alpha = v", "alpha += 1", "alpha++"],
     probe: [
       "return @name",
       "return typeof @name",
-      // In strict code V8 goes on refusing a missing global after Object.prototype has got it.
-      "if (Object.hasOwn(globalThis, 'alpha')) return alpha = v",
-      "return @name += 1",
-      "return @name++",
+      // In strict code V8 can refuse to assign to a global that is inherited from Object.prototype.
+      "if (Object.hasOwn(globalThis, 'alpha')) return @assignment",
+      "if (Object.hasOwn(globalThis, 'alpha')) return @assignment",
       "return o.@name",
       "return o[1]",
       "o.@name = v; return o.@name",
