@@ -22,8 +22,8 @@ const WORK = {
       try {
         return meriyah.parseScript(source.slice(0, 1 + random.below(source.length - 1)));
       } catch (error) {
-        // The package writes this message, not the engine.
-        return error.message;
+        // The package words its syntax errors. The engine words any other.
+        return error instanceof SyntaxError ? error.message : error.name;
       }
     };
     return [meriyah.parseScript(source, { ranges: true, loc: true }), listOf(5, refuse)];
