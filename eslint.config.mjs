@@ -3,6 +3,7 @@ import html from "eslint-plugin-html";
 import globals from "globals";
 
 const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
+const off = (...rules) => Object.fromEntries(rules.map((rule) => [rule, "off"]));
 const LIBRARIES = readonly("browserlab", "overlays", "vectors", "createModel", "nativeKernels");
 
 export default [
@@ -19,5 +20,15 @@ export default [
   {
     files: ["tests/pages/*.html"],
     languageOptions: { globals: readonly("check", "thrown", "suite", "context2d", "pixel", "nextTask") },
+  },
+  {
+    files: ["boa/engine/tests/cases/*.js"],
+    languageOptions: { ecmaVersion: "latest", globals: readonly("check", "later", "thrown") },
+    // These test the corners of the language that the rules keep other code away from.
+    rules: off(
+      "constructor-super", "no-case-declarations", "no-constant-binary-expression", "no-constant-condition",
+      "no-dupe-keys", "no-fallthrough", "no-misleading-character-class", "no-redeclare", "no-setter-return",
+      "no-this-before-super", "no-unsafe-finally", "no-unused-private-class-members", "no-unused-vars",
+    ),
   },
 ];

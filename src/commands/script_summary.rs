@@ -89,11 +89,10 @@ pub(super) fn profile(profile: &Profile, is_timed: bool) {
     if is_timed {
         let (overhead, busy) = (profile.overhead, profile.busy());
         remark(format_args!(
-            "Profiler overhead: {} probes took about {} of the {} ms that the page was busy, and putting them in {} ms",
+            "Profiler overhead: {} probes took about {} of the {} ms that the page was busy",
             overhead.probes,
             milliseconds(overhead.running),
-            milliseconds(busy),
-            milliseconds(overhead.instrumenting)
+            milliseconds(busy)
         ));
     }
     if profile.sampled_until < profile.duration {

@@ -174,6 +174,38 @@ fn a_snapshot_sees_through_closures_maps_and_global_variables() {
     assert_eq!(paths("Dropped").len() + 1, paths("Entry").len(), "only its class is left");
 }
 
+/// The most that any node called `name` keeps alive.
+fn retained_by(snapshot: &Snapshot, name: &str) -> u64 {
+    let retention = Retention::of(snapshot);
+    let nodes = (0..snapshot.nodes().len() as u32).filter(|&node| snapshot.name(node) == name);
+    nodes.map(|node| retention.retained_bytes(node)).max().unwrap()
+}
+
+#[test]
+fn a_snapshot_counts_strings_that_only_closures_hold() {
+    let snapshot = snapshot_of(
+        "const whole = (text) => function keepsWhole() { return text };
+        const part = (text) => (text = text.slice(0, 20), function keepsPart() { return text });
+        window.kept = [whole('a'.repeat(20e6)), part('b'.repeat(20e6))]",
+    );
+    assert!((40_000_000..45_000_000).contains(&snapshot.bytes()), "{}", snapshot.bytes());
+    for closure in ["keepsWhole", "keepsPart"] {
+        assert!((20_000_000..20_010_000).contains(&retained_by(&snapshot, closure)), "{closure}");
+    }
+}
+
+#[test]
+fn what_a_weak_map_holds_belongs_to_its_key() {
+    let snapshot = snapshot_of(
+        "class Key {}
+        window.map = new WeakMap, window.key = new Key;
+        (() => map.set(key, new ArrayBuffer(1e6)).set(new Key, new ArrayBuffer(9e6)))()",
+    );
+    assert!((1_000_000..1_010_000).contains(&retained_by(&snapshot, "Key")));
+    assert!(retained_by(&snapshot, "WeakMap") < 10_000);
+    assert!(snapshot.nodes().iter().all(|node| node.bytes < 9_000_000));
+}
+
 #[test]
 fn the_allocation_timeline_says_when_the_survivors_were_made() {
     let script = "const make = () => Array.from({ length: 2000 }, () => ({}));

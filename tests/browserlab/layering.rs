@@ -4,10 +4,15 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ROWS: [&str; 16] = [
+const ROWS: [&str; 21] = [
+    "boa-edits",
+    "boa-string",
+    "boa-gc",
+    "boa-ast",
+    "boa-parser",
+    "boa-engine",
     "gc",
     "glsl",
-    "instrument",
     "profile",
     "trace",
     "raster",
@@ -46,9 +51,9 @@ fn crates_import_only_from_rows_above() {
         {
             assert!(row(&dependency) < row(&name), "{name} imports {dependency}");
             assert!(
-                CONFINED
-                    .iter()
-                    .all(|(library, owner)| !dependency.starts_with(library) || name == *owner),
+                CONFINED.iter().all(|(library, owner)| !dependency.starts_with(library)
+                    || name == *owner
+                    || name.starts_with(library)),
                 "{name} sees {dependency}"
             );
         }

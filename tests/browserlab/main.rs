@@ -27,6 +27,7 @@ mod profiling;
 mod readback;
 #[path = "../remote/support.rs"]
 mod remote;
+mod script;
 mod serve;
 mod style;
 mod support;

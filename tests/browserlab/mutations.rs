@@ -3,7 +3,6 @@
 //! `BROWSERLAB_MUTATIONS=1000000` makes a fuzzing run of it.
 
 use browserlab_glsl::{Extensions, Stage, compile, link};
-use browserlab_instrument::{Probes, instrument, restore};
 use browserlab_protocol::Config;
 use browserlab_protocol::gpu::{Command, TextureId};
 use browserlab_protocol::remote::wire::{self, Message};
@@ -58,18 +57,6 @@ fn the_shader_compiler() {
     mutate(shader.as_bytes(), |bytes| {
         let vertex = compile(&String::from_utf8_lossy(bytes), Stage::Vertex, extensions);
         vertex.and_then(|vertex| link(&vertex, &fragment, &Default::default())).is_ok()
-    });
-}
-
-#[test]
-fn the_instrumenter() {
-    let script = "'use strict'; class A { get x() { return\n1 } *g(a, ...b) { yield* b } } const f = async (p = () => 1) => await p;
-        l: for (const k in {}) do try { continue l } catch { return } finally {} while (`${f()}`); function h() { return /}/ }";
-    mutate(script.as_bytes(), |bytes| {
-        let source = String::from_utf8_lossy(bytes);
-        instrument(&source, Probes::Calls, 0)
-            .inspect(|probed| assert_eq!(restore(&probed.text), source))
-            .is_some()
     });
 }
 

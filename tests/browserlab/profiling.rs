@@ -99,7 +99,6 @@ fn the_sampler_sees_into_callbacks_and_writes_v8s_format() {
     assert!(profile["timeDeltas"].as_array().unwrap()[1..].iter().all(|delta| delta == 1000));
 }
 
-/// boa shows its caches only as text, which a new version may change.
 #[test]
 fn hidden_classes_and_caches_are_read_from_boa() {
     let page = "<script>
@@ -135,7 +134,13 @@ fn hidden_classes_and_caches_are_read_from_boa() {
 }
 
 #[test]
-fn yield_and_await_may_be_variables() {
-    let script = "function f() { var yield = 5, await = 3; console.log(yield*2+1, await -1) } f()";
-    assert_eq!(run_script(script, &[("profile.mode", "structural")]).console, ["11 2"]);
+fn the_profiler_sees_into_eval_and_names_what_is_assigned() {
+    let script = "class Box { open() {} }
+        Box.prototype.close = function () { this.open() };
+        const made = new Function('box', 'with (box) close()');
+        eval('(function evaluated() { made(new Box) })')()";
+    let ran = run_script(script, &[("profile.mode", "structural")]);
+    let deepest = " (top level) evaluated anonymous Box.prototype.close open";
+    let stacks = stacks(&ran.recording.sights.profile.value.unwrap());
+    assert!(stacks.contains(&(deepest.into(), 1)), "{stacks:?}");
 }

@@ -127,3 +127,25 @@ fn three_js_runs_as_in_chromium() {
 fn phaser_draws_a_textured_scene_as_in_chromium() {
     assert_as_in_chromium("phaser");
 }
+
+/// The scripts that test our edits to boa expect what V8 does.
+#[test]
+fn the_cases_for_boa_hold_in_chromium() {
+    let (root, folder) = (Path::new(ROOT), tempfile::tempdir().unwrap());
+    let (session, chromium) =
+        (Session::new(env!("CARGO_BIN_EXE_browserlab")), Chromium::find().unwrap());
+    let (tests, fonts) = (root.join("boa/engine/tests"), root.join("engine/document/fonts"));
+    std::fs::copy(tests.join("checks.js"), folder.path().join("checks.js")).unwrap();
+    let html = folder.path().join("page.html");
+    let scripts = "<meta charset=utf-8><script src=checks.js></script><script src=case.js></script>
+        <script>setTimeout(() => { console.log(report()); console.log('DONE'); })</script>";
+    std::fs::write(&html, scripts).unwrap();
+
+    for case in std::fs::read_dir(tests.join("cases")).unwrap() {
+        let case = case.unwrap().path();
+        std::fs::copy(&case, folder.path().join("case.js")).unwrap();
+        let page = Page::open(&html, None).unwrap();
+        let (console, _) = chromium.look_at(&session, &page, &Options::default(), &fonts).unwrap();
+        assert_eq!(console, ["all checks hold", "DONE"], "{}", case.display());
+    }
+}

@@ -100,12 +100,7 @@ impl Report {
 
 /// boa shows a stack only as text, after the message.
 pub(crate) fn stack_frames(error: &JsError) -> Vec<String> {
-    crate::profiler::restore_columns(&error.to_string())
-        .split(FRAME)
-        .skip(1)
-        .take(MAX_FRAMES)
-        .map(String::from)
-        .collect()
+    error.to_string().split(FRAME).skip(1).take(MAX_FRAMES).map(String::from).collect()
 }
 
 /// The file and line that script is at, if any is running.

@@ -146,7 +146,6 @@ fn as_script<T>(context: &mut Context, script: impl FnOnce(&mut Context) -> T) -
     let account = Account::script();
     let result = script(context);
     drop(account);
-    profiler::note_stack(context);
     result
 }
 

@@ -53,7 +53,7 @@ pub(crate) fn create() -> JsResult<Context> {
     library::install(&mut context)?;
     missing::install(&mut context)?;
     profiler::install(&mut context)?;
-    heap::install(&mut context)?;
+    heap::install(&mut context);
     Ok(context)
 }
 

@@ -85,8 +85,6 @@ pub struct Overhead {
     pub probes: u64,
     /// Their number, times what one was measured to take before the page started.
     pub running: Duration,
-    /// Splicing them into the source.
-    pub instrumenting: Duration,
 }
 
 /// Where the main thread's time went.

@@ -54,7 +54,6 @@ impl Profile {
                 "method": self.method,
                 "probes": self.overhead.probes,
                 "overheadUs": microseconds(self.overhead.running),
-                "instrumentingUs": microseconds(self.overhead.instrumenting),
             },
         });
         Ok(serde_json::to_writer(out, &profile)?)

@@ -2,18 +2,16 @@
 
 use std::cmp::Reverse;
 
+use boa_engine::lab::inspect::Content;
 use boa_engine::object::shape::{Shape, SharedShape};
-use boa_engine::vm::{CodeBlock, SourcePath};
+use boa_engine::vm::CodeBlock;
 use browserlab_profile::classes::{Cache, Class, HiddenClasses, Site};
 use browserlab_profile::cpu::Function;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::boxes::BoaBox;
+use super::graph::{Graph, Place};
 use super::objects::constructor_name;
-use super::sorts::Sorts;
-
-/// The opcodes that have a cache for a property.
-const ACCESSES: [&str; 3] = ["GetPropertyByName", "SetPropertyByName", "GetLengthProperty"];
+use crate::profiler;
 
 /// A site, with the addresses of the shapes that it knows unless it is megamorphic.
 type RawSite = (Site, Option<Vec<usize>>);
@@ -22,19 +20,24 @@ fn address(shape: &SharedShape) -> usize {
     Shape::from(shape.clone()).to_addr_usize()
 }
 
-/// What the page has made or used, and the transitions that lead there. The first boxes are the realm's.
-pub(super) fn read(realm: &[BoaBox], of_page: &[BoaBox], sorts: &Sorts) -> HiddenClasses {
+/// What the page has made or used, and the transitions that lead there. The boxes before
+/// `first_of_page` are the realm's.
+pub(super) fn read(graph: &Graph, first_of_page: Place) -> HiddenClasses {
     let mut objects = FxHashMap::<usize, u64>::default();
-    for object in
-        of_page.iter().filter_map(|&one| sorts.object(one)).filter(|object| object.is_ordinary())
-    {
-        *objects.entry(object.borrow().shape().to_addr_usize()).or_default() += 1;
+    let (mut shapes, mut sites) = (Vec::new(), Vec::new());
+    for place in 0..graph.boxes().len() as Place {
+        match graph.content(place) {
+            Content::SharedShape(shape) => shapes.push(shape),
+            _ if place < first_of_page => {}
+            Content::Object(object) if object.is_ordinary() => {
+                *objects.entry(object.borrow().shape().to_addr_usize()).or_default() += 1;
+            }
+            Content::Code(code) => sites.extend(sites_of(&code)),
+            _ => {}
+        }
     }
-    let code = of_page.iter().filter_map(|one| one.as_code());
-    let sites = Vec::from_iter(code.flat_map(|code| sites_of(&code)));
     let mut wanted = FxHashSet::from_iter(objects.keys().copied());
     wanted.extend(sites.iter().flat_map(|(_, shapes)| shapes.iter().flatten()));
-    let shapes = Vec::from_iter(realm.iter().chain(of_page).filter_map(|&one| sorts.shape(one)));
     let (classes, numbers) = tree(&shapes, wanted, &objects);
     let mut sites = Vec::from_iter(sites.into_iter().map(|(site, shapes)| {
         let known =
@@ -92,55 +95,16 @@ fn transition(shape: &SharedShape) -> String {
     }
 }
 
-/// boa shows its caches only in the listing of a function's code, in lines such as
-/// `00001c  GetPropertyByName  dst:r01, value:r02, ic:(name:x entries:(0x55d0, 0x55e8))`.
 fn sites_of(code: &CodeBlock) -> Vec<RawSite> {
-    let SourcePath::Path(file) = code.path() else { return Vec::new() };
-    let listing = code.to_string();
-    let (instructions, source_map) = listing.rsplit_once("\nSource Map:").unwrap_or((&listing, ""));
-    let lines = Vec::from_iter(source_map.lines().filter_map(mapping));
-    let site = |instruction: &str| {
-        let (head, cache) = instruction
-            .split_once("ic:(name:")
-            .filter(|(head, _)| ACCESSES.iter().any(|name| head.contains(name)))?;
-        let offset = u32::from_str_radix(head.split_whitespace().next()?, 16).ok()?;
-        let (property, entries) = cache.rsplit_once(" entries:(")?;
-        let entries = entries.trim_end().trim_end_matches(')').split(", ");
-        let shapes = entries
-            .map(|entry| usize::from_str_radix(entry.strip_prefix("0x")?, 16).ok())
-            .collect::<Option<Vec<_>>>();
-        // An empty cache has not run, or has met only what boa does not cache.
-        if shapes.is_none() && !cache.contains("(megamorphic)") {
-            return None;
-        }
-        let line = lines[..lines.partition_point(|(start, _)| *start <= offset)]
-            .last()
-            .map_or(0, |(_, line)| *line);
-        let place = Function {
-            name: code.name().to_std_string_lossy(),
-            file: file.display().to_string(),
-            line,
-            column: 0,
+    let function = profiler::function_of(code);
+    let sites = code.access_sites().into_iter().map(|access| {
+        let site = Site {
+            place: Function { line: access.line.unwrap_or(0), column: 0, ..function.clone() },
+            property: access.property.to_std_string_lossy(),
+            is_store: access.is_store,
+            cache: Cache::Megamorphic,
         };
-        Some((
-            Site {
-                place,
-                property: property.into(),
-                is_store: head.contains("Set"),
-                cache: Cache::Megamorphic,
-            },
-            shapes,
-        ))
-    };
-    instructions
-        .lines()
-        .take_while(|line| !line.starts_with("Register Count"))
-        .filter_map(site)
-        .collect()
-}
-
-/// The first offset and the line in `0003: 28..40: (12, 7)`.
-fn mapping(entry: &str) -> Option<(u32, u32)> {
-    let (start, rest) = entry.split_once(": ")?.1.split_once("..")?;
-    Some((start.parse().ok()?, rest.split_once('(')?.1.split_once(',')?.0.parse().ok()?))
+        (site, access.shapes.map(|shapes| shapes.iter().map(Shape::to_addr_usize).collect()))
+    });
+    sites.collect()
 }

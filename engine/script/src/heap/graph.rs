@@ -1,63 +1,58 @@
 //! boa's heap just after a collection: every box, what it points to, and which are roots.
 
-use std::collections::VecDeque;
+use std::ops::Deref;
 
-use rustc_hash::FxHashMap;
+use boa_engine::lab::inspect::Content;
+use boa_gc::lab::Census;
+pub(super) use boa_gc::lab::Place;
+use boa_gc::{Gc, GcErased};
+use browserlab_protocol::heap::Sort;
 
-use super::boxes::{self, BoaBox, Bookmark};
 use crate::memory;
 
-/// A box's place in the list.
-pub(super) type Place = u32;
+/// An empty box that stays in boa's list, and so divides the boxes before it from those after it.
+pub(super) struct Bookmark(GcErased);
 
-/// Its boxes may be read until boa makes another.
+impl Bookmark {
+    pub(super) fn new() -> Self {
+        Self(GcErased::new(Gc::new(())))
+    }
+
+    pub(super) fn address(&self) -> usize {
+        self.0.address()
+    }
+}
+
+/// It keeps all its boxes alive, so it must be gone before the next collection.
 pub(super) struct Graph {
-    boxes: Vec<BoaBox>,
-    places: FxHashMap<BoaBox, Place>,
-    /// Where the edges of each box end.
-    ends: Vec<u32>,
-    edges: Vec<Place>,
+    census: Census,
     is_root: Vec<bool>,
     /// The last box.
     pub(super) end: Option<Bookmark>,
 }
 
 impl Graph {
-    /// Runs boa's collector. One reference from outside to each of `ignored` does not make it a root.
-    pub(super) fn take(ignored: &[BoaBox]) -> Self {
+    /// Runs boa's collector. One reference from outside to each of the `ignored` addresses does
+    /// not make it a root.
+    pub(super) fn take(ignored: &[usize]) -> Self {
         // This must be read while the wrappers of detached nodes are held by nothing but script.
         memory::reclaim(|| {
-            let (boxes, end) = boxes::collect_and_list();
+            let end = Some(Bookmark::new());
+            boa_gc::force_collect();
             let _span = browserlab_trace::Stage::Census.begin();
-            let places = FxHashMap::from_iter(boxes.iter().copied().zip(0..));
-            let (mut ends, mut edges, mut found) = (Vec::new(), Vec::new(), VecDeque::new());
-            for one in &boxes {
-                one.trace(&mut found);
-                edges.extend(found.drain(..).map(|target| places[&target]));
-                ends.push(edges.len() as u32);
-            }
-            // As boa itself sees it, a root is a box with more references than other boxes account for.
-            let mut outside = Vec::from_iter(boxes.iter().map(|one| one.references()));
-            for place in edges.iter().chain(ignored.iter().filter_map(|one| places.get(one))) {
-                outside[*place as usize] = outside[*place as usize].saturating_sub(1);
+            let census = Census::take();
+            let places = 0..census.boxes().len() as Place;
+            let mut outside = Vec::from_iter(places.map(|place| census.outside_references(place)));
+            for place in ignored.iter().filter_map(|&address| census.place_of(address)) {
+                outside[place as usize] = outside[place as usize].saturating_sub(1);
             }
             let is_root = outside.into_iter().map(|count| count > 0).collect();
-            Self { boxes, places, ends, edges, is_root, end: Some(end) }
+            Self { census, is_root, end }
         })
     }
 
-    /// Oldest first.
-    pub(super) fn boxes(&self) -> &[BoaBox] {
-        &self.boxes
-    }
-
-    pub(super) fn place_of(&self, one: BoaBox) -> Option<Place> {
-        self.places.get(&one).copied()
-    }
-
-    pub(super) fn edges(&self, place: Place) -> &[Place] {
-        let start = place.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.edges[start as usize..self.ends[place as usize] as usize]
+    pub(super) fn content(&self, place: Place) -> Content {
+        Content::of(&self.boxes()[place as usize])
     }
 
     pub(super) fn is_root(&self, place: Place) -> bool {
@@ -68,12 +63,30 @@ impl Graph {
     pub(super) fn reachable(&self) -> Vec<bool> {
         let mut reached = self.is_root.clone();
         let mut pending =
-            Vec::from_iter((0..self.boxes.len() as Place).filter(|&place| self.is_root(place)));
+            Vec::from_iter((0..self.boxes().len() as Place).filter(|&place| self.is_root(place)));
         while let Some(place) = pending.pop() {
             let is_new =
                 |target: &&Place| !std::mem::replace(&mut reached[**target as usize], true);
             pending.extend(self.edges(place).iter().filter(is_new));
         }
         reached
+    }
+}
+
+impl Deref for Graph {
+    type Target = Census;
+
+    fn deref(&self) -> &Census {
+        &self.census
+    }
+}
+
+pub(super) fn sort_of(content: &Content) -> Sort {
+    match content {
+        Content::Object(_) => Sort::Object,
+        Content::SharedShape(_) | Content::Dictionary => Sort::Shape,
+        Content::Code(_) => Sort::Code,
+        Content::Scope => Sort::Scope,
+        Content::Other => Sort::System,
     }
 }

@@ -7,14 +7,14 @@
 use std::time::Duration;
 
 use boa_engine::JsString;
+use boa_engine::lab::inspect::Content;
 use browserlab_gc::{self as gc, Address, Handle, Kind, Layout, Strength};
 use browserlab_profile::heap::Moment;
 use browserlab_protocol::heap::Sort;
 use rustc_hash::FxHashMap;
 
-use super::boxes::{BoaBox, Bookmark, string_address};
-use super::graph::{Graph, Place};
-use super::objects::{Reader, string_bytes};
+use super::graph::{Bookmark, Graph, Place, sort_of};
+use super::objects::Reader;
 use crate::memory::meter;
 use crate::page::page;
 
@@ -40,10 +40,11 @@ struct StringTwin {
 
 #[derive(Default)]
 pub(super) struct Mirror {
-    /// Those of the last graph, in its order.
-    boxes: Vec<(BoaBox, Twin)>,
+    /// Those of the last graph, in its order, each with its address.
+    boxes: Vec<(usize, Twin)>,
     /// Whatever is after this in boa's list is new.
     end: Option<Bookmark>,
+    /// By the address of their storage, which a string shares with its slices.
     strings: FxHashMap<usize, StringTwin>,
     last_id: u32,
     /// Script's meter at the last update.
@@ -113,38 +114,40 @@ impl Mirror {
 
     /// Gives each box a cell that is large enough. Returns the cells of the strings that boxes hold.
     fn make_cells(&mut self, graph: &Graph, heap: &mut gc::Heap) -> Vec<(Place, Address)> {
-        let old_count =
-            self.end.as_ref().and_then(|end| graph.place_of(end.get())).map_or(0, |end| end + 1);
+        let old_count = self
+            .end
+            .as_ref()
+            .and_then(|end| graph.place_of(end.address()))
+            .map_or(0, |end| end + 1);
         let mut earlier = std::mem::take(&mut self.boxes).into_iter();
         let mut bookmarks = std::mem::take(&mut self.bookmarks).into_iter().peekable();
-        let (mut reader, mut strings, mut sorts) =
-            (Reader::default(), Vec::new(), page().heap.sorts.borrow_mut());
-        for (place, &one) in (0..).zip(graph.boxes()) {
+        let (mut reader, mut strings) = (Reader::default(), Vec::new());
+        for (place, one) in (0..).zip(graph.boxes()) {
             // Both lists are oldest first, so whatever has to be skipped to find a survivor has died.
             let known = (place < old_count).then(|| {
                 earlier.find_map(|(address, twin)| {
-                    if address != one {
+                    if address != one.address() {
                         heap.release(twin.handle);
                     }
-                    (address == one).then_some(twin)
+                    (address == one.address()).then_some(twin)
                 })
             });
-            if let Some((_, moment)) = bookmarks.next_if(|(bookmark, _)| bookmark.get() == one) {
+            if let Some((_, moment)) =
+                bookmarks.next_if(|(bookmark, _)| bookmark.address() == one.address())
+            {
                 self.moments.push(Moment { last_id: self.last_id, ..moment });
             }
             let first_string = strings.len();
-            let storage = sorts.object(one).map_or(0, |object| {
-                reader.values(&object, |_, value| match value.as_object() {
-                    Some(object) => sorts.learn(&object),
-                    None => strings.extend(
-                        value
-                            .as_string()
-                            .and_then(|text| Some((place, self.string_cell(text, heap)?))),
-                    ),
-                })
-            });
+            for text in graph.strings(place) {
+                strings.extend(self.string_cell(text, heap).map(|cell| (place, cell)));
+            }
+            let content = graph.content(place);
+            let storage = match &content {
+                Content::Object(object) => reader.values(object, |_, _| {}),
+                _ => 0,
+            };
             let slots = (graph.edges(place).len() + strings.len() - first_string) as u32;
-            let layout = self.layout(sorts.of(one), slots, one.bytes() + storage);
+            let layout = self.layout(sort_of(&content), slots, one.bytes() + storage);
             let twin = match known.flatten() {
                 Some(twin) => grow(twin, layout, heap),
                 None => self.new_twin(layout, heap),
@@ -153,7 +156,7 @@ impl Mirror {
                 twin.handle,
                 if graph.is_root(place) { Strength::Strong } else { Strength::Weak },
             );
-            self.boxes.push((one, twin));
+            self.boxes.push((one.address(), twin));
         }
         strings
     }
@@ -177,9 +180,9 @@ impl Mirror {
         Twin { id: self.last_id, handle: heap.handle(cell, Strength::Weak) }
     }
 
-    fn string_cell(&mut self, text: JsString, heap: &mut gc::Heap) -> Option<Address> {
-        let (address, layout) =
-            (string_address(&text)?, self.layout(Sort::String, 0, string_bytes(&text)));
+    fn string_cell(&mut self, text: &JsString, heap: &mut gc::Heap) -> Option<Address> {
+        let storage = text.storage()?;
+        let (address, layout) = (storage.address, self.layout(Sort::String, 0, storage.bytes));
         let twin = match self.strings.get_mut(&address) {
             Some(known) => {
                 known.is_seen = true;
@@ -187,7 +190,8 @@ impl Mirror {
             }
             None => {
                 let twin = self.new_twin(layout, heap);
-                self.strings.insert(address, StringTwin { twin, _text: text, is_seen: true });
+                let _text = text.whole().clone();
+                self.strings.insert(address, StringTwin { twin, _text, is_seen: true });
                 twin
             }
         };

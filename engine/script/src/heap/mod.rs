@@ -5,7 +5,7 @@
 //!
 //! Start reading at `collector.rs`. What feeds the heap is in `residents.rs` and `mirror.rs`.
 
-mod boxes;
+mod boa_pauses;
 mod classes;
 mod collector;
 mod graph;
@@ -13,13 +13,12 @@ mod mirror;
 mod objects;
 mod residents;
 mod snapshot;
-mod sorts;
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::time::Duration;
 
 use boa_engine::object::NativeObject;
-use boa_engine::{Context, JsObject, JsResult};
+use boa_engine::{Context, JsObject};
 use browserlab_gc::{Cause, IdleSchedule};
 use browserlab_profile::classes::HiddenClasses;
 use browserlab_protocol::Config;
@@ -27,12 +26,10 @@ use browserlab_protocol::heap::Collection;
 use browserlab_protocol::inspect::Answer;
 use browserlab_trace::Stage;
 
-use self::boxes::{BoaBox, Bookmark};
-pub(crate) use self::boxes::{note_resizing, watch_boa};
+pub(crate) use self::boa_pauses::watch_boa;
 use self::collector::Collector;
-use self::graph::Graph;
+use self::graph::{Bookmark, Graph};
 pub(crate) use self::residents::{Resident, set_external_bytes};
-use self::sorts::Sorts;
 use crate::memory::meter;
 use crate::page::page;
 use crate::profiler;
@@ -40,7 +37,6 @@ use crate::webidl::Namespace;
 
 pub(crate) struct Heap {
     collector: RefCell<Collector>,
-    sorts: RefCell<Sorts>,
     /// Script may allocate until its meter stands here before the collector has to be asked.
     next_look: Cell<usize>,
     /// With the time that the page has been busy.
@@ -53,7 +49,6 @@ impl Heap {
     pub(crate) fn new(config: &Config) -> Self {
         Self {
             collector: Collector::new(config).into(),
-            sorts: RefCell::default(),
             next_look: Cell::new(usize::MAX),
             idle: config.gc_idle.then(RefCell::default),
             realm_end: RefCell::default(),
@@ -66,23 +61,13 @@ fn collector() -> RefMut<'static, Collector> {
 }
 
 /// Call it when the realm is complete.
-pub(crate) fn install(context: &mut Context) -> JsResult<()> {
+pub(crate) fn install(context: &mut Context) {
     let (heap, config) = (&page().heap, page().config());
     if config.gc_expose {
         Namespace::global(context).function("gc", |_: &mut Context| collect(Cause::Requested));
     }
-    let sorts = Sorts::from_samples(context)?;
-    heap.sorts.replace(sorts);
     heap.realm_end.replace(Some(Bookmark::new()));
     work(Collector::start);
-    Ok(())
-}
-
-/// The heap can describe only those kinds of object that it has been shown one of.
-pub(crate) fn note_object_type<T: NativeObject>(object: &JsObject<T>) {
-    if page().config().gc_mirror {
-        page().heap.sorts.borrow_mut().learn(&object.clone().upcast());
-    }
 }
 
 fn work<T>(job: impl FnOnce(&mut Collector) -> T) -> T {
@@ -145,13 +130,11 @@ pub(crate) fn while_idle(wake_at: Option<Duration>) -> Option<Duration> {
 /// Which of `objects` script can reach. The caller's one reference to each does not count.
 pub(crate) fn reachable<T: NativeObject>(objects: &[&JsObject<T>]) -> Vec<bool> {
     let _span = Stage::Census.begin();
-    let boxes = Vec::from_iter(objects.iter().map(|object| BoaBox::of(object)));
-    let graph = Graph::take(&boxes);
+    let addresses = Vec::from_iter(objects.iter().map(|object| object.address()));
+    let graph = Graph::take(&addresses);
     let reached = graph.reachable();
-    boxes
-        .iter()
-        .map(|one| graph.place_of(*one).is_some_and(|place| reached[place as usize]))
-        .collect()
+    let is_reached = |address| graph.place_of(address).is_some_and(|place| reached[place as usize]);
+    addresses.into_iter().map(is_reached).collect()
 }
 
 pub(crate) fn send_view() {
@@ -160,7 +143,7 @@ pub(crate) fn send_view() {
 
 pub(crate) fn send_snapshot(context: &mut Context) {
     let _span = Stage::Census.begin();
-    let variables = profiler::global_variables(context);
+    let variables = context.global_variables();
     let snapshot = work(|collector| {
         let (graph, mirror) = collector.read_boa()?;
         Some(snapshot::take(&graph, mirror, &context.global_object(), &variables))
@@ -171,15 +154,7 @@ pub(crate) fn send_snapshot(context: &mut Context) {
 pub(crate) fn hidden_classes() -> HiddenClasses {
     let _span = Stage::Census.begin();
     let graph = Graph::take(&[]);
-    let first = page().heap.realm_end.borrow().as_ref().and_then(|end| graph.place_of(end.get()));
-    let (realm, of_page) = graph.boxes().split_at(first.unwrap_or(0) as usize);
-    HiddenClasses {
-        tiers: profiler::tiers(),
-        ..classes::read(realm, of_page, &page().heap.sorts.borrow())
-    }
-}
-
-/// What tells `object` from every other that is alive with it.
-pub(crate) fn address_of<T: NativeObject>(object: &JsObject<T>) -> usize {
-    BoaBox::of(object).address()
+    let realm_end = page().heap.realm_end.borrow();
+    let first_of_page = realm_end.as_ref().and_then(|end| graph.place_of(end.address()));
+    HiddenClasses { tiers: profiler::tiers(), ..classes::read(&graph, first_of_page.unwrap_or(0)) }
 }

@@ -8,9 +8,6 @@ use boa_engine::property::{PropertyDescriptor, PropertyKey};
 use boa_engine::{JsObject, JsString, JsValue, js_string};
 use rustc_hash::FxHashMap;
 
-/// What a string takes besides its text.
-const STRING_HEADER_BYTES: usize = 32;
-
 /// How an object holds a value.
 #[derive(Clone, Copy)]
 pub(super) enum Key<'a> {
@@ -88,8 +85,4 @@ pub(super) fn constructor_name(prototype: Option<JsObject>) -> String {
         .take(MAX_PROTOTYPES)
         .find_map(|object| name_of(&own(&object, js_string!("constructor"))?.as_object()?));
     named.unwrap_or_else(|| "Object".into())
-}
-
-pub(super) fn string_bytes(text: &JsString) -> usize {
-    STRING_HEADER_BYTES + text.len() * if text.as_str().is_latin1() { 1 } else { 2 }
 }

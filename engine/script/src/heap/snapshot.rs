@@ -1,16 +1,14 @@
 //! A heap snapshot: boa's graph, with the names that script has for its edges.
 
 use boa_engine::builtins::array_buffer::ArrayBuffer;
+use boa_engine::lab::inspect::Content;
 use boa_engine::{JsObject, JsString, JsValue};
 use browserlab_profile::heap::{Builder, Label, NodeIndex, NodeKind, Snapshot};
-use browserlab_protocol::heap::Sort;
 use rustc_hash::FxHashMap;
 
-use super::boxes::{BoaBox, string_address};
 use super::graph::{Graph, Place};
 use super::mirror::Mirror;
 use super::objects::{self, Key, Reader};
-use super::sorts::Sorts;
 use crate::dom;
 use crate::page::page;
 
@@ -21,13 +19,12 @@ const MAX_NAME_UNITS: usize = 200;
 struct Writer<'a> {
     graph: &'a Graph,
     mirror: &'a Mirror,
-    sorts: &'a Sorts,
     out: Builder,
     reader: Reader,
     strings: Vec<(JsString, u32)>,
     string_nodes: FxHashMap<usize, NodeIndex>,
-    constructors: FxHashMap<Option<BoaBox>, String>,
-    /// For each box, the last one that has been given a named edge to it.
+    constructors: FxHashMap<Option<usize>, String>,
+    /// For each box and string, the last box that has been given a named edge to it.
     named_from: Vec<Option<Place>>,
 }
 
@@ -36,46 +33,39 @@ pub(super) fn take(
     graph: &Graph,
     mirror: &Mirror,
     global: &JsObject,
-    variables: &[(String, JsValue)],
+    variables: &[(JsString, JsValue)],
 ) -> Snapshot {
     let (out, reader, strings, string_nodes, constructors) = Default::default();
-    let (sorts, named_from) = (&page().heap.sorts.borrow(), vec![None; graph.boxes().len()]);
-    let mut writer = Writer {
-        graph,
-        mirror,
-        sorts,
-        out,
-        reader,
-        strings,
-        string_nodes,
-        constructors,
-        named_from,
-    };
+    let named_from = vec![None; graph.boxes().len()];
+    let mut writer =
+        Writer { graph, mirror, out, reader, strings, string_nodes, constructors, named_from };
     writer.add_roots(global, variables);
-    for (place, &one) in (0..).zip(graph.boxes()) {
-        match sorts.object(one) {
-            Some(object) => writer.add_object(place, &object, object == *global),
-            None => writer.add_other(place, one),
+    for place in 0..graph.boxes().len() as Place {
+        let content = graph.content(place);
+        match &content {
+            Content::Object(object) => writer.add_object(place, object, object == global),
+            other => writer.add_other(place, other),
         }
-        writer.add_unnamed_edges(place);
+        writer.add_unnamed_edges(place, matches!(content, Content::Scope));
     }
     for (text, id) in &writer.strings {
         let shown = String::from_utf16_lossy(&Vec::from_iter(text.iter().take(MAX_NAME_UNITS)));
-        writer.out.node(NodeKind::String, &shown, *id, objects::string_bytes(text) as u64);
+        let bytes = text.storage().map_or(0, |storage| storage.bytes);
+        writer.out.node(NodeKind::String, &shown, *id, bytes as u64);
     }
     writer.out.finish(mirror.moments())
 }
 
 impl Writer<'_> {
-    fn add_roots(&mut self, global: &JsObject, variables: &[(String, JsValue)]) {
+    fn add_roots(&mut self, global: &JsObject, variables: &[(JsString, JsValue)]) {
         self.out.node(NodeKind::Synthetic, "", 0, 0);
         let roots = self.node_of(&global.clone().into()).into_iter().chain([1, 2]);
         (1..).zip(roots).for_each(|(index, node)| self.out.edge(Label::Element(index), node));
         self.out.node(NodeKind::Synthetic, "(global variables)", 1, 0);
         for (name, value) in variables {
-            self.node_of(value)
-                .into_iter()
-                .for_each(|node| self.out.edge(Label::Variable(name), node));
+            if let Some(node) = self.node_of(value) {
+                self.out.edge(Label::Variable(&name.to_std_string_lossy()), node);
+            }
         }
         self.out.node(NodeKind::Synthetic, "(GC roots)", 2, 0);
         let held =
@@ -87,13 +77,18 @@ impl Writer<'_> {
 
     fn node_of(&mut self, value: &JsValue) -> Option<NodeIndex> {
         if let Some(object) = value.as_object() {
-            return Some(FIRST_BOX + self.graph.place_of(BoaBox::of(&object))?);
+            return Some(FIRST_BOX + self.graph.place_of(object.address())?);
         }
-        let text = value.as_string()?;
-        let address = string_address(&text)?;
+        self.node_of_string(&value.as_string()?)
+    }
+
+    /// A slice has the node of the string that it keeps alive.
+    fn node_of_string(&mut self, text: &JsString) -> Option<NodeIndex> {
+        let address = text.storage()?.address;
         let id = self.mirror.string_id(address)?;
         Some(*self.string_nodes.entry(address).or_insert_with(|| {
-            self.strings.push((text, id));
+            self.strings.push((text.whole().clone(), id));
+            self.named_from.push(None);
             FIRST_BOX + (self.graph.boxes().len() + self.strings.len() - 1) as NodeIndex
         }))
     }
@@ -116,10 +111,7 @@ impl Writer<'_> {
         self.out.node(kind, &name, self.mirror.id(place), bytes as u64);
         for (label, node) in &edges {
             self.out.edge(label.as_deref().map_or_else(|label| *label, Label::Property), *node);
-            self.named_from
-                .get_mut((node - FIRST_BOX) as usize)
-                .into_iter()
-                .for_each(|from| *from = Some(place));
+            self.named_from[(node - FIRST_BOX) as usize] = Some(place);
         }
     }
 
@@ -128,36 +120,47 @@ impl Writer<'_> {
             return (NodeKind::Closure, objects::name_of(object).unwrap_or_default());
         }
         let prototype = object.try_borrow().ok().and_then(|inner| inner.prototype());
-        let known = self.constructors.entry(prototype.as_ref().map(BoaBox::of));
+        let known = self.constructors.entry(prototype.as_ref().map(JsObject::address));
         let name = known.or_insert_with(|| objects::constructor_name(prototype));
         let is_detached = dom::node_of(&object.clone().into())
             .is_some_and(|node| !page().document().is_connected(node));
         (NodeKind::Object, if is_detached { format!("Detached {name}") } else { name.clone() })
     }
 
-    fn add_other(&mut self, place: Place, one: BoaBox) {
-        let (kind, name) = match (self.sorts.of(one), one.as_code()) {
-            (_, Some(code)) => (NodeKind::Code, code.name().to_std_string_lossy()),
-            (Sort::Shape, _) => (NodeKind::Shape, "system / Map".into()),
-            (Sort::Scope, _) => (NodeKind::Object, "system / Context".into()),
-            _ => (NodeKind::Hidden, "(system)".into()),
+    fn add_other(&mut self, place: Place, content: &Content) {
+        let (kind, name) = match content {
+            Content::Code(code) => (NodeKind::Code, code.display_name()),
+            Content::SharedShape(_) | Content::Dictionary => {
+                (NodeKind::Shape, "system / Map".into())
+            }
+            Content::Scope => (NodeKind::Object, "system / Context".into()),
+            Content::Object(_) | Content::Other => (NodeKind::Hidden, "(system)".into()),
         };
-        self.out.node(kind, &name, self.mirror.id(place), one.bytes() as u64);
+        let bytes = self.graph.boxes()[place as usize].bytes();
+        self.out.node(kind, &name, self.mirror.id(place), bytes as u64);
     }
 
-    fn add_unnamed_edges(&mut self, place: Place) {
-        let is_scope = self.sorts.of(self.graph.boxes()[place as usize]) == Sort::Scope;
+    fn add_unnamed_edges(&mut self, place: Place, is_scope: bool) {
+        let plain = if is_scope { "captured" } else { "internal" };
         for &target in self.graph.edges(place) {
-            let name = match self.sorts.of(self.graph.boxes()[target as usize]) {
-                Sort::Shape => "map",
-                Sort::Code => "code",
-                Sort::Scope => "context",
-                _ if is_scope => "captured",
-                _ => "internal",
+            let name = match self.graph.content(target) {
+                Content::SharedShape(_) | Content::Dictionary => "map",
+                Content::Code(_) => "code",
+                Content::Scope => "context",
+                Content::Object(_) | Content::Other => plain,
             };
-            if self.named_from[target as usize] != Some(place) {
-                self.out.edge(Label::Internal(name), FIRST_BOX + target);
+            self.add_unless_named(place, FIRST_BOX + target, name);
+        }
+        for text in self.graph.strings(place) {
+            if let Some(node) = self.node_of_string(text) {
+                self.add_unless_named(place, node, plain);
             }
+        }
+    }
+
+    fn add_unless_named(&mut self, place: Place, target: NodeIndex, name: &'static str) {
+        if self.named_from[(target - FIRST_BOX) as usize] != Some(place) {
+            self.out.edge(Label::Internal(name), target);
         }
     }
 }

@@ -13,7 +13,6 @@ pub(crate) mod forms;
 mod hyperlink;
 mod image;
 mod image_decode;
-mod late_globals;
 pub(crate) mod loading;
 mod location;
 mod module;
@@ -32,7 +31,6 @@ pub(crate) use element::{
 };
 pub(crate) use element_table::interface_of;
 pub(crate) use image::ImageState;
-pub(crate) use late_globals::LateGlobals;
 pub(crate) use loading::{Loading, start_loading};
 pub(crate) use module::Modules;
 pub(crate) use script::{compile_handler, evaluate};

@@ -81,11 +81,9 @@ impl Modules {
         let _span =
             trace::span(Category::Timeline, "v8.compileModule", &[("fileName", file.into())]);
         let padded = script::starting_on(line, source);
-        let parse = |text: &str| {
-            Module::parse(Source::from_bytes(text).with_path(Path::new(file)), None, context)
-        };
-        let module = crate::profiler::parse(&padded, file, parse)
-            .map_err(|error| self.blame(error, Fault::Syntax(file.into(), line), context))?;
+        let module =
+            Module::parse(Source::from_bytes(&*padded).with_path(Path::new(file)), None, context)
+                .map_err(|error| self.blame(error, Fault::Syntax(file.into(), line), context))?;
         self.module_urls.borrow_mut().insert(module.clone(), url);
         Ok(module)
     }

@@ -13,7 +13,7 @@ use crate::dom::{self, Event, Node, reflect, reflect_flag};
 use crate::host::{Pending, Response};
 use crate::page::page;
 use crate::webidl::Interface;
-use crate::{errors, event_loop, profiler};
+use crate::{errors, event_loop};
 
 pub(super) const JAVASCRIPT_TYPES: &[&str] = &[
     "text/javascript",
@@ -220,13 +220,10 @@ pub(crate) fn evaluate(
     let args = [("data.url", file.into()), ("data.lineNumber", line.into())];
     let _span = trace::span(Category::Timeline, "EvaluateScript", &args);
     let padded = starting_on(line, source);
-    let parse = |text: &str| {
-        Script::parse(Source::from_bytes(text).with_path(Path::new(file)), None, context)
-    };
-    let script = profiler::parse(&padded, file, parse)
-        .map_err(|error| errors::report_syntax_error(error, file, line, context))
-        .ok()?;
-    page().late_globals.note(source, context);
+    let script =
+        Script::parse(Source::from_bytes(&*padded).with_path(Path::new(file)), None, context)
+            .map_err(|error| errors::report_syntax_error(error, file, line, context))
+            .ok()?;
     event_loop::enter_script(context, |context| script.evaluate(context))
 }
 

@@ -103,8 +103,8 @@ fn look_up(arguments: &[JsValue], context: &mut Context) -> JsResult<Option<JsVa
     let element = name
         .as_string()
         .and_then(|id| page().document().find_id(NodeId::DOCUMENT, &id.to_std_string_lossy()));
-    if element.is_none() {
-        missing::note_member(&context.global_object().into(), name, context);
+    if let (None, Some(name)) = (element, name.as_string()) {
+        missing::note_member(&context.global_object().into(), &name, context);
     }
     element.map(|id| id.to_js(context)).transpose()
 }

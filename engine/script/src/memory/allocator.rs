@@ -141,9 +141,7 @@ unsafe impl GlobalAlloc for Allocator {
             if !moved.is_null() {
                 count(block, layout, -1);
                 count(moved, new_layout, 1);
-                // boa's list of boxes doubles after each collection, which is not script's doing.
-                let is_list = crate::heap::note_resizing(block, moved, [layout.size(), size]);
-                if !is_list && layout.align() != BUFFER_ALIGN {
+                if layout.align() != BUFFER_ALIGN {
                     meter::note_allocation(size, true);
                 }
             }

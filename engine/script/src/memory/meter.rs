@@ -41,11 +41,6 @@ pub(crate) fn script_bytes() -> usize {
     SCRIPT_BYTES.get()
 }
 
-/// Takes back what was allocated only because script is being watched.
-pub(crate) fn refund(bytes: usize) {
-    SCRIPT_BYTES.set(SCRIPT_BYTES.get().saturating_sub(if IS_SCRIPT.get() { bytes } else { 0 }));
-}
-
 /// Exchanges `events` for those since the last call. There are none before the first.
 pub(crate) fn swap_buffer_events(events: &mut Vec<BufferEvent>) {
     BUFFERS.with(|list| std::mem::swap(list.borrow_mut().get_or_insert_default(), events));

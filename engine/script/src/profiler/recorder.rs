@@ -11,11 +11,11 @@ use browserlab_profile::tiers::{Tiering, Type};
 use browserlab_trace::Timestamp;
 use rustc_hash::FxHashMap;
 
-use crate::page::page;
-
 const INTERVAL: Duration = Duration::from_millis(1);
 const MAX_SAMPLES: usize = 1_000_000;
 const MAX_KEPT_SHAPES: usize = 10_000;
+/// The model of an optimising compiler looks at no more arguments than these.
+const MAX_TYPED_ARGUMENTS: usize = 4;
 const ROOT: u32 = 0;
 /// What V8 calls the time that the browser takes for itself.
 const PROGRAM: &str = "(program)";
@@ -29,15 +29,20 @@ struct Frame {
     call: Option<u32>,
 }
 
+struct Code {
+    _held: Gc<CodeBlock>,
+    function: u32,
+    /// The length of its source. The top level of a script has none, and is never called.
+    length: Option<u32>,
+}
+
 pub(super) struct Recorder {
     method: Method,
     functions: Vec<Function>,
     tiers: Vec<Tiering>,
     by_name: FxHashMap<Function, u32>,
-    /// The function, and the length of its source, for each number that a probe has given.
-    by_number: Vec<Option<(u32, u32)>>,
     /// The code is held, so that no other can take its address. So are the shapes.
-    by_code: FxHashMap<*const CodeBlock, (Gc<CodeBlock>, u32)>,
+    by_code: FxHashMap<*const CodeBlock, Code>,
     shapes: FxHashMap<usize, Shape>,
     calls: Vec<Call>,
     children: FxHashMap<(u32, u32), u32>,
@@ -59,14 +64,13 @@ fn code_of(frame: &CallFrame) -> *const CodeBlock {
 impl Recorder {
     pub(super) fn new(method: Method) -> Self {
         let now = Timestamp::now();
-        let (functions, tiers, by_name, by_number, by_code, shapes, children, samples, stack) =
+        let (functions, tiers, by_name, by_code, shapes, children, samples, stack) =
             Default::default();
         let mut recorder = Self {
             method,
             functions,
             tiers,
             by_name,
-            by_number,
             by_code,
             shapes,
             calls: vec![Call::default()],
@@ -89,20 +93,19 @@ impl Recorder {
         *self = Self { probe_cost: self.probe_cost, ..Self::new(self.method) };
     }
 
-    /// The function with this `number` has just been called, with `arguments`.
-    pub(super) fn enter(&mut self, number: usize, arguments: &[JsValue], context: &Context) {
+    /// The top frame has just been pushed.
+    pub(super) fn enter(&mut self, context: &Context) {
         self.follow(context, 1);
         let Some(frame) = context.stack_trace().next() else { return };
-        let known = self.by_number.get(number).copied().flatten();
-        let Some((function, length)) = known.or_else(|| self.meet(number, frame)) else { return };
         let caller = self.stack.last().map(|caller| caller.function as usize);
-        self.stack.push(Frame { code: code_of(frame), function, call: None });
-        if self.method == Method::Structural {
+        let (function, length) = self.push(frame);
+        if let (Method::Structural, Some(length)) = (self.method, length) {
             let call = self.top();
             self.calls[call as usize].count += 1;
             let is_caller_optimised =
                 caller.is_some_and(|caller| self.tiers[caller].is_optimised());
-            let types = arguments.iter().map(|value| type_of(value, &mut self.shapes));
+            let arguments = context.running_arguments().iter().take(MAX_TYPED_ARGUMENTS);
+            let types = arguments.map(|value| type_of(value, &mut self.shapes));
             self.tiers[function as usize].call(types, length, is_caller_optimised);
         }
     }
@@ -113,7 +116,7 @@ impl Recorder {
         self.account();
         let mut frames = context.stack_trace().skip(skipped);
         let depth = frames.size_hint().0;
-        // Mostly some frames have gone, and that is all. A generator or an `eval` brings frames without a probe.
+        // Mostly some frames have gone, and that is all. A generator that goes on brings one back.
         let copy = depth.checked_sub(1).and_then(|top| self.stack.get(top)).map(|frame| frame.code);
         if copy == frames.next().map(code_of) {
             self.stack.truncate(depth);
@@ -133,11 +136,17 @@ impl Recorder {
             .count();
         self.stack.truncate(same);
         for frame in &frames[same..] {
-            let function = self.by_code.get(&code_of(frame)).map(|(_, function)| *function);
-            let function =
-                function.unwrap_or_else(|| self.adopt(frame, unprobed(frame.code_block())));
-            self.stack.push(Frame { code: code_of(frame), function, call: None });
+            self.push(frame);
         }
+    }
+
+    /// Returns the frame's function, and the length of its source.
+    #[inline]
+    fn push(&mut self, frame: &CallFrame) -> (u32, Option<u32>) {
+        let known = self.by_code.get(&code_of(frame)).map(|code| (code.function, code.length));
+        let (function, length) = known.unwrap_or_else(|| self.meet(frame));
+        self.stack.push(Frame { code: code_of(frame), function, call: None });
+        (function, length)
     }
 
     /// Gives the time since the last probe to what was running after that.
@@ -205,22 +214,16 @@ impl Recorder {
         })
     }
 
-    fn adopt(&mut self, frame: &CallFrame, function: Function) -> u32 {
-        let function = self.function(function);
-        self.by_code.insert(code_of(frame), (frame.code_block().clone(), function));
-        function
-    }
-
     #[cold]
-    fn meet(&mut self, number: usize, frame: &CallFrame) -> Option<(u32, u32)> {
-        let (function, length) =
-            page().profiler.sources.as_ref()?.borrow().functions.get(number)?.clone();
-        self.by_number.resize(self.by_number.len().max(number + 1), None);
-        self.by_number[number] = Some((self.adopt(frame, function), length));
-        self.by_number[number]
+    fn meet(&mut self, frame: &CallFrame) -> (u32, Option<u32>) {
+        let code = frame.code_block();
+        let function = self.function(function_of(code));
+        let length = code.function_source().map(|source| source.length);
+        self.by_code.insert(code_of(frame), Code { _held: code.clone(), function, length });
+        (function, length)
     }
 
-    pub(super) fn profile(&mut self, instrumenting: Duration) -> Profile {
+    pub(super) fn profile(&mut self) -> Profile {
         self.account();
         Profile {
             method: self.method,
@@ -233,7 +236,6 @@ impl Recorder {
             overhead: Overhead {
                 probes: self.probes,
                 running: self.probe_cost.mul_f64(self.probes as f64),
-                instrumenting,
             },
         }
     }
@@ -248,19 +250,16 @@ impl Recorder {
     }
 }
 
-/// The top level of a script, or code from `eval` or `new Function`.
-fn unprobed(code: &CodeBlock) -> Function {
-    let file = if let SourcePath::Path(path) = code.path() {
-        path.display().to_string()
-    } else {
-        "eval".into()
+/// The name and the place that a profile gives to `code`.
+pub(crate) fn function_of(code: &CodeBlock) -> Function {
+    let file = match code.path() {
+        SourcePath::Path(path) => path.display().to_string(),
+        _ => "eval".into(),
     };
-    let name = code.name().to_std_string_lossy();
-    Function {
-        name: if name == "<main>" { "(top level)".into() } else { name },
-        file,
-        ..Function::default()
-    }
+    let name = code.display_name();
+    let name = if name == "<main>" { "(top level)".into() } else { name };
+    let (line, column) = code.function_source().map_or((0, 0), |at| (at.line, at.column));
+    Function { name, file, line, column }
 }
 
 fn type_of(value: &JsValue, shapes: &mut FxHashMap<usize, Shape>) -> Type {

@@ -132,7 +132,7 @@ fn evict(index: usize) {
 /// Runs `collect` with no slot holding its context, so that boa can free those that script has dropped.
 pub(crate) fn letting_go(collect: impl FnOnce()) {
     let held = Vec::from_iter(
-        slots().borrow_mut().iter_mut().map(|slot| slot.gl.take().map(|gl| heap::address_of(&gl))),
+        slots().borrow_mut().iter_mut().map(|slot| slot.gl.take().map(|gl| gl.address())),
     );
     collect();
     if held.is_empty() {
@@ -141,7 +141,7 @@ pub(crate) fn letting_go(collect: impl FnOnce()) {
     // A context may be borrowed by the call that has set this off, so it is known by its address.
     let survivors = dom::same_objects("webgl");
     for (slot, address) in slots().borrow_mut().iter_mut().zip(held) {
-        let survivor = survivors.iter().find(|gl| Some(heap::address_of(gl)) == address);
+        let survivor = survivors.iter().find(|gl| Some(gl.address()) == address);
         slot.gl = survivor.and_then(|gl| gl.clone().downcast().ok());
     }
 }

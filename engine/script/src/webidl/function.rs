@@ -5,7 +5,6 @@ use boa_engine::{Context, JsResult, JsValue, NativeFunction};
 use super::exception::materialize;
 use super::{Dictionary, FromJs, ToJs, type_error};
 use crate::memory::meter::Account;
-use crate::profiler;
 
 /// The values of a call that have not been converted yet.
 pub(crate) struct Arguments<'a> {
@@ -131,7 +130,6 @@ pub(super) fn invoke<P, B: Binding<P>>(
         )));
     }
     let _account = Account::engine();
-    profiler::note_stack(context);
     binding
         .call(Arguments { this, rest: arguments.iter() }, context)
         .map_err(|error| materialize(error, context))

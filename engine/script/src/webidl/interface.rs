@@ -52,7 +52,6 @@ pub(crate) fn intercept(
 pub(crate) fn create<T: NativeObject>(interface: &str, data: T, context: &Context) -> JsObject<T> {
     // With a shared shape, boa's inline caches work across instances.
     let object = JsObject::new(context.root_shape(), prototype(interface), data);
-    crate::heap::note_object_type::<T>(&object);
     object
 }
 

@@ -1,0 +1,7 @@
+//! What our edits add to boa's compiler.
+
+mod names;
+mod operands;
+mod unwinding;
+
+pub(crate) use self::names::{CalleeNames, not_callable};

@@ -1,0 +1,16 @@
+const item = { size: 1, make: () => ({}), list: [{}] }, key = "size";
+
+for (const [work, message] of [
+  [() => item.draw(), "item.draw is not a function"],
+  [() => item.list[0].draw(1, ...[2]), "item.list[0].draw is not a function"],
+  [() => item.make().draw(), "item.make(...).draw is not a function"],
+  [() => item[key](), "item[key] is not a function"],
+  [() => item(), "item is not a function"],
+  [() => item?.size(item.make()), "item?.size is not a function"],
+  [function () { this.draw(); }, "this.draw is not a function"],
+  [() => new item.make(), "item.make is not a constructor"],
+  [() => item.nothing.x, "Cannot read properties of undefined (reading 'x')"],
+  [() => (null.x = 1), "Cannot set properties of null (setting 'x')"],
+]) {
+  check(message, () => thrown(work, "message"), message);
+}
