@@ -1,7 +1,7 @@
-// Logs a line for each kind of work: its name, and its least time in ms for one size and for ten times that.
+// Logs a line for each kind of work: its name, and its median time in ms for one size and for ten times that.
 "use strict";
 
-const RUNS = 5;
+const ROUNDS = 5;
 
 const list = (count, item = (index) => index) => Array.from({ length: count }, (_, index) => item(index));
 const words = (count) => "word a here ".repeat(count);
@@ -37,10 +37,13 @@ const WORK = [
 ];
 
 for (const [name, size, prepare, work] of WORK) {
-  const times = [size, 10 * size].map((count) => Math.min(...list(RUNS, () => {
+  const time = (count) => {
     const input = prepare(count), start = performance.now();
     work(input);
     return performance.now() - start;
-  })));
-  console.log([name, ...times].join("|"));
+  };
+  // A round has ten small runs for its large one. One alone would mostly fall between two collections.
+  const rounds = list(ROUNDS, () => [list(10, () => time(size)).reduce((a, b) => a + b) / 10, time(10 * size)]);
+  const median = (column) => rounds.map((round) => round[column]).sort((a, b) => a - b)[ROUNDS >> 1];
+  console.log([name, median(0), median(1)].join("|"));
 }

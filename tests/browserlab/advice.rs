@@ -121,12 +121,12 @@ fn a_missing_api_is_named_with_its_line_and_a_page_s_own_names_are_not() {
 #[test]
 fn missing_members_of_classes_and_single_objects_are_named_in_the_order_of_their_lines() {
     let page = format!(
-        "<script>\nRegExp.$1, [] instanceof Array, new Error().fromAsync{}Array.fromAsync, screen.orientation, new Headers().getSetCookie</script>",
+        "<script>\nError.captureStackTrace, [] instanceof Array, new Error().fromRect{}DOMRect.fromRect, screen.orientation, new Headers().getSetCookie</script>",
         "\n".repeat(8)
     );
     assert_eq!(
         section("tested for them.\n", &page, "--path software"),
-        "  p.html:2: RegExp.$1\n  p.html:10: Array.fromAsync, Headers.getSetCookie, screen.orientation\n"
+        "  p.html:2: Error.captureStackTrace\n  p.html:10: DOMRect.fromRect, Headers.getSetCookie, screen.orientation\n"
     );
 }
 

@@ -2,6 +2,7 @@
 
 use crate::JsValue;
 use crate::builtins::function::{OrdinaryFunction, ThisMode};
+use crate::environments::EnvironmentStack;
 use crate::vm::{CallFrame, CallFrameFlags, CodeBlockFlags, Vm};
 
 /// With any of these, a call has to throw or to make a scope.
@@ -34,18 +35,23 @@ pub(super) fn enter(vm: &mut Vm, argument_count: u32, return_address: u32) -> Op
         *this = this.is_null_or_undefined().then(|| realm.global_this().clone())?.into();
     }
 
-    let scopes = function.environments.clone();
-    let mut frame = CallFrame::new(code.clone(), runnable, scopes, realm.clone());
+    vm.frame_mut().pc = return_address;
+    // It is filled where it will stay. Copying fields that have just been written stalls the processor.
+    let scopes = EnvironmentStack::new();
+    let frame = vm.frames.push_mut(CallFrame::new(code.clone(), runnable, scopes, realm.clone()));
+    let (scopes, outer) = (&mut frame.environments, &function.environments);
+    (scopes.tip, scopes.depth) = (outer.tip.clone(), outer.depth);
+    if !outer.private_stack.is_empty() {
+        scopes.private_stack = outer.private_stack.clone();
+    }
     frame.flags.set(CallFrameFlags::THIS_VALUE_CACHED, has_own_this);
     frame.argument_count = argument_count;
-    frame.env_fp = function.environments.len() as u32;
+    frame.env_fp = outer.depth;
     (frame.fp, frame.rp) = (this_index as u32, registers_start as u32);
 
-    vm.stack.stack.extend((0..code.register_count).map(|_| JsValue::undefined()));
+    vm.stack.stack.resize_with(registers_start + code.register_count as usize, JsValue::undefined);
     vm.return_value = JsValue::undefined();
-    vm.frame_mut().pc = return_address;
     vm.shadow_stack.push_bytecode(return_address, code.source_info.clone());
-    vm.frames.push(frame);
     Some(())
 }
 
