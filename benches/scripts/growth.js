@@ -15,6 +15,9 @@ const WORK = [
   ["replace", 5000, words, (text) => text.replace(/\w+/g, "x")],
   ["an exec loop", 5000, words, (text) => { for (const word = /\w+/g; word.exec(text);); }],
   ["split of a CSV, up to 1 MB", 5000, (count) => "12345,some text,6.5\n".repeat(count), (text) => text.split(/\r?\n/).map((line) => line.split(/,/))],
+  ["split at a string", 5000, (count) => "12345,some text,6.5\n".repeat(count), (text) => text.split("\n").map((line) => line.split(","))],
+  ["replaceAll", 5000, words, (text) => text.replaceAll(" ", "_")],
+  ["a tokeniser that replaces", 5000, words, (rest) => { while (rest) rest = rest.replace(/(^\w+ )/, ""); }],
   ["split of UTF-16", 5000, (count) => "word ✓ here ".repeat(count), (text) => text.split(/\s+/)],
   ["a sticky tokeniser", 5000, words, (text) => {
     const [number, other] = [/\d+/y, /\w+| /y];

@@ -10,11 +10,12 @@ fn run(script: &str, flags: &str) -> crate::support::Finished {
 }
 
 #[test]
-fn what_boa_cannot_throw_is_named() {
+fn running_out_of_stack_is_named() {
     run("(function f() { f() })()", "--timeout 300")
         .expect(1, "RangeError: Maximum call stack size exceeded");
     run("eval('('.repeat(1e6) + ')'.repeat(1e6))", "--timeout 300")
-        .expect(1, "is nested too deeply");
+        .expect(1, "RangeError: Maximum call stack size exceeded");
+    run("eval('!'.repeat(1e7) + 1)", "--timeout 300").expect(1, "is nested too deeply");
 }
 
 #[test]

@@ -52,12 +52,17 @@ pub(crate) fn pop(object: &JsObject) -> Option<JsValue> {
 
 /// Assigns to an array's `length`, which removes the elements from there on.
 pub(crate) fn set_length(object: &JsObject, length: u32) -> Option<()> {
-    changeable_length(object)?;
+    let old_length = changeable_length(object)?;
     let mut array = object.try_borrow_mut().ok()?;
     match &mut array.properties_mut().indexed_properties {
         IndexedProperties::DenseI32(elements) => elements.truncate(length as usize),
         IndexedProperties::DenseF64(elements) => elements.truncate(length as usize),
         IndexedProperties::DenseElement(elements) => elements.truncate(length as usize),
+        IndexedProperties::SparseElement(elements)
+            if (length..old_length).len() < elements.len() =>
+        {
+            (length..old_length).for_each(|index| drop(elements.remove(&index)));
+        }
         IndexedProperties::SparseElement(_) | IndexedProperties::SparseProperty(_) => return None,
     }
     array.properties_mut().storage[LENGTH_SLOT] = length.into();

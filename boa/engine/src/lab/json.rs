@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::limits::Nested;
+use super::limits::nested;
 use crate::builtins::Array;
 use crate::builtins::json::JsonNode;
 use crate::property::{PropertyDescriptor, PropertyKey};
@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
         closing: u8,
         mut item: impl FnMut(&mut Self) -> JsResult<()>,
     ) -> JsResult<()> {
-        let _nested = Nested::enter()?;
+        let _nested = nested()?;
         self.position += 1;
         if self.next_token() != Some(closing) {
             item(self)?;

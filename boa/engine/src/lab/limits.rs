@@ -1,17 +1,16 @@
 //! Limits that script can run into. Each is a `RangeError` that can be caught, with V8's words.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
+
+use boa_parser::lab::{Nested, TOO_DEEP};
 
 use crate::vm::Vm;
 use crate::{JsError, JsNativeError, JsObject, JsResult, JsString};
 
 /// V8's limit, in code units.
 pub(crate) const MAX_STRING_LENGTH: usize = (1 << 29) - 24;
-/// How deep built-in functions follow nested data or a chain of proxies.
-const MAX_NESTING: u32 = 10_000;
 
 thread_local! {
-    static NESTING: Cell<u32> = const { Cell::new(0) };
     static JOINING: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -26,7 +25,7 @@ impl Vm {
 
 #[cold]
 pub(crate) fn stack_overflow() -> JsError {
-    JsNativeError::range().with_message("Maximum call stack size exceeded").into()
+    JsNativeError::range().with_message(TOO_DEEP).into()
 }
 
 #[cold]
@@ -47,23 +46,9 @@ pub(crate) fn join_strings(left: &JsString, right: &JsString) -> JsResult<JsStri
     Ok(left.join(right))
 }
 
-/// One level of recursion in Rust that is no call in script, so that the call stack does not count it.
-pub(crate) struct Nested(());
-
-impl Nested {
-    pub(crate) fn enter() -> JsResult<Self> {
-        if NESTING.get() >= MAX_NESTING {
-            return Err(stack_overflow());
-        }
-        NESTING.set(NESTING.get() + 1);
-        Ok(Self(()))
-    }
-}
-
-impl Drop for Nested {
-    fn drop(&mut self) {
-        NESTING.set(NESTING.get() - 1);
-    }
+/// Hold it for one level of following nested data or a chain of proxies.
+pub(crate) fn nested() -> JsResult<Nested> {
+    Nested::enter().ok_or_else(stack_overflow)
 }
 
 /// An array that is being turned into text. In browsers, one that contains itself is empty there.

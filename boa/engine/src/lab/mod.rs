@@ -10,6 +10,7 @@ pub(crate) mod compiler;
 pub(crate) mod date;
 pub(crate) mod dictionary;
 pub(crate) mod elements;
+pub(crate) mod function_text;
 pub(crate) mod globals;
 pub mod inspect;
 pub(crate) mod interpreter;

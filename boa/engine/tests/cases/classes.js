@@ -17,3 +17,7 @@ check("what a constructor needs of its scope", () => [
   new (class Named { constructor() { this.x = new.target === Named; } })().x,
   new (class { constructor(a) { { const b = 2; this.x = () => a + b; } } })(1).x(),
 ], [1, true, "function", true, 3]);
+check("the text of what new Function makes", () => {
+  const make = new Function("a", "b = () => '🙂'", "/* 🙂\r\n */ return [b, class Z { }]");
+  return [new Function("a", "b", "return a"), new Function(), ...make()].map(String);
+}, ["function anonymous(a,b\n) {\nreturn a\n}", "function anonymous(\n) {\n\n}", "() => '🙂'", "class Z { }"]);

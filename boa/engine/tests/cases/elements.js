@@ -39,3 +39,9 @@ check("for-of sees changes, holes and another next", () => {
   iterator.next = new Map().keys().next;
   return [seen, thrown(() => { for (const item of iterator) seen.push(item); })];
 }, [[1, 2, undefined, 4], "TypeError"]);
+check("shortening an array that was filled backwards", () => {
+  const list = [];
+  for (let index = 5; index--;) list[index] = index;
+  list.length -= 2;
+  return [Object.keys(list), list.pop(), list.length];
+}, [["0", "1", "2"], 2, 2]);

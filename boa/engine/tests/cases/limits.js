@@ -31,3 +31,4 @@ check("lengths that no memory holds", () => [
   () => JSON.stringify(Array(2 ** 32 - 1)),
 ].map((work) => thrown(work)), Array(4).fill("RangeError"));
 check("repeat", () => ["é-".repeat(2), "€".repeat(3)], ["é-é-", "€€€"]);
+check("source without end", () => ["[", "(", "{", "function f(){", "if(1)"].map((start) => thrown(() => eval(start.repeat(50000)))), Array(5).fill("RangeError"));

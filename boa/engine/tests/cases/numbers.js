@@ -8,3 +8,6 @@ check("counting past the integers", () => { let a = MOST, b = LEAST; a++, b--; r
 check("bits of doubles", () => [2.9, -2.9, 2 ** 31, 2 ** 32 + 5, 2 ** 63, -(2 ** 63), 2 ** 64 + 2 ** 12, NaN, Infinity].map((a) => a | 0), [2, -2, LEAST, 5, 0, 0, 4096, 0, 0]);
 check("shifts", () => [[1, 33], [-1, 0], [-8, -31]].map(([a, b]) => [a << b, a >> b, a >>> b]), [[2, 0, 0], [-1, -1, 4294967295], [-16, -4, 2147483644]]);
 check("identity", () => [[NaN, NaN], [0, -0], [1, 2 / 2], ["ab", "a".concat("b")], [2n, 1n + 1n], [null, undefined], [{}, {}], [1, "1"]].map(([a, b]) => a === b), [false, true, true, true, true, false, false, false]);
+check("an index far before the start", () => ["abc".at(-1e30), [1].at(-1e30), "abc".at(-3)], [undefined, undefined, "a"]);
+check("parseInt of many digits", () => parseInt("1234567890123456789px"), 1234567890123456800);
+check("toExponential rounds a half up", () => [[25, 0], [-1.25, 1], [35, 0], [1.005, 2], [95, 0], [2, 1]].map(([n, digits]) => n.toExponential(digits)), ["3e+1", "-1.3e+0", "4e+1", "1.00e+0", "1e+2", "2.0e+0"]);

@@ -28,3 +28,7 @@ check("a square converts once", () => {
   return [value ** 2, thrown(() => big ** 2)];
 }, [4, "TypeError"]);
 check("a logical operator gives no reference", () => (1 && { name() { "use strict"; return this; } }.name)(), undefined);
+check("a template takes each text at once", () => {
+  const list = [1];
+  return `${list} ${list.push(2)} ${list}`;
+}, "1 2 1,2");

@@ -20,3 +20,7 @@ check("a slice of a slice of a slice", () => {
   while (rest[0] === "a") rest = rest.slice(1);
   return rest;
 }, "the end of the text");
+check("searching from a position", () => {
+  const text = "a,é,,b", wide = text + "€,";
+  return [text.split(","), wide.indexOf(",", 5), text.indexOf(",", 5), text.indexOf("b", 99), wide.replaceAll(",", ""), text.replace("a", ""), text.replace(/,/, "$&€")];
+}, [["a", "é", "", "b"], 7, -1, -1, "aéb€", ",é,,b", "a,€é,,b"]);

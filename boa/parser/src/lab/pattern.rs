@@ -25,6 +25,8 @@ pub fn for_regress(pattern: &[u16], is_unicode: bool) -> Vec<u32> {
                 respelt.extend(format!("\\u{{{unit:X}}}").chars().map(u32::from));
                 ESCAPE_LENGTH
             }
+            // Without the flag this is the letter, and what follows says how often.
+            None if !is_unicode && begins_with(rest, "\\u{") => 1,
             _ => {
                 let length = kept_length(rest);
                 respelt.extend(&rest[..length]);

@@ -51,8 +51,7 @@ pub(crate) fn intercept(
 /// An instance of `interface` with `data` inside it.
 pub(crate) fn create<T: NativeObject>(interface: &str, data: T, context: &Context) -> JsObject<T> {
     // With a shared shape, boa's inline caches work across instances.
-    let object = JsObject::new(context.root_shape(), prototype(interface), data);
-    object
+    JsObject::new(context.root_shape(), prototype(interface), data)
 }
 
 pub(super) fn function(

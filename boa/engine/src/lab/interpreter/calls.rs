@@ -36,9 +36,12 @@ pub(super) fn enter(vm: &mut Vm, argument_count: u32, return_address: u32) -> Op
     }
 
     vm.frame_mut().pc = return_address;
-    // It is filled where it will stay. Copying fields that have just been written stalls the processor.
-    let scopes = EnvironmentStack::new();
-    let frame = vm.frames.push_mut(CallFrame::new(code.clone(), runnable, scopes, realm.clone()));
+    // Unlike `push`, this builds the frame where it will stay. A copy of fields that have just been
+    // written stalls the processor.
+    vm.frames.extend(std::iter::once_with(|| {
+        CallFrame::new(code.clone(), runnable, EnvironmentStack::new(), realm.clone())
+    }));
+    let frame = vm.frame_mut();
     let (scopes, outer) = (&mut frame.environments, &function.environments);
     (scopes.tip, scopes.depth) = (outer.tip.clone(), outer.depth);
     if !outer.private_stack.is_empty() {

@@ -5,11 +5,13 @@
 //! `(?:p)|()`, which always matches where it starts. The extra group tells that `p` did not.
 
 use std::cell::OnceCell;
-use std::str::FromStr;
+use std::iter::Peekable;
+use std::str::{Chars, FromStr};
 
 use boa_parser::lexer::regex::RegExpFlags;
 use regress::{Flags, Match, Regex};
 
+use super::ignoring_case;
 use crate::{JsNativeError, JsResult, JsString, js_str};
 
 #[derive(Debug)]
@@ -49,7 +51,7 @@ impl Matcher {
 
     fn compile_anchored(&self) -> Option<Regex> {
         let needs_text_start = !self.flags.contains(RegExpFlags::MULTILINE)
-            && all_alternatives_begin_with_caret(&self.pattern);
+            && begins_with_caret(&mut self.pattern.to_std_string_lossy().chars().peekable());
         if !needs_text_start && !self.flags.contains(RegExpFlags::STICKY) {
             return None;
         }
@@ -67,7 +69,10 @@ fn is_unicode(flags: RegExpFlags) -> bool {
 }
 
 fn compile(pattern: &JsString, flags: RegExpFlags) -> Result<Regex, regress::Error> {
-    let characters = boa_parser::lab::for_regress(&pattern.to_vec(), is_unicode(flags));
+    let mut characters = boa_parser::lab::for_regress(&pattern.to_vec(), is_unicode(flags));
+    if flags.contains(RegExpFlags::IGNORE_CASE) && !flags.contains(RegExpFlags::UNICODE_SETS) {
+        characters = ignoring_case::respell(&characters, is_unicode(flags));
+    }
     Regex::from_unicode(characters.into_iter(), Flags::from(flags))
 }
 
@@ -79,23 +84,31 @@ fn run(regex: &Regex, flags: RegExpFlags, text: &[u16], start: usize) -> Option<
     }
 }
 
-fn all_alternatives_begin_with_caret(pattern: &JsString) -> bool {
-    let mut characters = pattern.as_str().code_points_lossy();
-    let (mut depth, mut is_in_class) = (0, false);
-    if characters.next() != Some('^') {
-        return false;
+/// Whether each alternative begins with `^`, or with a group of which that holds. It reads up to the
+/// end of the pattern, or of the group that `characters` is in.
+fn begins_with_caret(characters: &mut Peekable<Chars<'_>>) -> bool {
+    let (mut holds, mut is_at_start) = (true, true);
+    while let Some(character) = characters.next().filter(|&character| character != ')') {
+        let is_caret = match character {
+            '(' => {
+                let is_plain =
+                    characters.next_if_eq(&'?').is_none() || characters.next_if_eq(&':').is_some();
+                let begins = begins_with_caret(characters);
+                is_plain && begins && !matches!(characters.peek(), Some('?' | '*' | '{'))
+            }
+            '[' => {
+                while let Some(member) = characters.next().filter(|&member| member != ']') {
+                    characters.next_if(|_| member == '\\');
+                }
+                false
+            }
+            _ => {
+                characters.next_if(|_| character == '\\');
+                character == '^'
+            }
+        };
+        holds &= is_caret || !is_at_start;
+        is_at_start = character == '|';
     }
-    while let Some(character) = characters.next() {
-        match character {
-            '\\' => drop(characters.next()),
-            '[' => is_in_class = true,
-            ']' => is_in_class = false,
-            _ if is_in_class => {}
-            '(' => depth += 1,
-            ')' => depth -= 1,
-            '|' if depth == 0 && characters.next() != Some('^') => return false,
-            _ => {}
-        }
-    }
-    true
+    holds && !is_at_start
 }

@@ -1,5 +1,6 @@
 //! Running regular expressions in time that does not depend on the text that they never look at.
 
+mod ignoring_case;
 mod last_match;
 mod matcher;
 mod wide_text;

@@ -7,8 +7,8 @@ use crate::string::JsStrVariant;
 
 /// Widening a shorter text costs less than running a pattern on it.
 const MIN_KEPT_UNITS: usize = 256;
-/// A loop over one text often runs other patterns on parts of it, or on a second text.
-const MAX_KEPT: usize = 4;
+/// A loop over one text often runs other patterns on parts of it, or on other texts.
+const MAX_KEPT: usize = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct WideTexts {
