@@ -100,6 +100,18 @@ fn the_sampler_sees_into_callbacks_and_writes_v8s_format() {
 }
 
 #[test]
+fn records_from_json_share_a_hidden_class() {
+    let page = "<script>function read(p) { return p.x }
+        var all = JSON.parse(JSON.stringify(Array(9).fill({ x: 1, y: 2 }))); all.forEach(read)</script>";
+    let finished = Folder::with(&[("p.html", page)]).run("run p.html --dump hidden-classes");
+    assert!(
+        finished.stdout.contains("get .x in read (p.html:1): monomorphic"),
+        "{}",
+        finished.stdout
+    );
+}
+
+#[test]
 fn hidden_classes_and_caches_are_read_from_boa() {
     let page = "<script>
         function one(p) { return p.x }

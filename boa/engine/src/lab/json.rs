@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::limits::nested;
-use crate::builtins::Array;
 use crate::builtins::json::JsonNode;
+use crate::builtins::{Array, OrdinaryObject};
 use crate::property::{PropertyDescriptor, PropertyKey};
 use crate::string::{JsStr, JsStrVariant};
-use crate::{Context, JsError, JsNativeError, JsObject, JsResult, JsString, JsValue};
+use crate::{Context, JsError, JsNativeError, JsResult, JsString, JsValue};
 
 /// A value, with its source text if a reviver will want that.
 type Parsed = (JsValue, Option<JsonNode>);
@@ -49,7 +49,9 @@ impl<'a> Parser<'a> {
     }
 
     fn object(&mut self) -> JsResult<Parsed> {
-        let object = JsObject::with_object_proto(self.context.intrinsics());
+        // It begins with the shape of `{}`, so that records with the same keys share a hidden class.
+        let empty = self.context.intrinsics().templates().ordinary_object();
+        let object = empty.create(OrdinaryObject, Vec::new());
         let mut sources = FxHashMap::default();
         self.list(b'}', |parser| {
             if parser.next_token() != Some(b'"') {
