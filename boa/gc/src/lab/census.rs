@@ -151,7 +151,9 @@ impl GcErased {
         (self.inner.vtable().erased_type)()
     }
 
-    fn references(&self) -> u32 {
+    /// How many handles lead to the box, inside the heap or outside it.
+    #[must_use]
+    pub fn references(&self) -> u32 {
         // SAFETY: `self` keeps the box alive.
         unsafe { self.inner.inner_ptr.as_ref() }.header.ref_count()
     }

@@ -37,6 +37,13 @@ impl ImageData {
         bitmap.bytes_mut().copy_from_slice(pixels);
         Some(bitmap)
     }
+
+    /// Detaches its buffer and returns the bytes, if script can reach those only through this.
+    pub(super) fn take_unshared(&self) -> Option<AlignedVec<u8>> {
+        // One handle to the buffer is ours, and the other is that of `data`.
+        let is_unshared = self.data.has_only_handles(1) && self.buffer.has_only_handles(2);
+        is_unshared.then(|| self.buffer.detach(&JsValue::undefined()).ok())?
+    }
 }
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
@@ -75,8 +82,12 @@ pub(super) fn get_image_data(
     let is_worth_a_line = page().navigation.interactive
         || matches!(this.surface.borrow_mut().pixels(), Some(Pixels::Texture(_)));
     let line = is_worth_a_line.then(|| watcher::running_line(context)).flatten();
+    let recent_reads = &page().canvases.recent_reads;
+    recent_reads.free_dropped();
     let pixels = readback::read(&mut this.surface.borrow_mut(), request, line.as_deref());
-    adopt(size, pixels, context)
+    let image = adopt(size, pixels, context)?;
+    recent_reads.watch(&image, size.bytes());
+    Ok(image.upcast())
 }
 
 pub(super) fn put_image_data(
@@ -181,7 +192,7 @@ fn too_large(size: PixelSize) -> JsError {
 fn transparent(size: PixelSize, context: &mut Context) -> JsResult<JsObject> {
     let mut pixels = memory::stale_buffer(size.bytes());
     pixels.iter_mut().for_each(|pixels| pixels.fill(0));
-    adopt(size, pixels, context)
+    adopt(size, pixels, context).map(JsObject::upcast)
 }
 
 /// Wraps `pixels` without copying them.
@@ -189,9 +200,9 @@ fn adopt(
     size: PixelSize,
     pixels: Option<AlignedVec<u8>>,
     context: &mut Context,
-) -> JsResult<JsObject> {
+) -> JsResult<JsObject<ImageData>> {
     memory::report_churn(memory::Litter::Buffers, context);
     let buffer = JsArrayBuffer::from_byte_block(pixels.ok_or_else(|| too_large(size))?, context)?;
     let data = JsUint8ClampedArray::from_array_buffer(buffer.clone(), context)?;
-    Ok(webidl::create("ImageData", ImageData { size, data, buffer, offset: 0 }, context).upcast())
+    Ok(webidl::create("ImageData", ImageData { size, data, buffer, offset: 0 }, context))
 }

@@ -22,6 +22,7 @@ mod pattern;
 mod pixels;
 mod policy;
 mod readback;
+mod recent_reads;
 mod shapes;
 mod source;
 mod state;
@@ -70,6 +71,7 @@ pub(crate) struct Canvases {
     unflushed: RefCell<Vec<Weak<Canvas>>>,
     has_used_webgl: Cell<bool>,
     fonts: font::KnownFonts,
+    recent_reads: recent_reads::RecentReads,
 }
 
 impl Canvases {

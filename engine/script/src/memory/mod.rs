@@ -33,6 +33,8 @@ const BUFFERS_PER_PILE: usize = 6;
 
 thread_local! {
     static CHURN: Cell<Option<(Litter, usize, Duration)>> = const { Cell::new(None) };
+    /// The buffers that were freed without a collection since the last report, and the time for that.
+    static FREED: Cell<(usize, Duration)> = const { Cell::new((0, Duration::ZERO)) };
     static HAS_DELETED: Cell<bool> = const { Cell::new(false) };
     static EXTERNAL_BYTES: Cell<usize> = const { Cell::new(0) };
     /// The least that was held at or since the last collection.
@@ -118,6 +120,21 @@ fn collect_pile(pile: usize) {
     let most =
         freed.into_iter().find(|&(litter, bytes)| bytes > pile / 2 && Some(litter) != excused);
     CHURN.set(most.map(|(litter, bytes)| (litter, bytes, start.elapsed())));
+}
+
+/// Frees a buffer that is known to be dead. It is churn all the same, for which Chrome has to collect.
+pub(crate) fn free_buffer(buffer: AlignedVec<u8>) {
+    let (bytes, start) = (buffer.len(), Instant::now());
+    let span = Stage::Reclaim.span(bytes);
+    drop(buffer);
+    drop(span);
+    let (earlier_bytes, earlier_time) = FREED.take();
+    let (bytes, time) = (earlier_bytes + bytes, earlier_time + start.elapsed());
+    if bytes >= MIN_PILE_BYTES {
+        CHURN.set(Some((Litter::Buffers, bytes, time)));
+    } else {
+        FREED.set((bytes, time));
+    }
 }
 
 /// A deleted WebGL object waits for the next collection too, but that is not the page's fault.
