@@ -21,6 +21,8 @@ settings! {
     "tiles.prepaint_px" => tiles_prepaint_px: u32 = 3000 => Range::Whole(0..=3000),
     /// Decoded images may hold this many MiB. The least recently used go first, and the newest never.
     "images.cache_mib" => images_cache_mib: u32 = 256,
+    /// Whether img.decode(), or painting an image, spares a canvas its own decode. In Chrome it does not.
+    "images.canvas_shares_decodes" => images_canvas_shares_decodes: bool = false,
     /// On the hardware path, whether a 2D canvas may live on the GPU at all.
     "canvas.accelerate" => canvas_accelerate: bool = true,
     /// A canvas with fewer pixels than this stays in software.
@@ -158,7 +160,7 @@ choices! {
     Eviction {
         /// The one that has gone longest without sending commands.
         LeastRecentlyFlushed = "least-recently-flushed",
-        /// The one that has had its slot longest.
+        /// The one that has had its slot longest. It is a what-if: Chrome chose the other way in 2014 too.
         Oldest = "oldest",
     }
 }
@@ -254,7 +256,6 @@ impl Preset {
                 canvas_readbacks_before_fallback: 0,
                 canvas_honor_will_read_frequently: false,
                 readback_convert: Convert::Scalar,
-                webgl_eviction: Eviction::Oldest,
                 gc_count_external_memory: false,
                 gc_idle: true,
                 ..chrome

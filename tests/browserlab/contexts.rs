@@ -1,5 +1,7 @@
 //! The limit on WebGL contexts.
 
+use browserlab_protocol::{Eviction, Preset};
+
 use crate::heap::figures;
 use crate::support::{Folder, Ran, adapter, run_script};
 
@@ -45,6 +47,7 @@ fn the_victim_is_the_least_recently_flushed_or_the_oldest() {
     let script = "const all = []; times(16, () => all.push(make())); all[0].flush(), make();
         console.log(all.findIndex((gl) => gl.isContextLost()))";
     assert_eq!(run(script, &[]).console, ["1"]);
+    assert_eq!(Preset::Chrome2014.config().webgl_eviction, Eviction::LeastRecentlyFlushed);
     assert_eq!(run(script, &[("webgl.eviction", "oldest")]).console, ["0"]);
 }
 

@@ -62,16 +62,36 @@ fn a_decode_is_traced_with_its_file_and_its_stages() {
 }
 
 #[test]
-fn decoding_ahead_leaves_the_main_thread_nothing_to_decode() {
-    let script = "const image = await load('p');
-        await Promise.all([image.decode(), image.decode()]);
-        g.drawImage(image, 0, 0);
-        g.drawImage(await createImageBitmap(image), 0, 0);
-        g.drawImage(await createImageBitmap(await (await fetch('p')).blob()), 0, 0);
+fn decode_spares_the_page_its_decode_but_a_canvas_only_by_a_setting() {
+    let upload = "const gl = new OffscreenCanvas(1, 1).getContext('webgl'); gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+        gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image)";
+    for (using, own_decode) in [
+        ("document.body.append(image)", None),
+        ("g.drawImage(image, 0, 0)", Some("draw")),
+        (upload, Some("upload")),
+        ("await createImageBitmap(image)", Some("createImageBitmap")),
+    ] {
+        let script = format!(
+            "const image = await load('p'); await Promise.all([image.decode(), image.decode()]); {using}"
+        );
+        for path in PATHS {
+            let in_chrome =
+                [("decode()", false)].into_iter().chain(own_decode.map(|cause| (cause, true)));
+            assert_eq!(decodes(&run(&script, &[("render.path", path)])), Vec::from_iter(in_chrome));
+            let shared =
+                run(&script, &[("render.path", path), ("images.canvas_shares_decodes", "true")]);
+            assert_eq!(decodes(&shared), [("decode()", false)]);
+        }
+    }
+}
+
+#[test]
+fn a_bitmap_of_a_blob_leaves_the_main_thread_nothing_to_decode() {
+    let script = "g.drawImage(await createImageBitmap(await (await fetch('p')).blob()), 0, 0);
         console.log(pixel(g, 0, 0))";
     for path in PATHS {
         let ran = run(script, &[("render.path", path)]);
-        assert_eq!(decodes(&ran), [("decode()", false), ("createImageBitmap", false)]);
+        assert_eq!(decodes(&ran), [("createImageBitmap", false)]);
         assert_eq!(ran.console, ["9,8,7,255"]);
     }
 }
@@ -111,14 +131,17 @@ fn a_short_file_shows_its_rows_with_a_warning() {
 }
 
 #[test]
-fn the_lesson_starts_with_one_decode_in_a_frame_and_one_on_a_worker() {
+fn the_lesson_starts_with_one_picture_drawn_in_each_way() {
     let lesson = Lesson::built_in().into_iter().find(|lesson| lesson.id == "decode-drop").unwrap();
     let page = lesson.page(&browserlab_session::Session::new(crate::support::BINARY)).unwrap();
     // Its ball would otherwise roll for ever.
     let html =
         [page.source().unwrap(), b"<style>#ball { animation: none }</style>".into()].concat();
     let ran = run_page(&page.with_source(html), &[]);
-    assert_eq!(decodes(&ran), [("draw", true), ("decode()", false)]);
+    assert_eq!(
+        decodes(&ran),
+        [("draw", true), ("decode()", false), ("draw", true), ("createImageBitmap", false)]
+    );
 }
 
 #[test]

@@ -29,6 +29,7 @@ fn the_policy_decides_which_back_end_answers_each_read() {
         ("9, 9, { willReadFrequently: false }", HARDWARE, "aaaa"),
         ("9, 9, { willReadFrequently: true }", deaf, "aass"),
         ("9, 9, { willReadFrequently: false }", deaf, "aass"),
+        ("9, 9, { desynchronized: true }", HARDWARE, "aaaa"),
         ("256, 256", threshold, "ssss"),
         ("257, 256", threshold, "aaaa"),
     ] {
@@ -58,6 +59,7 @@ fn a_move_to_software_keeps_every_pixel_and_says_why() {
         console.log(new Set([1, 2, 3].map(() => g.getImageData(0, 0, 64, 64).data.join())).size)";
     let ran = run_script(script, &[HARDWARE]);
     assert_eq!(ran.console, ["1"]);
+    assert_eq!(ran.events("ReadPixels").len(), 2, "the move is the second read's readback");
     assert_eq!(
         ran.texts("CanvasFallback", "reason"),
         ["its readbacks reached 2 (canvas.readbacks_before_fallback)"]
@@ -149,6 +151,32 @@ fn every_readback_setting_gives_the_same_bytes() {
     ] {
         assert_eq!(run_script(script, &[HARDWARE, setting]).console, expected, "{setting:?}");
     }
+}
+
+#[test]
+fn a_dropped_read_is_freed_without_a_collection_and_a_kept_one_is_not() {
+    let reads = "const g = context2d(1000, 800), read = () => g.getImageData(0, 0, 1000, 800); g.fillRect(0, 0, 1, 1);";
+    let collections = |count: u32| {
+        let script = format!("{reads} for (let i = 0; i < {count}; i++) read().data[0]");
+        run_script(&script, &[("gc.count_external_memory", "false")]).events("CollectInBoa").len()
+    };
+    assert_eq!(collections(60), collections(1));
+
+    for (keep, pixels) in [
+        ("read()", "kept.data"),
+        ("read().data", "kept"),
+        ("read().data.subarray(0, 4)", "kept"),
+        ("read().data.buffer", "new Uint8Array(kept)"),
+        ("new ImageData(read().data, 1000)", "kept.data"),
+        ("new WeakMap([[g, read()]])", "kept.get(g).data"),
+    ] {
+        let script = format!(
+            "{reads} const kept = {keep}; read(), read(), read(); console.log({pixels}[3])"
+        );
+        assert_eq!(run_script(&script, &[]).console, ["255"], "{keep}");
+    }
+    let weakly = "const weak = new WeakRef(read()); setTimeout(() => (read(), console.log(weak.deref()?.data[3] !== undefined || !weak.deref())))";
+    assert_eq!(run_script(&format!("{reads} {weakly}"), &[]).console, ["true"]);
 }
 
 /// Each loop drops over a gigabyte. The cap is far above the start, and far below that.

@@ -91,10 +91,12 @@ fn take_input(value: &JsValue, options: Options, context: &mut Context) -> Resul
     }
     let source = Source::check(value, context)?;
     Ok(match source.ok_or(Unusable::InvalidState("the image has not loaded"))? {
-        Source::Image(image) => match image.cached(options.form) {
-            Some(bitmap) => Input::Pixels(bitmap, options.form.premultiplied),
-            None => Input::File(image.file.shared()),
-        },
+        // Chromium too decodes an element's image at once, and only a blob on a worker.
+        Source::Image(image) => {
+            let reason = Unusable::InvalidState("the image cannot be decoded");
+            let bitmap = image.for_canvas(options.form, "createImageBitmap").ok_or(reason)?;
+            Input::Pixels(bitmap, options.form.premultiplied)
+        }
         Source::Bitmap(pixels) => Input::Pixels(pixels.bitmap.clone(), pixels.is_premultiplied),
         canvas => {
             let reason = Unusable::InvalidState("the canvas is beyond the size limits");

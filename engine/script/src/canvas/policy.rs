@@ -3,6 +3,8 @@
 use browserlab_protocol::{Config, RenderPath};
 use browserlab_raster::PixelSize;
 
+use super::surface::Attributes;
+
 /// Why a canvas of `size` does not ask for the GPU, or `None` if it does.
 /// `hint` is its `willReadFrequently` option.
 pub(super) fn reason_for_software(
@@ -24,14 +26,19 @@ pub(super) fn reason_for_software(
     }
 }
 
-/// Why a GPU canvas that has now been read `reads` times moves to software, if it does.
+/// Why a GPU canvas moves to software as its read number `read` begins, if it does.
+///
+/// The rule is that of Blink's `BaseRenderingContext2D::getImageDataInternal`, which leaves a
+/// `desynchronized` canvas on the GPU.
 pub(super) fn reason_for_fallback(
     config: &Config,
-    reads: u32,
-    hint: Option<bool>,
+    read: u32,
+    attributes: Attributes,
 ) -> Option<String> {
     let limit = config.canvas_readbacks_before_fallback;
-    (limit != 0 && reads >= limit && honored(config, hint).is_none())
+    let may_move =
+        honored(config, attributes.will_read_frequently).is_none() && !attributes.desynchronized;
+    (may_move && limit != 0 && read >= limit)
         .then(|| format!("its readbacks reached {limit} (canvas.readbacks_before_fallback)"))
 }
 

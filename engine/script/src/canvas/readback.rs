@@ -50,16 +50,17 @@ pub(super) fn read(
     let backend = surface.pixels().map_or("software", Pixels::backend);
     let (bytes, caller) = (request.size.bytes().into(), line.unwrap_or_default().into());
     let args = [("backend", backend.into()), ("bytes", bytes), ("calledBy", caller)];
-    let span =
+    let _span =
         trace::span(Category::Canvas, "GetImageData", &args[..2 + usize::from(line.is_some())]);
 
     surface.flush_for_read();
+    surface.count_read();
     let visible = request.within(surface.size());
-    let out = match (surface.pixels(), visible) {
+    match (surface.pixels(), visible) {
         (Some(Pixels::Bitmap(bitmap)), Some(rect)) => {
             let mut out = allocate(request, Some(rect))?;
             convert(bitmap.bytes_from(rect), bitmap.size().row_bytes(), rect, request, &mut out);
-            out
+            Some(out)
         }
         (Some(Pixels::Texture(texture)), Some(rect)) => {
             let mut strips = texture.read(rect);
@@ -70,13 +71,10 @@ pub(super) fn read(
                     convert(bytes, strip.size.row_bytes(), strip, request, out);
                 }
             }
-            out?
+            out
         }
-        _ => return allocate(request, None),
-    };
-    drop(span);
-    surface.count_read();
-    Some(out)
+        _ => allocate(request, None),
+    }
 }
 
 /// A buffer for `request` that is transparent everywhere but in `visible`, which will be overwritten.

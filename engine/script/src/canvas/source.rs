@@ -157,7 +157,7 @@ impl Source {
     ) -> Option<Rc<HeldBitmap>> {
         match self {
             Self::Image(image) => {
-                image.bitmap_in(Form { premultiplied, applies_profile }, "upload")
+                image.for_canvas(Form { premultiplied, applies_profile }, "upload")
             }
             Self::Canvas(_) if !premultiplied => match self.straight_texture() {
                 Some(texture) => Some(Pixels::Texture(texture).to_bitmap()),
@@ -180,7 +180,7 @@ impl Source {
     /// Its premultiplied pixels in this process. `None` for a canvas beyond the size limits.
     pub(super) fn drawn(&self) -> Option<Rc<HeldBitmap>> {
         match self {
-            Self::Image(image) => image.bitmap("draw"),
+            Self::Image(image) => image.for_canvas(Form::DRAWN, "draw"),
             Self::Canvas(canvas) => Some(canvas.surface.borrow_mut().snapshot()?.to_bitmap()),
             Self::Blank(size) => size.is_drawable().then(|| {
                 memory::make_room(size.bytes());

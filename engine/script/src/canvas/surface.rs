@@ -15,7 +15,7 @@ use super::pixels::{HeldBitmap, Pixels};
 use super::policy;
 use super::readback::Request;
 use super::state::ClipPath;
-use crate::images::Image;
+use crate::images::{Form, Image};
 use crate::memory;
 use crate::page::page;
 use crate::rendering;
@@ -190,12 +190,14 @@ impl Surface {
         trace::instant(Category::Canvas, name, &args);
     }
 
-    /// Counts a `getImageData`, which may be the one that sends a GPU canvas to software.
+    /// Counts a `getImageData` that is beginning. If that sends a GPU canvas to software, the move
+    /// is the call's readback, and it then finds the pixels in this process.
     pub(super) fn count_read(&mut self) {
         if let Some(Pixels::Texture(_)) = self.pixels {
             self.gpu_reads = self.gpu_reads.saturating_add(1);
-            let hint = self.attributes.will_read_frequently;
-            if let Some(reason) = policy::reason_for_fallback(page().config(), self.gpu_reads, hint)
+            let config = page().config();
+            if let Some(reason) =
+                policy::reason_for_fallback(config, self.gpu_reads, self.attributes)
             {
                 self.move_to_software(reason);
             }
@@ -236,7 +238,7 @@ impl Surface {
     pub(super) fn adopt_image(&mut self, image: &Image) -> Option<usize> {
         let pixels = match self.gpu_for_source(image.size()) {
             Some(gpu) => Pixels::Texture(image.texture(|bitmap| bitmap.upload(gpu))?),
-            None => Pixels::Bitmap(image.bitmap("draw")?),
+            None => Pixels::Bitmap(image.for_canvas(Form::DRAWN, "draw")?),
         };
         self.adopt(pixels)
     }

@@ -12,8 +12,20 @@ use super::Form;
 use crate::canvas::{HeldBitmap, Texture};
 use crate::page::page;
 
-/// An image's id, and the form of its bitmap, or `None` for its texture.
-type Key = (u64, Option<Form>);
+/// Whom an image is decoded for. In Chrome, neither gets to use the other's pixels.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Consumer {
+    /// Whatever paints the page. `img.decode()` works ahead for it alone.
+    Compositor,
+    /// A canvas of any kind, or `createImageBitmap`.
+    Canvas,
+}
+
+/// Which of an image's bitmaps is meant.
+pub(super) type Version = (Consumer, Form);
+
+/// An image's id, and the version of its bitmap, or `None` for its texture.
+type Key = (u64, Option<Version>);
 
 #[derive(Clone)]
 enum Pixels {
@@ -39,8 +51,8 @@ struct Table {
 }
 
 impl Cache {
-    pub(super) fn bitmap(&self, image: u64, form: Form) -> Option<Rc<HeldBitmap>> {
-        match self.0.borrow_mut().get((image, Some(form)))? {
+    pub(super) fn bitmap(&self, image: u64, version: Version) -> Option<Rc<HeldBitmap>> {
+        match self.0.borrow_mut().get((image, Some(version)))? {
             Pixels::Bitmap(bitmap) => Some(bitmap),
             Pixels::Texture(_) => None,
         }
@@ -53,8 +65,8 @@ impl Cache {
         }
     }
 
-    pub(super) fn add_bitmap(&self, image: u64, form: Form, bitmap: Rc<HeldBitmap>) {
-        self.add((image, Some(form)), bitmap.size().bytes(), Pixels::Bitmap(bitmap));
+    pub(super) fn add_bitmap(&self, image: u64, version: Version, bitmap: Rc<HeldBitmap>) {
+        self.add((image, Some(version)), bitmap.size().bytes(), Pixels::Bitmap(bitmap));
     }
 
     pub(super) fn add_texture(&self, image: u64, size: PixelSize, texture: Rc<Texture>) {

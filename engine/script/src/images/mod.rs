@@ -15,6 +15,7 @@ use browserlab_raster::{Decoded, ImageHeader, PixelSize};
 use browserlab_trace::{self as trace, Category};
 
 pub(crate) use self::cache::Cache;
+use self::cache::{Consumer, Version};
 pub(crate) use self::decoding::{Form, decode, recycle};
 use crate::canvas::{HeldBitmap, Texture};
 use crate::file::Bytes;
@@ -79,18 +80,23 @@ impl Image {
         self.header.keeps_ratio
     }
 
-    /// Its pixels for drawing. If they must be decoded first, the trace gives `cause` as the reason.
-    pub(crate) fn bitmap(&self, cause: &str) -> Option<Rc<HeldBitmap>> {
-        self.bitmap_in(Form::DRAWN, cause)
+    /// Its pixels for painting the page.
+    pub(crate) fn for_paint(&self) -> Option<Rc<HeldBitmap>> {
+        self.bitmap(Consumer::Compositor, Form::DRAWN, "paint")
     }
 
-    pub(crate) fn bitmap_in(&self, form: Form, cause: &str) -> Option<Rc<HeldBitmap>> {
-        self.cached(form).or_else(|| Some(self.keep(form, self.decode_now(form, cause)?)))
+    /// Its pixels for a canvas. If they must be decoded first, the trace gives `cause` as the reason.
+    pub(crate) fn for_canvas(&self, form: Form, cause: &str) -> Option<Rc<HeldBitmap>> {
+        self.bitmap(Consumer::Canvas, form, cause)
     }
 
-    /// Its pixels in `form`, if that takes no decoding.
-    pub(crate) fn cached(&self, form: Form) -> Option<Rc<HeldBitmap>> {
-        page().decoded_images.bitmap(self.id, self.simplest(form))
+    fn bitmap(&self, consumer: Consumer, form: Form, cause: &str) -> Option<Rc<HeldBitmap>> {
+        let decode = || Some(self.keep(consumer, form, self.decode_now(form, cause)?));
+        self.cached(consumer, form).or_else(decode)
+    }
+
+    fn cached(&self, consumer: Consumer, form: Form) -> Option<Rc<HeldBitmap>> {
+        page().decoded_images.bitmap(self.id, self.version(consumer, form))
     }
 
     /// Its pixels on the GPU. A copy is kept in this process only if something else has needed one.
@@ -101,25 +107,24 @@ impl Image {
         let cache = &page().decoded_images;
         cache.texture(self.id).or_else(|| {
             let decoded = || Some(HeldBitmap::new(self.decode_now(Form::DRAWN, "draw")?.bitmap));
-            let texture = upload(&*self.cached(Form::DRAWN).or_else(decoded)?);
+            let texture = upload(&*self.cached(Consumer::Canvas, Form::DRAWN).or_else(decoded)?);
             cache.add_texture(self.id, self.size(), texture.clone());
             Some(texture)
         })
     }
 
+    /// Notes the line of script that hands it to a canvas, in case that leads to a decode.
     pub(crate) fn note_use(&self, context: &mut Context) {
-        if !self.is_decoded() {
+        let is_decoded = self.cached(Consumer::Canvas, Form::DRAWN).is_some()
+            || page().decoded_images.texture(self.id).is_some();
+        if !is_decoded {
             self.wanted_by.set(watcher::running_line(context));
         }
     }
 
-    fn is_decoded(&self) -> bool {
-        self.cached(Form::DRAWN).is_some() || page().decoded_images.texture(self.id).is_some()
-    }
-
-    /// Has a worker decode it for drawing, and then tells a task whether that gave any pixels.
+    /// Has a worker decode it for painting, and then tells a task whether that gave any pixels.
     pub(crate) fn decode_ahead(self: Rc<Self>, then: impl FnOnce(bool, &mut Context) + 'static) {
-        if self.is_decoded() {
+        if self.cached(Consumer::Compositor, Form::DRAWN).is_some() {
             return page().scheduler.borrow_mut().queue(move |context| then(true, context));
         }
         self.waiters.borrow_mut().push(Box::new(then));
@@ -129,18 +134,21 @@ impl Image {
         let file = self.file.shared();
         let finish = move |decoded, context: &mut Context| {
             memory::make_room(0);
-            let kept = self.review(decoded).map(|decoded| self.keep(Form::DRAWN, decoded));
+            let keep = |decoded| self.keep(Consumer::Compositor, Form::DRAWN, decoded);
+            let kept = self.review(decoded).map(keep);
             self.waiters.take().into_iter().for_each(|then| then(kept.is_some(), context));
         };
         page().workers.run(move || decode(&file, Form::DRAWN, "decode()"), finish);
     }
 
-    /// Forms that give the same pixels for this file share one entry in the cache.
-    fn simplest(&self, form: Form) -> Form {
-        Form {
+    /// The entry of the cache that `consumer` uses. Forms that give the same pixels for this file share one.
+    fn version(&self, consumer: Consumer, form: Form) -> Version {
+        let form = Form {
             premultiplied: form.premultiplied || self.is_opaque.get(),
             applies_profile: form.applies_profile || !self.header.has_profile,
-        }
+        };
+        let is_shared = page().config().images_canvas_shares_decodes;
+        (if is_shared { Consumer::Compositor } else { consumer }, form)
     }
 
     fn decode_now(&self, form: Form, cause: &str) -> Option<Decoded> {
@@ -166,9 +174,9 @@ impl Image {
         decoded.ok().inspect(|decoded| self.is_opaque.set(decoded.is_opaque))
     }
 
-    fn keep(&self, form: Form, decoded: Decoded) -> Rc<HeldBitmap> {
+    fn keep(&self, consumer: Consumer, form: Form, decoded: Decoded) -> Rc<HeldBitmap> {
         let bitmap = HeldBitmap::new(decoded.bitmap);
-        page().decoded_images.add_bitmap(self.id, self.simplest(form), bitmap.clone());
+        page().decoded_images.add_bitmap(self.id, self.version(consumer, form), bitmap.clone());
         bitmap
     }
 }

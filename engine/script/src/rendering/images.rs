@@ -153,7 +153,7 @@ impl browserlab_compositor::Images for Lender {
         };
         Some(
             image
-                .and_then(|image| image.bitmap("paint"))
+                .and_then(|image| image.for_paint())
                 .or_else(|| canvas?.bitmap(self.reads_back))?,
         )
     }
