@@ -7,14 +7,14 @@ const off = (...rules) => Object.fromEntries(rules.map((rule) => [rule, "off"]))
 const LIBRARIES = readonly("browserlab", "overlays", "vectors", "createModel", "nativeKernels");
 
 export default [
-  { ignores: ["target/", "results/"] },
+  { ignores: ["target/", "results/", "tests/released/"] },
   js.configs.recommended,
   {
     files: ["**/*.js", "**/*.html"],
     plugins: { html },
     languageOptions: { sourceType: "script", globals: globals.browser },
   },
-  { files: ["scenarios/*/*.html", "remote/web/*.html", "tests/pages/*.html"], languageOptions: { globals: LIBRARIES } },
+  { files: ["scenarios/*/*.html", "remote/web/*.html", "tests/{pages,chromium}/*.html"], languageOptions: { globals: LIBRARIES } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   { files: ["remote/web/client/*.js", "tests/pages/modules/**/*.js"], languageOptions: { sourceType: "module", ecmaVersion: "latest" } },
   {

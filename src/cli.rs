@@ -77,7 +77,7 @@ pub(crate) struct BenchArguments {
     /// Run the same pages in an installed browser too
     #[arg(long, value_name = "BROWSER")]
     pub(crate) vs: Option<Peer>,
-    /// Fail if a figure is worse than in these earlier results, beyond both intervals
+    /// Fail if a figure is clearly worse than in these earlier results, or has gone
     #[arg(long, value_name = "results.json")]
     pub(crate) baseline: Option<PathBuf>,
     /// Use this picture instead of the generated one
@@ -110,6 +110,9 @@ pub(crate) struct RunArguments {
     /// Write what is alive at the end, for DevTools; it switches gc.mirror on
     #[arg(long, value_name = "F.heapsnapshot")]
     pub(crate) heap_snapshot: Option<PathBuf>,
+    /// Write the summary and the findings as JSON
+    #[arg(long, value_name = "F.json")]
+    pub(crate) json: Option<PathBuf>,
     /// Fail if a span or a measure takes longer than this file allows
     #[arg(long, value_name = "FILE.toml")]
     pub(crate) budget: Option<PathBuf>,
@@ -191,7 +194,7 @@ impl PageArguments {
         options.config = self.settings.overrides()?.config();
         options.viewport = self.viewport.unwrap_or(options.viewport);
         options.click.clone_from(&self.click);
-        options.wait_for.clone_from(&self.wait_for);
+        options.wait_for = Vec::from_iter(self.wait_for.clone());
         options.duration = self.duration.unwrap_or(options.duration);
         options.timeout =
             self.timeout.unwrap_or(options.timeout.max(options.duration + Duration::from_secs(10)));

@@ -58,13 +58,14 @@ impl WhatIfView {
         sheet(ui, |ui| {
             self.controls(ui, tab, shared);
             ui.separator();
-            let Some((what, run)) = &self.run else {
+            let Some((what, run)) = &mut self.run else {
                 return empty_state(
                     ui,
                     "Nothing measured yet",
                     "Change a setting or choose a preset, and press Measure.",
                 );
             };
+            run.offer_to_run_again(ui, shared);
             run.show_status(ui);
             if let Some(section) =
                 run.findings.as_ref().and_then(|findings| findings.sections.first())
@@ -150,10 +151,14 @@ impl WhatIfView {
             (tab.source.name.clone(), tab.source.page.clone())
         };
         let (what, previous) = (format!("On {name}: {changes}"), self.previous.clone());
-        let run = Measurement::start(shared, ui.ctx(), move |session, results, report| {
-            Comparison::against(&name, page, options, previous)?
-                .run(session, PROCESSES, results, report)
-        });
+        let run = match Comparison::against(&name, page, options, previous) {
+            Ok(mut comparison) => {
+                Measurement::start(shared, ui.ctx(), move |session, results, report| {
+                    comparison.run(session, PROCESSES, results, report)
+                })
+            }
+            Err(error) => return shared.notice = Some(Err(error.to_string())),
+        };
         (self.run, self.measured) = (run.map(|run| (what, run)), Some(tab.config.clone()));
     }
 }
@@ -172,7 +177,7 @@ fn show_outcome(ui: &mut Ui, what: &str, section: &Section) {
     let size = |change: &Change| change.milliseconds.value.abs();
     let mut changes = section.changes.clone();
     changes.sort_by(|a, b| size(b).total_cmp(&size(a)));
-    // Among twenty stages, some tiny one will seem to move by chance.
+    // Tiny stages would only crowd the chart.
     let largest = changes.first().map_or(0.0, size);
     changes.retain(|change| size(change) >= largest / 100.0);
     ui.label(

@@ -81,8 +81,8 @@ pub struct Navigation {
     pub config: Config,
     /// A selector for an element to click after `load`.
     pub click: Option<String>,
-    /// Finish after the task that logs a line that starts with this.
-    pub wait_for: Option<String>,
+    /// Finish after the task that logs a line that starts with any of these.
+    pub wait_for: Vec<String>,
     /// Without `wait_for`, finish this long after `load` even if the page is still busy.
     pub duration: Duration,
     /// Send the DOM as text when finishing.

@@ -43,6 +43,8 @@ fn describe(session: &Session) -> Result<String, Error> {
     description.ok_or_else(|| {
         let advice = session.adapter().err().map(|advice| advice.to_string());
         let failure = recording.outcome.err().map(|failure| failure.to_string());
-        Error::NoWebGl(advice.or(failure).or(recording.first_uncaught).unwrap_or_default())
+        Error::NoWebGl(
+            advice.or(failure).or(recording.exceptions.into_iter().next()).unwrap_or_default(),
+        )
     })
 }

@@ -4,18 +4,26 @@
 Object.assign(window, (() => {
   const params = new URLSearchParams(location.search);
 
+  const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+
+  /**
+   * @param {unknown} result
+   * @returns {result is PromiseLike<unknown>}
+   */
+  const isPromise = (result) => typeof (/** @type {Partial<PromiseLike<unknown>> | undefined} */ (result))?.then === "function";
+
   /**
    * Calls `operation` up to `calls` times, stopping early once `budgetMs` is spent.
    * @param {() => unknown} operation
    * @param {number} calls
    * @param {number} budgetMs
-   * @returns {number} how many calls were made, which is at least one
+   * @returns {Promise<number>} how many calls were made, which is at least one
    */
-  function warmUp(operation, calls, budgetMs) {
+  async function warmUp(operation, calls, budgetMs) {
     const deadline = performance.now() + budgetMs;
     let made = 0;
     do {
-      operation();
+      await operation();
       made++;
     } while (made < calls && performance.now() < deadline);
     return made;
@@ -25,12 +33,16 @@ Object.assign(window, (() => {
    * Times one run. The time stamps tell the lab which part of the trace belongs to it.
    * @param {() => unknown} operation
    * @param {number} calls
-   * @returns {number} milliseconds per call
+   * @returns {Promise<number>} milliseconds per call
    */
-  function timeRun(operation, calls) {
+  async function timeRun(operation, calls) {
     console.timeStamp("run-start");
     const start = performance.now();
-    for (let call = 0; call < calls; call++) operation();
+    for (let call = 0; call < calls; call++) {
+      const result = operation();
+      // Awaiting anything else would add a microtask to each call.
+      if (isPromise(result)) await result;
+    }
     const elapsed = performance.now() - start;
     console.timeStamp(`run-end ${calls}`);
     return elapsed / calls;
@@ -74,7 +86,33 @@ Object.assign(window, (() => {
     },
 
     /**
-     * Warms `operation` up, times it as the protocol says, and reports to the lab.
+     * Lets the other processes of this round be timed, and returns when it is this one's turn again.
+     * @returns {Promise<void>}
+     */
+    async turn() {
+      await nextTask();
+      // A synchronous request stops timers and frames too, so the page costs the others nothing.
+      const request = new XMLHttpRequest();
+      request.open("GET", `${location.origin}/browserlab.js/turn`, false);
+      try {
+        request.send();
+      } catch {
+        // A page whose Content Security Policy forbids that runs without turns.
+      }
+    },
+
+    /**
+     * Ends the page. It waits until all have been timed, since closing a browser is work too.
+     * @returns {Promise<void>}
+     */
+    async done() {
+      await browserlab.turn();
+      console.log("DONE");
+    },
+
+    /**
+     * Warms `operation` up, times it as the protocol says, and reports to the lab. If it returns
+     * a promise, a call lasts until that is fulfilled.
      * @param {() => unknown} operation
      * @returns {Promise<void>}
      */
@@ -82,13 +120,13 @@ Object.assign(window, (() => {
       browserlab.operation = operation;
       const [runs, most, runMs] = ["runs", "calls", "run_ms"].map((name) => Number(params.get(name)));
       // The first call pays for whatever the page has put off, so it says nothing about pace.
-      operation();
-      const calls = warmUp(operation, most, runMs || Infinity);
+      await operation();
+      const calls = await warmUp(operation, most, runMs || Infinity);
       for (let run = 0; run < runs; run++) {
-        await new Promise((resolve) => setTimeout(resolve));
-        console.log(`SAMPLE ${timeRun(operation, calls)}`);
+        await browserlab.turn();
+        console.log(`SAMPLE ${await timeRun(operation, calls)}`);
       }
-      console.log("DONE");
+      await browserlab.done();
     },
 
     /**
@@ -109,11 +147,13 @@ Object.assign(window, (() => {
       // The first frames draw the whole page.
       await play(4);
       for (let run = 0; run < runs; run++) {
+        await browserlab.turn();
+        await new Promise(requestAnimationFrame);
         console.timeStamp("run-start");
         await play(calls);
         console.timeStamp(`run-end ${calls}`);
       }
-      console.log("DONE");
+      await browserlab.done();
     },
   };
   return { browserlab };

@@ -3,10 +3,10 @@
 use browserlab_protocol::{Config, RenderPath, Setting};
 use browserlab_session::{End, Options, Page, Session};
 
-use crate::measure::{self, Detail, milliseconds};
-use crate::plan::{Engine, Point, Variant, require_real_clock};
+use crate::measure::{self, Detail, Measurement, milliseconds};
+use crate::plan::{Cell, Point, Variant, require_real_clock};
 use crate::results::Params;
-use crate::{Error, Progress, Results, analysis};
+use crate::{Error, Progress, Results, analysis, rounds};
 
 /// A page, and the values of one setting to run it under.
 pub struct Comparison {
@@ -15,7 +15,9 @@ pub struct Comparison {
     keys: Vec<String>,
     page: Page,
     options: Options,
-    variants: Vec<Variant>,
+    /// The variants, with all that has been measured of them.
+    point: Point,
+    looks: u32,
 }
 
 impl Comparison {
@@ -47,7 +49,8 @@ impl Comparison {
             return Err(malformed());
         }
         variants.push(variants[0].control());
-        Ok(Self { name: name.into(), keys: vec![key.trim().into()], page, options, variants })
+        let (keys, point) = (vec![key.trim().into()], Point::new(Params::new(), variants));
+        Ok(Self { name: name.into(), keys, page, options, point, looks: 0 })
     }
 
     /// The settings of `options`, called `current`, against `previous`.
@@ -67,31 +70,34 @@ impl Comparison {
             .map(|(config, other)| config.changes_from(other).join(", "));
         let first = Variant::ours("previous", &was, previous, None);
         let second = Variant::ours("current", &is, current, Some(first.info.name.clone()));
-        let variants = vec![first.clone(), second, first.control()];
-        Ok(Self { name: name.into(), keys, page, options, variants })
+        let point = Point::new(Params::new(), [first.clone(), second, first.control()]);
+        Ok(Self { name: name.into(), keys, page, options, point, looks: 0 })
     }
 
-    /// Runs the page in `processes` fresh processes for each value, and adds the outcome to
-    /// `results`. After an error, `results` still holds the rows that were finished.
+    /// Runs the page in `processes` more fresh processes for each value, and adds the outcome of all
+    /// so far to `results`. After an error, `results` still holds the rows that were finished.
     pub fn run(
-        &self,
+        &mut self,
         session: &Session,
         processes: u32,
         results: &mut Results,
         mut report: impl FnMut(Progress),
     ) -> Result<(), Error> {
-        report(Progress::Planned(self.variants.len() as u64 * u64::from(processes + 1)));
-        let mut measure = |_: &Params, variant: &Variant| {
-            report(Progress::Starting(&variant.info.name));
-            self.measure(session, variant)
+        let variants = Vec::from_iter(self.point.cells.iter().map(|cell| cell.variant.clone()));
+        report(Progress::Planned(variants.len() as u64 * u64::from(processes + 1)));
+        self.looks += 1;
+        let mut run_round = |point: &mut Point| {
+            let measure =
+                |cell: &Cell, _| measure(session, &self.page, &self.options, &cell.variant);
+            let starting = |cell: &Cell| report(Progress::Starting(&cell.variant.info.name));
+            rounds::run_round(point.cells.iter_mut().collect(), self.looks, &measure, starting)
         };
         // One round that is thrown away fills the caches of the disk and the shader compiler.
-        Point::new(Params::new(), self.variants.clone()).run(1, &mut measure)?;
-        let mut point = Point::new(Params::new(), self.variants.clone());
-        let ran = point.run(processes, measure);
-        let warnings =
-            Vec::from_iter(self.keys.iter().filter_map(|key| self.why_pointless(key, &point)));
-        let mut outcome = analysis::of_comparison(&self.name, point, &results.machine);
+        let warmed_up = run_round(&mut Point::new(Params::new(), variants));
+        let ran =
+            warmed_up.and_then(|()| (0..processes).try_for_each(|_| run_round(&mut self.point)));
+        let warnings = self.keys.iter().filter_map(|key| self.why_pointless(key));
+        let mut outcome = analysis::of_comparison(&self.name, &self.point, &results.machine);
         outcome.warnings.extend(warnings);
         results.experiments.push(outcome);
         results.complete = ran.is_ok();
@@ -99,15 +105,16 @@ impl Comparison {
     }
 
     /// Without this, a setting that never came into play would seem to cost nothing.
-    fn why_pointless(&self, key: &str, point: &Point) -> Option<String> {
+    fn why_pointless(&self, key: &str) -> Option<String> {
         let needs_gpu = key.starts_with("canvas.")
             || key.starts_with("tiles.")
             || matches!(key, "readback.overlap" | "readback.strip_kib");
-        let is_in_software = self.variants.iter().all(|one| one.path() == RenderPath::Software);
+        let is_in_software =
+            self.point.cells.iter().all(|cell| cell.variant.path() == RenderPath::Software);
         let cause = if needs_gpu && is_in_software {
             "acts only on the hardware path: add --path hardware"
         } else if key.starts_with("readback.")
-            && point.measurements().all(|measurement| measurement.backends.is_empty())
+            && self.point.measurements().all(|measurement| measurement.backends.is_empty())
         {
             "acts on getImageData, which this page never called"
         } else if key.starts_with("trace.") {
@@ -117,23 +124,26 @@ impl Comparison {
         };
         Some(format!("`{key}` {cause}."))
     }
+}
 
-    fn measure(&self, session: &Session, variant: &Variant) -> Result<measure::Measurement, Error> {
-        let mut options = self.options.clone();
-        if let Engine::Ours(config) = &variant.engine {
-            options.config = config.clone();
-        }
-        let (recording, mut measurement) =
-            measure::record(session, &self.page, &options, &variant.info.name, |_| {})?;
-        if recording.outcome == Ok(End::StillBusy) {
-            let warning = "The page was still busy when --duration ended, so a faster setting may simply have done more work. Use --wait-for to compare equal work.";
-            measurement.warnings.insert(warning.into());
-        }
-        measurement.stages =
-            recording.stages.iter().map(|(&stage, &time)| (stage, milliseconds(time))).collect();
-        measurement.wall_ms = Some(milliseconds(recording.wall_time));
-        measurement.details.push(Detail::evictions(recording.collections.evictions));
-        measurement.value = measurement.stages.values().sum();
-        Ok(measurement)
+fn measure(
+    session: &Session,
+    page: &Page,
+    options: &Options,
+    variant: &Variant,
+) -> Result<Measurement, Error> {
+    let mut options = options.clone();
+    options.config = variant.config().clone();
+    let (recording, mut measurement) =
+        measure::record(session, page, &options, &variant.info.name, |_| {})?;
+    if recording.outcome == Ok(End::StillBusy) {
+        let warning = "The page was still busy when --duration ended, so a faster setting may simply have done more work. Use --wait-for to compare equal work.";
+        measurement.warnings.insert(warning.into());
     }
+    measurement.stages =
+        recording.stages.iter().map(|(&stage, &time)| (stage, milliseconds(time))).collect();
+    measurement.wall_ms = Some(milliseconds(recording.wall_time));
+    measurement.details.push(Detail::evictions(recording.collections.evictions));
+    measurement.value = measurement.stages.values().sum();
+    Ok(measurement)
 }

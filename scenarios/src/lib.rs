@@ -3,7 +3,8 @@
 //! In: an [`Experiment`] (a TOML file and an ordinary page), or a page and a setting to vary.
 //! Out: [`Results`], as a table for the terminal and as files.
 //!
-//! Start reading at `bench.rs`. `stats.rs` says where the intervals come from.
+//! Start reading at `bench.rs`. `rounds/turns.rs` has processes take turns, and `stats/` says where
+//! the intervals come from.
 
 mod analysis;
 mod baseline;
@@ -17,18 +18,22 @@ mod experiment;
 mod lesson;
 mod machine;
 mod measure;
+mod next_look;
 mod output;
 mod overrides;
 mod photograph;
 mod picture;
 mod plan;
 mod results;
+mod rounds;
+mod runner;
 mod stats;
 mod text;
 mod text_file;
+mod units;
 
 pub use baseline::{Baseline, Standing};
-pub use bench::{Bench, Progress};
+pub use bench::{Bench, Evidence, Progress};
 pub use budget::{Budget, Spending};
 pub use chromium::Chromium;
 pub use compare::Comparison;
@@ -36,7 +41,7 @@ pub use error::Error;
 pub use experiment::Experiment;
 pub use lesson::{Lesson, MAX_CANVAS_SIDE, Overlay, Panel, Step};
 pub use machine::Machine;
-pub use output::{AtomicFile, default_folder, table, view};
+pub use output::{AtomicFile, ResultsFolder, is_same_file, refuse_clashes, table, view};
 pub use overrides::Overrides;
 pub use picture::Picture;
 pub use results::Results;

@@ -7,6 +7,7 @@ use browserlab_raster::Kernel;
 use browserlab_session::Session;
 use serde::{Deserialize, Serialize};
 
+use crate::chromium::Browser;
 use crate::stats;
 
 /// What figures were measured on.
@@ -56,6 +57,12 @@ impl Machine {
             chromium_adapter: None,
             optimized: !cfg!(debug_assertions),
         }
+    }
+
+    /// Adds a Chromium that has run here.
+    pub(crate) fn note(&mut self, browser: &Browser) {
+        self.chromium = Some(browser.version.clone());
+        self.chromium_adapter = browser.adapter.clone().or(self.chromium_adapter.take());
     }
 
     /// What the GPU process draws with, or why there is nothing.

@@ -1,14 +1,19 @@
 //! What an experiment will run: which variants, at which points.
 
+use std::time::Duration;
+
 use browserlab_protocol::{ClockKind, Config, NetworkProfile, RenderPath};
 
-use crate::experiment::spec::{self, Measure, Protocol, When};
+use crate::chromium::Browser;
+use crate::experiment::spec::{self, Measure, Protocol, Spec};
 use crate::measure::Measurement;
 use crate::results::{CONTROL, Params, VariantInfo};
 use crate::{Bench, Error, Experiment, Machine, text};
 
 /// In a long sweep, the control runs at every so many points.
 const CONTROL_SPACING: usize = 4;
+/// With more points in one round, a cycle of turns would outlast a spell of noise.
+const MAX_BLOCK_POINTS: usize = 8;
 
 #[derive(Clone)]
 pub(crate) enum Engine {
@@ -89,14 +94,26 @@ impl Variant {
 
 /// One variant at one point, with a measurement from each process so far.
 pub(crate) struct Cell {
+    pub(crate) params: Params,
     pub(crate) variant: Variant,
     pub(crate) processes: Vec<Measurement>,
+    /// Its share of the time that its rounds took.
+    pub(crate) time_spent: Duration,
 }
 
 impl Cell {
+    pub(crate) fn new(params: Params, variant: Variant) -> Self {
+        Self { params, variant, processes: Vec::new(), time_spent: Duration::ZERO }
+    }
+
     /// If any process gave up, the rest alone would make the variant look better than it is.
     pub(crate) fn skipped(&self) -> Option<&str> {
         self.processes.iter().find_map(|process| process.skipped.as_deref())
+    }
+
+    /// The bytes that its last process held, if that one took turns.
+    pub(crate) fn memory_in_turns(&self) -> Option<u64> {
+        self.processes.last()?.memory_in_turns
     }
 }
 
@@ -107,50 +124,29 @@ pub(crate) struct Point {
 
 impl Point {
     pub(crate) fn new(params: Params, variants: impl IntoIterator<Item = Variant>) -> Self {
-        Self {
-            params,
-            cells: variants
-                .into_iter()
-                .map(|variant| Cell { variant, processes: Vec::new() })
-                .collect(),
-        }
+        let cells =
+            variants.into_iter().map(|variant| Cell::new(params.clone(), variant)).collect();
+        Self { params, cells }
     }
 
     pub(crate) fn measurements(&self) -> impl Iterator<Item = &Measurement> {
         self.cells.iter().flat_map(|cell| &cell.processes)
     }
-
-    /// Gives every cell one new process in each round, in an order that is shuffled each time, so
-    /// that a change in the machine's mood falls on all of them alike.
-    pub(crate) fn run(
-        &mut self,
-        rounds: u32,
-        mut measure: impl FnMut(&Params, &Variant) -> Result<Measurement, Error>,
-    ) -> Result<(), Error> {
-        for index in self.shuffled(rounds) {
-            let cell = &mut self.cells[index];
-            if cell.skipped().is_none() {
-                cell.processes.push(measure(&self.params, &cell.variant)?);
-            }
-        }
-        Ok(())
-    }
-
-    /// The cells of `rounds` rounds by index, each round in a new order.
-    pub(crate) fn shuffled(&self, rounds: u32) -> Vec<usize> {
-        let round = |_| {
-            let mut order = Vec::from_iter(0..self.cells.len());
-            fastrand::shuffle(&mut order);
-            order
-        };
-        (0..rounds).flat_map(round).collect()
-    }
 }
+
+/// The indices of points whose cells share their rounds. Most blocks are a single point.
+pub(crate) type Block = Vec<usize>;
+
+/// The index of a point, and that of a cell in it.
+pub(crate) type CellPlace = (usize, usize);
 
 pub(crate) struct Plan {
     pub(crate) protocol: Protocol,
     pub(crate) variants: Vec<Variant>,
     pub(crate) points: Vec<Point>,
+    pub(crate) blocks: Vec<Block>,
+    /// How many batches of rounds have been begun.
+    pub(crate) looks: u32,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -161,30 +157,21 @@ impl Plan {
         machine: &Machine,
     ) -> Result<Self, Error> {
         let (spec, mut warnings) = (&experiment.spec, Vec::new());
-        let applies = |when| match when {
-            When::Always => true,
-            When::Full => bench.full,
-            When::Vs => bench.chromium.is_some(),
-            When::Image => bench.picture.is_some(),
-        };
 
         let mut variants = Vec::new();
-        for variant in spec.variants.iter().filter(|variant| applies(variant.when)) {
+        for variant in spec.variants.iter().filter(|variant| is_chosen(variant, bench)) {
             let own = variant.overrides().map_err(Error::BadInput)?;
-            // `--path` picks among variants that are defined by their path, and does not rename them.
-            if own.path().zip(bench.overrides.path()).is_none_or(|(own, chosen)| own == chosen) {
-                let baseline = variant
-                    .baseline
-                    .clone()
-                    .or(Some(spec.variants[0].name.clone()))
-                    .filter(|name| *name != variant.name);
-                let config = own.then(&bench.overrides).config();
-                require_real_clock(&config)?;
-                variants.push(Variant {
-                    params: variant.params.clone(),
-                    ..Variant::ours(&variant.name, &variant.description, config, baseline)
-                });
-            }
+            let baseline = variant
+                .baseline
+                .clone()
+                .or(Some(spec.variants[0].name.clone()))
+                .filter(|name| *name != variant.name);
+            let config = own.then(&bench.overrides).config();
+            require_real_clock(&config)?;
+            variants.push(Variant {
+                params: variant.params.clone(),
+                ..Variant::ours(&variant.name, &variant.description, config, baseline)
+            });
         }
         if bench.overrides.changes_more_than_path() {
             warnings.push(format!(
@@ -237,7 +224,7 @@ impl Plan {
             points
                 .push(Point::new(params, with_peers(variants.clone()).into_iter().chain(control)));
         }
-        for extra in spec.extra.iter().filter(|extra| applies(extra.when)) {
+        for extra in spec.extra.iter().filter(|extra| bench.includes(extra.when)) {
             let chosen = Vec::from_iter(
                 variants
                     .iter()
@@ -251,13 +238,75 @@ impl Plan {
             }
         }
         let protocol = spec.full_protocol.filter(|_| bench.full).unwrap_or(spec.protocol);
-        Ok(Self { protocol, variants: [variants, peers, vec![control]].concat(), points, warnings })
+        let (variants, blocks) = ([variants, peers, vec![control]].concat(), blocks(&points, spec));
+        Ok(Self { protocol, variants, points, blocks, looks: 0, warnings })
+    }
+
+    pub(crate) fn cell(&self, (point, cell): CellPlace) -> &Cell {
+        &self.points[point].cells[cell]
+    }
+
+    pub(crate) fn cells_in(&self, block: &Block) -> Vec<CellPlace> {
+        let places = |&point: &usize| (0..self.points[point].cells.len()).map(move |i| (point, i));
+        block.iter().flat_map(places).collect()
+    }
+
+    pub(crate) fn cells_mut(&mut self, places: &[CellPlace]) -> Vec<&mut Cell> {
+        let all = self.points.iter_mut().enumerate().flat_map(|(point, Point { cells, .. })| {
+            cells.iter_mut().enumerate().map(move |(index, cell)| ((point, index), cell))
+        });
+        all.filter(|(place, _)| places.contains(place)).map(|(_, cell)| cell).collect()
+    }
+
+    /// Each Chromium that has run.
+    pub(crate) fn browsers(&self) -> impl Iterator<Item = &Browser> {
+        self.points.iter().flat_map(Point::measurements).filter_map(|one| one.browser.as_ref())
     }
 
     pub(crate) fn process_count(&self) -> u64 {
         self.points.iter().map(|point| point.cells.len() as u64).sum::<u64>()
             * u64::from(self.protocol.processes)
     }
+}
+
+/// `--path` picks among variants that are defined by their path, and does not rename them.
+fn is_chosen(variant: &spec::Variant, bench: &Bench) -> bool {
+    let own_path = variant.overrides().ok().and_then(|own| own.path());
+    let paths = own_path.zip(bench.overrides.path());
+    bench.includes(variant.when) && paths.is_none_or(|(own, chosen)| own == chosen)
+}
+
+/// Whether `spec` has this variant at this point, and only the options of `bench` leave it out.
+pub(crate) fn is_left_out(spec: &Spec, bench: &Bench, name: &str, point: &Params) -> bool {
+    let Some(variant) = spec.variants.iter().find(|variant| variant.name == name) else {
+        return false;
+    };
+    let has_point = |grid: &Params| spec::points(grid).contains(point);
+    let in_grid = has_point(&spec.params).then(|| bench.full || !spec.needs_full(point));
+    let extras = spec
+        .extra
+        .iter()
+        .filter(|extra| extra.variants.contains(&variant.name) && has_point(&extra.params));
+    // For each list that has the point, whether that is run.
+    let lists = Vec::from_iter(extras.map(|extra| bench.includes(extra.when)).chain(in_grid));
+    !lists.is_empty() && (!is_chosen(variant, bench) || !lists.contains(&true))
+}
+
+/// A claim that divides one point by another can be paired only if the two share their rounds.
+fn blocks(points: &[Point], spec: &Spec) -> Vec<Block> {
+    let mut blocks = Vec::from_iter((0..points.len()).map(|index| vec![index]));
+    for claim in spec.claims.iter().filter(|claim| claim.is_across_points() && !spec.encoded) {
+        let is_used =
+            |&index: &usize| claim.ratios().any(|it| it.covers(&points[index].params, spec));
+        let is_joined = |block: &Block| block.iter().any(is_used);
+        let joined = Vec::from_iter(blocks.iter().filter(|it| is_joined(it)).flatten().copied());
+        if (2..=MAX_BLOCK_POINTS).contains(&joined.len()) {
+            blocks.retain(|block| !is_joined(block));
+            blocks.push(joined);
+        }
+    }
+    blocks.sort();
+    blocks
 }
 
 pub(crate) fn require_real_clock(config: &Config) -> Result<(), Error> {

@@ -6,8 +6,9 @@ use browserlab_raster::{Bitmap, decode_image};
 use browserlab_trace::Stage;
 use serde::{Deserialize, Serialize};
 
-use crate::experiment::spec::Measure;
-use crate::stats::{self, Estimate};
+use crate::experiment::spec::{Better, Measure};
+use crate::stats::paired::{Origin, Term};
+use crate::stats::{self, ErrorRate, Estimate};
 use crate::{Error, Machine};
 
 /// The version of `results.json`.
@@ -80,6 +81,9 @@ impl Results {
 #[serde(default)]
 pub(crate) struct Outcome {
     pub(crate) id: String,
+    /// The experiment's TOML file, unless it is built in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) file: Option<String>,
     pub(crate) title: String,
     pub(crate) description: String,
     /// How it was measured, in words.
@@ -87,6 +91,8 @@ pub(crate) struct Outcome {
     /// The metric of the headline rows. Stages and memory have rows of their own.
     pub(crate) metric: String,
     pub(crate) unit: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) better: Option<Better>,
     pub(crate) measure: Measure,
     pub(crate) axis: Option<Axis>,
     pub(crate) variants: Vec<VariantInfo>,
@@ -126,6 +132,16 @@ impl Outcome {
         if let Some(first) = self.rows.first().filter(|_| self.metric.is_empty()) {
             (self.metric, self.unit) = (first.metric.clone(), first.unit.clone());
         }
+    }
+
+    /// Its id, without the file that tells it from another experiment of the same run.
+    pub(crate) fn name(&self) -> &str {
+        let suffix = self.file.as_ref().map(|file| format!(" ({file})"));
+        suffix.and_then(|suffix| self.id.strip_suffix(&suffix)).unwrap_or(&self.id)
+    }
+
+    pub(crate) fn is_higher_better(&self) -> bool {
+        self.better == Some(Better::Higher)
     }
 
     pub(crate) fn row(&self, params: &Params, variant: &str, metric: &str) -> Option<&Row> {
@@ -275,6 +291,9 @@ pub(crate) struct Row {
     pub(crate) ci95: [f64; 2],
     /// One for each process.
     pub(crate) samples: Vec<f64>,
+    /// When each of those ran. Only a row that has just been measured knows.
+    #[serde(skip)]
+    pub(crate) origins: Vec<Origin>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) source: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -292,7 +311,7 @@ impl Row {
         unit: &str,
         samples: Vec<f64>,
     ) -> Self {
-        let Estimate { value, ci95 } = stats::of_median(&samples);
+        let Estimate { value, ci95 } = stats::of_median(&samples, ErrorRate::USUAL);
         Self {
             params: params.clone(),
             variant: variant.into(),
@@ -303,10 +322,15 @@ impl Row {
             median: value,
             ci95,
             samples,
+            origins: Vec::new(),
             source: None,
             extrapolated: None,
             reason: None,
         }
+    }
+
+    pub(crate) fn term(&self, weight: f64) -> Term {
+        Term { weight, samples: self.samples.clone(), origins: self.origins.clone() }
     }
 
     pub(crate) fn is_accelerated(&self) -> bool {
@@ -393,6 +417,9 @@ pub(crate) struct Claim {
     /// False if `measured` is a figure itself, with an interval that spans those of its points.
     #[serde(default)]
     pub(crate) is_ratio: bool,
+    /// Whether its processes gave different figures, so that more of them could tell more.
+    #[serde(skip)]
+    pub(crate) varies: bool,
     /// The range that the claim allows. Null is unbounded.
     #[serde(default)]
     pub(crate) expected: [Option<f64>; 2],

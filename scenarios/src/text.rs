@@ -1,5 +1,6 @@
 //! Numbers and words as people read them.
 
+use maud::{Markup, PreEscaped};
 use serde_json::Value;
 
 use crate::results::Params;
@@ -16,16 +17,21 @@ pub fn number(value: f64) -> String {
     format!("{value:.decimals$}")
 }
 
-/// `text` with the characters that a terminal would obey spelled out.
+/// `text` with the characters spelled out that a terminal would obey, or that XML forbids.
 pub fn printable(text: &str) -> String {
     let spell = |c: char| {
-        if c.is_control() && c != '\n' && c != '\t' {
+        if (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{fffe}' | '\u{ffff}') {
             c.escape_default().collect()
         } else {
             c.to_string()
         }
     };
     text.chars().map(spell).collect()
+}
+
+/// `markup` without such characters, wherever in it a user's text has gone.
+pub(crate) fn printable_markup(markup: Markup) -> Markup {
+    PreEscaped(printable(&markup.0))
 }
 
 pub(crate) fn percent(share: f64) -> String {

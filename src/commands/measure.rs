@@ -1,10 +1,10 @@
 //! `browserlab bench` and `browserlab compare`, which both end in a folder of results.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use browserlab_scenarios::{
-    self as scenarios, AtomicFile, Baseline, Bench, Chromium, Comparison, Experiment, Machine,
-    Picture, Progress, Results, printable,
+    self as scenarios, Baseline, Bench, Chromium, Comparison, Evidence, Experiment, Machine,
+    Picture, Progress, Results, ResultsFolder, printable,
 };
 use browserlab_session::{Failure, Session};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -23,35 +23,35 @@ pub(crate) fn bench(session: &Session, arguments: BenchArguments) -> Result<(), 
     } else if names.is_empty() {
         names.extend(READBACK_EXPERIMENTS.map(PathBuf::from));
     }
-    let distinct = names.iter().enumerate().filter(|(index, name)| !names[..*index].contains(name));
-    let experiments =
-        distinct.map(|(_, name)| Experiment::find(name)).collect::<Result<Vec<_>, _>>()?;
+    let experiments = Experiment::find_all(&names)?;
 
-    let mut bench = Bench::default();
-    bench.full = arguments.full;
-    bench.overrides = arguments.settings.overrides()?;
-    bench.picture = arguments.image.as_deref().map(Picture::open).transpose()?;
-    bench.chromium = arguments.vs.map(|Peer::Chromium| Chromium::find()).transpose()?;
+    let bench = Bench {
+        full: arguments.full,
+        overrides: arguments.settings.overrides()?,
+        picture: arguments.image.as_deref().map(Picture::open).transpose()?,
+        chromium: arguments.vs.map(|Peer::Chromium| Chromium::find()).transpose()?,
+        live: false,
+    };
     let baseline =
         arguments.baseline.as_deref().map(|file| Baseline::open(file, &experiments)).transpose()?;
-    let results = measure(session, arguments.out, |results, report| {
-        bench.run(session, &experiments, results, report)
+    let files = experiments.iter().flat_map(Experiment::files);
+    let mut inputs = Vec::from_iter(files.map(|file| ("a file of the experiment", file)));
+    inputs.extend(arguments.baseline.as_deref().map(|file| ("the baseline", file)));
+    inputs.extend(arguments.image.as_deref().map(|file| ("the picture", file)));
+    let results = measure(session, arguments.out, &inputs, |results, report| {
+        bench.run(session, &experiments, &mut Evidence::default(), results, report)
     })?;
     let Some(baseline) = baseline else { return Ok(()) };
-    let verdict = baseline.judge(&results)?;
-    say(printable(&format!("\n{verdict}")))?;
-    if verdict.has_regressed() {
-        Err(Error::new(Status::Failed, "the baseline has regressed"))
-    } else {
-        Ok(())
-    }
+    let standing = baseline.judge(&bench, &experiments, &results)?;
+    say(printable(&format!("\n{standing}")))?;
+    standing.failure().map_or(Ok(()), |why| Err(Error::new(Status::Failed, why)))
 }
 
 pub(crate) fn compare(session: &Session, arguments: CompareArguments) -> Result<(), Error> {
     let (page, options) = arguments.page.open()?;
     let name = arguments.page.page.file_name().unwrap_or_default().to_string_lossy();
-    let comparison = Comparison::new(&name, page, options, &arguments.vary)?;
-    measure(session, arguments.out, |results, report| {
+    let mut comparison = Comparison::new(&name, page, options, &arguments.vary)?;
+    measure(session, arguments.out, &[("the page", &arguments.page.page)], |results, report| {
         comparison.run(session, arguments.processes, results, report)
     })
     .map(drop)
@@ -61,11 +61,12 @@ pub(crate) fn compare(session: &Session, arguments: CompareArguments) -> Result<
 fn measure(
     session: &Session,
     out: Option<PathBuf>,
+    inputs: &[(&str, &Path)],
     work: impl FnOnce(&mut Results, &mut dyn FnMut(Progress)) -> Result<(), scenarios::Error>,
 ) -> Result<Results, Error> {
-    let folder = out.unwrap_or_else(scenarios::default_folder);
-    let is_new = !folder.exists();
-    AtomicFile::create(&folder.join("results.json")).map_err(Error::bad_input)?;
+    let path = out.unwrap_or_else(ResultsFolder::default_path);
+    let is_new = !path.exists();
+    let folder = ResultsFolder::create(&path, inputs)?;
     let mut results = Results::new(Machine::detect(session));
 
     let style = ProgressStyle::with_template("{elapsed:>3} [{bar:30}] {percent:>3}%  {wide_msg}");
@@ -85,22 +86,23 @@ fn measure(
                 ));
             }
             // Even a kill then leaves the finished rows. A failure is reported by the last save.
-            let _ = results.save(&folder);
+            let _ = folder.save(results);
         }
-        _ => {}
+        Progress::Deciding(claim) => bar.set_message(printable(&format!("deciding: {claim}"))),
+        Progress::Interim(_) => {}
     });
     bar.finish_and_clear();
 
     if results.is_empty() {
         if is_new {
-            let _ = std::fs::remove_dir(&folder);
+            let _ = std::fs::remove_dir(&path);
         }
     } else {
-        let saved = results.save(&folder);
+        let saved = folder.save(&results);
         say(results.to_string().trim_end())?;
         saved?;
         let partly = if worked.is_ok() { "" } else { " of the rows that were finished" };
-        remark(format_args!("\nReport{partly}: {}", folder.join("report.html").display()));
+        remark(format_args!("\nReport{partly}: {}", folder.report().display()));
     }
     Ok(worked.map(|()| results)?)
 }

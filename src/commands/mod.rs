@@ -1,15 +1,12 @@
 //! One file for each command.
 
-mod advice;
 mod completions;
 mod doctor;
 mod lab;
 mod list;
 mod measure;
 mod run;
-mod script_summary;
 mod serve;
-mod summary;
 
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -2,12 +2,13 @@
 
 use crate::support::{Folder, repository, run_script};
 
-/// What `run` prints from `heading` on.
+/// What `run` prints from `heading` to the next empty line.
 fn section(heading: &str, page: &str, flags: &str) -> String {
     let folder = Folder::with(&[("p.html", page)]);
     let stderr =
         folder.run(&format!("run p.html --set clock=virtual {flags}")).expect(0, "").stderr;
-    stderr.split_once(heading).map_or("", |(_, rest)| rest).into()
+    let rest = stderr.split_once(heading).map_or("", |(_, rest)| rest);
+    rest.find("\n\n").map_or(rest, |end| &rest[..=end]).into()
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Finished, Folder, adapter, having, repository};
 
-const QUICK: &str = "protocol = { processes = 3, runs = 1, calls = 2 }";
+const QUICK: &str = "protocol = { processes = 3, runs = 1, calls = 2, time_s = 0 }";
 /// Reports the product of its parameters, so that the results are known.
 const ARITHMETIC: &str = "<script>const p = new URLSearchParams(location.search);
     console.log('SAMPLE', (p.get('n') ?? 1) * (p.get('k') ?? 1)); console.log('DONE')</script>";

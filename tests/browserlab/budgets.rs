@@ -1,4 +1,4 @@
-//! `run --budget` and `bench --baseline`.
+//! `run --budget`.
 
 use crate::support::Folder;
 
@@ -53,26 +53,38 @@ fn a_limit_that_cannot_be_checked_is_not_taken_for_kept() {
 }
 
 #[test]
-fn a_baseline_fails_a_run_only_if_that_is_worse() {
-    let folder = Folder::with(&[(
-        "e.toml",
-        "page = 'e.html'\nprotocol = { processes = 3 }\nvariants = [{ name = 'a' }]",
-    )]);
-    let bench = |sample: u32, flags: &str| {
-        folder.write(
-            "e.html",
-            format!("<script>console.log('SAMPLE {sample}'), console.log('DONE')</script>"),
-        );
-        folder.run(&format!("bench e.toml {flags}"))
-    };
-    bench(10, "--out before").expect(0, "");
-    let against = "--out now --baseline before/results.json";
-    assert!(bench(10, against).expect(0, "").stdout.contains("0 worse and 0 better"));
-    assert!(bench(9, against).expect(0, "").stdout.contains("0 worse and 1 better"));
-    assert!(bench(11, against).expect(1, "regressed").stdout.contains("regressed: e a: 11.0 ms"));
-    folder
-        .run("bench cold-start --baseline before/results.json")
-        .expect(2, "it has no results of `cold-start`");
+fn a_name_that_cannot_match_is_refused_with_the_nearest() {
+    judged("{ span = 'layout', count = 10 }", "", 1, "no such span; did you mean `Layout`?");
+    judged("{ span = 'getImageData', count = 0 }", "", 1, "did you mean `GetImageData`?");
+    judged("{ measure = 'Layout', count = 1 }", "", 1, "it is no `measure` but a `span`");
+    judged("{ measure = 'phisics', count = 99 }", "", 1, "did you mean `physics`?");
+    judged("{ measure = 'physics-retry', count = 0 }", "", 0, "kept");
+}
+
+#[test]
+fn instants_are_counted_but_have_no_time() {
+    judged("{ span = 'MarkLoad', count = 0 }", "", 1, "BROKEN  `MarkLoad` count: 1, 0 allowed");
+    judged("{ span = 'MarkLoad', max_ms = 9 }", "", 1, "only its `count` can be limited");
+}
+
+#[test]
+fn an_open_timing_or_a_page_that_was_cut_off_breaks_a_budget() {
+    let limits = "limits = [{ measure = 'job', count = 9 }]";
+    for (script, flags, status, expected) in [
+        ("console.time('job')", "--duration 9", 1, "BROKEN  `job` was still being timed"),
+        (
+            "setTimeout(() => {}, 6e4)",
+            "--duration 0",
+            1,
+            "BROKEN  the page was cut off by --duration",
+        ),
+        ("for (;;);", "--timeout 1", 124, "BROKEN  the page was cut off: timed out"),
+    ] {
+        let page =
+            format!("<script>console.time('job'), console.timeEnd('job'); {script}</script>");
+        let folder = Folder::with(&[("p.html", &page), ("b.toml", limits)]);
+        folder.run(&format!("run p.html --budget b.toml {flags}")).expect(status, expected);
+    }
 }
 
 #[test]

@@ -171,12 +171,12 @@ fn verdicts(folder: &Folder) -> Vec<String> {
 fn webgl_contexts_reproduces_every_claim() {
     adapter();
     let folder = shortened("webgl-contexts", |toml| toml.replace("pause_ms = 50", "pause_ms = 0"));
-    assert_eq!(verdicts(&folder), ["reproduced"; 10]);
+    assert_eq!(verdicts(&folder), ["reproduced"; 11]);
 }
 
 #[test]
 fn gc_pauses_has_fewer_scavenges_in_a_larger_nursery() {
-    let protocol = "protocol = { processes = 3, runs = 1, calls = 2 }";
+    let protocol = "protocol = { processes = 3, runs = 1, calls = 2, time_s = 0 }";
     let folder = shortened("gc-pauses", |toml| {
         let lines =
             toml.lines().map(|line| if line.starts_with("protocol") { protocol } else { line });

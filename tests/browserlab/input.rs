@@ -30,7 +30,7 @@ fn play(body: &str, actions: &[Vec<Input>]) -> Vec<String> {
         _ => {}
     };
     let recording = session.run(&page, &options, observe).unwrap();
-    assert_eq!((recording.first_uncaught, recording.outcome), (None, Ok(End::Closed)));
+    assert_eq!((recording.exceptions, recording.outcome), (vec![], Ok(End::Closed)));
     console
 }
 

@@ -2,6 +2,7 @@
 
 mod advice;
 mod backends;
+mod baselines;
 mod bench;
 mod budgets;
 mod cli;
@@ -21,15 +22,19 @@ mod live;
 mod loading;
 mod mutations;
 mod network;
+mod outputs;
 mod pages;
 mod processes;
 mod profiling;
 mod readback;
+mod released;
 #[path = "../remote/support.rs"]
 mod remote;
+mod rounds;
 mod script;
 mod serve;
 mod style;
+mod summary;
 mod support;
 mod tracing;
 mod webgl;

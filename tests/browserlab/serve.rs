@@ -167,7 +167,7 @@ fn a_client_whose_server_vanishes_loses_its_context() {
         let (page, mut last) =
             (watcher(&server, &format!("transport: '{transport}'")), String::new());
         let mut options = Options::default();
-        (options.wait_for, options.timeout) = (Some("lost".into()), options.timeout * 5);
+        (options.wait_for, options.timeout) = (vec!["lost".into()], options.timeout * 5);
         let observe = |update: &Update| {
             if let Update::Output(Output::Console(line)) = update {
                 let _ = server.process.kill();

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use browserlab_protocol::message::{Adapter, NoAdapter, Output};
 use browserlab_session::{End, Options, Page, Recording, Session, Update};
-use browserlab_trace::Event;
+use browserlab_trace::{Category, Event, INSTANT_NAMES, Phase, SPAN_NAMES};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -68,11 +68,22 @@ pub(crate) fn run_page_with(
     };
     let recording = Session::new(BINARY).run(page, &options, observe).unwrap();
     assert_eq!(
-        (&recording.first_uncaught, &recording.outcome),
-        (&None, &Ok(End::Idle)),
+        (&recording.exceptions, &recording.outcome),
+        (&vec![], &Ok(End::Idle)),
         "{settings:?}"
     );
+    recording.events().iter().for_each(assert_is_listed);
     Ran { console, dumps, recording }
+}
+
+/// A budget refuses any name that is missing from these lists.
+fn assert_is_listed(event: &Event) {
+    let names = match event.phase {
+        Phase::Span { .. } => SPAN_NAMES,
+        Phase::Instant if event.category != Category::UserTiming => INSTANT_NAMES,
+        _ => return,
+    };
+    assert!(names.contains(&&*event.name), "add {} to trace/src/names.rs", event.name);
 }
 
 /// A page with the helpers of `harness.js`, and then `script`.

@@ -1,10 +1,13 @@
 //! The checks that need an installed Chromium, and one that needs nginx: `cargo test --workspace --test chromium`.
 
-#[path = "layout/fixtures.rs"]
+mod counts;
+mod cures;
+#[path = "../layout/fixtures.rs"]
 mod fixtures;
-#[path = "remote/in_chromium.rs"]
+mod lessons;
+#[path = "../remote/in_chromium.rs"]
 mod remote;
-#[path = "remote/support.rs"]
+#[path = "../remote/support.rs"]
 mod support;
 
 use std::path::Path;
@@ -17,6 +20,12 @@ use serde_json::Value;
 
 /// Runs an experiment with `--vs chromium`, and returns the rows of its own metric.
 fn rows_with_chromium(page: &str, rest_of_toml: &str) -> Vec<Value> {
+    let outcome = outcome_with_chromium(page, rest_of_toml);
+    let rows = outcome["rows"].as_array().unwrap();
+    rows.iter().filter(|row| row["metric"] == "time").cloned().collect()
+}
+
+fn outcome_with_chromium(page: &str, rest_of_toml: &str) -> Value {
     let folder = tempfile::tempdir().unwrap();
     let page = Path::new(env!("CARGO_MANIFEST_DIR")).join(page);
     let toml = format!(
@@ -35,8 +44,29 @@ fn rows_with_chromium(page: &str, rest_of_toml: &str) -> Vec<Value> {
     let results: Value =
         serde_json::from_slice(&std::fs::read(folder.path().join("results.json")).unwrap())
             .unwrap();
-    let rows = results["experiments"][0]["rows"].as_array().unwrap();
-    rows.iter().filter(|row| row["metric"] == "time").cloned().collect()
+    results["experiments"][0].clone()
+}
+
+#[test]
+fn chromium_takes_turns_too_and_the_findings_say_whether_the_engines_agree() {
+    let variants = "variants = [
+        { name = 'a', params = { ours = 2, theirs = 2 } },
+        { name = 'b', params = { ours = 1, theirs = 1 } },
+        { name = 'c', params = { ours = 1, theirs = 3 } }]";
+    let outcome = outcome_with_chromium(
+        "tests/chromium/given-samples.html",
+        &format!("figures = {{ first = '', last = '' }}\n{variants}"),
+    );
+    let findings = outcome["findings"].to_string();
+    assert!(findings.contains("engines agree that `b` wins"), "{findings}");
+    assert!(findings.contains("disagree: `c` wins here, and `a` in Chromium"), "{findings}");
+    let moments = |figure: &str| {
+        let rows =
+            outcome["rows"].as_array().unwrap().iter().filter(move |row| row["metric"] == figure);
+        Vec::from_iter(rows.map(|row| row["samples"][0].as_f64().unwrap()))
+    };
+    let (firsts, lasts) = (moments("figure.first"), moments("figure.last"));
+    assert!(firsts.len() == 7 && firsts.iter().all(|first| lasts.iter().all(|last| first < last)));
 }
 
 #[test]

@@ -24,8 +24,9 @@ pub(crate) fn assert_as_recorded(fixtures: &[PathBuf], logs: &[String], toleranc
     let mut report = Vec::new();
     for (fixture, log) in fixtures.iter().zip(logs) {
         let file = recording(fixture);
-        let recorded = std::fs::read_to_string(&file)
-            .unwrap_or_else(|error| panic!("{}: {error}; see tests/chromium.rs", file.display()));
+        let recorded = std::fs::read_to_string(&file).unwrap_or_else(|error| {
+            panic!("{}: {error}; see tests/chromium/main.rs", file.display())
+        });
         let lines = differences(log, &recorded, tolerance);
         if !lines.is_empty() {
             report.push(format!("{}\n  {}", fixture.display(), lines.join("\n  ")));

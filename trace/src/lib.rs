@@ -11,6 +11,7 @@ mod chrome_json;
 mod clock;
 mod event;
 mod import;
+mod names;
 mod reader;
 mod record;
 mod ring;
@@ -22,6 +23,10 @@ pub use chrome_json::{MAIN_FRAME, write_chrome_json, write_profiled_json};
 pub use clock::Timestamp;
 pub use event::{Category, Event, Phase, Value};
 pub use import::read_chrome_json;
+pub use names::{INSTANT_NAMES, PAGE_ENDED, SPAN_NAMES};
 pub use reader::Reader;
 pub use stage::{Activity, Stage};
-pub use writer::{Span, async_span, complete, emit, instant, muted, name_thread, span, start};
+pub use writer::{
+    Span, async_span, complete, emit, instant, muted, name_thread, span, start,
+    unfinished_async_span,
+};

@@ -92,6 +92,8 @@ stages! {
     ParseCss = "ParseAuthorStyleSheet", "parse-css", "CSS parsing", Loading, Loading;
     /// Running boa and the bindings, outside every other stage.
     Script = "RunTask", "script", "script (boa)", Scripting, TimelineDetail;
+    /// Idle within a timed run, until the operation's promise settles. It has no span in a trace.
+    Await = "Await", "await", "waiting for a promise", Scripting, Timeline;
     /// Matching selectors and computing styles.
     Style = "UpdateLayoutTree", "style", "style", Rendering, Rendering;
     /// Placing boxes and text.
@@ -157,6 +159,16 @@ impl Stage {
     /// The kind of work that it is.
     pub fn activity(self) -> Activity {
         self.facts().activity
+    }
+
+    /// Whether it is the work of boa, which tells little about what V8 would take.
+    pub fn is_boa(self) -> bool {
+        matches!(self, Self::Script | Self::Reclaim)
+    }
+
+    /// Whether it is the lab's own work, or the same for every page.
+    pub fn is_overhead(self) -> bool {
+        self.activity() == Activity::Startup || matches!(self, Self::Census | Self::Screenshot)
     }
 
     pub(crate) fn category(self) -> Category {

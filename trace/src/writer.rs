@@ -74,10 +74,21 @@ pub fn complete(category: Category, name: &str, start: Timestamp, end: Timestamp
 
 /// Records a stretch that is already over and need not nest with the spans around it.
 pub fn async_span(category: Category, name: &str, start: Timestamp, end: Timestamp) {
-    static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-    let id = NEXT_ID.fetch_add(1, Relaxed);
+    let id = new_async_id();
     emit(category, name, Phase::AsyncBegin(id), start, &[]);
     emit(category, name, Phase::AsyncEnd(id), end, &[]);
+}
+
+/// Records such a stretch that will never end, as lasting until now.
+pub fn unfinished_async_span(category: Category, name: &str, start: Timestamp) {
+    let id = new_async_id();
+    emit(category, name, Phase::AsyncBegin(id), start, &[]);
+    emit(category, name, Phase::AsyncEnd(id), Timestamp::now(), &[("unfinished", true.into())]);
+}
+
+fn new_async_id() -> u64 {
+    static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+    NEXT_ID.fetch_add(1, Relaxed)
 }
 
 /// Records the present moment.

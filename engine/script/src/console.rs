@@ -19,6 +19,15 @@ pub(crate) struct Console {
     counts: HashMap<String, u64>,
 }
 
+impl Console {
+    /// Records each `console.time` that never got its `timeEnd`.
+    pub(crate) fn trace_open_timers(&self) {
+        for (label, &start) in &self.timers {
+            trace::unfinished_async_span(Category::Console, label, page().clock.in_trace(start));
+        }
+    }
+}
+
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     let mut console = Namespace::new(context);
     for name in ["log", "info", "warn", "error", "debug", "dir", "dirxml", "table", "trace"] {
@@ -47,9 +56,12 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
 
 fn print(text: String) {
     let page = page();
-    if let Some(awaited) = &page.navigation.wait_for
-        && text.split('\n').any(|line| line.starts_with(awaited))
-    {
+    // `SKIP ` awaits a word, which may also be all of its line.
+    let is_awaited = |line: &str| {
+        let mut starts = page.navigation.wait_for.iter();
+        starts.any(|start| line.starts_with(start) || line == start.trim_end())
+    };
+    if text.split('\n').any(is_awaited) {
         page.finish.set(Some(Finish::SawLine));
     }
     page.host.output(Output::Console(text));

@@ -77,6 +77,7 @@ fn advance<'a>(imports: &mut Waiting<'a>, context: &'a RefCell<&mut Context>) {
 /// Waits for `fetch` in the middle of a task. Whatever else arrives is only queued.
 pub(crate) fn block_on(fetch: &Fetch) -> Response {
     let _span = Stage::Network.begin();
+    let _idle = profiler::aside(IDLE);
     loop {
         match fetch.take() {
             Some(response) => return response,

@@ -9,6 +9,7 @@ use boa_engine::Context;
 use browserlab_document::Document;
 use browserlab_protocol::Config;
 use browserlab_protocol::message::{Dump, Finish, Navigation, Output};
+use browserlab_trace::{self as trace, Category};
 use url::Url;
 
 use crate::clock::Clock;
@@ -144,6 +145,8 @@ impl Page {
     /// Sends the last messages and waits for the browser process to end this one.
     pub(crate) fn exit(&self, finish: Finish, context: &mut Context) -> ! {
         if !matches!(finish, Finish::BadInput(_) | Finish::GpuLost) {
+            self.console.borrow().trace_open_timers();
+            trace::instant(Category::Startup, trace::PAGE_ENDED, &[]);
             profiler::send();
             if self.navigation.screenshot
                 && let Some(bitmap) = rendering::screenshot(context)

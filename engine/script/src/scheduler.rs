@@ -88,6 +88,12 @@ impl Scheduler {
         self.next_frame.get_or_insert(now);
     }
 
+    /// If a frame has been asked for, makes it due by `tick` at the latest, and returns true.
+    pub(crate) fn hasten_frame(&mut self, tick: Duration) -> bool {
+        self.next_frame = self.next_frame.map(|due| due.min(tick));
+        self.next_frame.is_some()
+    }
+
     /// After a pause that was not the page's doing, the ticks that passed are no dropped frames.
     pub(crate) fn forgive_missed_frames(&mut self, now: Duration) {
         self.next_frame = self.next_frame.map(|due| due.max(now));

@@ -4,6 +4,7 @@
 //! The command line, the lab and the tests all drive a [`Session`]. Start reading at `run.rs`.
 
 mod advice;
+mod bottleneck;
 mod child;
 mod collections;
 mod live;
@@ -16,14 +17,17 @@ mod recording;
 mod run;
 mod session;
 mod sights;
+mod turnstile;
 mod watchdog;
 
-pub use advice::{Advice, Finding};
+pub use advice::{Advice, Finding, Habit};
+pub use bottleneck::Bottleneck;
 pub use collections::{Collections, Evicted, Pauses};
 pub use live::LivePage;
-pub use memory::proportional_memory;
+pub use memory::{available_memory, proportional_memory};
 pub use outcome::{End, Failure};
 pub use page::{LocalServer, Page, PageError};
-pub use recording::{ForcedLayouts, Reads, Recording, Update};
+pub use recording::{Reads, Recording, Total, Update};
 pub use session::{Options, Session};
 pub use sights::{Latest, Sights};
+pub use turnstile::{TURN_PATH, Turnstile, Waiting};

@@ -31,7 +31,7 @@ impl Session {
         observe: impl Fn(&Update) + Send + 'static,
     ) -> LivePage {
         (options.interactive, options.timeout) = (true, Duration::MAX);
-        (options.keep_trace, options.wait_for) = (false, None);
+        (options.keep_trace, options.wait_for) = (false, Vec::new());
         let session = Self::new(&self.executable);
         session.hold_messages();
         let recording = Arc::new(Mutex::new(Recording::rolling(KEPT_EVENTS)));

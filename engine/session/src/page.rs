@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::io::Read;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,6 +27,9 @@ pub enum PageError {
     /// A file or folder is missing or unreadable.
     #[error("{0}")]
     Unreadable(String),
+    /// The file is something else.
+    #[error("{} is not HTML, and only a page can be run", .0.display())]
+    NotHtml(PathBuf),
     /// The page is not under the root.
     #[error("{} is outside the root {}", .page.display(), .root.display())]
     OutsideRoot {
@@ -92,6 +96,10 @@ impl Page {
             |path: &Path| path.canonicalize().map_err(|error| PageError::unreadable(path, &error));
         let page = real(file)?;
         check_file(&page).map_err(|error| PageError::unreadable(file, &error))?;
+        let start = read_start(&page).map_err(|error| PageError::unreadable(file, &error))?;
+        if !media_type::is_html(&page.to_string_lossy(), &start) {
+            return Err(PageError::NotHtml(file.into()));
+        }
         let root = real(root.or(page.parent()).unwrap_or(&page))?;
         match page.strip_prefix(&root) {
             Ok(relative) if root.is_dir() => {
@@ -198,22 +206,28 @@ impl Page {
     }
 
     fn read(&self, url: &Url) -> Result<Vec<u8>, String> {
+        let is_local = url.origin() == self.url.origin();
+        if let Some(content) = self.files.get(&*path_of(url)).filter(|_| is_local) {
+            return Ok(content.to_vec());
+        }
+        let file = self.file_at(url)?;
+        check_file(&file).and_then(|()| fs::read(&file)).map_err(|error| error.to_string())
+    }
+
+    /// The file on disk that has the address `url`, or why the page cannot have one.
+    pub(crate) fn file_at(&self, url: &Url) -> Result<PathBuf, String> {
         if url.origin() != self.url.origin() {
             return Err("a local page reaches no network and no file outside its root".into());
         }
-        let path = path_of(url);
-        if let Some(content) = self.files.get(&*path) {
-            return Ok(content.to_vec());
-        }
         let root = self.root.as_ref().ok_or("no such file")?;
         let file = root
-            .join(&*path)
+            .join(&*path_of(url))
             .canonicalize()
             .map_err(|_| format!("no such file under {}", root.display()))?;
         if !file.starts_with(root) {
             return Err(format!("it leads outside the root {}", root.display()));
         }
-        check_file(&file).and_then(|()| fs::read(&file)).map_err(|error| error.to_string())
+        Ok(file)
     }
 }
 
@@ -225,6 +239,13 @@ fn url_of(segments: impl IntoIterator<Item = impl AsRef<str>>) -> Url {
     let mut url = Url::parse(ORIGIN).expect("the origin is a valid URL");
     url.path_segments_mut().expect("an http URL has a path").pop().extend(segments);
     url
+}
+
+/// As many bytes of `file` as it takes to tell its type.
+fn read_start(file: &Path) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    fs::File::open(file)?.take(1024).read_to_end(&mut start)?;
+    Ok(start)
 }
 
 /// Refuses what would block or flood a read: pipes, devices and enormous files.

@@ -1,18 +1,23 @@
 //! What a run leaves behind.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use browserlab_protocol::inspect::Answer;
 use browserlab_protocol::message::{Adapter, Output};
 use browserlab_raster::{Bitmap, Kernel, encode_png};
-use browserlab_trace::{Category, Event, Phase, Stage, read_chrome_json, write_profiled_json};
+use browserlab_trace::{
+    Category, Event, PAGE_ENDED, Phase, Stage, read_chrome_json, write_profiled_json,
+};
 
 use crate::{Advice, Collections, End, Failure, Sights};
 
 /// About 300 MB of events. Later ones still count in the totals.
 const MAX_KEPT_EVENTS: usize = 2_000_000;
+const MAX_KEPT_EXCEPTIONS: usize = 100;
 const MAX_DISTINCT_REASONS: usize = 16;
 const MAX_DISTINCT_PLACES: usize = 1000;
 
@@ -48,14 +53,20 @@ pub struct Reads {
     pub time: Duration,
 }
 
-/// The layouts that one line of script forced.
+/// Some spans, added up.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ForcedLayouts {
+pub struct Total {
     /// How many.
     pub count: u64,
     /// The time that they took.
     pub time: Duration,
+}
+
+impl Total {
+    fn add(&mut self, time: Duration) {
+        self.count += 1;
+        self.time = self.time.saturating_add(time);
+    }
 }
 
 /// The updates of one run, folded together.
@@ -70,12 +81,14 @@ pub struct Recording {
     pub stages: BTreeMap<Stage, Duration>,
     /// Where the time went before its first task.
     pub startup: BTreeMap<Stage, Duration>,
+    /// The spans of all threads, by name.
+    pub spans: BTreeMap<Arc<str>, Total>,
     /// How many frames were drawn.
     pub frames_drawn: u64,
     /// How many were due, and missed.
     pub frames_dropped: u64,
     /// The layouts that script forced, by `file:line`.
-    pub forced_layouts: BTreeMap<String, ForcedLayouts>,
+    pub forced_layouts: BTreeMap<String, Total>,
     /// Its readbacks, by the name of their back end.
     pub reads: BTreeMap<String, Reads>,
     /// How many canvases moved to software, by reason.
@@ -86,8 +99,10 @@ pub struct Recording {
     pub advice: Advice,
     /// How many exceptions nothing caught.
     pub uncaught: u64,
-    /// The first of them.
-    pub first_uncaught: Option<String>,
+    /// The first hundred of them.
+    pub exceptions: Vec<String>,
+    /// The files on disk that it asked for.
+    pub loaded_files: BTreeSet<PathBuf>,
     /// The adapter, if the page needed one.
     pub adapter: Option<Adapter>,
     /// The sum of the peak resident bytes of the page's processes, where the system tells.
@@ -102,6 +117,8 @@ pub struct Recording {
     pub is_hung: bool,
     /// What has been seen of it. Of a page that was not live, that is its profile and its snapshot.
     pub sights: Sights,
+    /// The stages as they were when the page ended, if it has.
+    stages_at_end: Option<BTreeMap<Stage, Duration>>,
     events: Option<Vec<Event>>,
     unkept_events: u64,
     /// If there is one, the oldest events go when there are this many.
@@ -123,7 +140,10 @@ impl Recording {
             collections: Collections::default(),
             advice: Advice::default(),
             uncaught: 0,
-            first_uncaught: None,
+            exceptions: Vec::new(),
+            loaded_files: BTreeSet::new(),
+            spans: BTreeMap::new(),
+            stages_at_end: None,
             adapter: None,
             peak_memory: None,
             lost_events: 0,
@@ -146,6 +166,11 @@ impl Recording {
         let ((events, lost_events), mut recording) = (read_chrome_json(json)?, Self::new(false));
         events.iter().for_each(|event| recording.add_to_totals(event));
         Ok(Self { events: Some(events), lost_events, ..recording })
+    }
+
+    /// Its [stages](Self::stages), without what a screenshot, a dump or a snapshot took at the end.
+    pub fn page_stages(&self) -> &BTreeMap<Stage, Duration> {
+        self.stages_at_end.as_ref().unwrap_or(&self.stages)
     }
 
     /// How many events did not fit in it. A live recording forgets its oldest, so when this
@@ -184,7 +209,9 @@ impl Recording {
             Update::Output(output) => {
                 if let Output::Uncaught(text) = &output {
                     self.uncaught += 1;
-                    self.first_uncaught.get_or_insert_with(|| text.clone());
+                    if self.exceptions.len() < MAX_KEPT_EXCEPTIONS {
+                        self.exceptions.push(text.clone());
+                    }
                 }
                 if self.is_open {
                     self.sights.add_output(output);
@@ -229,6 +256,9 @@ impl Recording {
             let stages = if is_startup { &mut self.startup } else { &mut self.stages };
             *stages.entry(stage).or_default() += time;
         }
+        if let Phase::Span { duration, .. } = event.phase {
+            self.spans.entry(event.name.clone()).or_default().add(duration);
+        }
         self.collections.add(event);
         self.advice.add(event);
         match (&*event.name, event.phase) {
@@ -246,14 +276,15 @@ impl Recording {
             ("Layout", Phase::Span { duration, .. })
                 if let Some(place) = event.text("forcedBy") =>
             {
-                let forced =
-                    tally(&mut self.forced_layouts, place, MAX_DISTINCT_PLACES, "other lines");
-                forced.count += 1;
-                forced.time += duration;
+                tally(&mut self.forced_layouts, place, MAX_DISTINCT_PLACES, "other lines")
+                    .add(duration);
             }
             // A page's own marks may have any name.
             ("DrawFrame", _) if event.category == Category::Frames => self.frames_drawn += 1,
             ("DroppedFrame", _) if event.category == Category::Frames => self.frames_dropped += 1,
+            (PAGE_ENDED, _) if event.category == Category::Startup => {
+                self.stages_at_end = Some(self.stages.clone());
+            }
             _ => {}
         }
     }

@@ -9,7 +9,7 @@ use browserlab_protocol::child::Role;
 use browserlab_protocol::heap::Collection;
 use browserlab_protocol::inspect::Ask;
 use browserlab_protocol::message::{
-    Finish, FromGpu, FromRenderer, Mode, NoAdapter, Request, RequestId, ToGpu, ToRenderer,
+    Finish, FromGpu, FromRenderer, Mode, NoAdapter, Request, RequestId, Resource, ToGpu, ToRenderer,
 };
 use browserlab_protocol::socket::SocketEvent;
 use browserlab_protocol::{ClockKind, gpu};
@@ -20,7 +20,7 @@ use crate::memory::{Memory, proportional_memory};
 use crate::network::{Answered, Arrival, Network, Response};
 use crate::recorder::Recorder;
 use crate::watchdog::{Duty, Watchdog};
-use crate::{End, Failure, Options, Page, Recording, Session, Update};
+use crate::{End, Failure, Options, Page, Recording, Session, TURN_PATH, Update};
 
 /// How often the children's traces are collected and their limits checked.
 const TICK: Duration = Duration::from_millis(10);
@@ -39,6 +39,7 @@ enum Incoming {
 
 pub(crate) struct Run<'a> {
     session: &'a Session,
+    page: &'a Page,
     options: &'a Options,
     recorder: Recorder<'a>,
     renderer: Child<ToRenderer>,
@@ -47,6 +48,8 @@ pub(crate) struct Run<'a> {
     gpu_failure: Option<Failure>,
     inbox: (mpsc::SyncSender<Incoming>, mpsc::Receiver<Incoming>),
     started: Timestamp,
+    /// How long the page has waited for its turns.
+    time_waited: Duration,
     network: Network<'a>,
     watchdog: Watchdog,
     is_memory_low: bool,
@@ -84,6 +87,7 @@ impl<'a> Run<'a> {
         );
         Ok(Self {
             session,
+            page,
             options,
             recorder,
             renderer,
@@ -91,6 +95,7 @@ impl<'a> Run<'a> {
             gpu_failure: None,
             inbox,
             started,
+            time_waited: Duration::ZERO,
             network,
             watchdog: Watchdog::new(),
             is_memory_low: false,
@@ -161,6 +166,11 @@ impl<'a> Run<'a> {
     fn on_renderer(&mut self, message: FromRenderer) -> Step {
         match message {
             FromRenderer::Fetch(id, url) => self.fetch(id, Request::get(url, Mode::Embed)),
+            FromRenderer::Request(id, request)
+                if request.url.path() == TURN_PATH && !self.page.is_remote() =>
+            {
+                return self.wait_for_turn(id, *request);
+            }
             FromRenderer::Request(id, request) => self.fetch(id, *request),
             FromRenderer::Socket(id, command) => self.network.command_socket(id, command),
             FromRenderer::NeedGpu => self.start_gpu(),
@@ -176,7 +186,7 @@ impl<'a> Run<'a> {
             }
             FromRenderer::GpuLost => self.on_gpu_gone(),
             FromRenderer::Finished(finish) => {
-                return Break(match (finish, &self.options.wait_for) {
+                return Break(match (finish, self.options.wait_for.first()) {
                     (Finish::Idle, None) => Ok(End::Idle),
                     (Finish::Idle, Some(text)) => Err(Failure::NeverLogged(text.clone())),
                     (Finish::SawLine, _) => Ok(End::SawLine),
@@ -189,7 +199,23 @@ impl<'a> Run<'a> {
         Continue(())
     }
 
+    /// This thread stands still with the page, so that it takes nothing from the one being timed.
+    fn wait_for_turn(&mut self, id: RequestId, request: Request) -> Step {
+        self.collect_traces();
+        self.measure_memory();
+        if let Some(turnstile) = &self.options.turnstile {
+            match turnstile.wait(self.recorder.recording.peak_memory.unwrap_or(0)) {
+                Some(waited) => self.time_waited += waited,
+                None => return Break(Err(Failure::Interrupted)),
+            }
+        }
+        let answer = Resource::new(request.url, "", Vec::new());
+        self.renderer.send(ToRenderer::Response(id, Ok(answer)), Vec::new());
+        Continue(())
+    }
+
     fn fetch(&mut self, id: RequestId, request: Request) {
+        self.recorder.recording.loaded_files.extend(self.page.file_at(&request.url).ok());
         self.recorder.request_sent(id, &request);
         if let Some(response) = self.network.start(id, request) {
             self.respond(response);
@@ -302,9 +328,9 @@ impl<'a> Run<'a> {
             return Break(Err(Failure::MemoryCap { cap_mib }));
         }
         self.warn_of_low_memory(bytes > cap / 4 * 3);
-        if self.started.elapsed() >= self.options.timeout {
+        if self.started.elapsed().saturating_sub(self.time_waited) >= self.options.timeout {
             let doing =
-                self.options.wait_for.as_ref().map_or("before the page ended".into(), |text| {
+                self.options.wait_for.first().map_or("before the page ended".into(), |text| {
                     format!("waiting for a line that starts with `{text}`")
                 });
             return Break(Err(Failure::Timeout { after: self.options.timeout, doing }));

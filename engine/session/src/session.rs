@@ -15,7 +15,7 @@ use browserlab_trace::Timestamp;
 
 use crate::child::{Child, Outbox};
 use crate::run::Run;
-use crate::{Page, Recording, Update};
+use crate::{Page, Recording, Turnstile, Update};
 
 /// How long a driver may take to say what it is.
 const ADAPTER_TIMEOUT: Duration = Duration::from_secs(60);
@@ -28,12 +28,14 @@ pub struct Options {
     pub config: Config,
     /// A selector for an element to click after `load`.
     pub click: Option<String>,
-    /// End at the first console line that starts with this.
-    pub wait_for: Option<String>,
+    /// End at the first console line that starts with any of these.
+    pub wait_for: Vec<String>,
     /// Without `wait_for`, end this long after `load` even if the page is still busy.
     pub duration: Duration,
-    /// Kill the page this long after it started.
+    /// Kill the page this long after it started, not counting its waits for a turn.
     pub timeout: Duration,
+    /// Where the page waits when it asks for its turn. Without one, it never waits.
+    pub turnstile: Option<Turnstile>,
     /// Output the DOM as text at the end.
     pub dump_dom: bool,
     /// Output these stages as text at the end, in this order.
@@ -60,9 +62,10 @@ impl Default for Options {
         Self {
             config: Config::default(),
             click: None,
-            wait_for: None,
+            wait_for: Vec::new(),
             duration: Duration::from_secs(5),
             timeout: Duration::from_secs(60),
+            turnstile: None,
             dump_dom: false,
             dumps: Vec::new(),
             viewport: PixelSize::new(800, 600),

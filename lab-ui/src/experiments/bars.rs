@@ -232,10 +232,20 @@ impl Frame {
         let whisker = self.bar(index, low, high).shrink2(vec2(0.0, 3.0));
         if ci95.is_some() {
             self.painter.hline(whisker.x_range(), whisker.center().y, (1.2, ink));
-            // An end that runs off the axis has no cap.
             let [least, most] = self.range;
-            for end in [low, high].into_iter().filter(|end| (least..=most).contains(end)) {
-                self.painter.vline(self.x_of(end), whisker.y_range(), (1.2, ink));
+            for (end, outwards) in [(low, -1.0), (high, 1.0)] {
+                if (least..=most).contains(&end) {
+                    self.painter.vline(self.x_of(end), whisker.y_range(), (1.2, ink));
+                } else {
+                    // An end that runs off the axis gets an arrowhead.
+                    let tip = pos2(self.x_of(end), whisker.center().y);
+                    let [above, below] = [-4.0, 4.0].map(|y| tip + vec2(-7.0 * outwards, y));
+                    self.painter.add(Shape::convex_polygon(
+                        vec![tip, above, below],
+                        ink,
+                        Stroke::NONE,
+                    ));
+                }
             }
         }
         let after = pos2(whisker.right().max(self.x_of(0.0)) + 6.0, whisker.center().y);

@@ -1,6 +1,8 @@
 //! Sweeps on logarithmic axes. Measured series are solid with whiskers, modelled ones dashed, and
 //! published figures are diamonds.
 
+use std::ops::RangeInclusive;
+
 use browserlab_scenarios::view::{Dot, Kind, LineChart, Series};
 use egui::{Color32, Stroke, Ui};
 use egui_plot::{
@@ -88,7 +90,7 @@ pub(super) fn show(ui: &mut Ui, chart: &LineChart, other: Option<&LineChart>) {
         .y_axis_formatter(label);
     plot.show(ui, |plot| {
         plot.set_plot_bounds_x(xs);
-        plot.set_plot_bounds_y(ys);
+        plot.set_plot_bounds_y(ys.clone());
         chart
             .marker
             .iter()
@@ -99,6 +101,7 @@ pub(super) fn show(ui: &mut Ui, chart: &LineChart, other: Option<&LineChart>) {
             .for_each(|y| plot.hline(HLine::new("", y.log10()).color(ink).allow_hover(false)));
         for &(series, is_other, color) in &all {
             draw(plot, series, name(series, is_other), is_other, color);
+            mark_cut_whiskers(plot, series, &ys, color);
         }
     });
 }
@@ -108,7 +111,7 @@ fn placed(series: &Series) -> impl Iterator<Item = &Dot> + Clone {
     series.dots.iter().filter(|dot| dot.x > 0.0 && dot.y.value > 0.0)
 }
 
-fn bounds(values: impl Iterator<Item = f64> + Clone) -> std::ops::RangeInclusive<f64> {
+fn bounds(values: impl Iterator<Item = f64> + Clone) -> RangeInclusive<f64> {
     let logarithms = values.map(f64::log10).filter(|value| value.is_finite());
     let [low, high] =
         [f64::min, f64::max].map(|pick| logarithms.clone().reduce(pick).unwrap_or(0.0));
@@ -142,6 +145,22 @@ fn draw(plot: &mut PlotUi, series: &Series, name: String, is_other: bool, color:
     }
 }
 
+/// Puts an arrowhead where a whisker leaves the plot, whose bounds are `ys`.
+fn mark_cut_whiskers(plot: &mut PlotUi, series: &Series, ys: &RangeInclusive<f64>, color: Color32) {
+    let inset = (ys.end() - ys.start()) * 0.015;
+    for dot in placed(series) {
+        let [low, high] = dot.y.ci95.map(f64::log10);
+        let ends = [
+            (low < *ys.start(), ys.start() + inset, MarkerShape::Down),
+            (high > *ys.end(), ys.end() - inset, MarkerShape::Up),
+        ];
+        for (_, y, shape) in ends.into_iter().filter(|(is_cut, ..)| *is_cut) {
+            let head = Points::new("", vec![[dot.x.log10(), y]]).shape(shape).radius(5.0);
+            plot.points(head.color(color).allow_hover(false));
+        }
+    }
+}
+
 /// Powers of ten, and over a short axis some of their multiples.
 fn marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
     let multiples: &[f64] = match high - low {
@@ -156,7 +175,7 @@ fn marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
     in_view.map(|value| GridMark { value, step_size: (high - low) / 3.0 }).collect()
 }
 
-fn label(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
+fn label(mark: GridMark, _: &RangeInclusive<f64>) -> String {
     match 10_f64.powf(mark.value) {
         value @ 9.9.. => count(value.round() as u64),
         value => tick(value, value / 10.0).trim_end_matches('0').trim_end_matches('.').into(),

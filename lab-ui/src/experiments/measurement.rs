@@ -2,9 +2,10 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use browserlab_scenarios::view::Section;
-use browserlab_scenarios::{Error, Progress, Results};
+use browserlab_scenarios::{Bench, Error, Evidence, Experiment, Progress, Results};
 use browserlab_session::{Failure, Session};
 use egui::{Button, Context, ProgressBar, Ui};
 
@@ -25,12 +26,17 @@ impl From<Results> for Findings {
 enum News {
     Planned(u64),
     Starting(String),
+    Deciding(String),
     Findings(Box<Findings>),
     Ended(Result<(), Error>),
 }
 
+/// Measures, and each time that it is called again adds to what it has measured.
+type Work = dyn FnMut(&Session, &mut Results, &mut dyn FnMut(Progress)) -> Result<(), Error> + Send;
+
 /// Dropping it cancels it.
 pub(crate) struct Measurement {
+    work: Arc<Mutex<Work>>,
     session: Session,
     news: Receiver<News>,
     planned: u64,
@@ -49,18 +55,47 @@ impl Measurement {
         ui.add_enabled(is_possible && is_free, button).clicked()
     }
 
+    pub(crate) fn of_experiment(
+        shared: &mut Shared,
+        context: &Context,
+        bench: Bench,
+        experiment: Experiment,
+    ) -> Option<Self> {
+        let (experiments, mut evidence) = ([experiment], Evidence::default());
+        let bench = Bench { live: true, ..bench };
+        Self::start(shared, context, move |session, results, report| {
+            bench.run(session, &experiments, &mut evidence, results, report)
+        })
+    }
+
     pub(crate) fn start(
         shared: &mut Shared,
         context: &Context,
-        work: impl FnOnce(&Session, &mut Results, &mut dyn FnMut(Progress)) -> Result<(), Error>
+        work: impl FnMut(&Session, &mut Results, &mut dyn FnMut(Progress)) -> Result<(), Error>
         + Send
         + 'static,
     ) -> Option<Self> {
+        Self::spawn(shared, context, Arc::new(Mutex::new(work)))
+    }
+
+    /// A button that adds more rounds to those that have been measured.
+    pub(crate) fn offer_to_run_again(&mut self, ui: &mut Ui, shared: &mut Shared) {
+        if Self::button(ui, "Run again", self.outcome.is_some(), shared)
+            && let Some(mut next) = Self::spawn(shared, ui.ctx(), self.work.clone())
+        {
+            next.findings = self.findings.take();
+            *self = next;
+        }
+    }
+
+    fn spawn(shared: &mut Shared, context: &Context, work: Arc<Mutex<Work>>) -> Option<Self> {
         let mut results = Results::new(shared.machine.clone()?);
         let (session, context) = (Session::new(shared.session.executable()), context.clone());
         shared.bench = session.clone();
         let ((sender, news), own) = (mpsc::channel(), session.clone());
+        let shared_work = work.clone();
         std::thread::spawn(move || {
+            let mut work = shared_work.lock().unwrap_or_else(PoisonError::into_inner);
             let tell = |news| {
                 let _ = sender.send(news);
                 context.request_repaint();
@@ -71,13 +106,24 @@ impl Measurement {
                 Progress::Interim(results) | Progress::Checkpoint(results) => {
                     tell(News::Findings(Box::new(results.clone().into())));
                 }
-                _ => {}
+                Progress::Deciding(claim) => tell(News::Deciding(claim.into())),
             });
-            tell(News::Findings(Box::new(results.into())));
+            if !results.is_empty() {
+                tell(News::Findings(Box::new(results.into())));
+            }
             tell(News::Ended(outcome));
         });
         let doing = "Preparing".into();
-        Some(Self { session, news, planned: 0, started: 0, doing, findings: None, outcome: None })
+        Some(Self {
+            work,
+            session,
+            news,
+            planned: 0,
+            started: 0,
+            doing,
+            findings: None,
+            outcome: None,
+        })
     }
 
     /// Takes in the news, and returns whether it is still running.
@@ -85,7 +131,13 @@ impl Measurement {
         while self.outcome.is_none() {
             match self.news.try_recv() {
                 Ok(News::Planned(count)) => self.planned = count,
-                Ok(News::Starting(what)) => (self.started, self.doing) = (self.started + 1, what),
+                Ok(News::Starting(what)) => {
+                    self.started += 1;
+                    self.doing = format!("Process {} of {}: {what}", self.started, self.planned);
+                }
+                Ok(News::Deciding(claim)) => {
+                    self.doing = format!("More rounds, to decide: {claim}")
+                }
                 Ok(News::Findings(findings)) => self.findings = Some(*findings),
                 Ok(News::Ended(outcome)) => self.outcome = Some(outcome),
                 Err(mpsc::TryRecvError::Empty) => return true,
@@ -109,8 +161,7 @@ impl Measurement {
                     self.cancel();
                 }
                 let share = self.started.saturating_sub(1) as f32 / self.planned.max(1) as f32;
-                let text = format!("Process {} of {}: {}", self.started, self.planned, self.doing);
-                ui.add(ProgressBar::new(share).text(text));
+                ui.add(ProgressBar::new(share).text(&self.doing));
             })),
             Some(Ok(())) => {}
             Some(Err(Error::Page { failure: Failure::Interrupted, .. })) => {

@@ -5,7 +5,7 @@ mod lines;
 mod measurement;
 mod section;
 
-use browserlab_scenarios::{Bench, Experiment, Overrides, Results, default_folder};
+use browserlab_scenarios::{Bench, Experiment, Overrides, Results, ResultsFolder};
 use egui::{Button, Panel, RichText, ScrollArea, Ui};
 
 pub(crate) use self::bars::show_changes;
@@ -105,7 +105,13 @@ impl ExperimentsView {
                 self.files(ui);
             });
         });
-        sheet(ui, |ui| self.results(ui));
+        sheet(ui, |ui| {
+            if let Some(Entry { content: Content::Run(run), .. }) = self.entries.get_mut(self.shown)
+            {
+                run.offer_to_run_again(ui, shared);
+            }
+            self.results(ui);
+        });
         self.answer_prompts(ui, shared);
     }
 
@@ -118,14 +124,11 @@ impl ExperimentsView {
         }
         ui.horizontal(|ui| {
             if Measurement::button(ui, "Run", true, shared) {
-                let (experiment, mut bench) =
-                    (self.experiments[self.chosen].clone(), Bench::default());
-                (bench.full, bench.live, bench.overrides) =
-                    (self.is_full, true, self.overrides.clone());
-                let name = experiment.id().to_owned();
-                let run = Measurement::start(shared, ui.ctx(), move |session, results, report| {
-                    bench.run(session, &[experiment], results, report)
-                });
+                let experiment = self.experiments[self.chosen].clone();
+                let (full, overrides) = (self.is_full, self.overrides.clone());
+                let (name, bench) =
+                    (experiment.id().into(), Bench { full, overrides, ..Bench::default() });
+                let run = Measurement::of_experiment(shared, ui.ctx(), bench, experiment);
                 self.shown =
                     run.map_or(self.shown, |run| self.push(name, Content::Run(run.into())));
             }
@@ -163,7 +166,8 @@ impl ExperimentsView {
         }
         if ui.add_enabled(has_results, Button::new("Export the report...")).clicked() {
             let what = "A folder for report.html, results.json, results.csv and the charts";
-            self.export_prompt = Some(PathPrompt::to_save_in_folder(what, default_folder()));
+            self.export_prompt =
+                Some(PathPrompt::to_save_in_folder(what, ResultsFolder::default_path()));
         }
     }
 
@@ -191,9 +195,11 @@ impl ExperimentsView {
         if let Some((folder, findings)) =
             PathPrompt::show(&mut self.export_prompt, ui.ctx()).zip(findings)
         {
-            let saved = findings.results.save(&folder).map_err(|error| error.to_string());
-            shared.notice =
-                Some(saved.map(|()| format!("Saved {}", folder.join("report.html").display())));
+            let saved = ResultsFolder::create(&folder, &[]).and_then(|folder| {
+                folder.save(&findings.results)?;
+                Ok(format!("Saved {}", folder.report().display()))
+            });
+            shared.notice = Some(saved.map_err(|error| error.to_string()));
         }
     }
 

@@ -36,13 +36,11 @@ impl Quiz {
             }
         });
         ui.add_space(6.0);
-        let name = if self.run.is_some() { "Run again" } else { "Run and check" };
-        if Measurement::button(ui, name, self.answer.is_some(), shared) {
-            let (experiment, mut bench) = (lesson.experiment.clone(), Bench::default());
-            bench.live = true;
-            self.run = Measurement::start(shared, ui.ctx(), move |session, results, report| {
-                bench.run(session, &[experiment], results, report)
-            });
+        if let Some(run) = &mut self.run {
+            run.offer_to_run_again(ui, shared);
+        } else if Measurement::button(ui, "Run and check", self.answer.is_some(), shared) {
+            let experiment = lesson.experiment.clone();
+            self.run = Measurement::of_experiment(shared, ui.ctx(), Bench::default(), experiment);
         }
         if self.is_finished() {
             ui.separator();
@@ -76,7 +74,7 @@ impl Quiz {
         ui.heading(match own {
             Some(Verdict::Reproduced) => "The run bears your answer out.",
             Some(Verdict::Contradicted) => "The run says otherwise.",
-            _ => "The run cannot decide on your answer. Close other programs, and run it again.",
+            _ => "The run cannot decide on your answer. Run again, which adds to the evidence.",
         });
         for (index, claim) in section.claims.iter().enumerate() {
             let word = match claim.verdict {

@@ -3,10 +3,11 @@
 use browserlab_protocol::{Config, Preset, Setting};
 use egui::{ComboBox, DragValue, RichText, Ui};
 
+/// A preset is our engine, so its name must not read as that of Chrome itself.
 pub(crate) fn preset_name(preset: Preset) -> &'static str {
     match preset {
-        Preset::Chrome2014 => "Chrome of 2014",
-        Preset::ChromeCurrent => "Today's Chrome",
+        Preset::Chrome2014 => "Chrome's policies of 2014",
+        Preset::ChromeCurrent => "Chrome's policies of today",
         Preset::Default => "Our fastest code",
     }
 }

@@ -3,21 +3,17 @@
 
 use crate::experiment::spec::{self, Ratio, Spec};
 use crate::results::{Claim, Outcome, Row, Verdict};
-use crate::stats::{self, Estimate, Term};
+use crate::stats::paired::{self, Origin, Term};
+use crate::stats::{self, Estimate};
 
 pub(super) fn judge(claim: &spec::Claim, spec: &Spec, outcome: &Outcome) -> Claim {
     let is_ratio = claim.ratio.to.is_some() || claim.divided_by.is_some();
-    let divisor = claim
-        .divided_by
-        .as_ref()
-        .map_or(Some(Vec::new()), |ratio| terms(ratio, -1.0, spec, outcome));
-    let measured =
-        terms(&claim.ratio, 1.0, spec, outcome).zip(divisor).and_then(|(ratio, divisor)| {
-            let product = stats::product([&ratio[..], &divisor].concat()).filter(|_| is_ratio);
-            // Without a denominator of its own, a figure or a share may be zero, which has no logarithm.
-            let stands_alone = divisor.is_empty() && ratio.iter().all(|(weight, _)| *weight > 0.0);
-            product.or_else(|| envelope(&ratio).filter(|_| stands_alone))
-        });
+    let factors = claim.ratios().zip([1.0, -1.0]).map(|(it, sign)| terms(it, sign, spec, outcome));
+    let terms = factors.collect::<Option<Vec<_>>>().unwrap_or_default().concat();
+    // Without a denominator of its own, a figure or a share may be zero, which has no logarithm.
+    let stands_alone = terms.iter().all(|term| term.weight > 0.0);
+    let product = paired::product(&terms).filter(|_| is_ratio);
+    let measured = product.or_else(|| envelope(&terms).filter(|_| stands_alone));
     let expected = [claim.at_least, claim.at_most];
     Claim {
         text: claim.text.clone(),
@@ -25,13 +21,14 @@ pub(super) fn judge(claim: &spec::Claim, spec: &Spec, outcome: &Outcome) -> Clai
         verdict: verdict(measured, expected),
         measured,
         is_ratio,
+        varies: terms.iter().any(|term| term.samples.iter().any(|one| *one != term.samples[0])),
         expected,
     }
 }
 
 /// The middle of the points, with an interval that spans all of theirs.
 fn envelope(terms: &[Term]) -> Option<Estimate> {
-    let estimates = Vec::from_iter(terms.iter().map(|(_, samples)| stats::of_median(samples)));
+    let estimates = Vec::from_iter(terms.iter().map(Term::median));
     let ends = estimates.iter().map(|estimate| estimate.ci95);
     let ci95 = ends.reduce(|[low, high], [from, to]| [low.min(from), high.max(to)])?;
     Some(Estimate {
@@ -51,43 +48,38 @@ fn verdict(measured: Option<Estimate>, [at_least, at_most]: [Option<f64>; 2]) ->
 
 /// The factors of `ratio` to the power of `sign`, or `None` unless all of its points were measured.
 fn terms(ratio: &Ratio, sign: f64, spec: &Spec, outcome: &Outcome) -> Option<Vec<Term>> {
-    let mut points = spec::points(&spec.params);
-    points.retain(|point| {
-        ratio.within.iter().all(|(name, [low, high])| {
-            point[name].as_f64().is_some_and(|value| (*low..=*high).contains(&value))
-        })
-    });
+    let points = ratio.points(spec);
     points.first()?;
     let (weight, mut terms) = (sign / points.len() as f64, Vec::new());
     for point in &points {
         let metric = ratio.metric.as_ref().unwrap_or(&outcome.metric);
-        let of = numerator(ratio, outcome.row(point, &ratio.of, metric)?, outcome)?;
-        let Some(other) = &ratio.to else {
-            terms.push((weight, of));
-            continue;
-        };
-        let to = outcome.row(point, other, metric)?.samples.clone();
-        if ratio.of == *other {
-            // A part and its whole come from the same process, so they are resampled together.
-            terms.push((weight, of.iter().zip(to).map(|(part, whole)| part / whole).collect()));
-        } else {
-            terms.extend([(weight, of), (-weight, to)]);
+        let row = outcome.row(point, &ratio.of, metric)?;
+        let mut of = numerator(ratio, weight, row, outcome)?;
+        match &ratio.to {
+            None => terms.push(of),
+            // A part and its whole come from the same process, which gives one share.
+            Some(other) if *other == ratio.of => {
+                of.samples.iter_mut().zip(&row.samples).for_each(|(part, whole)| *part /= whole);
+                of.origins = of.origins.iter().map(Origin::without_turns).collect();
+                terms.push(of);
+            }
+            Some(other) => terms.extend([of, outcome.row(point, other, metric)?.term(-weight)]),
         }
     }
     Some(terms)
 }
 
-fn numerator(ratio: &Ratio, row: &Row, outcome: &Outcome) -> Option<Vec<f64>> {
+fn numerator(ratio: &Ratio, weight: f64, row: &Row, outcome: &Outcome) -> Option<Term> {
     if ratio.stages.is_empty() {
-        return Some(row.samples.clone());
+        return Some(row.term(weight));
     }
     let mut stages = outcome.stages(row);
-    stages.first()?;
+    let origins = stages.first()?.1.origins.clone();
     // A stage that no process ever entered has no row, and took no time.
     stages.retain(|(stage, _)| ratio.stages.iter().any(|key| key == stage.key()));
     let sum_in =
         |process: usize| stages.iter().fold(0.0, |sum, (_, row)| sum + row.samples[process]);
-    Some((0..row.samples.len()).map(sum_in).collect())
+    Some(Term { weight, samples: (0..row.samples.len()).map(sum_in).collect(), origins })
 }
 
 #[cfg(test)]

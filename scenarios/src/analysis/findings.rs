@@ -2,13 +2,14 @@
 
 use browserlab_trace::Stage;
 
-use crate::Machine;
+use super::{agreement, paired_ratio, stage_changes};
 use crate::experiment::spec::Measure;
 use crate::results::{
     CONTROL, Contrast, Kind, Outcome, Row, TOTAL_PSS, VariantInfo, Verdict, WALL_TIME, stage_metric,
 };
-use crate::stats::{self, Estimate};
+use crate::stats::Estimate;
 use crate::text::{self, interval, number, percent};
+use crate::{Machine, units};
 
 /// A stage is named only if it is at least this share of what is being explained.
 const NOTABLE_SHARE: f64 = 0.1;
@@ -57,6 +58,7 @@ pub(super) fn of_experiment(
     findings.extend(
         ours.iter().rev().take(2).rev().filter_map(|variant| against_chromium(outcome, variant)),
     );
+    findings.extend(agreement::findings(outcome));
     findings.extend(ours.iter().filter_map(|variant| memory_against_chromium(outcome, variant)));
     if findings.is_empty() {
         findings.extend(outcome.headlines().next().map(|row| {
@@ -89,8 +91,7 @@ fn amount(row: &Row) -> String {
 
 /// Only a time is taken, and is long.
 fn wording(row: &Row) -> [&'static str; 2] {
-    let is_time = ["ns", "µs", "us", "ms", "s"].contains(&&*row.unit);
-    if is_time { ["takes", "long"] } else { ["gives", "much"] }
+    if units::is_time(&row.unit) { ["takes", "long"] } else { ["gives", "much"] }
 }
 
 fn times(ratio: Estimate) -> String {
@@ -145,14 +146,7 @@ fn start_to_end(outcome: &Outcome, row: &Row) -> Option<String> {
 
 /// The stages that clearly differ, largest first.
 fn moved_stages(outcome: &Outcome, row: &Row, baseline: &Row) -> Option<String> {
-    let change = |(stage, own): (Stage, &Row)| {
-        let other = outcome.row(&baseline.params, &baseline.variant, &stage_metric(stage))?;
-        let difference = stats::difference(&own.samples, &other.samples);
-        // A stage that only one side has is a difference, however much it varies.
-        let is_one_sided = (own.median == 0.0) != (other.median == 0.0);
-        (is_one_sided || !difference.contains(0.0)).then_some((stage, difference.value))
-    };
-    let mut changes = Vec::from_iter(outcome.stages(row).into_iter().filter_map(change));
+    let mut changes = stage_changes::clear_changes(outcome, row, baseline);
     changes.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
     let floor = (changes.first()?.1.abs() * NOTABLE_SHARE).max(baseline.median * 0.01);
     let named = changes.iter().take(4).filter(|(_, change)| change.abs() >= floor);
@@ -228,7 +222,7 @@ fn cheapest_and_dearest(outcome: &Outcome, variant: &VariantInfo) -> Option<Stri
     let mut rows = Vec::from_iter(outcome.measured(&variant.name));
     rows.sort_by(|a, b| a.median.total_cmp(&b.median));
     let [least, .., most] = rows[..] else { return None };
-    let ratio = stats::ratio(&most.samples, &least.samples)?;
+    let ratio = paired_ratio(most, least)?;
     let [cheap, dear] =
         [least, most].map(|row| format!("{} ({})", text::point(&row.params), amount(row)));
     Some(if ratio.contains(1.0) {
@@ -253,7 +247,7 @@ fn memory_against_chromium(outcome: &Outcome, variant: &VariantInfo) -> Option<S
         "{} holds {} of PSS over all its processes, {} the {} of {}.",
         name_of(ours),
         amount(ours),
-        times(stats::ratio(&ours.samples, &theirs.samples)?),
+        times(paired_ratio(ours, theirs)?),
         amount(theirs),
         name_of(theirs)
     ))

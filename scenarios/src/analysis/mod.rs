@@ -1,27 +1,29 @@
 //! From measurements to rows, ratios, verdicts and sentences.
 
+mod agreement;
 mod claims;
 pub(crate) mod delivery;
 mod findings;
+mod method;
+mod noise;
 mod races;
 mod references;
+mod stage_changes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use browserlab_protocol::RenderPath;
 use browserlab_trace::Stage;
 
-use crate::experiment::spec::{self, Measure, Protocol, Spec};
+use crate::experiment::spec::{self, Spec};
 use crate::measure::{Detail, Measurement};
 use crate::plan::{Cell, Engine, Plan, Point};
 use crate::results::{
-    Axis, CONTROL, Contrast, Outcome, PEAK_MEMORY, Params, Row, WALL_TIME, product_of, stage_metric,
+    Axis, Contrast, Outcome, PEAK_MEMORY, Params, Row, WALL_TIME, product_of, stage_metric,
 };
-use crate::stats::{self, MIN_PROCESSES};
+use crate::stats::paired::{self, Origin};
+use crate::stats::{Estimate, MIN_PROCESSES};
 use crate::{Experiment, Machine, Picture, text};
-
-/// If two identical variants cannot be pinned closer than this, the machine is too noisy.
-const MAX_CONTROL_REACH: f64 = 0.2;
 
 pub(crate) fn of_experiment(
     experiment: &Experiment,
@@ -40,7 +42,9 @@ pub(crate) fn of_experiment(
         id: experiment.id().into(),
         title: experiment.title().into(),
         description: spec.description.clone(),
-        method: method(plan, spec, picture),
+        file: experiment.file_label(),
+        better: spec.better,
+        method: method::describe(plan, spec, picture),
         measure: spec.measure,
         metric: spec.metric.clone(),
         unit: spec.unit.clone(),
@@ -64,66 +68,29 @@ pub(crate) fn of_experiment(
     references::add(&mut outcome, spec);
     delivery::add_rows(&mut outcome);
     outcome.claims = spec.claims.iter().map(|claim| claims::judge(claim, spec, &outcome)).collect();
+    outcome.warnings.extend(noise::warning(&outcome, Some(spec)));
     outcome.findings = findings::of_experiment(&outcome, races::findings(&outcome, spec), machine);
     outcome.findings.extend(delivery::advice(&outcome, spec).unwrap_or_default());
     outcome
 }
 
-pub(crate) fn of_comparison(page_name: &str, point: Point, machine: &Machine) -> Outcome {
+pub(crate) fn of_comparison(page_name: &str, point: &Point, machine: &Machine) -> Outcome {
     let processes = point.cells.iter().map(|cell| cell.processes.len()).min().unwrap_or(0);
     let mut outcome = Outcome {
         id: "compare".into(),
         title: format!("What one setting costs on {page_name}"),
         description: "The time that the renderer's main thread was busy or blocked, over the page's whole life.".into(),
-        method: format!("After one round that was thrown away, each value ran in {processes} fresh processes, interleaved in random order."),
+        method: format!("After one round that was thrown away, each value ran in {processes} rounds of fresh processes, in random order. Ratios and differences are paired by round, and the intervals of the stages hold all together."),
         metric: "total".into(),
         unit: "ms".into(),
         variants: point.cells.iter().map(|cell| cell.variant.info.clone()).collect(),
         ..Outcome::default()
     };
-    add_measurements(&mut outcome, &[point]);
+    add_measurements(&mut outcome, std::slice::from_ref(point));
+    outcome.warnings.extend(noise::warning(&outcome, None));
     outcome.differences = differences(&outcome);
     outcome.findings = findings::of_comparison(&outcome, machine);
     outcome
-}
-
-fn method(plan: &Plan, spec: &Spec, picture: Option<&Picture>) -> String {
-    let Protocol { processes, runs, calls, run_ms, stagger_ms, .. } = plan.protocol;
-    // A page that does not mark its runs may not be following the protocol at all.
-    let mut measurements = plan.points.iter().flat_map(Point::measurements);
-    let contribution = match (
-        measurements.any(|measurement| !measurement.stages.is_empty()),
-        run_ms,
-    ) {
-        _ if spec.measure == Measure::Spans => format!(
-            "reports the time in {} per call, over {} calls",
-            text::list(spec.spans.clone()),
-            u64::from(runs) * u64::from(calls)
-        ),
-        _ if spec.measure == Measure::Load => {
-            "reports the time from the request for the page to a PNG of it after `load`".into()
-        }
-        _ if spec.measure == Measure::Launch => {
-            "reports the time from its start to a PNG of the page after `load`, and its memory then"
-                .into()
-        }
-        (false, _) => "reports the median of the samples that its page logged".into(),
-        (true, _) if calls == 1 => format!("warms up, then reports the median of {runs} calls"),
-        (true, 0) => format!("warms up, then reports the median of {runs} runs of {calls} calls"),
-        (true, _) => format!(
-            "warms up, then reports the median of {runs} runs of up to {calls} calls or about {run_ms} ms"
-        ),
-    };
-    let picture = picture
-        .map(|picture| format!(" The picture was {}.", picture.description))
-        .unwrap_or_default();
-    let overlap = match stagger_ms {
-        0 => String::new(),
-        _ => format!(" Any that took over {stagger_ms} ms overlapped with the next."),
-    };
-    format!(
-        "Each variant ran in at least {processes} fresh processes at each point, interleaved in random order.{overlap} A process {contribution}.{picture}"
-    )
 }
 
 /// The area if there is one, or else the only parameter that varies, if that is a positive number.
@@ -177,7 +144,7 @@ fn add_measurements(outcome: &mut Outcome, points: &[Point]) {
         format!("`{name}` has no figure{}: {why}.", place.unwrap_or_default())
     }));
     outcome.ratios = ratios(outcome);
-    outcome.warnings.extend(warnings.into_iter().chain(noise_warning(outcome)));
+    outcome.warnings.extend(warnings);
 }
 
 /// The headline row of a cell, then its stages, its details and its memory.
@@ -185,8 +152,10 @@ fn rows_of(outcome: &Outcome, params: &Params, cell: &Cell, stages: &BTreeSet<St
     let backends = BTreeSet::from_iter(cell.processes.iter().flat_map(|process| &process.backends));
     let backend =
         if backends.len() > 1 { Some("mixed".into()) } else { backends.first().copied().cloned() };
+    let origins = cell.processes.iter().map(|process| &process.origin);
     let row = |metric: &str, unit: &str, samples| Row {
         backend: backend.clone(),
+        origins: origins.clone().map(Origin::without_turns).collect(),
         ..Row::measured(params, &cell.variant.info.name, metric, unit, samples)
     };
 
@@ -195,6 +164,7 @@ fn rows_of(outcome: &Outcome, params: &Params, cell: &Cell, stages: &BTreeSet<St
         &outcome.unit,
         cell.processes.iter().map(|process| process.value).collect(),
     );
+    headline.origins = origins.clone().cloned().collect();
     if cell.variant.path() == RenderPath::Hardware && !headline.is_accelerated() {
         headline.reason = cell.processes[0].reason.clone();
     }
@@ -223,6 +193,11 @@ fn rows_of(outcome: &Outcome, params: &Params, cell: &Cell, stages: &BTreeSet<St
     rows
 }
 
+/// `of` over `to`, round by round where the two shared their rounds.
+fn paired_ratio(of: &Row, to: &Row) -> Option<Estimate> {
+    paired::product(&[of.term(1.0), to.term(-1.0)])
+}
+
 fn ratios(outcome: &Outcome) -> Vec<Contrast> {
     let ratios_of = |row: &Row| {
         let others = outcome
@@ -230,9 +205,10 @@ fn ratios(outcome: &Outcome) -> Vec<Contrast> {
             .into_iter()
             .flat_map(|variant| variant.baseline.iter().chain(&variant.peer));
         let others = others.filter_map(|other| outcome.row(&row.params, other, &row.metric));
-        Vec::from_iter(others.filter_map(|other| {
-            Some(Contrast::between(row, other, stats::ratio(&row.samples, &other.samples)?))
-        }))
+        Vec::from_iter(
+            others
+                .filter_map(|other| Some(Contrast::between(row, other, paired_ratio(row, other)?))),
+        )
     };
     outcome.headlines().flat_map(ratios_of).collect()
 }
@@ -244,32 +220,9 @@ fn differences(outcome: &Outcome) -> Vec<Contrast> {
             outcome.variant(&row.variant)?.baseline.as_ref()?,
             &row.metric,
         )?;
-        Some(Contrast::between(row, baseline, stats::difference(&row.samples, &baseline.samples)))
+        Some(Contrast::between(row, baseline, stage_changes::difference(outcome, row, baseline)?))
     };
     outcome.rows.iter().filter_map(difference_of).collect()
-}
-
-fn noise_warning(outcome: &Outcome) -> Option<String> {
-    let controls = Vec::from_iter(
-        outcome.ratios.iter().filter(|ratio| ratio.of == CONTROL).map(|ratio| ratio.estimate),
-    );
-    controls.first()?;
-    let reach = stats::median(&Vec::from_iter(controls.iter().map(|control| control.reach())));
-    // One interval in twenty misses by chance, so a few misses in a long sweep are no alarm.
-    let misses = controls.iter().filter(|control| !control.contains(1.0)).count();
-    let symptom = if misses * 4 > controls.len() {
-        "the control found a difference between two identical variants".into()
-    } else if reach > MAX_CONTROL_REACH {
-        format!(
-            "by the control, a difference under {} at one point cannot be seen",
-            text::percent(reach)
-        )
-    } else {
-        return None;
-    };
-    Some(format!(
-        "This machine is too noisy to tell small differences: {symptom}. Close other programs and run again."
-    ))
 }
 
 #[cfg(test)]
@@ -278,28 +231,51 @@ mod tests {
 
     use super::*;
     use crate::plan::Variant;
+    use crate::stats::normal;
 
-    fn warnings_for(first: [f64; 3], control: [f64; 3]) -> Vec<String> {
-        let variant = Variant::ours("a", "", Config::default(), None);
-        let mut point = Point::new(Params::new(), [variant.clone(), variant.control()]);
-        for (cell, values) in point.cells.iter_mut().zip([first, control]) {
-            cell.processes =
-                values.map(|value| Measurement { value, ..Measurement::default() }).into();
+    /// Compares `a` and `b`. `process` makes the measurement of each in each round.
+    fn compare(rounds: u64, mut process: impl FnMut(usize, usize) -> Measurement) -> Outcome {
+        let variant = |name, baseline| Variant::ours(name, "", Config::default(), baseline);
+        let variants = [variant("a", None), variant("b", Some("a".into()))];
+        let mut point = Point::new(Params::new(), variants);
+        for (index, cell) in point.cells.iter_mut().enumerate() {
+            cell.processes.extend((0..rounds).map(|round| Measurement {
+                origin: Origin { round, ..Origin::default() },
+                ..process(index, round as usize)
+            }));
         }
-        let mut outcome = Outcome {
-            variants: point.cells.iter().map(|cell| cell.variant.info.clone()).collect(),
-            ..Outcome::default()
-        };
-        add_measurements(&mut outcome, &[point]);
-        outcome.warnings
+        let machine = serde_json::from_str(r#"{ "cpu": "" }"#).unwrap();
+        of_comparison("", &point, &machine)
     }
 
     #[test]
-    fn the_control_warns_of_spread_and_of_false_differences() {
-        assert_eq!(warnings_for([1.0, 1.01, 0.99], [1.0, 1.02, 0.99]), [""; 0]);
-        assert!(warnings_for([1.0, 1.5, 0.7], [1.0, 1.4, 0.6])[0].contains("cannot be seen"));
-        assert!(
-            warnings_for([1.0, 1.01, 0.99], [1.3, 1.31, 1.29])[0].contains("found a difference")
-        );
+    fn noise_is_a_warning_only_if_it_leaves_a_timing_undecided() {
+        let outcome = |values: [[f64; 3]; 2]| {
+            compare(3, |of, round| Measurement { value: values[of][round], ..Default::default() })
+        };
+        let (steady, noisy) = ([1.0, 1.01, 0.99], [1.0, 1.3, 0.8]);
+        assert_eq!(outcome([steady, [1.0, 1.02, 0.99]]).warnings, [""; 0]);
+        assert_eq!(outcome([steady, noisy.map(|time| time * 10.0)]).warnings, [""; 0]);
+        let undecided = outcome([steady, noisy]);
+        assert!(undecided.warnings[0].contains("too noisy to decide one ratio"));
+        let counted = Outcome { unit: "evictions".into(), ..undecided };
+        assert_eq!(noise::warning(&counted, None), None);
+    }
+
+    #[test]
+    fn among_many_stages_only_one_that_differs_is_named() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut finding = |layout_of_b: f64| {
+            let outcome = compare(7, |variant, _| {
+                let mut noisy = |stage: &Stage| (*stage, 10.0 * (0.1 * normal(&mut random)).exp());
+                let mut stages = BTreeMap::from_iter(Stage::ALL[..14].iter().map(&mut noisy));
+                *stages.get_mut(&Stage::Layout).unwrap() *= [1.0, layout_of_b][variant];
+                Measurement { value: stages.values().sum(), stages, ..Measurement::default() }
+            });
+            outcome.findings[0].clone()
+        };
+        let false_alarms = (0..60).filter(|_| finding(1.0).contains("What differs")).count();
+        assert!(false_alarms <= 3, "{false_alarms} of 60");
+        assert!(finding(5.0).contains("What differs: layout (+"));
     }
 }

@@ -1,8 +1,8 @@
 //! Where along a sweep one variant starts to beat another.
 
+use super::paired_ratio;
 use crate::experiment::spec::Spec;
 use crate::results::{Axis, Outcome, product_of};
-use crate::stats;
 use crate::text::{interval, number};
 
 pub(super) fn findings(outcome: &Outcome, spec: &Spec) -> Vec<String> {
@@ -21,7 +21,8 @@ pub(super) fn findings(outcome: &Outcome, spec: &Spec) -> Vec<String> {
 fn race(outcome: &Outcome, axis: &Axis, [runner, rival]: &[String; 2]) -> Option<String> {
     let mut ratios = Vec::from_iter(outcome.measured(runner).filter_map(|row| {
         let other = outcome.row(&row.params, rival, &row.metric)?;
-        Some((product_of(&axis.factors, &row.params)?, stats::ratio(&other.samples, &row.samples)?))
+        let (of, to) = if outcome.is_higher_better() { (row, other) } else { (other, row) };
+        Some((product_of(&axis.factors, &row.params)?, paired_ratio(of, to)?))
     }));
     ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
     let &(last, lead) = ratios.last()?;
@@ -42,6 +43,7 @@ fn race(outcome: &Outcome, axis: &Axis, [runner, rival]: &[String; 2]) -> Option
 mod tests {
     use super::*;
     use crate::results::{Params, Row};
+    use crate::stats::paired::Origin;
 
     #[test]
     fn a_lead_counts_from_where_it_lasts() {
@@ -51,7 +53,12 @@ mod tests {
             let rows = (1..).zip(times).flat_map(|(n, time)| {
                 let params = Params::from_iter([("n".into(), n.into())]);
                 [("a", time), ("b", 1.0)].map(|(name, time)| {
-                    Row::measured(&params, name, "", "ms", vec![time * 0.99, time, time * 1.01])
+                    let origins = (0..3).map(|round| Origin { round, ..Origin::default() });
+                    let samples = vec![time * 0.99, time, time * 1.01];
+                    Row {
+                        origins: origins.collect(),
+                        ..Row::measured(&params, name, "", "ms", samples)
+                    }
                 })
             });
             race(

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::process::Process;
 use super::server::Server;
-use super::{Chromium, ON_SWIFTSHADER, SOFTWARE, open_tab, run_page};
+use super::{Chromium, ON_SWIFTSHADER, SOFTWARE, snap, tab};
 
 /// Unhinted, fractional advances, and scroll bars that take no room.
 const AS_OUR_ENGINE: &[&str] = &["--font-render-hinting=none", "--hide-scrollbars"];
@@ -49,7 +49,7 @@ impl Chromium {
         let (mut browser, _settings) = self.launch_with_fonts(session, &flags, options, fonts)?;
         let console_of = |page: &Page| {
             let server = Server::start(page)?;
-            run_page(&mut browser, &server.url)
+            tab::run(&mut browser, &server.url, None)
                 .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", page.url())))
         };
         pages.iter().map(console_of).collect()
@@ -74,7 +74,7 @@ impl Chromium {
         .concat();
         let (mut browser, _settings) = self.launch_with_fonts(session, &flags, options, fonts)?;
         let server = Server::start(page)?;
-        let console = run_page(&mut browser, &server.url)?;
+        let console = tab::run(&mut browser, &server.url, None)?;
         let picture = browser.call("Page.captureScreenshot", json!({}))?;
         let png = BASE64_STANDARD.decode(picture["data"].as_str().unwrap_or_default());
         Ok((console, png.map_err(io::Error::other)?))
@@ -88,14 +88,15 @@ impl Chromium {
         options: &Options,
         fonts: &Path,
     ) -> io::Result<(Process<'a>, TempDir)> {
-        let folder = TempDir::with_prefix("browserlab-")?;
+        let folder = snap::shared_folder(&self.executable)?;
         let file = folder.path().join("fonts.conf");
         std::fs::write(&file, fontconfig(&fonts.canonicalize()?, folder.path()))?;
         let mut command = Command::new(&self.executable);
         command.env("FONTCONFIG_FILE", file);
         let flags = [flags, AS_OUR_ENGINE].concat();
         let mut browser = Process::launch(command, &flags, session, options.timeout)?;
-        open_tab(&mut browser, options)?;
+        tab::open(&mut browser, options)?;
+        tab::prepare(&mut browser, options)?;
         Ok((browser, folder))
     }
 }

@@ -7,15 +7,22 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use browserlab_session::Session;
+use browserlab_session::{Session, proportional_memory};
 use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::snap;
+
+/// A browser is quiet if its processes have used at most one tick of the clock, 10 ms, in this time.
+const QUIET_WINDOW: Duration = Duration::from_millis(300);
+
 const FLAGS: &[&str] = &[
     "--headless",
     "--remote-debugging-pipe",
+    // It would load its New Tab page, beside the page that is being timed.
+    "--no-startup-window",
     "--no-first-run",
     "--disable-background-networking",
     "--disable-breakpad",
@@ -50,7 +57,7 @@ impl<'a> Process<'a> {
         session: &'a Session,
         timeout: Duration,
     ) -> io::Result<Self> {
-        let profile = TempDir::with_prefix("browserlab-")?;
+        let profile = snap::shared_folder(browser.get_program().as_ref())?;
         let ((their_input, commands), (replies, their_output)) = (io::pipe()?, io::pipe()?);
         let pipes = vec![
             FdMapping { parent_fd: their_input.into(), child_fd: 3 },
@@ -111,20 +118,37 @@ impl<'a> Process<'a> {
         }
     }
 
-    pub(super) fn version(&mut self) -> io::Result<Option<String>> {
-        Ok(self.call("Browser.getVersion", json!({}))?["product"].as_str().map(String::from))
+    /// Time that the page has spent waiting for others does not count towards its timeout.
+    pub(super) fn extend_deadline(&mut self, waited: Duration) {
+        self.deadline += waited;
     }
 
-    /// Every process in its group, where `/proc` tells. Its crash reporters have left that.
-    pub(super) fn pids(&self) -> Vec<u32> {
+    /// The summed PSS of its processes, in bytes, where `/proc` tells.
+    pub(super) fn memory(&self) -> Option<u64> {
+        self.members().filter_map(|member| proportional_memory(member.pid)).reduce(|a, b| a + b)
+    }
+
+    /// Returns whether its processes came to rest within `patience`.
+    pub(super) fn wait_until_quiet(&mut self, patience: Duration) -> io::Result<bool> {
+        let ticks = || self.members().map(|member| member.ticks).sum::<u64>();
+        let (started, mut is_quiet) = (Instant::now(), false);
+        while !is_quiet && started.elapsed() < patience {
+            if self.session.is_interrupted() {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            let before = ticks();
+            std::thread::sleep(QUIET_WINDOW);
+            is_quiet = ticks().abs_diff(before) <= 1;
+        }
+        self.extend_deadline(started.elapsed());
+        Ok(is_quiet)
+    }
+
+    /// Every process in its group. Its crash reporters have left that.
+    fn members(&self) -> impl Iterator<Item = ProcessStatus> {
         let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
         let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        // Not `getpgid`, which rustix cannot represent for the kernel's own threads.
-        let group_of = |pid: &u32| {
-            let status = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-            status.rsplit_once(')')?.1.split_whitespace().nth(2)?.parse().ok()
-        };
-        pids.filter(|pid| group_of(pid) == Some(self.child.id())).collect()
+        pids.filter_map(ProcessStatus::of).filter(|status| status.group == self.child.id())
     }
 
     /// Waits for an event, and returns its name and parameters.
@@ -155,6 +179,25 @@ impl<'a> Process<'a> {
             "it exited early: {}",
             log.lines().last().unwrap_or("it gave no reason")
         ))
+    }
+}
+
+/// What `/proc` says of any process.
+struct ProcessStatus {
+    pid: u32,
+    group: u32,
+    /// Its time on a processor so far.
+    ticks: u64,
+}
+
+impl ProcessStatus {
+    fn of(pid: u32) -> Option<Self> {
+        let text = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+        // The fields follow the name, which may have spaces. proc_pid_stat(5) numbers them from 3.
+        let fields = Vec::from_iter(text.rsplit_once(')')?.1.split_whitespace());
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        let (group, in_user, in_kernel) = (field(5)?, field(14)?, field(15)?);
+        Some(Self { pid, group: group.try_into().ok()?, ticks: in_user + in_kernel })
     }
 }
 

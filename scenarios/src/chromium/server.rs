@@ -7,11 +7,16 @@ use browserlab_protocol::message::Resource;
 use browserlab_session::Page;
 use tiny_http::{Header, Response};
 
+/// No file can have this address, since `/browserlab.js` is one.
+const BLANK_PATH: &str = "/browserlab.js/blank.html";
+
 /// Serves until it is dropped.
 pub(super) struct Server {
     http: Arc<tiny_http::Server>,
     /// The page's address on this server.
     pub(super) url: String,
+    /// That of an empty page, which gets the same kind of renderer.
+    pub(super) blank_url: String,
 }
 
 impl Server {
@@ -19,7 +24,9 @@ impl Server {
         let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").map_err(io::Error::other)?);
         let host = http.server_addr().to_string();
         let url = format!("http://{host}{}", &page.url()[url::Position::BeforePath..]);
-        let (requests, page) = (http.clone(), page.clone());
+        let blank_url = format!("http://{host}{BLANK_PATH}");
+        let page = page.clone().with_file(&BLANK_PATH[1..], &b"<!DOCTYPE html>"[..]);
+        let requests = http.clone();
         std::thread::spawn(move || {
             for request in requests.incoming_requests() {
                 // A request under another name comes from a site that has pointed that name here.
@@ -37,7 +44,7 @@ impl Server {
                 };
             }
         });
-        Ok(Self { http, url })
+        Ok(Self { http, url, blank_url })
     }
 }
 

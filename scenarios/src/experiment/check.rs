@@ -5,7 +5,7 @@ use browserlab_trace::Stage;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::spec::{self, Claim, FORMAT, Measure, Protocol, Spec, Variant};
+use super::spec::{self, Claim, FORMAT, MAX_PROCESSES, Measure, Protocol, Spec, Variant};
 use crate::results::{CONTROL, PEAK_MEMORY, Params, product_of};
 use crate::stats::MIN_PROCESSES;
 use crate::{Overrides, encoded, text};
@@ -14,7 +14,6 @@ use crate::{Overrides, encoded, text};
 const RESERVED_PARAMS: [&str; 3] = ["runs", "calls", "run_ms"];
 const MAX_POINTS: usize = 1000;
 const MAX_ILLUSTRATION_SIDE: u32 = 2048;
-const MAX_PROCESSES: u32 = 1000;
 
 pub(crate) type Checked<T = ()> = Result<T, String>;
 
@@ -255,7 +254,7 @@ fn check_claim(spec: &Spec, claim: &Claim) -> Checked {
         claim.at_least.unwrap_or(0.0) <= claim.at_most.unwrap_or(f64::INFINITY),
         "`at_least` must not exceed `at_most`",
     )?;
-    for ratio in [&claim.ratio].into_iter().chain(&claim.divided_by) {
+    for ratio in claim.ratios() {
         [&ratio.of].into_iter().chain(&ratio.to).try_for_each(|name| {
             match name.strip_prefix("chromium-") {
                 Some("software" | "hardware") => Ok(()),

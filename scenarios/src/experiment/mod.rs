@@ -54,6 +54,8 @@ pub struct Experiment {
     pub(crate) page: Page,
     /// Where the page is on disk, unless it is built in.
     pub(crate) page_file: Option<PathBuf>,
+    /// The same for its TOML.
+    file: Option<PathBuf>,
 }
 
 impl Experiment {
@@ -94,7 +96,42 @@ impl Experiment {
         }
         let spec = check::parse(&text).map_err(complain)?;
         let id = file.file_stem().unwrap_or_default().to_string_lossy();
-        Ok(Self::new(&id, Self::page_beside(file, &spec.page).map_err(complain)?, spec))
+        let page = Self::page_beside(file, &spec.page).map_err(complain)?;
+        Ok(Self { file: Some(file.canonicalize()?), ..Self::new(&id, page, spec) })
+    }
+
+    /// Finds each experiment once. Those that would have the same id get their files added to it.
+    pub fn find_all(names_or_files: &[PathBuf]) -> Result<Vec<Self>, Error> {
+        let mut all = Vec::<Self>::new();
+        for name in names_or_files {
+            let found = Self::find(name)?;
+            if !all.iter().any(|known| (&known.id, &known.file) == (&found.id, &found.file)) {
+                all.push(found);
+            }
+        }
+        let ids = Vec::from_iter(all.iter().map(|experiment| experiment.id.clone()));
+        for experiment in &mut all {
+            let is_shared = ids.iter().filter(|id| **id == experiment.id).count() > 1;
+            if let Some(file) = experiment.file_label().filter(|_| is_shared) {
+                experiment.id = format!("{} ({file})", experiment.id);
+            }
+        }
+        Ok(all)
+    }
+
+    /// Its TOML file as results name it: from the working folder, so that no home folder shows.
+    pub(crate) fn file_label(&self) -> Option<String> {
+        /// Enough to tell files outside the working folder apart.
+        const LAST_PARTS: usize = 3;
+        let (file, here) = (self.file.as_ref()?, std::env::current_dir().ok()?);
+        let parts = Vec::from_iter(file.iter());
+        let tail = PathBuf::from_iter(&parts[parts.len().saturating_sub(LAST_PARTS)..]);
+        Some(file.strip_prefix(here).unwrap_or(&tail).display().to_string())
+    }
+
+    /// The files on disk that it is made of.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.file.iter().chain(&self.page_file).map(PathBuf::as_path)
     }
 
     /// The page that `file` calls `name`, and where it is.
@@ -111,7 +148,7 @@ impl Experiment {
         spec: Spec,
     ) -> Self {
         let id = spec.id.as_deref().unwrap_or(default_id).into();
-        Self { id, spec, page: Self::with_helper(page), page_file }
+        Self { id, spec, page: Self::with_helper(page), page_file, file: None }
     }
 
     pub(crate) fn with_helper(page: Page) -> Page {

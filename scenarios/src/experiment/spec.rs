@@ -13,6 +13,8 @@ use crate::text;
 
 /// The newest version of the format, and the one that a file without `format` is in.
 pub(super) const FORMAT: i64 = 1;
+/// For one variant at one point.
+pub(crate) const MAX_PROCESSES: u32 = 1000;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,6 +52,8 @@ pub(crate) struct Spec {
     pub(crate) metric: String,
     #[serde(default = "default_unit")]
     pub(crate) unit: String,
+    /// Which way is good news. For a time or a size it goes without saying.
+    pub(crate) better: Option<Better>,
     /// The parameters whose product is the canvas's area in pixels.
     #[serde(default)]
     pub(crate) area: Vec<String>,
@@ -102,6 +106,14 @@ impl Illustration {
     pub(crate) fn size(&self) -> PixelSize {
         PixelSize::new(self.width, self.height)
     }
+}
+
+/// The direction in which a figure improves.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Better {
+    Lower,
+    Higher,
 }
 
 /// Where an experiment's figure comes from.
@@ -192,6 +204,8 @@ pub(crate) struct Protocol {
     pub(crate) processes: u32,
     /// Cheap points get more rounds of processes, as long as they fit in this time.
     pub(crate) point_ms: u32,
+    /// An undecided claim gets more rounds, until the experiment has taken this long.
+    pub(crate) time_s: u32,
     pub(crate) runs: u32,
     pub(crate) calls: u32,
     /// A run makes fewer than `calls` calls if they would take longer than this. 0: never.
@@ -206,6 +220,7 @@ impl Default for Protocol {
         Self {
             processes: 5,
             point_ms: 0,
+            time_s: 30,
             runs: 5,
             calls: 1000,
             run_ms: 40,
@@ -264,6 +279,20 @@ pub(crate) struct Claim {
     pub(crate) at_most: Option<f64>,
 }
 
+impl Claim {
+    /// Its ratio, and any that it is divided by.
+    pub(crate) fn ratios(&self) -> impl Iterator<Item = &Ratio> {
+        std::iter::once(&self.ratio).chain(&self.divided_by)
+    }
+
+    /// Whether it sets a figure at some points against a figure at others.
+    pub(crate) fn is_across_points(&self) -> bool {
+        self.divided_by.as_ref().is_some_and(|divisor| {
+            divisor.within != self.ratio.within && self.ratios().all(|ratio| ratio.to.is_none())
+        })
+    }
+}
+
 /// One variant's figure over another's, as a geometric mean over points.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -279,6 +308,27 @@ pub(crate) struct Ratio {
     /// Take only the points whose parameters lie in these ranges.
     #[serde(default)]
     pub(crate) within: BTreeMap<String, [f64; 2]>,
+}
+
+impl Ratio {
+    /// The points of the experiment's own grid that it takes.
+    pub(crate) fn points(&self, spec: &Spec) -> Vec<Params> {
+        points(&spec.params).into_iter().filter(|point| self.covers(point, spec)).collect()
+    }
+
+    pub(crate) fn covers(&self, point: &Params, spec: &Spec) -> bool {
+        let is_in_grid = spec.params.iter().all(|(name, values)| {
+            point.get(name).is_some_and(|value| values_of(values).contains(value))
+        });
+        is_in_grid
+            && self.within.iter().all(|(name, [low, high])| {
+                point[name].as_f64().is_some_and(|value| (*low..=*high).contains(&value))
+            })
+    }
+
+    pub(crate) fn uses(&self, variant: &str, point: &Params, spec: &Spec) -> bool {
+        (self.of == variant || self.to.as_deref() == Some(variant)) && self.covers(point, spec)
+    }
 }
 
 /// A figure from a source, for the first point unless `params` says otherwise.

@@ -30,7 +30,9 @@ pub(crate) fn decodes(
     })?;
     logged.fill(&mut measurement, spec, what)?;
     // Any decodes before those of the samples were the page's warm-up.
-    if let Some(warm_up) = in_codec.len().checked_sub(logged.sample_count()) {
+    if measurement.skipped.is_none()
+        && let Some(warm_up) = in_codec.len().checked_sub(logged.sample_count())
+    {
         let codec = stats::median(&in_codec[warm_up..]);
         let overhead = (measurement.value / codec - 1.0).max(0.0) * 100.0;
         measurement.details.extend([

@@ -22,7 +22,7 @@ const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 /// A copy of our executable, and a page on disk for it.
 pub(crate) struct Launcher {
     folder: TempDir,
-    pub(crate) page: PathBuf,
+    page: PathBuf,
 }
 
 impl Launcher {

@@ -16,7 +16,7 @@ pub(crate) fn load(
     what: &str,
 ) -> Result<Measurement, Error> {
     let mut options = options.clone();
-    (options.wait_for, options.duration, options.screenshot) = (None, Duration::ZERO, true);
+    (options.wait_for, options.duration, options.screenshot) = (Vec::new(), Duration::ZERO, true);
     let mut bytes = 0.0;
     let (mut recording, mut measurement) = record(session, page, &options, what, |update| {
         if let Update::Trace(event) = update

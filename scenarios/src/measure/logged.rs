@@ -1,12 +1,11 @@
 //! The figures that a page reports in its console, in any browser.
 
-use super::{DONE, Detail, Measurement};
+use super::{DONE, Detail, Measurement, SKIP};
 use crate::experiment::spec::Spec;
 use crate::{Error, stats, text};
 
 const SAMPLE: &str = "SAMPLE ";
 const FIGURE: &str = "FIGURE ";
-const SKIP: &str = "SKIP ";
 
 /// The lines `SAMPLE <number>`, `FIGURE <name> <number>` and `SKIP <why>`.
 #[derive(Default)]
@@ -16,7 +15,14 @@ impl Logged {
     pub(crate) fn add(&mut self, line: &str) {
         if [SAMPLE, FIGURE, SKIP].iter().any(|word| line.starts_with(word)) {
             self.0.push(line.into());
+        } else if line == SKIP.trim_end() {
+            self.0.push(format!("{SKIP}the page gave no reason"));
         }
+    }
+
+    /// Why the page gave up, if it did.
+    pub(crate) fn skipped(&self) -> Option<String> {
+        self.0.iter().find_map(|line| line.strip_prefix(SKIP)).map(String::from)
     }
 
     pub(super) fn sample_count(&self) -> usize {
@@ -30,32 +36,33 @@ impl Logged {
         spec: &Spec,
         what: &str,
     ) -> Result<(), Error> {
-        measurement.skipped =
-            self.0.iter().find_map(|line| line.strip_prefix(SKIP)).map(String::from);
+        measurement.skipped = self.skipped();
         if measurement.skipped.is_some() {
             return Ok(());
         }
         let complain = |cause: String| Error::Measurement(format!("{what}: {cause}"));
-        let missing = format!("the page logged no `{SAMPLE}<number>` line before `{DONE}`");
-        measurement.value =
-            self.median(SAMPLE).and_then(|median| median.ok_or(missing)).map_err(complain)?;
+        let samples = self.numbers(SAMPLE).map_err(complain)?;
+        if samples.is_empty() {
+            let cause = format!("the page logged no `{SAMPLE}<number>` line before `{DONE}`");
+            return Err(complain(cause));
+        }
+        (measurement.value, measurement.origin.turns) = (stats::median(&samples), samples);
         for (name, unit) in &spec.figures {
-            let median = self.median(&format!("{FIGURE}{name} ")).map_err(complain)?;
-            measurement
-                .details
-                .extend(median.map(|value| Detail::new("figure", name, &text::plain(unit), value)));
+            let values = self.numbers(&format!("{FIGURE}{name} ")).map_err(complain)?;
+            if !values.is_empty() {
+                let median = stats::median(&values);
+                measurement.details.push(Detail::new("figure", name, &text::plain(unit), median));
+            }
         }
         Ok(())
     }
 
-    fn median(&self, prefix: &str) -> Result<Option<f64>, String> {
+    fn numbers(&self, prefix: &str) -> Result<Vec<f64>, String> {
         let parse = |text: &str| {
             let value =
                 text.trim().parse::<f64>().ok().filter(|value| value.is_finite() && *value >= 0.0);
             value.ok_or_else(|| format!("`{prefix}{text}` does not hold a number of 0 or more"))
         };
-        let values = self.0.iter().filter_map(|line| line.strip_prefix(prefix)).map(parse);
-        let values: Vec<f64> = values.collect::<Result<_, _>>()?;
-        Ok((!values.is_empty()).then(|| stats::median(&values)))
+        self.0.iter().filter_map(|line| line.strip_prefix(prefix)).map(parse).collect()
     }
 }

@@ -7,13 +7,14 @@ mod load;
 mod logged;
 mod shares;
 mod spans;
+mod timed_runs;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use browserlab_protocol::message::Output;
 use browserlab_session::{Failure, Options, Page, Recording, Session, Update};
-use browserlab_trace::{Event, Stage, Timestamp};
+use browserlab_trace::Stage;
 
 pub(crate) use self::decodes::decodes;
 pub(crate) use self::illustration::illustrate;
@@ -21,13 +22,18 @@ pub(crate) use self::launch::Launcher;
 pub(crate) use self::load::load;
 pub(crate) use self::logged::Logged;
 pub(crate) use self::spans::spans;
+use self::timed_runs::{Stamp, TimedRuns};
 use crate::Error;
+use crate::chromium::Browser;
 use crate::encoded::FILE_SIZE;
 use crate::experiment::spec::Spec;
 use crate::results::TOTAL_PSS;
+use crate::stats::paired::Origin;
 
 /// The console line that ends an experiment's page.
 pub(crate) const DONE: &str = "DONE";
+/// The line that ends it without a figure. A reason follows.
+pub(crate) const SKIP: &str = "SKIP ";
 
 /// What one process contributes.
 #[derive(Debug, Clone, Default)]
@@ -46,6 +52,17 @@ pub(crate) struct Measurement {
     /// Why the page gave up. It then has no value.
     pub(crate) skipped: Option<String>,
     pub(crate) warnings: BTreeSet<String>,
+    pub(crate) origin: Origin,
+    /// The bytes that it held while it waited, if it took turns.
+    pub(crate) memory_in_turns: Option<u64>,
+    /// The Chromium that it ran in, if it did.
+    pub(crate) browser: Option<Browser>,
+}
+
+impl Measurement {
+    pub(crate) fn skipped(why: String) -> Self {
+        Self { skipped: Some(why), ..Self::default() }
+    }
 }
 
 /// A further figure of a process, which gets a row of its own.
@@ -71,27 +88,6 @@ impl Detail {
 
     pub(crate) fn total_pss(megabytes: f64) -> Self {
         Self { metric: TOTAL_PSS.into(), unit: "MB".into(), value: megabytes }
-    }
-}
-
-/// One of the time stamps that a page puts around each timed run.
-enum Stamp {
-    Start,
-    /// After this many calls.
-    End(u32),
-}
-
-impl Stamp {
-    fn of(event: &Event) -> Option<Self> {
-        match event.text("data.message").filter(|_| &*event.name == "TimeStamp")? {
-            "run-start" => Some(Self::Start),
-            text => text
-                .strip_prefix("run-end ")?
-                .parse()
-                .ok()
-                .filter(|calls| *calls > 0)
-                .map(Self::End),
-        }
     }
 }
 
@@ -125,7 +121,7 @@ pub(crate) fn record(
         }
         observe(update);
     })?;
-    match (&recording.outcome, &recording.first_uncaught) {
+    match (&recording.outcome, recording.exceptions.first()) {
         (Err(failure @ Failure::Interrupted), _) | (Err(failure), None) => {
             return Err(Error::Page { what: what.into(), failure: failure.clone() });
         }
@@ -143,8 +139,7 @@ pub(crate) fn record(
     Ok((recording, measurement))
 }
 
-/// Runs an experiment's page. Its value is the median of its timed runs, and its stages are those
-/// of the run in the middle, so they add up.
+/// Runs an experiment's page. Its value is the median of its timed runs.
 pub(crate) fn experiment(
     session: &Session,
     page: &Page,
@@ -163,50 +158,6 @@ pub(crate) fn experiment(
     if let Some(profile) = &recording.sights.profile.value {
         measurement.details.extend(shares::of(profile, &spec.functions));
     }
-    runs.finished.sort_by(|a, b| a.values().sum::<f64>().total_cmp(&b.values().sum()));
-    if !runs.finished.is_empty() {
-        measurement.stages = runs.finished.swap_remove(runs.finished.len() / 2);
-        measurement.backends = runs.backends;
-    }
+    runs.fill(&mut measurement);
     Ok(measurement)
-}
-
-/// Adds up the spans of each timed run.
-#[derive(Default)]
-struct TimedRuns {
-    open: Option<(Timestamp, BTreeMap<Stage, Duration>)>,
-    /// Milliseconds per call.
-    finished: Vec<BTreeMap<Stage, f64>>,
-    backends: BTreeSet<String>,
-}
-
-impl TimedRuns {
-    fn add(&mut self, event: &Event) {
-        let stamp = Stamp::of(event);
-        if let Some(Stamp::Start) = stamp {
-            self.open = Some((event.start, BTreeMap::new()));
-        } else if let Some(Stamp::End(calls)) = stamp
-            && let Some((start, mut stages)) = self.open.take()
-        {
-            // The spans of script are still open, so its share is what the others leave.
-            stages.remove(&Stage::Script);
-            stages
-                .insert(Stage::Script, (event.start - start).saturating_sub(stages.values().sum()));
-            self.finished.push(
-                stages
-                    .into_iter()
-                    .map(|(stage, time)| (stage, milliseconds(time) / f64::from(calls)))
-                    .collect(),
-            );
-        } else if let Some((_, stages)) = &mut self.open
-            && let Some((stage, time)) = Stage::of(event)
-        {
-            *stages.entry(stage).or_default() += time;
-            if let Some(backend) = event.text("backend").filter(|backend| {
-                &*event.name == "GetImageData" && !self.backends.contains(*backend)
-            }) {
-                self.backends.insert(backend.into());
-            }
-        }
-    }
 }

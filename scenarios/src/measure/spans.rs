@@ -1,9 +1,10 @@
 //! `measure = "spans"`: the time in chosen spans of the trace, on any thread of any process.
 
-use browserlab_session::{Options, Page, Session};
+use browserlab_protocol::message::Output;
+use browserlab_session::{Options, Page, Session, Update};
 use browserlab_trace::{Event, Phase};
 
-use super::{Detail, Measurement, Stamp, milliseconds, record};
+use super::{Detail, Logged, Measurement, Stamp, milliseconds, record};
 use crate::Error;
 use crate::experiment::spec::Spec;
 
@@ -17,7 +18,15 @@ pub(crate) fn spans(
 ) -> Result<Measurement, Error> {
     let mut options = options.clone();
     options.keep_trace = true;
-    let (recording, mut measurement) = record(session, page, &options, what, |_| {})?;
+    let mut logged = Logged::default();
+    let (recording, mut measurement) = record(session, page, &options, what, |update| {
+        if let Update::Output(Output::Console(line)) = update {
+            logged.add(line);
+        }
+    })?;
+    if let Some(why) = logged.skipped() {
+        return Ok(Measurement::skipped(why));
+    }
     let (mut runs, mut start, mut calls) = (Vec::new(), None, 0.0);
     for event in recording.events() {
         match Stamp::of(event) {

@@ -117,6 +117,7 @@ impl Bar {
             }
             @if let Some([low, high]) = self.ci95 {
                 path d={ "M" (px(scale.at(low))) " 4v9M" (px(scale.at(low))) " 8.5H" (px(scale.at(high))) @if scale.holds(high) { "M" (px(scale.at(high))) " 4v9" } } stroke=(INK) fill="none" {}
+                @if !scale.holds(high) { (svg::arrowhead(scale.at(high), 8.5, 0, INK)) }
             }
             text x=(px(scale.at(self.ci95.map_or(self.total, |[_, high]| high)) + 6.0)) y="13" { (self.note) }
         }

@@ -9,7 +9,7 @@ use super::tables::{distinct, featured_rows, point_label};
 use crate::Machine;
 use crate::experiment::spec::Measure;
 use crate::results::{Axis, CONTROL, Kind, Outcome, Row, product_of};
-use crate::stats::Estimate;
+use crate::stats::{self, ErrorRate, Estimate};
 use crate::text::{self, number, with_interval};
 
 /// One chart of an experiment.
@@ -191,7 +191,9 @@ fn relative(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {
         let baseline = outcome
             .row(&row.params, first, &row.metric)
             .filter(|_| row.kind == Kind::Measured && row.variant != first)?;
-        crate::stats::ratio(&row.samples, &baseline.samples)
+        // A paired ratio is stored only for a variant's own baseline.
+        let paired = outcome.ratio(row, Some(first));
+        paired.or_else(|| stats::ratio(&row.samples, &baseline.samples, ErrorRate::USUAL))
     };
     let chart = line_chart(
         axis,

@@ -3,9 +3,9 @@
 use std::io;
 
 use crate::results::Kind;
-use crate::{Results, text};
+use crate::{Results, printable, text};
 
-const HEADER: [&str; 14] = [
+pub(super) const HEADER: [&str; 14] = [
     "experiment",
     "params",
     "variant",
@@ -76,7 +76,8 @@ pub(super) fn render(results: &Results) -> io::Result<Vec<u8>> {
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 fn as_text(text: &str) -> String {
+    let text = printable(text);
     let looks_like_formula =
-        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if looks_like_formula { format!("'{text}") } else { text.into() }
+        text.starts_with('\t') || text.trim_start().starts_with(['=', '+', '-', '@']);
+    if looks_like_formula { format!("'{text}") } else { text }
 }

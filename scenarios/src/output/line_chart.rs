@@ -118,6 +118,9 @@ fn draw(series: &Series, x: &Scale, y: &Scale) -> Markup {
         @for dot in &series.dots {
             @let at = px(x.at(dot.x));
             line x1=(at) x2=(at) y1=(px(y.at(dot.y.ci95[0]))) y2=(px(y.at(dot.y.ci95[1]))) stroke=(series.color) opacity="0.6" {}
+            @for (end, degrees) in dot.y.ci95.into_iter().zip([90, -90]) {
+                @if end != dot.y.value && !y.holds(end) { (svg::arrowhead(x.at(dot.x), y.at(end), degrees, series.color)) }
+            }
             circle cx=(at) cy=(px(y.at(dot.y.value))) r="3" fill=(fill) stroke=[(series.kind == Kind::Published).then_some(series.color)] {
                 title { (dot.tooltip) }
             }

@@ -7,20 +7,27 @@ use super::charts::Chart;
 use super::tables::{self, Table};
 use crate::Results;
 use crate::results::{Illustration, Outcome, VariantInfo};
+use crate::text::printable_markup;
+
+pub(super) const TITLE: &str = "browserlab report";
 
 pub(super) fn render(results: &Results, charts: &[Vec<Chart>]) -> Markup {
+    printable_markup(document(results, charts))
+}
+
+fn document(results: &Results, charts: &[Vec<Chart>]) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "browserlab report, " (results.created) }
+                title { (TITLE) ", " (results.created) }
                 style { (PreEscaped(include_str!("report.css"))) }
             }
             body {
                 header {
-                    h1 { "browserlab report" }
+                    h1 { (TITLE) }
                     dl {
                         dt { "Run" } dd { (results.created.replace('T', " ").replace('Z', " UTC")) ", browserlab " (results.version) }
                         @for (heading, fact) in results.machine.facts() { dt { (heading) } dd { (fact) } }
@@ -34,9 +41,9 @@ pub(super) fn render(results: &Results, charts: &[Vec<Chart>]) -> Markup {
                     h2 { "Reading the figures" }
                     p {
                         b { "Measured" } " figures were timed in this run: each is the median over fresh processes, with a 95% \
-                        bootstrap interval over those processes. " b { "Modelled" } " figures are computed from the stated \
+                        interval over those processes. Ratios are paired: they are taken between processes that ran together. " b { "Modelled" } " figures are computed from the stated \
                         parameters, and " b { "published" } " ones are quoted from their source. Script runs on boa, an interpreter. \
-                        The presets named after Chrome give this engine Chrome's policies; only rows named chromium are Chromium itself."
+                        A preset that is named after Chrome is this engine under Chrome's policies, and no measurement of Chrome. Only rows named chromium are Chromium itself."
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use browserlab_trace::Stage;
 use maud::{Markup, html};
 
-use crate::text::number;
+use crate::text::{number, printable_markup};
 
 pub(super) const WIDTH: f64 = 900.0;
 pub(super) const INK: &str = "#1f2933";
@@ -17,6 +17,8 @@ const PALETTE: [&str; 10] = [
 /// The average width of a character of the charts' font.
 pub(super) const CHARACTER_WIDTH: f64 = 6.7;
 const LEGEND_LINE: f64 = 20.0;
+const TITLE_LINE: f64 = 19.0;
+const SUBTITLE_LINE: f64 = 16.0;
 
 pub(super) fn series_color(index: usize) -> &'static str {
     PALETTE[index % PALETTE.len()]
@@ -53,6 +55,7 @@ pub fn stage_color(stage: Stage) -> &'static str {
         Stage::Upload => "#ee8866",
         Stage::Composite => "#a33d0b",
         Stage::Screenshot => "#ffaabb",
+        Stage::Await => "#dde3ea",
         _ => "#9aa5b1",
     }
 }
@@ -72,6 +75,27 @@ pub(super) fn fit(text: &str, width: f64) -> String {
     }
 }
 
+/// The lines of `text` in `width`.
+fn wrap(text: &str, width: f64) -> Vec<String> {
+    textwrap::wrap(text, (width / CHARACTER_WIDTH) as usize).into_iter().map(String::from).collect()
+}
+
+/// The head of an arrow at `x`, `y` that points `degrees` clockwise from the right. It ends a
+/// whisker that runs off the chart.
+pub(super) fn arrowhead(x: f64, y: f64, degrees: i32, color: &str) -> Markup {
+    html! {
+        path class="cut-off" d="M1 0l-7 -4v8z" fill=(color) transform={ "translate(" (px(x)) " " (px(y)) ") rotate(" (degrees) ")" } {
+            title { "The interval goes on beyond the chart" }
+        }
+    }
+}
+
+/// Whether a file that begins with `start` was made by [`frame`].
+pub(super) fn is_chart(start: &str) -> bool {
+    let opening = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} "#);
+    start.starts_with(&opening) && start.contains(r#"role="img" aria-label="#)
+}
+
 /// A whole chart. `legend` holds each entry's label and its 22 by 12 sample, and `plot` is drawn
 /// below the legend, from its own origin.
 pub(super) fn frame(
@@ -81,7 +105,10 @@ pub(super) fn frame(
     plot_height: f64,
     plot: Markup,
 ) -> Markup {
-    let (mut x, mut y) = (16.0, 58.0);
+    // The title's font is a third larger.
+    let (title_lines, subtitle_lines) = (wrap(title, WIDTH * 0.72), wrap(subtitle, WIDTH - 32.0));
+    let subtitle_top = 24.0 + title_lines.len() as f64 * TITLE_LINE;
+    let (mut x, mut y) = (16.0, subtitle_top + subtitle_lines.len() as f64 * SUBTITLE_LINE);
     let placed = Vec::from_iter(legend.iter().map(|(label, sample)| {
         let label = fit(label, WIDTH / 2.0);
         let width = 44.0 + label.chars().count() as f64 * CHARACTER_WIDTH;
@@ -92,18 +119,23 @@ pub(super) fn frame(
         (x - width, y, label, sample)
     }));
     let (top, height) = (y + LEGEND_LINE + 8.0, y + LEGEND_LINE + 8.0 + plot_height);
-    html! {
+    let chart = html! {
         svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (WIDTH) " " (px(height)) } role="img" aria-label=(title)
             font-family="system-ui, sans-serif" font-size="12" fill=(INK) {
             rect width=(WIDTH) height=(px(height)) fill="#fff" {}
-            text x="16" y="24" font-size="15" font-weight="600" { (fit(title, WIDTH * 0.75)) }
-            text x="16" y="43" fill=(MUTED) { (fit(subtitle, WIDTH)) }
+            @for (index, line) in title_lines.iter().enumerate() {
+                text x="16" y=(24.0 + index as f64 * TITLE_LINE) font-size="15" font-weight="600" { (line) }
+            }
+            @for (index, line) in subtitle_lines.iter().enumerate() {
+                text x="16" y=(subtitle_top + index as f64 * SUBTITLE_LINE) fill=(MUTED) { (line) }
+            }
             @for (x, y, label, sample) in placed {
                 g transform={ "translate(" (px(x)) " " (px(y)) ")" } { (sample) text x="28" y="10" { (label) } }
             }
             g transform={ "translate(0 " (px(top)) ")" } { (plot) }
         }
-    }
+    };
+    printable_markup(chart)
 }
 
 /// Maps values to a stretch of pixels.

@@ -74,6 +74,18 @@ fn what_if_has_every_setting_and_measures_against_the_previous_ones() {
     window.wait_for("On page.html: render.path from hardware to software");
     // Only the hardware path starts a GPU process, so that stage is there however long it took.
     window.wait_for("GPU start-up: ");
-    window.click("Chrome of 2014");
+    window.click("Chrome's policies of 2014");
     window.wait_for("\ncanvas.min_accelerated_pixels from 0 to 65792");
+}
+
+#[test]
+fn running_again_adds_to_the_evidence() {
+    let folder = experiment(5, "params = { n = 1 }");
+    let mut window = Window::showing(folder.path("sums.toml"));
+    window.click("Run");
+    window.click("Run again");
+    window.wait_until("the end", |window| window.find("Run again").is_some());
+    window.choose_path("Export the report...", &folder.path("out"));
+    let row = &folder.json("out/results.json")["experiments"][0]["rows"][0];
+    assert_eq!(row["samples"].as_array().unwrap().len(), 6);
 }

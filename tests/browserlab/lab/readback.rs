@@ -15,7 +15,7 @@ fn hops(window: &Window) -> Vec<String> {
 fn it_opens_on_both_routes_under_the_rules_of_2014() {
     let mut window = Window::new(setup(None));
     window.wait_for("The canvas is on the GPU");
-    assert!(window.is_selected("Chrome of 2014"));
+    assert!(window.is_selected("Chrome's policies of 2014"));
     assert_eq!(
         hops(&window),
         [
@@ -28,7 +28,7 @@ fn it_opens_on_both_routes_under_the_rules_of_2014() {
             "5. Convert, 640 kB",
         ]
     );
-    window.click("Today's Chrome");
+    window.click("Chrome's policies of today");
     window.wait_for("in software, because its readbacks reached 2");
     window.click("willReadFrequently");
     window.click("false");

@@ -117,3 +117,20 @@ fn two_labs_keep_each_other_s_unsaved_edits() {
     let drafts = state["drafts"].as_object().unwrap().values().map(|draft| &draft["text"]);
     assert_eq!(Vec::from_iter(drafts), ["a.html", "b.html"]);
 }
+
+#[test]
+fn the_state_of_the_first_release_is_kept_whole() {
+    let (folder, mut setup) = (crate::released::stored(), setup(None));
+    let stored = folder.json("lab.json");
+    setup.state_file = Some(folder.path("lab.json"));
+    let mut window = Window::new(setup);
+    window.click("Dark theme");
+    drop(window);
+    let saved = folder.json("lab.json");
+    assert_eq!(saved["dark"], true);
+    assert!(
+        ["zoom", "overlays", "lesson_folders", "drafts"]
+            .iter()
+            .all(|key| saved[key] == stored[key])
+    );
+}

@@ -283,7 +283,7 @@ fn fire_load(context: &mut Context) {
             page().finish.set(Some(Finish::BadInput(reason)));
         }
         let navigation = &page().navigation;
-        let duration = (navigation.wait_for.is_none() && !navigation.interactive)
+        let duration = (navigation.wait_for.is_empty() && !navigation.interactive)
             .then_some(navigation.duration);
         page().stop_at.set(duration.map(|duration| page().clock.now().saturating_add(duration)));
     });

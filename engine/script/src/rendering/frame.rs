@@ -2,6 +2,7 @@
 //!
 //! A frame is only asked for when something has changed, so a still page costs nothing.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use boa_engine::Context;
@@ -58,10 +59,8 @@ pub(crate) fn run_frame(context: &mut Context) {
             &[("data.layerTreeId", LAYER_TREE.into())],
         );
     }
-    for dropped in wanted..number {
-        mark("BeginFrame", dropped, FRAME * dropped as u32);
-        mark("DroppedFrame", dropped, FRAME * dropped as u32);
-    }
+    mark_dropped(wanted..number);
+    let is_animation = !page().scheduler.borrow().frame_callbacks.is_empty();
     let time = FRAME * number as u32;
     mark("BeginFrame", number, time);
 
@@ -76,6 +75,20 @@ pub(crate) fn run_frame(context: &mut Context) {
     if may_draw() && draw(context) {
         mark("DrawFrame", number, page().clock.now());
         page().scheduler.borrow_mut().queue_idle(prepaint);
+    }
+
+    // Whenever in this frame the next was asked for, it was wanted at the very next tick, and
+    // counts those that it missed. The last frame of an animation has to count its own.
+    let has_successor = page().scheduler.borrow_mut().hasten_frame(time + FRAME);
+    if is_animation && !has_successor {
+        mark_dropped(number + 1..frame_number(page().clock.now()));
+    }
+}
+
+fn mark_dropped(ticks: Range<u64>) {
+    for tick in ticks {
+        mark("BeginFrame", tick, FRAME * tick as u32);
+        mark("DroppedFrame", tick, FRAME * tick as u32);
     }
 }
 

@@ -27,3 +27,20 @@ pub(crate) fn of_file(path: &str) -> &'static str {
         _ => "application/octet-stream",
     }
 }
+
+/// Whether the file at `path`, whose first bytes are `start`, can be taken for a page.
+pub(crate) fn is_html(path: &str, start: &[u8]) -> bool {
+    /// Those of PNG, JPEG, GIF, WebP, PDF, ZIP and gzip.
+    const SIGNATURES: [&[u8]; 7] =
+        [b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"%PDF-", b"PK\x03\x04", b"\x1f\x8b"];
+    match of_file(path) {
+        "text/html" | "application/xhtml+xml" => {
+            !SIGNATURES.iter().any(|signature| start.starts_with(signature))
+        }
+        // A page may be saved under any name, such as `index.php`. It then has to begin with a tag.
+        "application/octet-stream" | "text/plain" => {
+            encoding_rs::UTF_8.decode(start).0.trim_start().starts_with('<')
+        }
+        _ => false,
+    }
+}

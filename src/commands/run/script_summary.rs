@@ -4,8 +4,8 @@ use browserlab_profile::cpu::{IDLE, Method, Profile};
 use browserlab_scenarios::table;
 use browserlab_session::{Collections, Evicted, Pauses};
 
-use super::remark;
 use super::summary::milliseconds;
+use crate::commands::remark;
 
 const MAX_LISTED_FUNCTIONS: usize = 15;
 

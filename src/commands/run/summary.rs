@@ -1,21 +1,26 @@
 //! What `run` says at the end about where the time went.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use browserlab_protocol::{ClockKind, Config};
 use browserlab_scenarios::number;
-use browserlab_session::Recording;
+use browserlab_session::{Bottleneck, Recording};
 use browserlab_trace::{Activity, Stage};
 
-use super::{remark, script_summary};
+use super::script_summary;
+use crate::commands::remark;
 
 /// The places that forced the most layouts are listed, up to this many.
 const MAX_FORCED_LAYOUTS: usize = 5;
 
 pub(super) fn summarise(recording: &Recording, config: &Config) {
+    exceptions(recording);
+    missing_apis(recording);
     let is_timed = config.clock == ClockKind::Real;
     if is_timed {
-        times(recording, config);
+        times(recording);
+        verdict(recording, config);
         reads(recording);
     } else {
         remark("\nThe clock was virtual, so nothing was timed.");
@@ -47,15 +52,50 @@ pub(super) fn summarise(recording: &Recording, config: &Config) {
     }
 }
 
+fn exceptions(recording: &Recording) {
+    if let Some(first) = recording.exceptions.first().and_then(|text| text.lines().next()) {
+        let which = match recording.uncaught {
+            1 => "an exception".into(),
+            count => format!("{count} exceptions, the first"),
+        };
+        remark(format_args!("\nThe page threw {which}: {first}"));
+    }
+}
+
+fn missing_apis(recording: &Recording) {
+    let mut by_line = BTreeMap::<_, Vec<_>>::new();
+    for (api, line) in recording.advice.missing_apis() {
+        let line = if line.is_empty() { "somewhere" } else { line };
+        by_line.entry((file_and_line(line), line)).or_default().push(api);
+    }
+    if !by_line.is_empty() {
+        remark(
+            "\nThe page looked for standard APIs that are missing here. It may only have tested for them.",
+        );
+    }
+    for ((_, line), apis) in by_line {
+        remark(format_args!("  {line}: {}", apis.join(", ")));
+    }
+}
+
+/// The two parts of `file:line`.
+pub(super) fn file_and_line(place: &str) -> (&str, Option<u32>) {
+    let parts = place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
+    parts.map_or((place, None), |(file, line)| (file, Some(line)))
+}
+
 pub(super) fn milliseconds(duration: Duration) -> String {
     number(duration.as_secs_f64() * 1e3)
 }
 
-/// The stages of `activity`, longest first.
-fn stages_of(recording: &Recording, activity: Activity) -> Vec<(Stage, Duration)> {
+/// The stages that `is_wanted`, longest first.
+fn stages_where(
+    recording: &Recording,
+    is_wanted: impl Fn(Stage) -> bool,
+) -> Vec<(Stage, Duration)> {
     let all =
         recording.startup.iter().chain(&recording.stages).map(|(&stage, &time)| (stage, time));
-    let mut stages = Vec::from_iter(all.filter(|(stage, _)| stage.activity() == activity));
+    let mut stages = Vec::from_iter(all.filter(|(stage, _)| is_wanted(*stage)));
     stages.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
     stages
 }
@@ -64,10 +104,18 @@ fn sum(stages: &[(Stage, Duration)]) -> Duration {
     stages.iter().map(|(_, time)| time).sum()
 }
 
-fn times(recording: &Recording, config: &Config) {
-    let before = recording.startup.get(&Stage::BrowserStart).copied().unwrap_or_default();
-    let whole = before + recording.wall_time;
-    let share = |time: Duration| format!("{:.0}%", time.div_duration_f64(whole) * 100.0);
+/// From the start of this process to the end of the page.
+fn whole_run(recording: &Recording) -> Duration {
+    recording.startup.get(&Stage::BrowserStart).copied().unwrap_or_default() + recording.wall_time
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
+}
+
+fn times(recording: &Recording) {
+    let whole = whole_run(recording);
+    let share = |time: Duration| percent(time.div_duration_f64(whole));
     let memory =
         recording.peak_memory.map_or("not known on this system, so not capped".into(), |bytes| {
             format!("{} MB", bytes / 1_000_000)
@@ -77,32 +125,32 @@ fn times(recording: &Recording, config: &Config) {
     let line = |label: &str, time| {
         remark(format_args!("  {label:<24}{:>9} ms {:>4}", milliseconds(time), share(time)));
     };
-    let activities = Activity::ALL.map(|activity| (activity, stages_of(recording, activity)));
-    for (activity, stages) in &activities {
-        line(activity.label(), sum(stages));
+    let mut groups = Vec::from_iter(Activity::ALL.map(|activity| {
+        (activity.label(), stages_where(recording, |it| it.activity() == activity && !it.is_boa()))
+    }));
+    groups.push(("boa", stages_where(recording, Stage::is_boa)));
+    for (label, stages) in &groups {
+        line(label, sum(stages));
         stages.iter().for_each(|(stage, time)| line(&format!("  {}", stage.label()), *time));
     }
-    line("idle", whole.saturating_sub(activities.iter().map(|(_, stages)| sum(stages)).sum()));
+    line("idle", whole.saturating_sub(groups.iter().map(|(_, stages)| sum(stages)).sum()));
+}
 
-    // Start-up is the same for every page, so it is no page's bottleneck.
-    let of_page = activities.iter().filter(|(activity, _)| *activity != Activity::Startup);
-    let untraced = config.untraced_layers();
-    if !untraced.is_empty() {
-        remark(format_args!(
-            "No bottleneck is named: with {} off, that work counts as whatever surrounds it, or as idle.",
-            untraced.join(" and ")
-        ));
-    } else if recording.lost_events > 0 {
-        remark("No bottleneck is named: the times lack the events that were dropped.");
-    } else if let Some((activity, stages)) = of_page.max_by_key(|(_, stages)| sum(stages))
-        && let Some((stage, time)) = stages.first()
-    {
-        remark(format_args!(
-            "Bottleneck: {}, with {} of the time. Its largest stage is {} ({} ms).",
-            activity.label(),
-            share(sum(stages)),
+fn verdict(recording: &Recording, config: &Config) {
+    match recording.bottleneck(config) {
+        Ok(Bottleneck { stage, time, share }) => remark(format_args!(
+            "Bottleneck: {}, with {} ms. That is {} of the page's work outside boa.",
             stage.label(),
-            milliseconds(*time)
+            milliseconds(time),
+            percent(share)
+        )),
+        Err(why) => remark(format_args!("No bottleneck is named: {why}.")),
+    }
+    let in_boa = recording.time_in_boa().div_duration_f64(whole_run(recording));
+    if in_boa > 0.5 {
+        remark(format_args!(
+            "boa took {} of the run. It is an interpreter, so the script's time in Chrome's V8 would differ.",
+            percent(in_boa)
         ));
     }
 }

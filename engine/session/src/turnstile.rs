@@ -1,0 +1,46 @@
+//! Holds a page still while other pages are being timed.
+//!
+//! A page asks for its turn with a synchronous request for [`TURN_PATH`], which stops its script,
+//! its timers and its frames in any browser. The answer is its turn, and its next request ends that.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+/// No file can have this address, since `/browserlab.js` is the helper that asks for it.
+pub const TURN_PATH: &str = "/browserlab.js/turn";
+
+/// The page's side, for whatever drives its browser.
+#[derive(Debug, Clone)]
+pub struct Turnstile(Sender<Waiting>);
+
+/// A page that waits for its turn. Dropping this calls the page off.
+#[derive(Debug)]
+pub struct Waiting {
+    /// The bytes of memory that it holds.
+    pub memory: u64,
+    admission: Sender<()>,
+}
+
+impl Turnstile {
+    /// A turnstile, and the queue of requests that come to it.
+    pub fn new() -> (Self, Receiver<Waiting>) {
+        let (sender, queue) = mpsc::channel();
+        (Self(sender), queue)
+    }
+
+    /// Blocks until it is the page's turn. Returns how long that took, or `None` if it was called off.
+    pub fn wait(&self, memory: u64) -> Option<Duration> {
+        let start = Instant::now();
+        let (admission, admitted) = mpsc::channel();
+        self.0.send(Waiting { memory, admission }).ok()?;
+        admitted.recv().ok()?;
+        Some(start.elapsed())
+    }
+}
+
+impl Waiting {
+    /// Gives the page its turn.
+    pub fn admit(self) {
+        let _ = self.admission.send(());
+    }
+}

@@ -1,0 +1,144 @@
+//! The one tab of a browser, and a page in it.
+
+use std::io;
+use std::time::Duration;
+
+use browserlab_protocol::NetworkProfile;
+use browserlab_session::{Options, TURN_PATH, Turnstile};
+use serde_json::{Value, json};
+
+use super::process::Process;
+use super::server::Server;
+use crate::measure::{DONE, SKIP, milliseconds};
+use crate::text;
+
+const LOADED: &str = "new Promise((done) => document.readyState === 'complete' ? done() : addEventListener('load', done))";
+/// How long a browser may take to finish starting, and then a page to finish loading.
+const START_PATIENCE: Duration = Duration::from_secs(15);
+const LOAD_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Opens an empty tab, which further commands go to, with the viewport of `options`.
+pub(super) fn open(browser: &mut Process, options: &Options) -> io::Result<()> {
+    let target =
+        browser.call("Target.createTarget", json!({ "url": "about:blank" }))?["targetId"].take();
+    let attached =
+        browser.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
+    browser.tab = attached["sessionId"].as_str().map(String::from);
+    let (width, height) = (options.viewport.width, options.viewport.height);
+    let metrics =
+        json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+    browser.call("Emulation.setDeviceMetricsOverride", metrics)?;
+    // Our page has the focus from its start. A new tab gets it when it happens to.
+    browser.call("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })).map(drop)
+}
+
+/// Has the browser start a renderer for the server's origin, and waits until it has nothing left
+/// to do. Returns whether that came about.
+pub(super) fn settle(browser: &mut Process, server: &Server) -> io::Result<bool> {
+    load(browser, &server.blank_url)?;
+    browser.wait_until_quiet(START_PATIENCE)
+}
+
+/// Gives the pages that follow the click and the link of `options`.
+pub(super) fn prepare(browser: &mut Process, options: &Options) -> io::Result<()> {
+    if let Some(selector) = &options.click {
+        browser.call("Page.enable", json!({}))?;
+        let source = format!(
+            "addEventListener('load', () => setTimeout(() => document.querySelector({}).click()))",
+            json!(selector)
+        );
+        browser.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
+    }
+    let profile = options.config.network_profile;
+    if profile != NetworkProfile::None {
+        let conditions = json!({
+            "offline": false,
+            "latency": milliseconds(profile.round_trip()),
+            "downloadThroughput": profile.bytes_per_second(),
+            "uploadThroughput": profile.bytes_per_second(),
+        });
+        browser.call("Network.enable", json!({}))?;
+        browser.call("Network.emulateNetworkConditions", conditions)?;
+    }
+    Ok(())
+}
+
+/// Goes to `url`, and waits for its `load`.
+pub(super) fn load(browser: &mut Process, url: &str) -> io::Result<()> {
+    let navigated = browser.call("Page.navigate", json!({ "url": url }))?;
+    if let Some(error) = navigated["errorText"].as_str() {
+        return Err(io::Error::other(format!("it cannot load {url}: {error}")));
+    }
+    browser
+        .call("Runtime.evaluate", json!({ "expression": LOADED, "awaitPromise": true }))
+        .map(drop)
+}
+
+/// Runs the page at `url` until it is done or gives up, and returns its console lines.
+pub(super) fn run(
+    browser: &mut Process,
+    url: &str,
+    turnstile: Option<&Turnstile>,
+) -> io::Result<Vec<String>> {
+    for domain in ["Runtime", "Page", "Inspector"] {
+        browser.call(&format!("{domain}.enable"), json!({}))?;
+    }
+    let mut turns = turnstile.map(|turnstile| Turns::intercept(browser, turnstile)).transpose()?;
+    browser.call("Page.navigate", json!({ "url": url }))?;
+
+    let is_last =
+        |line: &String| line.starts_with(DONE) || line.starts_with(SKIP) || line == SKIP.trim_end();
+    let mut console = Vec::new();
+    while !console.last().is_some_and(is_last) {
+        let (name, params) = browser.next_event()?;
+        match (&*name, &mut turns) {
+            ("Runtime.consoleAPICalled", _) => {
+                let arguments = params["args"].as_array().into_iter().flatten();
+                console
+                    .push(Vec::from_iter(arguments.map(|it| text::plain(&it["value"]))).join(" "));
+            }
+            ("Fetch.requestPaused", Some(turns)) => turns.wait(browser, &params["requestId"])?,
+            ("Runtime.exceptionThrown", _) => {
+                let thrown = &params["exceptionDetails"]["exception"];
+                let description =
+                    text::plain(thrown.get("description").unwrap_or(&thrown["value"]));
+                return Err(io::Error::other(format!("the page threw {description}")));
+            }
+            ("Inspector.targetCrashed", _) => return Err(io::Error::other("the page crashed")),
+            _ => {}
+        }
+    }
+    Ok(console)
+}
+
+/// Answers a page's requests for its turn.
+struct Turns<'a> {
+    turnstile: &'a Turnstile,
+    /// The bytes that the browser held without the page.
+    empty_memory: u64,
+    /// Those that the page had added when it first asked.
+    page_memory: Option<u64>,
+}
+
+impl<'a> Turns<'a> {
+    fn intercept(browser: &mut Process, turnstile: &'a Turnstile) -> io::Result<Self> {
+        let patterns = json!({ "patterns": [{ "urlPattern": format!("*{TURN_PATH}") }] });
+        browser.call("Fetch.enable", patterns)?;
+        Ok(Self { turnstile, empty_memory: browser.memory().unwrap_or(0), page_memory: None })
+    }
+
+    fn wait(&mut self, browser: &mut Process, request: &Value) -> io::Result<()> {
+        let memory = match self.page_memory {
+            Some(bytes) => bytes,
+            None => {
+                browser.wait_until_quiet(LOAD_PATIENCE)?;
+                let bytes = browser.memory().unwrap_or(0).saturating_sub(self.empty_memory);
+                *self.page_memory.insert(bytes)
+            }
+        };
+        let waited = self.turnstile.wait(memory).ok_or(io::ErrorKind::Interrupted)?;
+        browser.extend_deadline(waited);
+        let answer = json!({ "requestId": request, "responseCode": 200, "body": "" });
+        browser.call("Fetch.fulfillRequest", answer).map(drop)
+    }
+}

@@ -1,0 +1,93 @@
+//! `browserlab run`
+
+mod advice;
+mod json;
+mod outputs;
+mod script_summary;
+mod summary;
+
+use std::io::{self, IsTerminal};
+
+use browserlab_protocol::ProfileMode;
+use browserlab_protocol::message::{Dump, Output};
+use browserlab_scenarios::{Budget, printable};
+use browserlab_session::{End, Failure, Options, Session, Update};
+use browserlab_trace::Timestamp;
+
+use self::advice::advise;
+use self::outputs::Outputs;
+use self::summary::summarise;
+use super::{remark, say};
+use crate::cli::RunArguments;
+use crate::exit::{Error, Status};
+
+pub(crate) fn run(
+    session: &Session,
+    arguments: RunArguments,
+    launched: Timestamp,
+) -> Result<(), Error> {
+    let (page, mut options) = arguments.page.open()?;
+    let mut budget =
+        arguments.budget.as_deref().map(|file| Budget::open(file, &options.config)).transpose()?;
+    let outputs = Outputs::create(&arguments)?;
+    ask_for_outputs(&arguments, &mut options);
+    options.launched = Some(launched);
+
+    let (to_terminal, mut printed) = (io::stdout().is_terminal(), Ok(()));
+    let recording = session.run(&page, &options, |update| match update {
+        Update::Output(Output::Console(text) | Output::Dump(text)) if printed.is_ok() => {
+            printed = if to_terminal { say(printable(text)) } else { say(text) };
+        }
+        Update::Output(Output::Warning(text)) => remark(format_args!("warning: {text}")),
+        Update::Output(Output::Uncaught(text)) => remark(text),
+        Update::Trace(event) => budget.iter_mut().for_each(|budget| budget.add(event)),
+        _ => {}
+    })?;
+
+    let written = outputs.write(&recording, &options.config);
+    let has_run = !matches!(recording.outcome, Err(Failure::BadInput(_)));
+    if has_run {
+        summarise(&recording, &options.config);
+        advise(&recording.advice, &options.config, &arguments.page.words());
+    }
+    if recording.outcome == Ok(End::StillBusy) {
+        let seconds = options.duration.as_secs_f64();
+        remark(format_args!(
+            "note: the page was still busy {seconds} s after load; give it longer with --duration or --wait-for"
+        ));
+    }
+    let spending = budget.filter(|_| has_run).map(|budget| budget.judge(&recording));
+    spending.iter().for_each(remark);
+    written?;
+    printed?;
+    match (recording.outcome, recording.uncaught) {
+        (Ok(_) | Err(Failure::NeverLogged(_)), 1) => {
+            Err(Error::new(Status::Failed, "the page threw an exception"))
+        }
+        (Ok(_) | Err(Failure::NeverLogged(_)), count @ 2..) => {
+            Err(Error::new(Status::Failed, format!("the page threw {count} exceptions")))
+        }
+        (Ok(_), _) if spending.is_some_and(|spending| spending.is_broken()) => {
+            Err(Error::new(Status::Failed, "the budget was broken"))
+        }
+        (outcome, _) => Ok(outcome.map(drop)?),
+    }
+}
+
+/// Has the page record what the files and the findings are made from.
+fn ask_for_outputs(arguments: &RunArguments, options: &mut Options) {
+    options.heap_snapshot = arguments.heap_snapshot.is_some();
+    options.config.gc_mirror |= options.heap_snapshot;
+    if options.config.profile_mode == ProfileMode::Off {
+        options.config.profile_mode = match arguments.cpuprofile {
+            // The model of tiers needs every call.
+            _ if arguments.dump.contains(&Dump::HiddenClasses) => ProfileMode::Structural,
+            Some(_) => ProfileMode::Sampling,
+            None => ProfileMode::Off,
+        };
+    }
+    options.keep_trace = arguments.trace.is_some();
+    options.screenshot = arguments.screenshot.is_some();
+    options.names_lines = true;
+    options.dumps.clone_from(&arguments.dump);
+}

@@ -1,0 +1,123 @@
+//! The files that `run` writes.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use browserlab_protocol::Config;
+use browserlab_scenarios::{AtomicFile, is_same_file, refuse_clashes};
+use browserlab_session::Recording;
+
+use super::json;
+use crate::cli::RunArguments;
+use crate::commands::remark;
+use crate::exit::{Error, Status};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Screenshot,
+    Trace,
+    Profile,
+    HeapSnapshot,
+    Summary,
+}
+
+struct Output {
+    kind: Kind,
+    flag: &'static str,
+    file: AtomicFile,
+}
+
+/// Those that were asked for.
+pub(super) struct Outputs(Vec<Output>);
+
+impl Outputs {
+    /// Checks that each can be written, and that none would destroy an input or another.
+    pub(super) fn create(arguments: &RunArguments) -> Result<Self, Error> {
+        // The screenshot is what the user is waiting for, so it comes first.
+        let all = [
+            (Kind::Screenshot, "--screenshot", &arguments.screenshot),
+            (Kind::Trace, "--trace", &arguments.trace),
+            (Kind::Profile, "--cpuprofile", &arguments.cpuprofile),
+            (Kind::HeapSnapshot, "--heap-snapshot", &arguments.heap_snapshot),
+            (Kind::Summary, "--json", &arguments.json),
+        ];
+        let wanted =
+            all.into_iter().filter_map(|(kind, flag, path)| Some((kind, flag, path.as_deref()?)));
+        let mut inputs = vec![("the page", &*arguments.page.page)];
+        inputs.extend(arguments.budget.as_deref().map(|file| ("the budget", file)));
+        refuse_clashes(
+            &inputs,
+            &Vec::from_iter(wanted.clone().map(|(_, flag, path)| (flag, path))),
+        )?;
+
+        let create = |(kind, flag, path): (_, _, &Path)| {
+            Ok(Output { kind, flag, file: AtomicFile::create(path).map_err(Error::bad_input)? })
+        };
+        wanted.map(create).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// One that fails does not stop the others. The error names all that did.
+    pub(super) fn write(&self, recording: &Recording, config: &Config) -> Result<(), Error> {
+        let written = self.0.iter().map(|output| output.write(recording, config));
+        let failures =
+            Vec::from_iter(written.filter_map(Result::err).map(|error| error.to_string()));
+        if failures.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::new(Status::Failed, failures.join("; ")))
+        }
+    }
+}
+
+impl Output {
+    fn write(&self, recording: &Recording, config: &Config) -> io::Result<()> {
+        // Which files a page loads is known only now.
+        let is_this = |loaded: &PathBuf| is_same_file(loaded, self.file.path());
+        if recording.loaded_files.iter().any(is_this) {
+            return Err(io::Error::other(format!(
+                "{} would write over {}, which the page loads; give it another name",
+                self.flag,
+                self.file.path().display()
+            )));
+        }
+        let (profile, snapshot) =
+            (&recording.sights.profile.value, &recording.sights.snapshot.value);
+        match self.kind {
+            Kind::Trace => self.file.write(|out| recording.write_trace(out)),
+            Kind::Summary => {
+                self.file.write(|out| writeln!(out, "{:#}", json::summary(recording, config)))
+            }
+            Kind::Screenshot => {
+                self.write_if_made("screenshot", recording, &recording.screenshot, |_, out| {
+                    recording.write_screenshot(out)
+                })
+            }
+            Kind::Profile => {
+                self.write_if_made("profile", recording, profile, |it, out| it.write_v8(out))
+            }
+            Kind::HeapSnapshot => {
+                self.write_if_made("heap snapshot", recording, snapshot, |it, out| it.write_v8(out))
+            }
+        }
+    }
+
+    /// Writes something that a page gives only if it reaches its end.
+    fn write_if_made<T>(
+        &self,
+        what: &str,
+        recording: &Recording,
+        made: &Option<T>,
+        write: impl FnOnce(&T, &mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        match made {
+            Some(made) => self.file.write(|out| write(made, out)),
+            None if recording.outcome.is_ok() => {
+                Err(io::Error::other(format!("the page gave no {what}")))
+            }
+            None => {
+                remark(format_args!("note: the page was cut short, so no {what} was written"));
+                Ok(())
+            }
+        }
+    }
+}
