@@ -131,7 +131,7 @@ Object.assign(window, (() => {
 
     /**
      * Calls `step` once in each frame, and marks runs of `calls` frames for `measure = "spans"`.
-     * @param {(frame: number) => void} step gets the number of the frame, from 0
+     * @param {(frame: number) => unknown} step gets the number of the frame, from 0. A promise is awaited
      * @returns {Promise<void>}
      */
     async frames(step) {
@@ -140,7 +140,8 @@ Object.assign(window, (() => {
       /** @param {number} count */
       const play = async (count) => {
         for (let played = 0; played < count; played++) {
-          step(frame++);
+          const result = step(frame++);
+          if (isPromise(result)) await result;
           await new Promise(requestAnimationFrame);
         }
       };

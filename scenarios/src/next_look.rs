@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::experiment::spec::{Claim, MAX_PROCESSES, Spec};
 use crate::plan::{CellPlace, Plan};
-use crate::results::{Outcome, Verdict};
+use crate::results::{self, Outcome, Verdict};
 
 /// A batch of rounds, after which a claim is judged again.
 pub(crate) struct NextLook {
@@ -25,10 +25,8 @@ impl NextLook {
         time_left: Duration,
     ) -> Option<Self> {
         let claims = spec.claims.iter().zip(&outcome.claims);
-        let undecided = claims.filter(|(_, judged)| {
-            judged.verdict == Verdict::Inconclusive && judged.measured.is_some() && judged.varies
-        });
-        let looks = undecided.filter_map(|(claim, _)| Self::at(claim, plan, spec, time_left));
+        let open = claims.filter(|(claim, judged)| is_open(claim, judged));
+        let looks = open.filter_map(|(claim, _)| Self::at(claim, plan, spec, time_left));
         looks.min_by_key(|look| look.time)
     }
 
@@ -55,4 +53,11 @@ impl NextLook {
             time: round * so_far,
         })
     }
+}
+
+/// Whether more rounds could decide it, or bring it the precision that it asks for.
+fn is_open(claim: &Claim, judged: &results::Claim) -> bool {
+    let Some(measured) = judged.measured.filter(|_| judged.varies) else { return false };
+    judged.verdict == Verdict::Inconclusive
+        || claim.precision.is_some_and(|precision| measured.reach() > precision)
 }

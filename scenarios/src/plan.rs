@@ -111,6 +111,12 @@ impl Cell {
         self.processes.iter().find_map(|process| process.skipped.as_deref())
     }
 
+    /// Whether its page logs further figures, beside its samples.
+    pub(crate) fn has_own_figures(&self) -> bool {
+        let mut details = self.processes.iter().flat_map(|process| &process.details);
+        details.any(|detail| detail.metric.starts_with("figure."))
+    }
+
     /// The bytes that its last process held, if that one took turns.
     pub(crate) fn memory_in_turns(&self) -> Option<u64> {
         self.processes.last()?.memory_in_turns

@@ -70,6 +70,11 @@ impl Results {
         Ok(results)
     }
 
+    /// What limits the figures, or why there are none.
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.experiments.iter().flat_map(|outcome| &outcome.warnings)
+    }
+
     /// Whether there is any row.
     pub fn is_empty(&self) -> bool {
         self.experiments.iter().all(|outcome| outcome.rows.is_empty())

@@ -67,6 +67,9 @@ fn measure(
     let path = out.unwrap_or_else(ResultsFolder::default_path);
     let is_new = !path.exists();
     let folder = ResultsFolder::create(&path, inputs)?;
+    // A run that measures nothing does not take the place of one that did.
+    let has_earlier_results = folder.earlier_results().is_some();
+    let may_save = |results: &Results| !(results.is_empty() && has_earlier_results);
     let mut results = Results::new(Machine::detect(session));
 
     let style = ProgressStyle::with_template("{elapsed:>3} [{bar:30}] {percent:>3}%  {wide_msg}");
@@ -86,7 +89,9 @@ fn measure(
                 ));
             }
             // Even a kill then leaves the finished rows. A failure is reported by the last save.
-            let _ = folder.save(results);
+            if may_save(results) {
+                let _ = folder.save(results);
+            }
         }
         Progress::Deciding(claim) => bar.set_message(printable(&format!("deciding: {claim}"))),
         Progress::Interim(_) => {}
@@ -94,7 +99,15 @@ fn measure(
     bar.finish_and_clear();
 
     if results.is_empty() {
-        if is_new {
+        results.warnings().for_each(|warning| remark(format_args!("warning: {warning}")));
+        if worked.is_ok() && has_earlier_results {
+            remark(format_args!(
+                "Nothing was measured, so {} keeps its earlier results.",
+                path.display()
+            ));
+        } else if worked.is_ok() {
+            folder.save(&results)?;
+        } else if is_new {
             let _ = std::fs::remove_dir(&path);
         }
     } else {

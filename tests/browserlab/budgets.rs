@@ -47,6 +47,7 @@ fn a_limit_that_cannot_be_checked_is_not_taken_for_kept() {
         "never happened; did you mean `physics`?",
     );
     judged("{ span = 'physics', max_ms = 999 }", "", 1, "it is no `span` but a `measure`");
+    judged("{ measure = 'render', max_ms = 9, count = 5 }", "", 1, "`render` never happened");
     judged("{ span = 'Layout' }", "", 2, "limit 1: it needs `max_ms`");
     judged("{ span = 'Layout', max = 1 }", "", 2, "unknown field `max`");
     judged("{ span = 'Layout', max_ms = 1 }", "--set clock=virtual", 2, "only `count`");

@@ -39,7 +39,7 @@ fn an_output_that_names_an_input_or_another_output_is_refused_before_anything_ru
 fn a_file_that_the_page_loads_is_not_replaced() {
     let folder =
         Folder::with(&[("p.html", "<script>fetch('data.json')</script>"), ("data.json", "[]")]);
-    folder.run("run p.html --json data.json --trace t.json").expect(1, "which the page loads");
+    folder.run("run p.html --json data.json --trace t.json").expect(2, "which the page loads");
     assert!(folder.read("data.json") == "[]" && folder.path("t.json").exists());
 }
 
@@ -90,6 +90,16 @@ fn a_reused_folder_loses_its_stale_charts_and_nothing_else() {
             .all(|name| folder.read(&format!("out/{name}.svg")).contains("mine"))
     );
     assert_eq!(folder.json("out/results.json")["experiments"][0]["id"], "b");
+}
+
+#[test]
+fn a_run_that_measures_nothing_says_why_and_leaves_earlier_results() {
+    let folder = Folder::with(&[("p.html", SAMPLE), ("e.toml", &experiment("e"))]);
+    folder.run("bench e.toml --out out").expect(0, "");
+    let earlier = folder.read("out/results.json");
+    folder.write("p.html", "<script>console.log('SKIP no GPU')</script>");
+    folder.run("bench e.toml --out out").expect(0, "has no figure at n=1 and n=2: no GPU");
+    assert!(folder.read("out/results.json") == earlier && folder.path("out/e-time.svg").exists());
 }
 
 #[test]

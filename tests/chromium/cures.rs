@@ -72,6 +72,32 @@ fn only_a_bitmap_of_the_blob_keeps_a_decode_off_the_main_thread() {
 }
 
 #[test]
+fn a_bitmap_stays_decoded_however_often_it_is_used() {
+    let decodes = |image| {
+        let setup = format!(
+            "const image = {image}, gl = context('webgl'); gl.bindTexture(gl.TEXTURE_2D, gl.createTexture())"
+        );
+        let work = "for (const time of 'abc') gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image)";
+        traced(&setup, work, "hardware").named("Decode Image").len()
+    };
+    assert_eq!(["await load()", "await createImageBitmap(await load())"].map(decodes), [3, 0]);
+}
+
+#[test]
+fn using_one_canvas_again_saves_the_collections() {
+    let setup =
+        "const make = () => new OffscreenCanvas(1000, 1000).getContext('2d'), kept = make(); gc()";
+    let collects = |canvas| {
+        let work = format!(
+            "for (let i = 0; i < 100; i++) {{ const g = {canvas}; g.fillRect(i, 0, 9, 9), g.getImageData(0, 0, 1, 1) }}"
+        );
+        let traced = traced(setup, &work, "software");
+        traced.named("MajorGC").len() + traced.named("MinorGC").len() > 0
+    };
+    assert_eq!(["make()", "kept"].map(collects), [true, false]);
+}
+
+#[test]
 fn decode_spares_the_page_its_decode_when_the_image_is_shown() {
     let decodes = |setup| {
         let setup = format!("const image = await load(); {setup}");

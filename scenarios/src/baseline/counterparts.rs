@@ -7,8 +7,7 @@ use crate::results::Outcome;
 
 /// For each experiment, the index of its outcome among the `earlier` ones.
 ///
-/// An id that only one has on each side is enough, so that a file may move. Otherwise those belong
-/// together whose paths end most alike.
+/// Of those with one id, the two belong together whose paths end most alike, so that a file may move.
 pub(super) fn counterparts(
     experiments: &[Experiment],
     earlier: &[Outcome],
@@ -22,6 +21,7 @@ pub(super) fn counterparts(
     let counterpart = |(index, outcome): (usize, &Outcome)| match closest(outcome, earlier)[..] {
         [] => Ok(None),
         [found] => match &closest(&earlier[found], &current)[..] {
+            _ if experiments[index].is_namesake_of(earlier[found].file.as_deref()) => Ok(None),
             rivals if !rivals.contains(&index) => Ok(None),
             [_] => Ok(Some(found)),
             _ => Err(ambiguous(outcome)),

@@ -22,8 +22,7 @@ pub struct Standing {
 enum Verdict {
     Worse,
     Better,
-    /// By how much it could be worse without that showing, as a share, if it has a ratio.
-    Same(Option<f64>),
+    Same,
     /// Its unit does not say whether more is better.
     Unknown,
 }
@@ -34,6 +33,8 @@ pub(super) struct Change {
     name: String,
     description: String,
     verdict: Verdict,
+    /// The largest regression that its interval leaves room for: as a share, and in words.
+    blind_spot: (f64, String),
 }
 
 impl Change {
@@ -47,10 +48,7 @@ impl Change {
         let has_risen = change.value > unchanged;
         let verdict = match better {
             None => Verdict::Unknown,
-            Some(_) if change.contains(unchanged) => Verdict::Same(ratio.map(|ratio| {
-                let [low, high] = ratio.ci95;
-                if *better == Some(Better::Lower) { high - 1.0 } else { 1.0 - low }
-            })),
+            Some(_) if change.contains(unchanged) => Verdict::Same,
             Some(better) if has_risen == (*better == Better::Higher) => Verdict::Better,
             Some(_) => Verdict::Worse,
         };
@@ -61,7 +59,13 @@ impl Change {
             number(change.value),
             interval(change.ci95)
         );
-        Self { name: name.clone(), description, verdict }
+        let [low, high] = change.ci95;
+        let room = if *better == Some(Better::Higher) { unchanged - low } else { high - unchanged };
+        let blind_spot = match ratio {
+            Some(_) => (room, percent(room)),
+            None => ((room / before.median).max(0.0), format!("{} {}", number(room), now.unit)),
+        };
+        Self { name: name.clone(), description, verdict, blind_spot }
     }
 }
 
@@ -92,15 +96,6 @@ impl Standing {
             None
         }
     }
-
-    /// The largest regression that the intervals leave room for, and its figure.
-    fn blind_spot(&self) -> Option<(f64, &str)> {
-        let hidden = self.changes.iter().filter_map(|change| match change.verdict {
-            Verdict::Same(share) => Some((share?, &*change.name)),
-            _ => None,
-        });
-        hidden.max_by(|a, b| a.0.total_cmp(&b.0))
-    }
 }
 
 impl fmt::Display for Standing {
@@ -125,12 +120,10 @@ impl fmt::Display for Standing {
         for name in &self.gone {
             write!(f, "\n  gone: {name}: the baseline has it, and this run has no figure")?;
         }
-        if let Some((share, name)) = self.blind_spot() {
-            write!(
-                f,
-                "\n  It could have missed a regression of up to {}, at {name}.",
-                percent(share)
-            )?;
+        let blindest =
+            self.with(Verdict::Same).max_by(|a, b| a.blind_spot.0.total_cmp(&b.blind_spot.0));
+        if let Some(Change { name, blind_spot: (_, amount), .. }) = blindest {
+            write!(f, "\n  It could have missed a regression of up to {amount}, at {name}.")?;
         }
         if self.new_figures > 0 {
             write!(f, "\n  ! {} figures have no counterpart in it.", self.new_figures)?;

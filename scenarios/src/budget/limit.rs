@@ -125,6 +125,10 @@ impl Limit {
             _ if self.is_open => "was still being timed when the page ended".into(),
             0 if !untraced.is_empty() => format!("cannot be checked with {untraced} off"),
             0 if self.count.is_none() => "never happened".into(),
+            // The engine may well have no collection to do. A page's own timing has gone missing.
+            0 if self.measure.is_some() && self.limits_time() && self.count != Some(0) => {
+                "never happened".into()
+            }
             1.. if self.times.is_empty() && self.limits_time() => {
                 "marks a moment, so only its `count` can be limited".into()
             }

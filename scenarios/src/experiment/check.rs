@@ -254,6 +254,7 @@ fn check_claim(spec: &Spec, claim: &Claim) -> Checked {
         claim.at_least.unwrap_or(0.0) <= claim.at_most.unwrap_or(f64::INFINITY),
         "`at_least` must not exceed `at_most`",
     )?;
+    require(claim.precision.is_none_or(|share| share > 0.0), "`precision` must be above 0")?;
     for ratio in claim.ratios() {
         [&ratio.of].into_iter().chain(&ratio.to).try_for_each(|name| {
             match name.strip_prefix("chromium-") {

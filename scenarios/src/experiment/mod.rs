@@ -129,6 +129,12 @@ impl Experiment {
         Some(file.strip_prefix(here).unwrap_or(&tail).display().to_string())
     }
 
+    /// Whether `file` is still there as another experiment, which shares only the name of this one's.
+    pub(crate) fn is_namesake_of(&self, file: Option<&str>) -> bool {
+        let other = file.and_then(|file| Path::new(file).canonicalize().ok());
+        self.spec.id.is_none() && other.is_some() && other != self.file
+    }
+
     /// The files on disk that it is made of.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.file.iter().chain(&self.page_file).map(PathBuf::as_path)

@@ -277,6 +277,8 @@ pub(crate) struct Claim {
     pub(crate) divided_by: Option<Ratio>,
     pub(crate) at_least: Option<f64>,
     pub(crate) at_most: Option<f64>,
+    /// Even once it is decided, it gets more rounds while its interval reaches further than this share.
+    pub(crate) precision: Option<f64>,
 }
 
 impl Claim {

@@ -9,8 +9,11 @@ use crate::Error;
 /// Each file comes with what it is to the user, such as `--trace` or "the page".
 pub fn refuse_clashes(inputs: &[(&str, &Path)], outputs: &[(&str, &Path)]) -> Result<(), Error> {
     for (index, (output, path)) in outputs.iter().enumerate() {
-        let mut others = inputs.iter().chain(&outputs[..index]);
-        let clash = others.find(|(_, other)| is_same_file(path, other));
+        // Standard output and standard error may well lead to one terminal or pipe.
+        let is_stream = fs::metadata(path).is_ok_and(|file| !file.is_file());
+        let is_rival =
+            |other: &Path| if is_stream { other == *path } else { is_same_file(path, other) };
+        let clash = inputs.iter().chain(&outputs[..index]).find(|(_, other)| is_rival(other));
         if let Some((other, _)) = clash.filter(|_| *path != Path::new("/dev/null")) {
             return Err(Error::bad_input(format!(
                 "{output} would write over {other}, {}; give it another name",

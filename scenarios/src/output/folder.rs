@@ -77,7 +77,8 @@ impl ResultsFolder {
         stale.iter().try_for_each(|name| fs::remove_file(self.0.join(name)))
     }
 
-    fn earlier_results(&self) -> Option<Results> {
+    /// The results that it holds.
+    pub fn earlier_results(&self) -> Option<Results> {
         let file = Some(self.0.join(JSON)).filter(|file| file.is_file())?;
         Results::from_json(&read_text(&file).ok()?).ok()
     }

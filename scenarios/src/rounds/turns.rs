@@ -37,7 +37,8 @@ pub(super) fn play(
                 group.take_turns()?;
             }
             // Starting up is not timed, so a page that is known to wait can do that beside others.
-            let is_known_to_wait = cell.memory_in_turns().is_some();
+            // Further figures might be those of its start, though.
+            let is_known_to_wait = cell.memory_in_turns().is_some() && !cell.has_own_figures();
             let cores = thread::available_parallelism().map_or(1, usize::from);
             group.settle(if is_known_to_wait { cores - 1 } else { 0 })?;
             starting(cell);

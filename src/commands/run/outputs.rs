@@ -1,7 +1,7 @@
 //! The files that `run` writes.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use browserlab_protocol::Config;
 use browserlab_scenarios::{AtomicFile, is_same_file, refuse_clashes};
@@ -58,28 +58,24 @@ impl Outputs {
 
     /// One that fails does not stop the others. The error names all that did.
     pub(super) fn write(&self, recording: &Recording, config: &Config) -> Result<(), Error> {
-        let written = self.0.iter().map(|output| output.write(recording, config));
-        let failures =
-            Vec::from_iter(written.filter_map(Result::err).map(|error| error.to_string()));
-        if failures.is_empty() {
-            Ok(())
-        } else {
-            Err(Error::new(Status::Failed, failures.join("; ")))
+        let (mut failures, mut status) = (Vec::new(), Status::Failed);
+        for output in &self.0 {
+            // Which files a page loads is known only now.
+            let path = output.file.path();
+            if recording.loaded_files.iter().any(|loaded| is_same_file(loaded, path)) {
+                let (flag, path) = (output.flag, path.display());
+                failures.push(format!("{flag} would write over {path}, which the page loads"));
+                status = Status::BadInput;
+            } else if let Err(error) = output.write(recording, config) {
+                failures.push(error.to_string());
+            }
         }
+        if failures.is_empty() { Ok(()) } else { Err(Error::new(status, failures.join("; "))) }
     }
 }
 
 impl Output {
     fn write(&self, recording: &Recording, config: &Config) -> io::Result<()> {
-        // Which files a page loads is known only now.
-        let is_this = |loaded: &PathBuf| is_same_file(loaded, self.file.path());
-        if recording.loaded_files.iter().any(is_this) {
-            return Err(io::Error::other(format!(
-                "{} would write over {}, which the page loads; give it another name",
-                self.flag,
-                self.file.path().display()
-            )));
-        }
         let (profile, snapshot) =
             (&recording.sights.profile.value, &recording.sights.snapshot.value);
         match self.kind {
