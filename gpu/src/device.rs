@@ -215,7 +215,9 @@ fn find_adapter() -> Option<wgpu::Adapter> {
 
 fn request_adapter(backends: wgpu::Backends) -> Option<wgpu::Adapter> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    (descriptor.backends, descriptor.flags) = (backends, wgpu::InstanceFlags::empty());
+    descriptor.backends = backends;
+    // The sizes of an indirect dispatch lie in a buffer, where only the GPU can check them.
+    descriptor.flags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
     let power_preference =
         wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
     let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };

@@ -5,8 +5,8 @@
 use std::io;
 
 use browserlab_raster::{
-    BLUR_REACH, CastShadow, Composite, DisplayList, DrawOp, FillRule, ImagePaint, Outline, Paint,
-    PixelRect, PixelSize,
+    BLUR_REACH, CastShadow, ClipStack, Composite, DisplayList, DrawOp, FillRule, ImagePaint,
+    Outline, Paint, PixelRect, PixelSize,
 };
 use browserlab_trace::{self as trace, Category};
 use vello_common::filter_effects::{EdgeMode, Filter, FilterPrimitive};
@@ -24,6 +24,7 @@ pub(crate) struct Painter {
     renderer: Renderer,
     resources: Resources,
     scene: Scene,
+    clips: ClipStack,
 }
 
 impl Painter {
@@ -33,7 +34,7 @@ impl Painter {
         settings.memory_settings.layers_config.max_texture_size = SizeU16::new(u16::MAX);
         let target = RenderTargetConfig { format: device::FORMAT, width: 1, height: 1 };
         let (renderer, resources) = Renderer::new_with(&gpu.device, &target, settings);
-        Self { renderer, resources, scene: Scene::new(1, 1) }
+        Self { renderer, resources, scene: Scene::new(1, 1), clips: ClipStack::default() }
     }
 
     /// Plays `ops`, which are of `list`, into `target`. An [`ImagePaint`] refers to one of `images`.
@@ -58,12 +59,7 @@ impl Painter {
                 self.scene.push_layer(None, None, None, None, None);
                 self.add_backdrop(&images);
             }
-            for run in pass.chunk_by(|a, b| a.clip == b.clip) {
-                let clips = list.clip_shapes(run[0].clip).map(|shape| shape.outline(size));
-                if let Some(clips) = clips.collect::<Option<Vec<_>>>() {
-                    self.add_clipped(run, &clips, &images);
-                }
-            }
+            self.add_all(pass, list, &images);
             if needs_layer {
                 self.scene.pop_layer();
             }
@@ -88,35 +84,38 @@ impl Painter {
         self.fill(&Outline::Rect(self.size().bounds().into()), &Paint::Image(paint), images);
     }
 
-    fn add_clipped(&mut self, ops: &[DrawOp], clips: &[Outline], images: &[wgpu::Texture]) {
-        let is_plain = |op: &DrawOp| mode_of(op) == Composite::SourceOver && op.shadow.is_none();
-        for run in ops.chunk_by(|a, b| is_plain(a) && is_plain(b)) {
-            self.push_clips(clips);
-            if is_plain(&run[0]) {
-                run.iter().for_each(|op| self.add(op, self.size(), images));
-                clips.iter().for_each(|_| self.scene.pop_clip());
+    fn add_all(&mut self, ops: &[DrawOp], list: &DisplayList, images: &[wgpu::Texture]) {
+        for op in ops {
+            self.enter_clip(list, op.clip);
+            if mode_of(op) == Composite::SourceOver && op.shadow.is_none() {
+                self.add(op, self.size(), images);
                 continue;
             }
             // The clips cut the finished layer, and so not a shape before it casts its shadow.
-            let whole = clips.first().map(|_| Rect::from(self.size().bounds()).to_path(0.1));
-            let mode = brushes::blend_mode(mode_of(&run[0]));
+            let whole = op.clip.map(|_| Rect::from(self.size().bounds()).to_path(0.1));
+            let mode = brushes::blend_mode(mode_of(op));
             self.scene.push_layer(whole.as_ref(), Some(mode), None, None, None);
-            clips.iter().for_each(|_| self.scene.pop_clip());
-            match run[0].shadow {
-                Some(shadow) => self.add_shadow(&run[0], shadow, images),
-                None => self.add(&run[0], self.size(), images),
+            self.enter_clip(list, None);
+            match op.shadow {
+                Some(shadow) => self.add_shadow(op, shadow, images),
+                None => self.add(op, self.size(), images),
             }
             self.scene.pop_layer();
         }
+        self.enter_clip(list, None);
     }
 
-    fn push_clips(&mut self, clips: &[Outline]) {
-        for clip in clips {
-            match clip {
-                Outline::Rect(rect) => self.scene.push_clip_rect(rect),
+    /// Leaves and enters as many of the scene's clips as it takes to be in `clip`.
+    fn enter_clip(&mut self, list: &DisplayList, clip: Option<usize>) {
+        let depth = self.clips.depth();
+        let (kept, new) = self.clips.move_to(list, clip);
+        (kept..depth).for_each(|_| self.scene.pop_clip());
+        for shape in new {
+            match shape.outline(self.size()).unwrap_or(Outline::Rect(Rect::ZERO)) {
+                Outline::Rect(rect) => self.scene.push_clip_rect(&rect),
                 Outline::Path(path, rule) => {
-                    self.set_rule(*rule);
-                    self.scene.push_clip_path(path);
+                    self.set_rule(rule);
+                    self.scene.push_clip_path(&path);
                 }
             }
         }
@@ -191,7 +190,7 @@ impl Painter {
         }
         let size = RenderSize { width: self.scene.width(), height: self.scene.height() };
         let view = target.create_view(&Default::default());
-        let Self { renderer, resources, scene } = self;
+        let Self { renderer, resources, scene, .. } = self;
         let Gpu { device, queue, .. } = gpu;
         gpu.submit(|encoder| {
             renderer.render(

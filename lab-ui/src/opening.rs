@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use browserlab_protocol::UnknownName;
-use browserlab_scenarios::{Experiment, Lesson, Results, read_text};
+use browserlab_scenarios::{Experiment, Lesson, Results, read_text, read_trace_text};
 use browserlab_session::Recording;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -28,8 +28,7 @@ pub(crate) fn open(target: &Path) -> Result<Opened, String> {
     let text = || read_text(target).map_err(|error| error.to_string());
     match extension.to_str().unwrap_or_default() {
         _ if target.is_dir() => folder(target),
-        "json" | "gz" if !is_url => json(telling_name(target, name), &text()?)
-            .map_err(|cause| format!("cannot open {}: {cause}", target.display())),
+        "json" | "gz" if !is_url => json(target, telling_name(target, name)),
         "toml" if !is_url => if Lesson::is_lesson(&text()?) {
             Lesson::open(target).map(|lesson| Opened::Lesson(lesson.into()))
         } else {
@@ -61,29 +60,32 @@ fn folder(path: &Path) -> Result<Opened, String> {
     Ok(Opened::LessonFolder(path.canonicalize().unwrap_or_else(|_| path.into())))
 }
 
-fn json(name: String, text: &str) -> Result<Opened, String> {
+fn json(file: &Path, name: String) -> Result<Opened, String> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Keys {
         experiments: Option<IgnoredAny>,
         trace_events: Option<IgnoredAny>,
     }
-    let is_results = !text.trim_start().starts_with('[')
-        && match serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))? {
-            Keys { trace_events: Some(_), .. } => false,
-            Keys { experiments: Some(_), .. } => true,
-            _ => {
-                return Err(
-                    "it is neither a trace (`traceEvents`) nor results (`experiments`)".into()
-                );
-            }
-        };
-    if is_results {
-        let results = Results::from_json(text).map_err(|error| error.to_string())?;
-        return Ok(Opened::Results(name, results.into()));
-    }
-    let recording = Recording::from_trace(text).map_err(|error| error.to_string())?;
-    Ok(Opened::Trace(name, recording.into()))
+    let refuse = |cause: String| format!("cannot open {}: {cause}", file.display());
+    let text = read_trace_text(file).map_err(|error| error.to_string())?;
+    let keys = (!text.trim_start().starts_with('[')).then(|| serde_json::from_str(&text));
+    let trace = match keys {
+        Some(Ok(Keys { trace_events: None, experiments: Some(_) })) => {
+            let text = read_text(file).map_err(|error| error.to_string())?;
+            let results = Results::from_json(&text).map_err(|error| refuse(error.to_string()))?;
+            return Ok(Opened::Results(name, results.into()));
+        }
+        Some(Ok(Keys { trace_events: None, experiments: None })) => {
+            Err("it is neither a trace (`traceEvents`) nor results (`experiments`)".into())
+        }
+        // A trace is read even if it is not quite JSON.
+        Some(Err(_)) => {
+            Recording::from_trace(&text).map_err(|error| format!("it is not JSON: {error}"))
+        }
+        _ => Recording::from_trace(&text).map_err(|error| error.to_string()),
+    };
+    Ok(Opened::Trace(name, trace.map_err(refuse)?.into()))
 }
 
 fn built_in(name: &str) -> Result<Opened, String> {

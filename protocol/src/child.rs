@@ -3,10 +3,13 @@
 //! The browser process runs its own executable with a [`Role`]'s flag. Standard input is the
 //! child's end of a socket, and the first message on it carries the ring that it traces into.
 
+use std::env::var_os;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
+use std::process::Command;
+use std::sync::LazyLock;
 
 use browserlab_trace::{Category, Stage, Timestamp};
 use serde::Serialize;
@@ -14,6 +17,18 @@ use serde::de::DeserializeOwned;
 
 use crate::SharedMemory;
 use crate::channel::{self, Receiver, Sender};
+
+/// rayon reads it too, for the size of its own pool.
+const CORES_VARIABLE: &str = "RAYON_NUM_THREADS";
+
+/// How many cores there are to use. A renderer is told, since it cannot read a container's quota.
+pub fn cores() -> usize {
+    static CORES: LazyLock<usize> = LazyLock::new(|| {
+        let told = std::env::var(CORES_VARIABLE).ok().and_then(|count| count.parse().ok());
+        told.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    });
+    *CORES
+}
 
 /// The part that a child plays.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,12 +48,25 @@ impl Role {
         }
     }
 
-    /// A variable that it is started with. Vulkan's loader would otherwise map Mesa's drivers for
-    /// chips that are not there, which takes 5 MB.
-    pub fn variable(self) -> Option<(&'static str, &'static str)> {
-        const NAME: &str = "VK_LOADER_DRIVERS_DISABLE";
-        (self == Self::Gpu && !has_gpu_device() && std::env::var_os(NAME).is_none())
-            .then_some((NAME, "radeon*,intel*,nouveau*"))
+    /// Sets the variables that it is started with.
+    pub fn set_environment(self, command: &mut Command) {
+        const DISABLED_DRIVERS: &str = "VK_LOADER_DRIVERS_DISABLE";
+        match self {
+            // The user's other variables may hold secrets.
+            Self::Renderer => {
+                let kept = ["TZ", "TZDIR", "LD_LIBRARY_PATH"];
+                command
+                    .env_clear()
+                    .envs(kept.iter().filter_map(|name| Some((name, var_os(name)?))));
+                command.env(CORES_VARIABLE, cores().to_string());
+            }
+            // Vulkan's loader would otherwise map Mesa's drivers for chips that are not there, which takes 5 MB.
+            Self::Gpu if !has_gpu_device() && var_os(DISABLED_DRIVERS).is_none() => {
+                command.env(DISABLED_DRIVERS, "radeon*,intel*,nouveau*");
+            }
+            Self::Gpu => {}
+        }
+        command.env("RUST_BACKTRACE", "0");
     }
 
     /// The role of this process, if it is a child.

@@ -31,5 +31,9 @@ pub use config::{
     TileRaster,
 };
 pub use setting::{Setting, SettingError};
-pub use shared_memory::SharedMemory;
+pub use shared_memory::{SharedMemory, map_font};
 pub use suggest::UnknownName;
+
+/// What servers and script are told. Libraries take a browser that names no desktop system for a phone.
+pub const USER_AGENT: &str =
+    concat!("Mozilla/5.0 (X11; Linux x86_64) browserlab/", env!("CARGO_PKG_VERSION"));

@@ -1,6 +1,8 @@
 //! Messages between the browser process and its children.
 
 use std::fmt;
+use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use browserlab_raster::{Bitmap, PixelSize};
@@ -10,7 +12,7 @@ use url::Url;
 use crate::Config;
 use crate::input::Input;
 use crate::inspect::{Answer, Ask};
-pub use crate::resource::{Mode, Request, Resource};
+pub use crate::resource::{Credentials, Destination, JAVASCRIPT_TYPES, Mode, Request, Resource};
 use crate::socket::{SocketCommand, SocketEvent};
 
 /// From the browser process to a renderer.
@@ -18,11 +20,13 @@ use crate::socket::{SocketCommand, SocketEvent};
 pub enum ToRenderer {
     /// The first message: what to run.
     Navigate(Box<Navigation>),
-    /// The answer to a [`FromRenderer::Fetch`] or a [`FromRenderer::Request`]: the resource, or why there is none.
+    /// The answer to a [`FromRenderer::Request`]: the resource, or why there is none.
     Response(RequestId, Result<Resource, String>),
     /// The answer to [`FromRenderer::NeedGpu`]. An adapter comes with the two descriptors of a
     /// [`gpu::link`](crate::gpu::link).
     Gpu(Result<Adapter, NoAdapter>),
+    /// The answer to a [`FromRenderer::Query`].
+    Reply(Reply),
     /// The user did this.
     Input(Input),
     /// Finish after the tasks that are already waiting.
@@ -40,10 +44,12 @@ pub enum ToRenderer {
 /// From a renderer to the browser process.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum FromRenderer {
-    /// Load this for the engine's own use. A status other than success is a failure.
-    Fetch(RequestId, Url),
-    /// Make this request for script.
+    /// Make this request.
     Request(RequestId, Box<Request>),
+    /// The renderer stands still until it has the [`ToRenderer::Reply`].
+    Query(Query),
+    /// Script has set `document.cookie` to this.
+    SetCookie(String),
     /// Start the GPU process.
     NeedGpu,
     /// Something for the user to read.
@@ -60,6 +66,53 @@ pub enum FromRenderer {
     GpuLost,
     /// Do this with a WebSocket.
     Socket(RequestId, SocketCommand),
+}
+
+/// What a renderer needs in the middle of a task, and may not get for itself.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Query {
+    /// What `document.cookie` gives.
+    Cookies,
+    /// A font of the machine's.
+    Font(FontQuery),
+}
+
+/// A character that a page's own fonts lack.
+#[derive(Debug, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct FontQuery {
+    pub character: char,
+    /// Its writing system, such as `Hani`.
+    pub script: [u8; 4],
+    pub weight: u16,
+    pub italic: bool,
+}
+
+/// The answer to a [`Query`].
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    /// As a `Cookie` header has them.
+    Cookies(String),
+    /// It comes with the descriptor of its file, open for reading.
+    Font {
+        /// The same for each font from that file.
+        file: u64,
+        /// Which of the file's fonts it is.
+        index: u32,
+    },
+    /// No font has the character.
+    NoFont,
+}
+
+/// Things that a confined renderer cannot reach. It tries each, and logs what came of that.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Trial {
+    /// To open for reading.
+    pub file: PathBuf,
+    /// To connect to.
+    pub socket: SocketAddr,
+    /// To start, with `--version`.
+    pub program: PathBuf,
 }
 
 /// From the browser process to the GPU process.
@@ -99,6 +152,8 @@ pub struct Navigation {
     pub names_lines: bool,
     /// Wait for input when idle, and ignore `duration`.
     pub interactive: bool,
+    /// Try these before loading the page.
+    pub trial: Option<Trial>,
 }
 
 /// Pairs a response with its request.

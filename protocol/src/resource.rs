@@ -17,7 +17,25 @@ pub struct Resource {
     pub status_text: String,
     /// Its headers, with names in lower case.
     pub headers: Vec<(String, String)>,
+    /// Whether it is from another origin, which has not allowed script to learn anything of it.
+    pub is_opaque: bool,
+    /// The size of its body on the way, before it was unpacked.
+    pub encoded_bytes: usize,
 }
+
+/// <https://mimesniff.spec.whatwg.org/#javascript-mime-type>, without those that have a version.
+pub const JAVASCRIPT_TYPES: &[&str] = &[
+    "application/ecmascript",
+    "application/javascript",
+    "application/x-ecmascript",
+    "application/x-javascript",
+    "text/ecmascript",
+    "text/javascript",
+    "text/jscript",
+    "text/livescript",
+    "text/x-ecmascript",
+    "text/x-javascript",
+];
 
 impl Resource {
     /// A file that was found at `url`. An empty `content_type` means that none is known.
@@ -26,7 +44,8 @@ impl Resource {
         if !content_type.is_empty() {
             headers.push(("content-type".into(), content_type.into()));
         }
-        Self { body, url, status: 200, status_text: "OK".into(), headers }
+        let (status, status_text, encoded_bytes) = (200, "OK".into(), body.len());
+        Self { body, url, status, status_text, headers, is_opaque: false, encoded_bytes }
     }
 
     /// Whether the status is one of success.
@@ -42,6 +61,17 @@ impl Resource {
     /// The first header called `name`, which is given in lower case.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The comma-separated items of every header called `name`.
+    pub fn list(&self, name: &str) -> impl Iterator<Item = &str> {
+        let values = self.headers.iter().filter(move |(key, _)| key == name);
+        values.flat_map(|(_, value)| value.split(',')).map(str::trim)
+    }
+
+    /// Whether its type is one of JavaScript's.
+    pub fn is_javascript(&self) -> bool {
+        JAVASCRIPT_TYPES.contains(&&*self.media_type())
     }
 
     /// Its `Content-Type` with any parameters, or nothing.
@@ -63,7 +93,7 @@ impl Resource {
     }
 }
 
-/// What a script or a module asks for. Any status is an answer to it.
+/// What a page asks for.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Request {
     /// Where to.
@@ -77,15 +107,35 @@ pub struct Request {
     pub body: Option<Vec<u8>>,
     /// What it may learn from another origin.
     pub mode: Mode,
+    /// What the answer is for.
+    pub destination: Destination,
+    /// Where it takes cookies along.
+    pub credentials: Credentials,
     /// Whether a redirect is followed. If not, it is a failure.
     pub follows_redirects: bool,
 }
 
 impl Request {
-    /// A plain `GET`.
-    pub fn get(url: Url, mode: Mode) -> Self {
-        let (method, headers) = ("GET".into(), Vec::new());
-        Self { url, method, headers, body: None, mode, follows_redirects: true }
+    /// A plain `GET` for script.
+    pub fn get(url: Url) -> Self {
+        Self {
+            url,
+            method: "GET".into(),
+            headers: Vec::new(),
+            body: None,
+            mode: Mode::Cors,
+            destination: Destination::Empty,
+            credentials: Credentials::SameOrigin,
+            follows_redirects: true,
+        }
+    }
+
+    /// One for the engine's own use. `cross_origin` is what the element's attribute of that name says,
+    /// if it has one: <https://html.spec.whatwg.org/#create-a-potential-cors-request>
+    pub fn embed(url: Url, destination: Destination, cross_origin: Option<Credentials>) -> Self {
+        let mode = if cross_origin.is_some() { Mode::Cors } else { Mode::NoCors };
+        let credentials = cross_origin.unwrap_or(Credentials::Include);
+        Self { mode, destination, credentials, ..Self::get(url) }
     }
 
     /// Whether its answer is wanted without a body.
@@ -101,8 +151,34 @@ pub enum Mode {
     SameOrigin,
     /// The answer is shown if its server allows that.
     Cors,
-    /// It is sent, and the answer has status 0 and nothing else.
+    /// It is sent, and the answer is opaque. Script gets status 0 and nothing else.
     NoCors,
-    /// The engine uses the answer and script never sees it, as for an image.
-    Embed,
+}
+
+/// <https://fetch.spec.whatwg.org/#concept-request-destination>
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Destination {
+    /// It goes to script, for which any status is an answer. For the others, only success is.
+    Empty,
+    /// The page itself.
+    Document,
+    /// A classic script.
+    Script,
+    /// A style sheet.
+    Style,
+    /// An image.
+    Image,
+    /// A web font.
+    Font,
+}
+
+/// <https://fetch.spec.whatwg.org/#concept-request-credentials-mode>
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Credentials {
+    /// Nowhere.
+    Omit,
+    /// Within the page's origin.
+    SameOrigin,
+    /// To other origins too.
+    Include,
 }

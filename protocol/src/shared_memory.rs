@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::atomic::AtomicU64;
 
-use memmap2::MmapRaw;
+use memmap2::{Mmap, MmapRaw};
 
 /// A zero-filled region that another process can map through its descriptor.
 ///
@@ -59,6 +59,12 @@ impl SharedMemory {
             std::slice::from_raw_parts_mut(self.map.as_mut_ptr().add(range.start), length)
         })
     }
+}
+
+/// The bytes of a font's file, which cost nothing until they are read.
+pub fn map_font(descriptor: OwnedFd) -> io::Result<Mmap> {
+    // SAFETY: nothing writes to an installed font. An update replaces the file, and leaves this one as it is.
+    unsafe { Mmap::map(&File::from(descriptor)) }
 }
 
 impl AsFd for SharedMemory {

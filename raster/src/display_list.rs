@@ -17,15 +17,6 @@ pub struct DisplayList {
     pub clips: Vec<Clip>,
 }
 
-impl DisplayList {
-    /// The shapes that all cut what is drawn within `clip`.
-    pub fn clip_shapes(&self, clip: Option<usize>) -> impl Iterator<Item = &Shape> {
-        // A parent comes before its child, so even a malformed list has no ring.
-        let parent = |&index: &usize| self.clips.get(index)?.parent.filter(|&next| next < index);
-        std::iter::successors(clip, parent).filter_map(|index| Some(&self.clips.get(index)?.shape))
-    }
-}
-
 impl From<DrawOp> for DisplayList {
     fn from(op: DrawOp) -> Self {
         Self { ops: vec![op], clips: Vec::new() }

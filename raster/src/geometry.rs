@@ -27,6 +27,14 @@ impl PixelSize {
         Self { width, height }
     }
 
+    /// The pixels for a vector image of this size that is `shown` in another. One that is shown very
+    /// large is drawn smaller, and then enlarged.
+    pub fn for_vector(self, shown: kurbo::Size) -> Self {
+        const MAX_VECTOR_SIDE: u32 = 4096;
+        let side = |own: u32, shown: f64| (shown.round() as u32).clamp(1, MAX_VECTOR_SIDE.max(own));
+        Self::new(side(self.width, shown.width), side(self.height, shown.height))
+    }
+
     /// The number of pixels.
     pub fn area(self) -> u64 {
         u64::from(self.width) * u64::from(self.height)

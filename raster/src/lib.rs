@@ -6,6 +6,7 @@
 //! at `convert.rs` for readback, and at `codec/mod.rs` for a file.
 
 mod bitmap;
+mod clip_stack;
 mod codec;
 mod composite;
 mod convert;
@@ -22,14 +23,16 @@ mod quad;
 mod reduce;
 mod reshape;
 mod rounded_box;
+mod seams;
 mod shade;
 mod shadow;
 mod software;
 
 pub use bitmap::Bitmap;
+pub use clip_stack::ClipStack;
 pub use codec::{
-    DecodeError, DecodeOptions, Decoded, Encoding, FontFinder, ImageHeader, decode, decode_image,
-    decode_reusing, encode_jpeg, encode_jpeg_in_bands, encode_png,
+    DecodeError, DecodeOptions, Decoded, Encoding, FontFinder, ImageHeader, NaturalSize, decode,
+    decode_image, decode_reusing, draw_svg, encode_jpeg, encode_jpeg_in_bands, encode_png,
 };
 pub use composite::Composite;
 pub use convert::{Kernel, premultiply};

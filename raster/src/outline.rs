@@ -4,14 +4,15 @@
 //! coordinate that would overflow its fixed-point arithmetic.
 
 use kurbo::{
-    Affine, BezPath, CubicBez, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point, Rect,
+    Affine, BezPath, Cap, CubicBez, ParamCurve, ParamCurveNearest, PathEl, PathSeg, Point, Rect,
     Shape as _, Stroke, StrokeOpts,
 };
 
+use crate::seams::without_seams;
 use crate::{FillRule, GlyphRun, PixelRect, PixelSize, Shape};
 
 /// How far a curve may stray when it is approximated, in device pixels.
-const TOLERANCE: f64 = 0.05;
+pub(crate) const TOLERANCE: f64 = 0.05;
 /// A path that stays this close to the surface is left as it is.
 const MARGIN: f64 = 1024.0;
 /// Halving a curve this often takes the largest coordinate down to less than a pixel.
@@ -72,7 +73,8 @@ impl Shape {
         } else {
             clip(&bounded(&path), surface.inflate(1.0, 1.0))
         };
-        Some(Outline::Path(path, rule))
+        let merged = matches!(self, Self::Fill(..)).then(|| without_seams(&path, rule)).flatten();
+        Some(Outline::Path(merged.unwrap_or(path), rule))
     }
 
     /// The whole of it as a path in device pixels, with the rule to fill that by.
@@ -84,8 +86,9 @@ impl Shape {
                 *transform * BezPath::from_iter(runs.iter().flat_map(GlyphRun::outline))
             }
             Self::Stroke(path, pen, transform) => {
-                let (mut pen, path) = ((**pen).clone(), without_dots(&bounded(path)));
+                let mut pen = (**pen).clone();
                 pen.width = pen.width.min(MAX_COORDINATE);
+                let path = with_dots_as_lines(&bounded(path), &pen);
                 if !pen.dash_pattern.is_empty() && has_too_many_dashes(&path, &pen.dash_pattern) {
                     pen.dash_pattern.clear();
                 }
@@ -124,16 +127,38 @@ impl Shape {
     }
 }
 
-/// Segments of no length are not stroked, and so get no caps: <https://html.spec.whatwg.org/#trace-a-path>
-fn without_dots(path: &BezPath) -> BezPath {
-    let has_length = |subpath: &&[PathEl]| {
-        kurbo::segments(subpath.iter().copied()).map(|segment| segment.to_cubic()).any(|curve| {
-            [curve.p1, curve.p2, curve.p3]
-                .iter()
-                .any(|point| point.distance_squared(curve.p0) > 1e-20)
-        })
+/// A subpath of no length becomes a very short line, and so gets its caps. As in Chromium, it is left
+/// out if the pen has no caps or is dashed, or if the whole path is that one point.
+fn with_dots_as_lines(path: &BezPath, pen: &Stroke) -> BezPath {
+    /// As a share of the pen's width.
+    const DOT_LENGTH: f64 = 1e-4;
+    let drawn = || subpaths(path).filter(|subpath| subpath.len() > 1);
+    let shows_dots = pen.start_cap != Cap::Butt
+        && pen.dash_pattern.is_empty()
+        && !is_one_point(drawn().flatten());
+    let mut lines = BezPath::new();
+    for subpath in drawn() {
+        match subpath[0] {
+            _ if !is_one_point(subpath) => lines.extend(subpath.iter().copied()),
+            PathEl::MoveTo(point) if shows_dots => {
+                lines.move_to(point);
+                lines.line_to((point.x + pen.width * DOT_LENGTH, point.y));
+            }
+            _ => {}
+        }
+    }
+    lines
+}
+
+fn is_one_point<'a>(elements: impl IntoIterator<Item = &'a PathEl>) -> bool {
+    let points_of = |element: &PathEl| match *element {
+        PathEl::MoveTo(a) | PathEl::LineTo(a) => [Some(a), None, None],
+        PathEl::QuadTo(a, b) => [Some(a), Some(b), None],
+        PathEl::CurveTo(a, b, c) => [Some(a), Some(b), Some(c)],
+        PathEl::ClosePath => [None; 3],
     };
-    subpaths(path).filter(has_length).flatten().copied().collect()
+    let mut points = elements.into_iter().flat_map(points_of).flatten();
+    points.next().is_none_or(|first| points.all(|point| point.distance_squared(first) <= 1e-20))
 }
 
 fn stroke(subpath: &[PathEl], pen: &Stroke, tolerance: f64) -> BezPath {
@@ -156,7 +181,7 @@ fn has_too_many_dashes(path: &BezPath, pattern: &[f64]) -> bool {
     dashes.is_nan() || dashes > MAX_DASHES
 }
 
-fn subpaths(path: &BezPath) -> impl Iterator<Item = &[PathEl]> {
+pub(crate) fn subpaths(path: &BezPath) -> impl Iterator<Item = &[PathEl]> {
     path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
 }
 

@@ -78,8 +78,20 @@ pub enum GradientKind {
 pub struct ImageKey {
     /// The image or canvas.
     pub id: u64,
-    /// How often it has been drawn on.
+    /// How often it has been drawn on. For a vector image, the size that it is drawn in.
     pub version: u64,
+}
+
+impl ImageKey {
+    /// This vector image, drawn in so many `pixels`.
+    pub fn drawn_in(self, pixels: PixelSize) -> Self {
+        Self { version: u64::from(pixels.width) << 32 | u64::from(pixels.height), ..self }
+    }
+
+    /// What [`drawn_in`](Self::drawn_in) was given.
+    pub fn drawn_size(self) -> PixelSize {
+        PixelSize::new((self.version >> 32) as u32, self.version as u32)
+    }
 }
 
 /// An image, scaled to a rectangle.

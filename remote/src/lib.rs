@@ -6,6 +6,7 @@
 
 mod access;
 mod client;
+mod connections;
 mod line;
 mod metrics;
 mod options;

@@ -46,6 +46,8 @@ impl<T: std::fmt::Display> From<T> for Ending {
 /// The connections' end. Every queue is bounded, so a client can only ever make itself wait.
 pub(crate) struct Line {
     pub(crate) messages: mpsc::Sender<Bytes>,
+    /// Held while a polling client's request is read and passed on.
+    pub(crate) sending: Mutex<()>,
     pub(crate) notices: Mutex<mpsc::Receiver<Notice>>,
     pub(crate) pictures: Mutex<mpsc::Receiver<Bytes>>,
     ending: SetOnce<Ending>,
@@ -132,6 +134,7 @@ pub(crate) fn admit(shared: &Arc<Shared>, room: Option<String>) -> Result<Arc<Li
     let mailbox = Mailbox { messages: messages.1, notices: notices.0, pictures: pictures.0 };
     let line = Arc::new(Line {
         messages: messages.0,
+        sending: Mutex::default(),
         notices: notices.1.into(),
         pictures: pictures.1.into(),
         ending: SetOnce::new(),

@@ -2,8 +2,7 @@
 //! something to say.
 
 use axum::body::Bytes;
-use axum::extract::Query;
-use axum::extract::rejection::BytesRejection;
+use axum::extract::{FromRequest, Query, Request};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use browserlab_protocol::remote::wire;
@@ -24,15 +23,26 @@ pub(crate) async fn connect(
     Ok(json(&[line::admit(&shared, ticket.room)?.next_notice().await]))
 }
 
+/// Nothing of a body is read until its client is known, and a client has one body in flight.
 pub(crate) async fn control(
     shared: App,
     ticket: Query<Ticket>,
-    body: Result<Bytes, BytesRejection>,
+    request: Request,
 ) -> Result<StatusCode, Refusal> {
     let line = shared.lines.find(&ticket.client)?;
     let expel = |status, reason: String| {
         line.end(reason.clone().into());
         (status, reason)
+    };
+    let _only_one = line
+        .sending
+        .try_lock()
+        .map_err(|_| (StatusCode::CONFLICT, "a client sends one request at a time".to_owned()))?;
+    let body = tokio::select! {
+        biased;
+        // Its notices say why.
+        _ = line.ended() => return Ok(StatusCode::NO_CONTENT),
+        body = Bytes::from_request(request, &()) => body,
     };
     let body = body.map_err(|why| {
         expel(why.status(), format!("a message is over its quota, or cut short: {why}"))

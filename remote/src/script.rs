@@ -10,7 +10,7 @@ pub(crate) const MODEL: &str = include_str!("../web/model.js");
 pub(crate) const DEMO: &str = include_str!("../web/demo.html");
 
 /// Each after those that it imports.
-const MODULES: [&str; 9] = [
+const MODULES: [&str; 10] = [
     include_str!("../web/client/wire.js"),
     include_str!("../web/client/transports.js"),
     include_str!("../web/client/connection.js"),
@@ -19,6 +19,7 @@ const MODULES: [&str; 9] = [
     include_str!("../web/client/declarations.js"),
     include_str!("../web/client/programs.js"),
     include_str!("../web/client/state.js"),
+    include_str!("../web/client/framebuffers.js"),
     include_str!("../web/client/context.js"),
 ];
 

@@ -5,7 +5,6 @@ use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use axum::serve::ListenerExt;
 use browserlab_session::{LocalServer, Page, Session};
 use tokio::sync::{Semaphore, oneshot};
 
@@ -13,7 +12,7 @@ use crate::access::Access;
 use crate::line::Lines;
 use crate::metrics::Metrics;
 use crate::rooms::Rooms;
-use crate::{Options, routes, script};
+use crate::{Options, connections, routes, script};
 
 /// Why a server did not start.
 #[derive(Debug, thiserror::Error)]
@@ -61,9 +60,10 @@ impl Server {
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
         let script = Arc::<[u8]>::from(script::build(session)?.into_bytes());
+        let clients = options.quotas.clients as usize;
         let shared = Arc::new(Shared {
             session: session.clone(),
-            seats: Arc::new(Semaphore::new(options.quotas.clients as usize)),
+            seats: Arc::new(Semaphore::new(clients)),
             options,
             access,
             lines: Lines::default(),
@@ -76,9 +76,8 @@ impl Server {
         let (stop, stopped) = oneshot::channel();
         let serve = async move {
             let listener = tokio::net::TcpListener::from_std(listener)?;
-            let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
             tokio::select! {
-                served = axum::serve(listener, router).into_future() => served,
+                () = connections::serve(listener, router, clients) => Ok(()),
                 _ = stopped => Ok(()),
             }
         };

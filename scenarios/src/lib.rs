@@ -46,4 +46,4 @@ pub use overrides::Overrides;
 pub use picture::Picture;
 pub use results::Results;
 pub use text::{number, printable};
-pub use text_file::read_text;
+pub use text_file::{read_text, read_trace_text};

@@ -11,8 +11,25 @@ use crate::Error;
 /// Chromium's own trace viewer gives up well before this.
 const MAX_BYTES: u64 = 2 << 30;
 
-/// The text of `file`, whatever its encoding and line ends. It may be gzipped, as DevTools saves it.
+/// The text of `file`, in UTF-8 or as its byte order mark says, whatever its line ends.
 pub fn read_text(file: &Path) -> Result<String, Error> {
+    let (text, has_bad_bytes) = decode(file)?;
+    if has_bad_bytes {
+        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        let line = before.split('\n').count();
+        let cause = format!("line {line} is not valid text. Save the file as UTF-8");
+        return Err(Error::bad_input(format!("cannot read {}: {cause}", file.display())));
+    }
+    Ok(text)
+}
+
+/// The same, with U+FFFD for each bad byte: programs cut a trace's names in mid-character.
+pub fn read_trace_text(file: &Path) -> Result<String, Error> {
+    decode(file).map(|(text, _)| text)
+}
+
+/// The text, and whether it had bad bytes. It may be gzipped, as DevTools saves it.
+fn decode(file: &Path) -> Result<(String, bool), Error> {
     let unreadable = |error| Error::bad_input(PageError::unreadable(file, &error));
     let read_all = |reader: &mut dyn Read| {
         let mut bytes = Vec::new();
@@ -26,13 +43,11 @@ pub fn read_text(file: &Path) -> Result<String, Error> {
     if bytes.starts_with(&[0x1f, 0x8b]) {
         bytes = read_all(&mut MultiGzDecoder::new(&bytes[..])).map_err(unreadable)?;
     }
-    // A byte order mark wins. Without one, what is not UTF-8 was saved by an old Windows editor.
-    let is_utf8 = str::from_utf8(&bytes).is_ok();
-    let encoding = if is_utf8 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    let text = encoding.decode(&bytes).0;
-    Ok(if text.contains('\r') {
+    let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(&bytes);
+    let text = if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n")
     } else {
         text.into()
-    })
+    };
+    Ok((text, has_bad_bytes))
 }

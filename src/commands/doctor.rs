@@ -1,9 +1,10 @@
 //! `browserlab doctor`: tries each thing that a measurement depends on.
 
+use std::net::{Ipv4Addr, TcpListener};
 use std::time::Duration;
 
 use browserlab_protocol::RenderPath;
-use browserlab_protocol::message::Output;
+use browserlab_protocol::message::{Output, Trial};
 use browserlab_raster::{Encoding, ImageHeader, PixelSize, decode_image};
 use browserlab_scenarios::{Chromium, Machine};
 use browserlab_session::{Options, Page, Session, Update};
@@ -25,6 +26,7 @@ pub(crate) fn doctor(session: &Session) -> Result<(), Error> {
     let checks = [
         ("Software", canvas(session, RenderPath::Software)),
         ("Hardware", canvas(session, RenderPath::Hardware)),
+        ("Renderer", confinement(session)),
         ("Codecs", codecs()),
         ("Timer", Ok(format!("measured resolution {} ns", timer_resolution().as_nanos()))),
         ("Noise", Ok(noise())),
@@ -63,6 +65,34 @@ fn canvas(session: &Session, path: RenderPath) -> Result<String, String> {
         _ if console != "1,2,3,255" => Err(format!("a canvas read back `{console}` for 1,2,3,255")),
         Some(reason) => Ok(format!("unavailable, because {reason}")),
         None => Ok("a page drew on a canvas and read the right pixel back".into()),
+    }
+}
+
+/// Has a renderer try this executable, as a file and as a program, and a socket of ours on loopback.
+fn confinement(session: &Session) -> Result<String, String> {
+    let listener =
+        TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(|error| error.to_string())?;
+    let socket = listener.local_addr().map_err(|error| error.to_string())?;
+    let mut options = Options::default();
+    options.trial = Some(Trial {
+        file: session.executable().into(),
+        socket,
+        program: session.executable().into(),
+    });
+    let (mut attempts, mut gaps) = (Vec::new(), Vec::new());
+    let collect = |update: &Update| match update {
+        Update::Output(Output::Console(attempt)) => attempts.push(attempt.clone()),
+        Update::Output(Output::Warning(gap)) => gaps.push(gap.clone()),
+        _ => {}
+    };
+    let blank = Page::from_memory("doctor.html", Vec::new());
+    let recording = session.run(&blank, &options, collect).map_err(|error| error.to_string())?;
+    recording.outcome.map_err(|failure| failure.to_string())?;
+    let tried = format!("It tried {}", attempts.join("; "));
+    match &gaps[..] {
+        [] if tried.contains("reached") => Err(tried),
+        [] => Ok(format!("confined by Landlock and seccomp. {tried}")),
+        gaps => Ok(format!("{}. {tried}", gaps.join("; "))),
     }
 }
 

@@ -83,7 +83,9 @@ fn experiments_with_one_file_name_are_kept_apart() {
     folder.run(&format!("bench b/e.toml {AGAINST}")).expect(0, "");
     folder.run(&format!("bench a/e.toml {AGAINST}")).expect(1, "regressed");
     folder.run("bench b/e.toml --out only-b").expect(0, "");
-    folder.run("bench a/e.toml --baseline only-b/results.json").expect(2, "it has no results of `e`");
+    folder
+        .run("bench a/e.toml --baseline only-b/results.json")
+        .expect(2, "it has no results of `e`");
     std::fs::rename(folder.path("b"), folder.path("moved")).unwrap();
     folder.run("bench moved/e.toml --baseline only-b/results.json").expect(0, "");
     folder

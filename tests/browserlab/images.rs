@@ -170,3 +170,19 @@ fn a_bitmap_is_made_only_of_a_whole_file_and_can_keep_unseen_colours() {
         })";
     assert_eq!(run_page(&script_page(script), &[]).console, ["InvalidStateError", "200,100,50,0"]);
 }
+
+#[test]
+fn an_svg_in_the_page_stays_sharp_when_it_is_enlarged() {
+    let svg = "<svg xmlns='http://www.w3.org/2000/svg' width='2' height='2'><rect width='1' height='2'/></svg>";
+    let html = "<body style='margin: 0; background: url(half.svg) 0 0 / 200px'><img src=half.svg width=100 style='background: white'>";
+    let page =
+        Page::from_memory("page.html", html.as_bytes()).with_file("half.svg", svg.as_bytes());
+    for path in PATHS {
+        let ran =
+            run_page_with(&page, &[("render.path", path)], |options| options.screenshot = true);
+        let picture = ran.recording.screenshot.unwrap();
+        let red =
+            |(x, y): (usize, usize)| picture.bytes()[4 * (y * picture.size().width as usize + x)];
+        assert_eq!([(49, 50), (50, 50), (99, 150), (100, 150)].map(red), [0, 255, 0, 255]);
+    }
+}

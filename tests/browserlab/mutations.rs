@@ -91,7 +91,8 @@ fn the_command_decoder() {
         let Ok([_, Command::Draw { ops, .. }]) = postcard::from_bytes::<[Command; 2]>(bytes) else {
             return false;
         };
-        assert!(ops.ops.iter().all(|op| ops.clip_shapes(op.clip).count() <= ops.clips.len()));
+        let mut clips = browserlab_raster::ClipStack::default();
+        assert!(ops.ops.iter().all(|op| clips.move_to(&ops, op.clip).1.len() <= ops.clips.len()));
         true
     });
 }

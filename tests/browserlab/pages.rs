@@ -66,25 +66,28 @@ fn canvas_text_fetches_a_web_font_and_can_embolden_it() {
 }
 
 #[test]
-fn reported_faults_of_other_engines_are_absent_on_both_paths() {
-    for case in [
-        "will-read-frequently",
-        "premultiplied-round-trip",
-        "getimagedata-rects",
-        "imagedata-churn",
-        "exif-orientation",
-        "decode-before-upload",
-        "webgl-unpack-alignment",
-        "canvas-size-limit",
-        "gc-long-chain",
-        "webgl-context-limit",
-    ] {
-        let expected =
-            std::fs::read_to_string(repository(&format!("tests/cases/{case}.expected"))).unwrap();
+fn every_reported_fault_is_absent_on_both_paths() {
+    let files =
+        std::fs::read_dir(repository("tests/cases")).unwrap().map(|entry| entry.unwrap().path());
+    let cases = Vec::from_iter(files.filter(|file| file.extension().unwrap() == "html"));
+    assert!(!cases.is_empty());
+    for case in cases {
+        let expected = std::fs::read_to_string(case.with_extension("expected")).unwrap();
         for path in PATHS {
-            assert_eq!(console_of(&format!("tests/cases/{case}.html"), path), [expected.trim()]);
+            let ran = run_page(&Page::open(&case, None).unwrap(), &[("render.path", path)]);
+            assert_eq!(ran.console, [expected.trim()], "{} in {path}", case.display());
         }
     }
+}
+
+#[test]
+fn a_locale_that_cannot_be_formatted_gets_a_warning() {
+    let folder = Folder::with(&[(
+        "p.html",
+        "<script>console.log((1234.5).toLocaleString('de-de'))</script>",
+    )]);
+    let finished = folder.run("run p.html").expect(0, "Intl cannot format for the locale de-DE");
+    assert_eq!(finished.stdout, "1,234.5\n");
 }
 
 #[test]
@@ -169,6 +172,23 @@ fn a_collection_spares_what_only_a_record_an_attribute_or_a_document_leads_to() 
     let ran = run_script(script, &[]);
     assert!(!ran.events("Reclaim").is_empty());
     assert_eq!(ran.console, ["element document", "record"]);
+}
+
+#[test]
+fn an_observer_lives_only_as_long_as_what_it_observes() {
+    let script = "const watch = (node) => {
+            const observer = new MutationObserver(() => console.log('heard'));
+            observer.observe(node, { attributes: true });
+            return new WeakRef(observer);
+        };
+        const kept = document.createElement('p');
+        const observers = [document.createElement('p'), kept].map(watch);
+        setTimeout(() => {
+            for (let i = 0; i < 120000; i++) document.createElement('div').append('garbage');
+            console.log(observers.map((observer) => observer.deref() !== undefined).join());
+            kept.id = 'changed';
+        });";
+    assert_eq!(run_script(script, &[]).console, ["false,true", "heard"]);
 }
 
 #[test]

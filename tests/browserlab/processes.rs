@@ -160,3 +160,35 @@ fn a_greedy_page_meets_the_memory_cap() {
         .run("run page.html --set limits.memory_mib=150")
         .expect(1, "memory cap of 150 MiB");
 }
+
+#[test]
+fn every_thread_of_a_renderer_is_confined() {
+    let page = format!(
+        "<script>createImageBitmap(new Blob([''])).catch(() => {{}})</script>{READS_FOREVER}"
+    );
+    let mut running = Running::of(&page, "--path hardware");
+    let pid = running.renderer.as_raw_pid();
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap();
+    let status =
+        |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("status")).unwrap();
+    let statuses = Vec::from_iter(threads.flatten().map(status));
+    let environment = proc_file(pid, "environ");
+    running.browser.kill().unwrap();
+    running.browser.wait().unwrap();
+
+    // A container may have put filters on all of us.
+    let filters = |status: &str| {
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix("Seccomp_filters:\t")?.parse::<u32>().ok())
+            .unwrap()
+    };
+    let ours = filters(&std::fs::read_to_string("/proc/thread-self/status").unwrap());
+    assert!(statuses.len() > 2);
+    assert!(
+        statuses
+            .iter()
+            .all(|status| filters(status) == ours + 1 && status.contains("NoNewPrivs:\t1"))
+    );
+    assert!(!environment.contains("PATH="), "the user's variables may hold secrets");
+}

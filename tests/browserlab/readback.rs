@@ -107,7 +107,7 @@ fn an_accelerated_read_is_traced_by_stage_and_strip() {
     {
         let spans = Vec::from_iter(ran.events(stage.span_name()).into_iter().filter(is_inside));
         assert!(!spans.is_empty() && spans.iter().all(|span| bytes(span) > 0), "{stage:?}");
-        in_stages += spans.iter().map(|span| end(span) - span.start).sum();
+        in_stages += spans.iter().map(|span| end(span) - span.start).sum::<std::time::Duration>();
     }
     assert!(in_stages <= end(call) - call.start, "the stages overlap");
 

@@ -2,27 +2,7 @@
 
 use browserlab_session::Page;
 
-use crate::support::{repository, run_page, run_script};
-
-#[test]
-fn everyday_idioms_give_chromiums_answers() {
-    for case in [
-        "chart-date-strings",
-        "script-array-length",
-        "script-changed-prototype",
-        "script-language-gaps",
-        "script-nested-arrows",
-        "script-operand-order",
-        "script-private-counter",
-        "script-remainder",
-        "script-shuffle-by-sort",
-    ] {
-        let file = |extension| repository(&format!("tests/cases/{case}.{extension}"));
-        let expected = std::fs::read_to_string(file("expected")).unwrap();
-        let page = Page::open(&file("html"), None).unwrap();
-        assert_eq!(run_page(&page, &[]).console, [expected.trim()], "{case}");
-    }
-}
+use crate::support::{run_page, run_script};
 
 #[test]
 fn the_variables_of_a_later_script() {

@@ -1,6 +1,7 @@
 //! The render server: its pictures, its quotas, and whom it lets in.
 
-use std::net::SocketAddr;
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
 use std::sync::Arc;
 
 use browserlab_protocol::message::Output;
@@ -137,6 +138,28 @@ fn each_quota_is_named_when_it_is_passed() {
     (0..3).for_each(|_| client.send(&megabyte));
     client.draw(1);
     assert!(server.metric("throttled_total") >= 1.0);
+}
+
+#[test]
+fn a_polling_body_is_read_only_from_a_known_client_and_one_at_a_time() {
+    let server = Served::start("");
+    // With `Expect`, the server's first line tells whether it has begun to read the body.
+    let begin = |client: &str| {
+        let mut stream = TcpStream::connect(&server.address).unwrap();
+        let head =
+            format!("POST /poll/control?client={client} HTTP/1.1\r\nHost: {}", server.address);
+        write!(stream, "{head}\r\nExpect: 100-continue\r\nContent-Length: {}\r\n\r\n", 60 << 20)
+            .unwrap();
+        let mut status = [0; 12];
+        stream.read_exact(&mut status).unwrap();
+        (String::from_utf8_lossy(&status[9..]).into_owned(), stream)
+    };
+    assert_eq!(begin("nobody").0, "404");
+    let welcome: serde_json::Value =
+        serde_json::from_str(&server.post("/poll/connect", &[]).1).unwrap();
+    let client = welcome[0]["client"].as_str().unwrap();
+    let unfinished = begin(client);
+    assert_eq!([&unfinished.0, &begin(client).0], ["100", "409"]);
 }
 
 #[test]

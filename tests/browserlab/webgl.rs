@@ -2,7 +2,9 @@
 
 use browserlab_session::Page;
 
-use crate::support::{PATHS, Ran, adapter, repository, run_page, run_page_with, script_page};
+use crate::support::{
+    HARDWARE, PATHS, Ran, adapter, repository, run_page, run_page_with, run_script, script_page,
+};
 
 /// Runs `script` with a 40 px canvas in the page, its context `gl`, and `fill(red, green, blue, alpha)`.
 fn run(options: &str, script: &str, path: &str) -> Ran {
@@ -116,4 +118,26 @@ fn a_lost_context_still_makes_objects_but_they_belong_to_none() {
         const other = document.createElement('canvas').getContext('webgl');
         console.log(buffer instanceof WebGLBuffer, shader instanceof WebGLShader, other.isShader(shader))";
     assert_eq!(run("{}", script, "software").console, ["true true false"]);
+}
+
+#[test]
+fn a_deleted_object_gives_its_memory_back_though_script_keeps_it() {
+    let peak = |count: u32| {
+        let script = format!(
+            "const gl = new OffscreenCanvas(1, 1).getContext('webgl'), data = new Uint8Array(4 << 20).fill(1), kept = [];
+            for (let i = 0; i < {count}; i++) {{
+                const [texture, buffer] = [gl.createTexture(), gl.createBuffer()];
+                gl.bindTexture(gl.TEXTURE_2D, texture);
+                gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 1024, 1024, 0, gl.RGBA, gl.UNSIGNED_BYTE, data);
+                gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, buffer);
+                gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, data, gl.STATIC_DRAW);
+                gl.deleteTexture(texture), gl.deleteBuffer(buffer), kept.push(texture, buffer);
+                gl.finish();
+            }}"
+        );
+        run_script(&script, &[HARDWARE]).recording.peak_memory.unwrap() >> 20
+    };
+    // Keeping them would take 800 MiB more.
+    let (few, many) = (peak(10), peak(110));
+    assert!(many < few + 200, "{few} MiB, and then {many} MiB");
 }

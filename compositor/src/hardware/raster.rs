@@ -4,6 +4,7 @@ use std::io;
 use std::sync::mpsc;
 
 use browserlab_protocol::TileRaster;
+use browserlab_protocol::child::cores;
 use browserlab_protocol::gpu::{Batcher, Client, Command, Purpose, TextureId};
 use browserlab_raster::{Bitmap, PixelSize, Shader, Step, Texels};
 use browserlab_trace::{self as trace, Category, Span};
@@ -128,9 +129,8 @@ impl Rasterizer {
     fn workers(&mut self) -> io::Result<&ThreadPool> {
         let name = |index: usize| format!("CompositorTileWorker{}", index + 1);
         let start = || {
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
             let builder =
-                ThreadPoolBuilder::new().num_threads(cores.min(MAX_WORKERS)).thread_name(name);
+                ThreadPoolBuilder::new().num_threads(cores().min(MAX_WORKERS)).thread_name(name);
             builder.start_handler(move |index| trace::name_thread(&name(index))).build()
         };
         let workers = self.workers.take().map_or_else(start, Ok).map_err(io::Error::other)?;

@@ -17,6 +17,7 @@ mod view;
 pub use css::color::{parse_color, serialize_color};
 pub use css::conditions::{Media, supports};
 pub use css::declarations::{Declarations, Source};
+pub use css::font::FontVariants;
 pub use css::font_face::FontFace;
 pub use css::property::property_names;
 pub use css::pseudo::Pseudo;
@@ -33,6 +34,7 @@ pub use dom::node::{Element, NodeData, NodeId};
 pub use dom::observers::{Interest, Mutation, ObserverId};
 pub use dom::state::State;
 pub use dom::tree::Document;
+pub use dom::versions::Dependency;
 pub use html::encoding::{Encoding, decode_html, decode_text};
 pub use html::parser::{Parser, parse_document, parse_fragment};
 pub use html::validity::Fault;
@@ -40,5 +42,7 @@ pub use outline::TreeLine;
 pub use style::{
     CanvasFont, MAX_IMPORT_DEPTH, MAX_IMPORTS, MotionEvent, ResolvedStyle, Styles, UsedBox,
 };
-pub use text::{FontError, FontStatus, Fonts, TextLine, WebFontId, bundled_font};
+pub use text::{
+    FontError, FontStatus, Fonts, SystemFont, SystemFontFinder, TextLine, WebFontId, bundled_font,
+};
 pub use view::{BoxMetrics, ImageSource, ImageStore, Picture, ScrollAlignment, View};

@@ -1,6 +1,7 @@
 //! Exceptions that nothing caught: <https://html.spec.whatwg.org/#runtime-script-errors>
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 
 use boa_engine::builtins::promise::{OperationType, PromiseState};
 use boa_engine::object::builtins::JsPromise;
@@ -8,6 +9,7 @@ use boa_engine::{Context, JsError, JsObject, JsValue};
 use browserlab_protocol::message::Output;
 
 use crate::dom::{self, Event};
+use crate::html::loading;
 use crate::page::page;
 use crate::{console, library, webidl};
 
@@ -20,9 +22,16 @@ pub(crate) struct Errors {
     /// An error in an `error` handler is printed, but fires no further event.
     in_error_handler: Cell<bool>,
     rejected: RefCell<Vec<JsObject>>,
+    muted_files: RefCell<HashSet<String>>,
 }
 
 impl Errors {
+    /// Keeps the errors of `file` from the page's handlers, which could learn its text from them. The
+    /// user still sees them: <https://html.spec.whatwg.org/#muted-errors>
+    pub(crate) fn mute(&self, file: &str) {
+        self.muted_files.borrow_mut().insert(file.into());
+    }
+
     pub(crate) fn track_rejection(&self, promise: JsObject, operation: OperationType) {
         let mut rejected = self.rejected.borrow_mut();
         match operation {
@@ -68,6 +77,15 @@ impl Report {
         })
     }
 
+    /// Whether it comes from a script whose errors are muted, or from no known place while one runs.
+    fn is_muted(&self) -> bool {
+        let muted = page().errors.muted_files.borrow();
+        let file = self.position().map(|(file, ..)| file.to_owned()).or_else(|| {
+            Some(loading::display_name(&page().loading.current_script()?.attribute("src")?))
+        });
+        file.is_some_and(|file| muted.contains(&file))
+    }
+
     fn print(&self, prefix: &str) {
         let place = self.position().map(|(file, line, column)| format!("{file}:{line}:{column}: "));
         let stack: String = self.frames.iter().map(|frame| format!("{FRAME}{frame}")).collect();
@@ -81,13 +99,20 @@ impl Report {
         if errors.in_error_handler.replace(true) {
             return self.print("Uncaught");
         }
-        let (file, line, column) = self.position().unwrap_or_default();
+        let (message, (file, line, column), value) = match self.is_muted() {
+            true => ("Script error.".into(), Default::default(), JsValue::null()),
+            false => (
+                format!("Uncaught {}", self.message),
+                self.position().unwrap_or_default(),
+                self.value.clone(),
+            ),
+        };
         let details = [
-            ("message", webidl::string(&format!("Uncaught {}", self.message))),
+            ("message", webidl::string(&message)),
             ("filename", webidl::string(file)),
             ("lineno", line.into()),
             ("colno", column.into()),
-            ("error", self.value.clone()),
+            ("error", value),
         ];
         let event = Event::new("error").cancelable().with_details(details);
         let proceed = dom::fire(&context.global_object(), "ErrorEvent", event, context);
@@ -140,8 +165,11 @@ pub(crate) fn report_unhandled_rejections(context: &mut Context) {
         let Ok(PromiseState::Rejected(reason)) = state else { continue };
         let details = [("promise", promise.into()), ("reason", reason.clone())];
         let event = Event::new("unhandledrejection").cancelable().with_details(details);
-        if dom::fire(&context.global_object(), "PromiseRejectionEvent", event, context) {
-            Report::new(JsError::from_opaque(reason), context).print("Uncaught (in promise)");
+        let report = Report::new(JsError::from_opaque(reason), context);
+        if report.is_muted()
+            || dom::fire(&context.global_object(), "PromiseRejectionEvent", event, context)
+        {
+            report.print("Uncaught (in promise)");
         }
     }
 }

@@ -110,7 +110,7 @@ fn obey(message: ToRenderer) {
         ToRenderer::GpuLost => page.canvases.lose_gpu(),
         ToRenderer::Socket(id, event) => page.sockets.deliver(id, event),
         ToRenderer::Ping => page.host.pong(),
-        ToRenderer::Navigate(_) | ToRenderer::Gpu(_) => {}
+        ToRenderer::Navigate(_) | ToRenderer::Gpu(_) | ToRenderer::Reply(_) => {}
     }
 }
 

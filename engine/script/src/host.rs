@@ -13,13 +13,12 @@ use browserlab_protocol::channel::Sender;
 use browserlab_protocol::child;
 use browserlab_protocol::inspect::Answer;
 use browserlab_protocol::message::{
-    Adapter, Finish, FromRenderer, NoAdapter, Output, Request, RequestId, Resource, Screenshot,
-    ToRenderer,
+    Adapter, Finish, FromRenderer, NoAdapter, Output, Query, Reply, Request, RequestId, Resource,
+    Screenshot, ToRenderer,
 };
 use browserlab_protocol::socket::SocketCommand;
 use browserlab_raster::Bitmap;
 use browserlab_trace::Stage;
-use url::Url;
 
 use crate::page::page;
 
@@ -37,8 +36,9 @@ pub(crate) struct Host {
     parent: Sender<FromRenderer>,
     inbox: mpsc::Receiver<Mail>,
     mailbox: mpsc::Sender<Mail>,
-    /// Apart from the inbox, because it is awaited in the middle of a task.
+    /// These two are apart from the inbox, because they are awaited in the middle of a task.
     gpu_answers: mpsc::Receiver<GpuAnswer>,
+    replies: mpsc::Receiver<(Reply, Vec<OwnedFd>)>,
     /// By id, each with its response if that is waiting for earlier ones.
     requests: RefCell<BTreeMap<u32, (Fetch, Option<Response>)>>,
     next_request: Cell<u32>,
@@ -47,13 +47,14 @@ pub(crate) struct Host {
 impl Host {
     pub(crate) fn connect() -> io::Result<Self> {
         let ((to_inbox, inbox), (to_gpu_answers, gpu_answers)) = (mpsc::channel(), mpsc::channel());
-        let mailbox = to_inbox.clone();
+        let (mailbox, (to_replies, replies)) = (to_inbox.clone(), mpsc::channel());
         let parent = child::join_parent(move |message, descriptors| match message {
             ToRenderer::Gpu(adapter) => drop(to_gpu_answers.send((adapter, descriptors))),
+            ToRenderer::Reply(reply) => drop(to_replies.send((reply, descriptors))),
             message => drop(to_inbox.send(Mail::Browser(message))),
         })?;
         let (requests, next_request) = Default::default();
-        Ok(Self { parent, inbox, mailbox, gpu_answers, requests, next_request })
+        Ok(Self { parent, inbox, mailbox, gpu_answers, replies, requests, next_request })
     }
 
     /// The way to the inbox, for another thread.
@@ -114,24 +115,24 @@ impl Host {
         self.gpu_answers.recv().ok()
     }
 
-    /// Requests a resource for the engine's own use. A status other than success is a failure.
-    pub(crate) fn fetch(&self, url: Url) -> Fetch {
-        self.start(&url.clone(), |id| FromRenderer::Fetch(id, url))
+    /// Asks the browser process, and waits for its answer.
+    pub(crate) fn query(&self, query: Query) -> Option<(Reply, Vec<OwnedFd>)> {
+        self.send(&FromRenderer::Query(query));
+        self.replies.recv().ok()
     }
 
-    /// Makes a request for script.
+    pub(crate) fn set_cookie(&self, line: String) {
+        self.send(&FromRenderer::SetCookie(line));
+    }
+
     pub(crate) fn request(&self, request: Request) -> Fetch {
-        self.start(&request.url.clone(), |id| FromRenderer::Request(id, Box::new(request)))
-    }
-
-    fn start(&self, url: &Url, message: impl FnOnce(RequestId) -> FromRenderer) -> Fetch {
-        if url.scheme() == "blob" {
-            return Pending::ready(page().blob_urls.load(url));
+        if request.url.scheme() == "blob" {
+            return Pending::ready(page().blob_urls.load(&request.url));
         }
         let id = self.next_request.replace(self.next_request.get().wrapping_add(1));
         let fetch = Fetch::default();
         self.requests.borrow_mut().insert(id, (fetch.clone(), None));
-        self.send(&message(RequestId(id)));
+        self.send(&FromRenderer::Request(RequestId(id), Box::new(request)));
         fetch
     }
 

@@ -9,6 +9,7 @@
 mod canvas;
 mod chrome;
 mod clock;
+mod confinement;
 mod console;
 mod cssom;
 mod dom;
@@ -54,11 +55,16 @@ const STACK_BYTES: usize = 512 << 20;
 
 /// Runs this process as a renderer, until its parent ends it.
 pub fn main() -> io::Result<()> {
+    // This is still the only thread, and nothing of the page has been read.
+    let gaps = confinement::enter();
     let main_thread = std::thread::Builder::new().name("renderer".into()).stack_size(STACK_BYTES);
-    main_thread.spawn(run_page)?.join().map_err(|_| io::Error::other("the renderer panicked"))?
+    main_thread
+        .spawn(|| run_page(gaps))?
+        .join()
+        .map_err(|_| io::Error::other("the renderer panicked"))?
 }
 
-fn run_page() -> io::Result<()> {
+fn run_page(gaps: Vec<String>) -> io::Result<()> {
     let host = Host::connect()?;
     browserlab_trace::name_thread("CrRendererMain");
     let Some(Mail::Browser(ToRenderer::Navigate(navigation))) = host.next_mail(None) else {
@@ -66,6 +72,7 @@ fn run_page() -> io::Result<()> {
     };
     memory::configure(&navigation.config);
     let page = Page::install(host, *navigation);
+    confinement::report(&gaps);
     // The document is on its way while the realm is made.
     html::start_loading();
     let mut context = realm::create().map_err(|error| io::Error::other(error.to_string()))?;

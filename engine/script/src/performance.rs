@@ -1,5 +1,6 @@
 //! High Resolution Time and User Timing: <https://w3c.github.io/user-timing/>
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use boa_engine::object::ObjectInitializer;
@@ -11,9 +12,15 @@ use crate::clock;
 use crate::page::page;
 use crate::webidl::{self, Dictionary, DomError, FromJs, Interface, Namespace, Native, type_error};
 
-/// The entries that script has made, oldest first.
+/// An entry, after its place among all that were made. That orders those with one start.
+type Numbered = (u64, JsObject<Entry>);
+
+/// The entries that script has made, by kind and name, oldest first.
 #[derive(Default)]
-pub(crate) struct Timeline(Vec<JsObject<Entry>>);
+pub(crate) struct Timeline {
+    entries: HashMap<String, HashMap<String, Vec<Numbered>>>,
+    count: u64,
+}
 
 #[derive(Trace, Finalize, JsData)]
 pub(crate) struct Entry {
@@ -115,35 +122,44 @@ fn check_time(time: f64) -> JsResult<f64> {
 
 fn time_of_mark(name: &str) -> JsResult<f64> {
     let timeline = page().timeline.borrow();
-    let latest = timeline.0.iter().rfind(|entry| is(entry, Some(name), Some("mark")));
+    let latest = timeline.entries.get("mark").and_then(|marks| marks.get(name)?.last());
     match latest {
-        Some(entry) => Ok(entry.borrow().data().start),
+        Some((_, entry)) => Ok(entry.borrow().data().start),
         None if name == "navigationStart" => Ok(0.0),
         None => Err(DomError::Syntax.with(format!("the mark '{name}' does not exist"))),
     }
 }
 
 fn add(interface: &str, entry: Entry, context: &mut Context) -> JsObject {
+    let (kind, name) = (entry.kind.clone(), entry.name.clone());
     let object = webidl::create(interface, entry, context);
-    page().timeline.borrow_mut().0.push(object.clone());
+    let Timeline { entries, count } = &mut *page().timeline.borrow_mut();
+    entries.entry(kind).or_default().entry(name).or_default().push((*count, object.clone()));
+    *count += 1;
     object.upcast()
 }
 
-fn is(entry: &JsObject<Entry>, name: Option<&str>, kind: Option<&str>) -> bool {
-    let entry = entry.borrow();
-    name.is_none_or(|name| entry.data().name == name)
-        && kind.is_none_or(|kind| entry.data().kind == kind)
+/// What `map` has under `key`, or with no key all that it has.
+fn matching<'a, T>(map: &'a HashMap<String, T>, key: Option<&str>) -> Vec<&'a T> {
+    key.map_or_else(|| map.values().collect(), |key| Vec::from_iter(map.get(key)))
 }
 
 fn entries(name: Option<String>, kind: Option<String>) -> Vec<JsObject> {
-    let mut found = page().timeline.borrow().0.clone();
-    found.retain(|entry| is(entry, name.as_deref(), kind.as_deref()));
-    found.sort_by(|a, b| a.borrow().data().start.total_cmp(&b.borrow().data().start));
-    found.into_iter().map(JsObject::upcast).collect()
+    let timeline = page().timeline.borrow();
+    let kinds = matching(&timeline.entries, kind.as_deref()).into_iter();
+    let mut found =
+        Vec::from_iter(kinds.flat_map(|names| matching(names, name.as_deref())).flatten());
+    let start = |entry: &JsObject<Entry>| entry.borrow().data().start;
+    found.sort_by(|a, b| start(&a.1).total_cmp(&start(&b.1)).then(a.0.cmp(&b.0)));
+    found.into_iter().map(|(_, entry)| entry.clone().upcast()).collect()
 }
 
 fn clear(name: Option<String>, kind: &str) {
-    page().timeline.borrow_mut().0.retain(|entry| !is(entry, name.as_deref(), Some(kind)));
+    let entries = &mut page().timeline.borrow_mut().entries;
+    match name {
+        Some(name) => drop(entries.get_mut(kind).and_then(|names| names.remove(&name))),
+        None => drop(entries.remove(kind)),
+    }
 }
 
 fn to_json(context: &mut Context, entry: Native<Entry>) -> JsObject {

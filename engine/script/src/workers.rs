@@ -5,6 +5,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 
 use boa_engine::Context;
+use browserlab_protocol::child::cores;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::host::Mail;
@@ -67,9 +68,8 @@ impl Workers {
 
 /// One core is left to the main thread, whose frames are the reason for having workers.
 fn start() -> Option<ThreadPool> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     ThreadPoolBuilder::new()
-        .num_threads((cores - 1).clamp(1, MAX_THREADS))
+        .num_threads((cores() - 1).clamp(1, MAX_THREADS))
         .stack_size(STACK_BYTES)
         .start_handler(|index| browserlab_trace::name_thread(&format!("ImageWorker{}", index + 1)))
         .build()

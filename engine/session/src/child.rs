@@ -52,11 +52,11 @@ impl<Out: Serialize + Send + 'static> Child<Out> {
         let ring = SharedMemory::new(Reader::ring_bytes(kibibytes as usize * 1024))?;
         Reader::select(ring.words(), |category| config.traces(category));
         let (sender, mut receiver) = greet_child::<Out, In>(ours, &ring)?;
+        let mut command = Command::new(executable);
+        role.set_environment(&mut command);
         // In a group of its own, Ctrl-C reaches only us, and we end it once we have its trace.
-        let mut process = Command::new(executable)
+        let mut process = command
             .arg(role.flag())
-            .env("RUST_BACKTRACE", "0")
-            .envs(role.variable())
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::piped())

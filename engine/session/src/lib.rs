@@ -17,6 +17,7 @@ mod recording;
 mod run;
 mod session;
 mod sights;
+mod system_fonts;
 mod turnstile;
 mod watchdog;
 

@@ -108,7 +108,10 @@ impl<'a> Recorder<'a> {
             self.request_event("ResourceReceiveResponse", id, &details);
         }
         let details = [
-            ("data.encodedDataLength", bytes.into()),
+            (
+                "data.encodedDataLength",
+                response.map_or(0, |resource| resource.encoded_bytes).into(),
+            ),
             ("data.decodedBodyLength", bytes.into()),
             ("data.didFail", response.is_none().into()),
         ];

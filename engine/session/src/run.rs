@@ -9,7 +9,8 @@ use browserlab_protocol::child::Role;
 use browserlab_protocol::heap::Collection;
 use browserlab_protocol::inspect::Ask;
 use browserlab_protocol::message::{
-    Finish, FromGpu, FromRenderer, Mode, NoAdapter, Request, RequestId, Resource, ToGpu, ToRenderer,
+    Finish, FromGpu, FromRenderer, NoAdapter, Query, Reply, Request, RequestId, Resource, ToGpu,
+    ToRenderer,
 };
 use browserlab_protocol::socket::SocketEvent;
 use browserlab_protocol::{ClockKind, gpu};
@@ -19,6 +20,7 @@ use crate::child::Child;
 use crate::memory::{Memory, proportional_memory};
 use crate::network::{Answered, Arrival, Network, Response};
 use crate::recorder::Recorder;
+use crate::system_fonts::SystemFonts;
 use crate::watchdog::{Duty, Watchdog};
 use crate::{End, Failure, Options, Page, Recording, Session, TURN_PATH, Update};
 
@@ -51,6 +53,7 @@ pub(crate) struct Run<'a> {
     /// How long the page has waited for its turns.
     time_waited: Duration,
     network: Network<'a>,
+    fonts: SystemFonts,
     watchdog: Watchdog,
     is_memory_low: bool,
 }
@@ -97,6 +100,7 @@ impl<'a> Run<'a> {
             started,
             time_waited: Duration::ZERO,
             network,
+            fonts: SystemFonts::default(),
             watchdog: Watchdog::new(),
             is_memory_low: false,
         })
@@ -165,7 +169,6 @@ impl<'a> Run<'a> {
 
     fn on_renderer(&mut self, message: FromRenderer) -> Step {
         match message {
-            FromRenderer::Fetch(id, url) => self.fetch(id, Request::get(url, Mode::Embed)),
             FromRenderer::Request(id, request)
                 if request.url.path() == TURN_PATH && !self.page.is_remote() =>
             {
@@ -173,6 +176,8 @@ impl<'a> Run<'a> {
             }
             FromRenderer::Request(id, request) => self.fetch(id, *request),
             FromRenderer::Socket(id, command) => self.network.command_socket(id, command),
+            FromRenderer::Query(query) => self.reply(query),
+            FromRenderer::SetCookie(line) => self.network.set_cookie(&line),
             FromRenderer::NeedGpu => self.start_gpu(),
             FromRenderer::Output(output) => self.recorder.add(Update::Output(output)),
             FromRenderer::Screenshot(screenshot) => {
@@ -225,6 +230,17 @@ impl<'a> Run<'a> {
     fn respond(&mut self, (id, response): Response) {
         self.recorder.request_finished(id, response.as_ref().ok());
         self.renderer.send(ToRenderer::Response(id, response), Vec::new());
+    }
+
+    fn reply(&mut self, query: Query) {
+        let (reply, descriptor) = match query {
+            Query::Cookies => (Reply::Cookies(self.network.cookies()), None),
+            Query::Font(wanted) => match self.fonts.find(&wanted) {
+                Some((font, file)) => (font, Some(file.into())),
+                None => (Reply::NoFont, None),
+            },
+        };
+        self.renderer.send(ToRenderer::Reply(reply), Vec::from_iter(descriptor));
     }
 
     fn start_gpu(&mut self) {

@@ -8,7 +8,7 @@ use browserlab_protocol::Config;
 use browserlab_protocol::child::Role;
 use browserlab_protocol::input::Input;
 use browserlab_protocol::message::{
-    Adapter, Dump, FromGpu, Navigation, NoAdapter, ToGpu, ToRenderer,
+    Adapter, Dump, FromGpu, Navigation, NoAdapter, ToGpu, ToRenderer, Trial,
 };
 use browserlab_raster::PixelSize;
 use browserlab_trace::Timestamp;
@@ -55,6 +55,8 @@ pub struct Options {
     pub keep_trace: bool,
     /// When this process began, if it was started for this page. The trace then has its start-up.
     pub launched: Option<Timestamp>,
+    /// What the renderer is to try, to show that it is confined.
+    pub trial: Option<Trial>,
 }
 
 impl Default for Options {
@@ -75,6 +77,7 @@ impl Default for Options {
             names_lines: false,
             keep_trace: false,
             launched: None,
+            trial: None,
         }
     }
 }
@@ -94,6 +97,7 @@ impl Options {
             heap_snapshot: self.heap_snapshot,
             interactive: self.interactive,
             names_lines: self.names_lines || self.interactive,
+            trial: self.trial.clone(),
         }
     }
 }

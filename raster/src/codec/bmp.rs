@@ -1,6 +1,7 @@
 //! BMP. Plain 24-bit files, which are nearly all of them, are only widened. The image crate
 //! decodes the palettes, masks and run lengths of the rest.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 
 use image::ImageDecoder;
@@ -9,12 +10,25 @@ use image::codecs::bmp::BmpDecoder;
 use super::{Alpha, DecodeError, Reader, broken, little_endian, rows};
 use crate::{Bitmap, PixelSize};
 
+// Where the fields of the header are.
+const FIRST_ROW: usize = 10;
+const HEADER_BYTES: usize = 14;
+const HEIGHT: usize = 22;
+const DEPTH: usize = 28;
+const COMPRESSION: usize = 30;
+const COLOR_MASKS: usize = 54;
+const ALPHA_MASK: usize = 66;
+
+const NOT_COMPRESSED: u32 = 0;
+const BIT_FIELDS: u8 = 3;
+
 fn explain(cause: impl ToString) -> DecodeError {
     broken("BMP", cause)
 }
 
 pub(super) fn open(file: &[u8]) -> Result<Reader<'_>, DecodeError> {
-    let decoder = BmpDecoder::new(Cursor::new(file)).map_err(explain)?;
+    let masked = with_alpha_mask(file).map_or(Cow::Borrowed(file), Cow::Owned);
+    let decoder = BmpDecoder::new(Cursor::new(&*masked)).map_err(explain)?;
     let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
     let size = PixelSize::new(width, height);
     if let Some((data, is_top_down)) = plain_rows(file) {
@@ -23,17 +37,39 @@ pub(super) fn open(file: &[u8]) -> Result<Reader<'_>, DecodeError> {
         return Ok(Reader { writes_all: true, ..reader });
     }
     let alpha = if color.has_alpha() { Alpha::Straight } else { Alpha::Opaque };
-    let read = move |bitmap: &mut Bitmap| read_any(file, color.channel_count().into(), bitmap);
+    let read = move |bitmap: &mut Bitmap| read_any(&masked, color.channel_count().into(), bitmap);
     Ok(Reader::new(("image/bmp", "image"), size, alpha, read))
+}
+
+/// A copy of a file that has an alpha mask but says that it has no masks. Browsers heed that mask,
+/// and the decoder does so only beside those of the colours.
+fn with_alpha_mask(file: &[u8]) -> Option<Vec<u8>> {
+    const FIRST_HEADER_WITH_ALPHA: u32 = 56;
+    let field = |offset, length| little_endian(file, offset, length);
+    let colors: [u32; 3] = match field(DEPTH, 2)? {
+        16 => [0x7c00, 0x03e0, 0x001f],
+        32 => [0xff_0000, 0xff00, 0xff],
+        _ => return None,
+    };
+    let alpha = field(ALPHA_MASK, 4)?;
+    let fits = alpha.checked_ilog2()? < field(DEPTH, 2)?;
+    let is_plain = field(COMPRESSION, 4)? == NOT_COMPRESSED;
+    (field(HEADER_BYTES, 4)? >= FIRST_HEADER_WITH_ALPHA && is_plain && fits).then(|| {
+        let mut copy = file.to_vec();
+        copy[COMPRESSION] = BIT_FIELDS;
+        copy[COLOR_MASKS..ALPHA_MASK].copy_from_slice(colors.map(u32::to_le_bytes).as_flattened());
+        copy
+    })
 }
 
 /// The rows of a file that is 24 bits deep and not compressed, and whether the top one is first.
 fn plain_rows(file: &[u8]) -> Option<(&[u8], bool)> {
     const WINDOWS_HEADER_BYTES: u32 = 40;
     let field = |offset, length| little_endian(file, offset, length);
-    let (start, header_bytes, height) = (field(10, 4)?, field(14, 4)?, field(22, 4)?);
-    let (depth, compression) = (field(28, 2)?, field(30, 4)?);
-    (header_bytes >= WINDOWS_HEADER_BYTES && depth == 24 && compression == 0)
+    let (start, header_bytes, height) =
+        (field(FIRST_ROW, 4)?, field(HEADER_BYTES, 4)?, field(HEIGHT, 4)?);
+    let (depth, compression) = (field(DEPTH, 2)?, field(COMPRESSION, 4)?);
+    (header_bytes >= WINDOWS_HEADER_BYTES && depth == 24 && compression == NOT_COMPRESSED)
         .then(|| (file.get(start as usize..).unwrap_or_default(), height.cast_signed() < 0))
 }
 
@@ -65,6 +101,9 @@ fn read_any(file: &[u8], channels: usize, bitmap: &mut Bitmap) -> Result<(), Dec
         if outcome.is_ok() || row == again {
             rows::widen(channels, row, to);
         }
+    }
+    if outcome.is_ok() {
+        rows::fill_unused_alpha(bitmap.bytes_mut());
     }
     outcome
 }

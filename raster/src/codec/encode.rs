@@ -57,11 +57,15 @@ impl Encoding {
     }
 }
 
-/// Encodes straight RGBA as a JPEG of `quality` from 1 to 100. Alpha is ignored.
+/// Encodes straight RGBA as a JPEG of `quality` from 1 to 100. Alpha is ignored. As in Chromium,
+/// four pixels share one colour (4:2:0) at any quality but the highest.
 pub fn encode_jpeg(rgba: &[u8], size: PixelSize, quality: u8) -> io::Result<Vec<u8>> {
+    use jpeg_encoder::SamplingFactor::{F_1_1, F_2_2};
     let side = |length| u16::try_from(length).map_err(io::Error::other);
     let mut file = Vec::new();
-    jpeg_encoder::Encoder::new(&mut file, quality)
+    let mut encoder = jpeg_encoder::Encoder::new(&mut file, quality);
+    encoder.set_sampling_factor(if quality < 100 { F_2_2 } else { F_1_1 });
+    encoder
         .encode(rgba, side(size.width)?, side(size.height)?, jpeg_encoder::ColorType::Rgba)
         .map_err(io::Error::other)?;
     Ok(file)

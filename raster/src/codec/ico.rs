@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image::ImageDecoder;
 use image::codecs::ico::IcoDecoder;
 
-use super::{Alpha, DecodeError, Reader, broken, little_endian, png};
+use super::{Alpha, DecodeError, Reader, broken, little_endian, png, rows};
 use crate::{Bitmap, PixelSize};
 
 const MEDIA_TYPE: &str = "image/x-icon";
@@ -26,26 +26,24 @@ pub(super) fn open(file: &[u8]) -> Result<Reader<'_>, DecodeError> {
     // The decoder would prefer depth to size, so it gets a file with only our choice in it.
     let offset = ((HEADER_BYTES + ENTRY_BYTES) as u32).to_le_bytes();
     let mut single = [&[0, 0, 1, 0, 1, 0], &entry[..OFFSET_FIELD], &offset, picture].concat();
-    fill_unused_alpha(&mut single[HEADER_BYTES + ENTRY_BYTES..]);
+    choose_alpha_or_mask(&mut single[HEADER_BYTES + ENTRY_BYTES..]);
     let decoder = IcoDecoder::new(Cursor::new(single)).map_err(explain)?;
     let (width, height) = decoder.dimensions();
     let read = move |bitmap: &mut Bitmap| decoder.read_image(bitmap.bytes_mut()).map_err(explain);
     Ok(Reader::new((MEDIA_TYPE, "image"), PixelSize::new(width, height), Alpha::Straight, read))
 }
 
-/// An old icon of 32 bits has zeros for its alpha, and only its mask says what shows.
-fn fill_unused_alpha(bmp: &mut [u8]) -> Option<()> {
+/// An icon of 32 bits has both, and the decoder would apply both. Its alpha counts, unless that is
+/// all zeros, as in an old icon.
+fn choose_alpha_or_mask(bmp: &mut [u8]) -> Option<()> {
     let [header, width, double_height] =
         [0, 4, 8].map(|at| little_endian(bmp, at, 4).map(|n| n as usize));
     let bytes = width?
         .checked_mul(double_height? / 2)?
         .checked_mul(4)
         .filter(|_| little_endian(bmp, 14, 2) == Some(32))?;
-    let pixels = bmp.get_mut(header?..)?.get_mut(..bytes)?.as_chunks_mut::<4>().0;
-    pixels
-        .iter()
-        .all(|pixel| pixel[3] == 0)
-        .then(|| pixels.iter_mut().for_each(|pixel| pixel[3] = 255))
+    let (pixels, mask) = bmp.get_mut(header?..)?.split_at_mut_checked(bytes)?;
+    (!rows::fill_unused_alpha(pixels)).then(|| mask.fill(0))
 }
 
 /// The entry with the most pixels and then the most colours, and the file from its picture on.

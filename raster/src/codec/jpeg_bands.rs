@@ -4,10 +4,12 @@
 //! files of their own, and their scans joined by such markers under the first one's headers.
 
 use std::io;
+use std::ops::Range;
 
-use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 use rayon::prelude::*;
 
+use super::encode_jpeg;
+use super::jpeg_segments::{find, is_frame_header};
 use crate::PixelSize;
 
 /// The side of the squares that are encoded together, with one colour for four pixels.
@@ -15,13 +17,12 @@ const UNIT: usize = 16;
 /// A smaller band would save less than waking a thread costs. No band has 65,535 units.
 const BAND_PIXELS: usize = 1 << 17;
 
-const FRAME_HEADER: u8 = 0xc0;
 const FIRST_RESTART: u8 = 0xd0;
 const END: [u8; 2] = [0xff, 0xd9];
 const SCAN_HEADER: u8 = 0xda;
 const RESTART_INTERVAL: u8 = 0xdd;
 
-/// Encodes straight RGBA at a `quality` from 1 to 100. Alpha is ignored.
+/// Encodes straight RGBA at a `quality` from 1 to 99. Alpha is ignored.
 pub fn encode_jpeg_in_bands(rgba: &[u8], size: PixelSize, quality: u8) -> io::Result<Vec<u8>> {
     let side = |length: usize| u16::try_from(length).map_err(io::Error::other);
     let (width, height) = (size.width as usize, size.height as usize);
@@ -31,16 +32,9 @@ pub fn encode_jpeg_in_bands(rgba: &[u8], size: PixelSize, quality: u8) -> io::Re
     let rows = BAND_PIXELS.div_ceil(width).next_multiple_of(UNIT);
     let rows = if 2 * rows > height { height } else { rows };
     let encode = |band: &[u8]| {
-        let mut file = Vec::new();
-        let mut encoder = Encoder::new(&mut file, quality);
-        encoder.set_sampling_factor(SamplingFactor::F_2_2);
-        let done = encoder.encode(
-            band,
-            side(width)?,
-            side(band.len() / size.row_bytes())?,
-            ColorType::Rgba,
-        );
-        done.map(|()| file).map_err(io::Error::other)
+        let rows = (band.len() / size.row_bytes()) as u32;
+        // The highest quality would have other units.
+        encode_jpeg(band, PixelSize::new(size.width, rows), quality.min(99))
     };
     let bands: Vec<_> =
         rgba.par_chunks(rows * size.row_bytes()).map(encode).collect::<io::Result<_>>()?;
@@ -48,22 +42,10 @@ pub fn encode_jpeg_in_bands(rgba: &[u8], size: PixelSize, quality: u8) -> io::Re
     join(&bands, side(height)?, side(units)?).ok_or_else(|| io::Error::other("a band is no JPEG"))
 }
 
-/// Where the segment with `marker` begins, and where the next does.
-fn find(file: &[u8], marker: u8) -> Option<(usize, usize)> {
-    let mut start = END.len();
-    loop {
-        let &[_, found, high, low] = file.get(start..)?.first_chunk()?;
-        let end = start + 2 + usize::from(u16::from_be_bytes([high, low]));
-        if found == marker {
-            return Some((start, end));
-        }
-        start = end;
-    }
-}
-
 fn join(bands: &[Vec<u8>], height: u16, units_per_band: u16) -> Option<Vec<u8>> {
     let first = bands.first()?;
-    let ((frame, _), (scan, data)) = (find(first, FRAME_HEADER)?, find(first, SCAN_HEADER)?);
+    let frame = find(first, is_frame_header)?.start;
+    let Range { start: scan, end: data } = find(first, |marker| marker == SCAN_HEADER)?;
     let interval = [&[0xff, RESTART_INTERVAL, 0, 4][..], &units_per_band.to_be_bytes()].concat();
     let mut file = [&first[..scan], &interval, &first[scan..data]].concat();
     // After the marker, the length and the precision.

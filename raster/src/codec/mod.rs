@@ -9,8 +9,11 @@ mod gif;
 mod ico;
 mod jpeg;
 mod jpeg_bands;
+mod jpeg_segments;
+mod jpeg_thirds;
 mod libwebp;
 mod orientation;
+mod palette;
 mod png;
 mod profile;
 mod rows;
@@ -25,7 +28,7 @@ pub use self::encode::{Encoding, encode_jpeg, encode_png};
 pub use self::jpeg_bands::encode_jpeg_in_bands;
 use self::orientation::Orientation;
 use self::profile::Profile;
-pub use self::svg::FontFinder;
+pub use self::svg::{FontFinder, NaturalSize, draw_svg};
 use crate::{Bitmap, PixelSize, premultiply};
 
 /// Why a file gave no picture, or not all of it.
@@ -59,8 +62,7 @@ fn broken(format: &'static str, cause: impl ToString) -> DecodeError {
 }
 
 /// What a file says about itself before any pixel is decoded.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ImageHeader {
     /// Its media type, such as `image/png`.
     pub media_type: &'static str,
@@ -72,15 +74,17 @@ pub struct ImageHeader {
     pub has_profile: bool,
     /// Whether it fits itself into a box of another shape, as most SVGs do, and is not stretched.
     pub keeps_ratio: bool,
+    /// What a vector image says of its size. `size` has defaults for the rest.
+    pub vector: Option<NaturalSize>,
 }
 
 impl ImageHeader {
     /// Reads the header of `file`.
     pub fn read(file: &[u8]) -> Result<Self, DecodeError> {
-        let Reader { media_type, codec, size, orientation, profile, keeps_ratio, .. } =
+        let Reader { media_type, codec, size, orientation, profile, keeps_ratio, vector, .. } =
             open(file, DRAWN)?;
         let size = orientation.upright_size(size);
-        Ok(Self { media_type, codec, size, has_profile: profile.is_some(), keeps_ratio })
+        Ok(Self { media_type, codec, size, has_profile: profile.is_some(), keeps_ratio, vector })
     }
 }
 
@@ -194,6 +198,7 @@ struct Reader<'a> {
     /// Whether a read that succeeds is sure to have written every pixel.
     writes_all: bool,
     keeps_ratio: bool,
+    vector: Option<NaturalSize>,
     read: Read<'a>,
 }
 
@@ -214,6 +219,7 @@ impl<'a> Reader<'a> {
             profile: None,
             writes_all: false,
             keeps_ratio: false,
+            vector: None,
             read,
         }
     }
@@ -222,6 +228,7 @@ impl<'a> Reader<'a> {
 /// The signatures are those of <https://mimesniff.spec.whatwg.org/#matching-an-image-type-pattern>.
 fn open(file: &[u8], options: DecodeOptions) -> Result<Reader<'_>, DecodeError> {
     let reader = guarded(|| match file {
+        [0xff, 0xd8, 0xff, ..] if jpeg_thirds::is_in_thirds(file) => jpeg_thirds::open(file),
         [0xff, 0xd8, 0xff, ..] => jpeg::open(file, options.applies_profile),
         [0x89, b'P', b'N', b'G', ..] => png::open(file),
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {

@@ -20,6 +20,17 @@ pub(super) fn widen_bgr(from: &[u8], to: &mut [u8]) {
     widen_triples(from, to, |bgr| bgr.swap_bytes() >> 8);
 }
 
+/// Many programs write a BMP with zeros for an alpha that they do not use. Makes such pixels opaque,
+/// and returns whether it did.
+pub(super) fn fill_unused_alpha(pixels: &mut [u8]) -> bool {
+    let pixels = pixels.as_chunks_mut::<4>().0;
+    let is_unused = pixels.iter().all(|pixel| pixel[3] == 0);
+    if is_unused {
+        pixels.iter_mut().for_each(|pixel| pixel[3] = u8::MAX);
+    }
+    is_unused
+}
+
 /// Four pixels are three whole words, which is several times faster than going byte by byte.
 /// `reorder` gets a pixel in its low three bytes, and anything in the fourth.
 #[inline]

@@ -1,20 +1,19 @@
 //! SVG, with resvg. As an image it runs no script and loads nothing but `data:` URLs.
-//!
-//! DEVIATION: it is drawn once at its own size, and from then on is scaled like any bitmap.
 
+use std::borrow::Cow;
 use std::sync::Mutex;
 
 use resvg::tiny_skia::{PixmapMut, Transform};
 use resvg::usvg::{self, FontFamily, FontKey, ImageHrefResolver, roxmltree};
 
-use super::{Alpha, DecodeError, ImageHeader, Reader, broken, require_drawable};
+use super::{Alpha, DecodeError, ImageHeader, Reader, broken, guarded, require_drawable};
 use crate::{Bitmap, PixelSize};
 
 /// Gives the font file for a family's name or generic keyword, in bold and in italic if asked.
 pub type FontFinder = fn(family: &str, bold: bool, italic: bool) -> Option<&'static [u8]>;
 
 /// What CSS gives an image that has no size of its own.
-const DEFAULT_SIZE: [f32; 2] = [300.0, 150.0];
+const DEFAULT_SIZE: PixelSize = PixelSize { width: 300, height: 150 };
 const FONT_SIZE: f32 = 16.0;
 const PIXELS_PER_UNIT: [(&str, f32); 9] = [
     ("px", 1.0),
@@ -28,27 +27,87 @@ const PIXELS_PER_UNIT: [(&str, f32); 9] = [
     ("", 1.0),
 ];
 
+/// What a vector image says of its size, in pixels. Any of it may be missing.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct NaturalSize {
+    width: Option<f32>,
+    height: Option<f32>,
+    ratio: Option<f32>,
+}
+
+impl NaturalSize {
+    fn of(root: roxmltree::Node) -> Self {
+        let length = |name| {
+            let text = root.attribute(name)?.trim();
+            let in_unit = |&(unit, pixels): &(&str, f32)| {
+                Some(text.strip_suffix(unit)?.parse::<f32>().ok()? * pixels)
+            };
+            PIXELS_PER_UNIT.iter().find_map(in_unit)
+        };
+        Self { width: length("width"), height: length("height"), ratio: ratio_of(root) }
+    }
+
+    /// Its size where `default` supplies what is missing: <https://drafts.csswg.org/css-images-3/#default-sizing>
+    pub fn concrete(self, default: PixelSize) -> PixelSize {
+        let [most_width, most_height] = [default.width as f32, default.height as f32];
+        let (width, height) = match (self.width, self.height, self.ratio) {
+            (Some(width), None, Some(ratio)) => (width, width / ratio),
+            (None, Some(height), Some(ratio)) => (height * ratio, height),
+            (None, None, Some(ratio)) => {
+                (most_width.min(most_height * ratio), most_height.min(most_width / ratio))
+            }
+            (width, height, _) => (width.unwrap_or(most_width), height.unwrap_or(most_height)),
+        };
+        PixelSize::new(width.round() as u32, height.round() as u32)
+    }
+}
+
 pub(super) fn open(file: &[u8], fonts: Option<FontFinder>) -> Result<Reader<'_>, DecodeError> {
-    let text = str::from_utf8(file).map(|text| text.trim_start_matches('\u{feff}').trim_start());
-    let text = text.ok().filter(|text| text.starts_with('<') && text.contains("<svg"));
-    let document = parse(text.ok_or(DecodeError::UnknownFormat)?)?;
-    if !document.root_element().has_tag_name(("http://www.w3.org/2000/svg", "svg")) {
+    let text = text_of(file)?;
+    let document = parse(&text)?;
+    let root = document.root_element();
+    if !root.has_tag_name(("http://www.w3.org/2000/svg", "svg")) {
         return Err(broken("SVG", "its root is not an <svg> with SVG's xmlns"));
     }
-    let root = document.root_element();
     let is_stretchable =
         root.attribute("preserveAspectRatio").is_some_and(|value| value.trim() == "none");
-    let (size, keeps_ratio) = (size_of(root), ratio_of(root).is_some() && !is_stretchable);
-    let read = move |bitmap: &mut Bitmap| draw(&parse(&with_size(&document, size))?, fonts, bitmap);
+    let natural = NaturalSize::of(root);
+    let size = natural.concrete(DEFAULT_SIZE);
+    let read = move |bitmap: &mut Bitmap| draw(file, size, fonts, bitmap);
     Ok(Reader {
-        keeps_ratio,
+        keeps_ratio: natural.ratio.is_some() && !is_stretchable,
+        vector: Some(natural),
         ..Reader::new(("image/svg+xml", "resvg"), size, Alpha::Premultiplied, read)
     })
 }
 
+/// Lays out the SVG `file` at `size`, and draws that into premultiplied `pixels`, stretched to fit.
+pub fn draw_svg(
+    file: &[u8],
+    size: PixelSize,
+    pixels: PixelSize,
+    fonts: FontFinder,
+) -> Result<Bitmap, DecodeError> {
+    require_drawable(pixels)?;
+    let mut bitmap = Bitmap::new(pixels);
+    guarded(|| draw(file, size, Some(fonts), &mut bitmap)).map(|()| bitmap)
+}
+
+/// As in Chromium it is UTF-8, unless it has the byte order mark of UTF-16.
+fn text_of(file: &[u8]) -> Result<Cow<'_, str>, DecodeError> {
+    match encoding_rs::UTF_8.decode(file) {
+        (text, ..) if !text.trim_start().starts_with('<') || !text.contains("<svg") => {
+            Err(DecodeError::UnknownFormat)
+        }
+        (_, encoding, true) => Err(broken("SVG", format!("it is not valid {}", encoding.name()))),
+        (text, ..) => Ok(text),
+    }
+}
+
 fn parse(text: &str) -> Result<roxmltree::Document<'_>, DecodeError> {
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    roxmltree::Document::parse_with_options(text, options).map_err(|error| broken("SVG", error))
+    roxmltree::Document::parse_with_options(text.trim_start(), options)
+        .map_err(|error| broken("SVG", error))
 }
 
 /// The source, with its root's size in pixels. usvg has rules of its own for one that is missing or
@@ -74,41 +133,24 @@ fn ratio_of(root: roxmltree::Node) -> Option<f32> {
         .filter(|ratio| ratio.is_finite() && *ratio > 0.0)
 }
 
-/// <https://drafts.csswg.org/css-images-3/#default-sizing>
-fn size_of(root: roxmltree::Node) -> PixelSize {
-    let length = |name| {
-        let text = root.attribute(name)?.trim();
-        let in_unit = |&(unit, pixels): &(&str, f32)| {
-            Some(text.strip_suffix(unit)?.parse::<f32>().ok()? * pixels)
-        };
-        PIXELS_PER_UNIT.iter().find_map(in_unit)
-    };
-    let [most_width, most_height] = DEFAULT_SIZE;
-    let (width, height) = match (length("width"), length("height"), ratio_of(root)) {
-        (Some(width), None, Some(ratio)) => (width, width / ratio),
-        (None, Some(height), Some(ratio)) => (height * ratio, height),
-        (None, None, Some(ratio)) => {
-            (most_width.min(most_height * ratio), most_height.min(most_width / ratio))
-        }
-        (width, height, _) => (width.unwrap_or(most_width), height.unwrap_or(most_height)),
-    };
-    PixelSize::new(width.round() as u32, height.round() as u32)
-}
-
 fn draw(
-    document: &roxmltree::Document,
+    file: &[u8],
+    size: PixelSize,
     finder: Option<FontFinder>,
     bitmap: &mut Bitmap,
 ) -> Result<(), DecodeError> {
+    let sized = with_size(&parse(&text_of(file)?)?, size);
     let PixelSize { width, height } = bitmap.size();
+    let stretch =
+        Transform::from_scale(width as f32 / size.width as f32, height as f32 / size.height as f32);
     let options = usvg::Options { font_size: FONT_SIZE, ..Default::default() };
     let fonts = Fonts { finder, files: Mutex::default() };
     let resolvers = usvg::Resolvers { image_href: embedded_images_only(), font: &fonts };
-    let tree = usvg::Tree::from_xmltree(document, &options, &resolvers)
+    let tree = usvg::Tree::from_xmltree(&parse(&sized)?, &options, &resolvers)
         .map_err(|error| broken("SVG", error))?;
-    check_patterns(tree.root(), Transform::identity())?;
+    check_patterns(tree.root(), stretch)?;
     if let Some(mut pixmap) = PixmapMut::from_bytes(bitmap.bytes_mut(), width, height) {
-        resvg::render(&tree, Transform::identity(), &mut pixmap);
+        resvg::render(&tree, stretch, &mut pixmap);
     }
     Ok(())
 }

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use tiny_skia::BlendMode;
 
 pub(crate) use self::general::{to_skia, to_skia_rule};
-use self::region::Region;
+use self::region::{Region, Regions};
 use self::scale::Scaler;
 use crate::shade::scale;
 use crate::{
@@ -26,17 +26,16 @@ const BAND_BYTES: usize = 1 << 20;
 
 /// Plays `list` into `target`. An [`ImagePaint`] refers to one of `images`.
 pub fn play(list: &DisplayList, images: &[&Bitmap], target: &mut Bitmap) {
+    let mut regions = Regions::new(target.size());
     for run in list.ops.chunk_by(|a, b| a.clip == b.clip) {
-        let Some(region) = Region::new(list.clip_shapes(run[0].clip), target.size()) else {
-            continue;
-        };
+        let Some(region) = regions.of(list, run[0].clip) else { continue };
         for op in run {
             match op.shadow {
                 Some(shadow) => {
                     let (op, blurred) = shadow::cast(op, shadow, images, region.bounds);
-                    compose(&op, &[&blurred], &region, target);
+                    compose(&op, &[&blurred], region, target);
                 }
-                None => compose(op, images, &region, target),
+                None => compose(op, images, region, target),
             }
         }
     }

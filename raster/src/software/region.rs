@@ -1,12 +1,13 @@
 //! The pixels that a clip lets through.
 
+use std::collections::VecDeque;
 use std::sync::OnceLock;
 
 use tiny_skia::Mask;
 
-use super::solid::for_each_span;
+use super::solid::{Span, for_each_span};
 use crate::shade::scale;
-use crate::{Outline, PixelRect, PixelSize, Shape};
+use crate::{ClipStack, DisplayList, Outline, PixelRect, PixelSize, Shape};
 
 pub(super) struct Region {
     pub(super) bounds: PixelRect,
@@ -17,24 +18,63 @@ pub(super) struct Region {
     mask: OnceLock<Option<Mask>>,
 }
 
+/// A mask has a byte for each pixel of the surface. Beyond this, those of outer clips are let go.
+const MAX_KEPT_BYTES: u64 = 16 << 20;
+
+/// The region of each clip that is entered, so that one more costs one shape.
+pub(super) struct Regions<'a> {
+    surface: PixelSize,
+    stack: ClipStack,
+    shapes: Vec<&'a Shape>,
+    /// Those of the innermost clips. `None` lets nothing through.
+    known: VecDeque<Option<Region>>,
+}
+
+impl<'a> Regions<'a> {
+    pub(super) fn new(surface: PixelSize) -> Self {
+        Self { surface, stack: ClipStack::default(), shapes: Vec::new(), known: VecDeque::new() }
+    }
+
+    /// What `clip` lets through, if anything.
+    pub(super) fn of(&mut self, list: &'a DisplayList, clip: Option<usize>) -> Option<&Region> {
+        let (kept, mut new) = self.stack.move_to(list, clip);
+        self.known.truncate(self.known.len().saturating_sub(self.shapes.len() - kept));
+        self.shapes.truncate(kept);
+        self.shapes.extend(&new);
+        if self.known.is_empty() {
+            self.known.push_back(Some(Region::whole(self.surface)));
+            new.clone_from(&self.shapes);
+        }
+        let most = (MAX_KEPT_BYTES / self.surface.area().max(1)).max(2) as usize;
+        for shape in new {
+            self.known.push_back(self.known.back()?.as_ref().and_then(|outer| outer.within(shape)));
+            if self.known.len() > most {
+                self.known.pop_front();
+            }
+        }
+        self.known.back()?.as_ref()
+    }
+}
+
 impl Region {
-    /// What is inside all of `shapes`, if anything is.
-    pub(super) fn new<'a>(
-        shapes: impl Iterator<Item = &'a Shape>,
-        surface: PixelSize,
-    ) -> Option<Self> {
-        let (mut bounds, mut soft) = (surface.bounds(), Vec::new());
-        for shape in shapes {
-            let outline = shape.outline(surface)?;
-            let sharp = outline.whole_pixels(surface);
-            bounds = bounds.intersect(sharp.or_else(|| surface.crop_to(outline.bounds()))?)?;
-            soft.extend(sharp.is_none().then_some(outline));
+    fn whole(surface: PixelSize) -> Self {
+        Self { bounds: surface.bounds(), surface, is_rectangle: true, mask: OnceLock::new() }
+    }
+
+    /// The part of it that is inside `shape`, if any is.
+    fn within(&self, shape: &Shape) -> Option<Self> {
+        let outline = shape.outline(self.surface)?;
+        let sharp = outline.whole_pixels(self.surface);
+        let own = sharp.or_else(|| self.surface.crop_to(outline.bounds()))?;
+        let inner = Self {
+            bounds: self.bounds.intersect(own)?,
+            is_rectangle: self.is_rectangle && sharp.is_some(),
+            ..Self::whole(self.surface)
+        };
+        if !inner.is_rectangle {
+            inner.mask.get_or_init(|| self.make_mask(&outline, inner.bounds));
         }
-        let region = Self { bounds, surface, is_rectangle: soft.is_empty(), mask: OnceLock::new() };
-        if !region.is_rectangle {
-            region.mask.get_or_init(|| region.make_mask(&soft));
-        }
-        Some(region)
+        Some(inner)
     }
 
     pub(super) fn is_rectangle(&self) -> bool {
@@ -42,7 +82,9 @@ impl Region {
     }
 
     pub(super) fn mask(&self) -> Option<&Mask> {
-        self.mask.get_or_init(|| self.make_mask(&[])).as_ref()
+        self.mask
+            .get_or_init(|| self.make_mask(&Outline::Rect(self.bounds.into()), self.bounds))
+            .as_ref()
     }
 
     /// How much shows of each pixel from (`x`, `y`) on, unless that is all of any within the bounds.
@@ -64,22 +106,23 @@ impl Region {
         y as usize * self.surface.width as usize + x as usize
     }
 
-    fn make_mask(&self, outlines: &[Outline]) -> Option<Mask> {
-        let (blank, bounds) = (|| Mask::new(self.surface.width, self.surface.height), self.bounds);
-        let mut mask = blank()?;
-        for y in bounds.y..bounds.y + bounds.size.height {
-            mask.data_mut()[self.index(bounds.x, y)..][..bounds.size.width as usize].fill(255);
-        }
-        for outline in outlines {
-            let before = std::mem::replace(&mut mask, blank()?);
-            for_each_span(outline, bounds, |x, y, span| {
-                let at = self.index(x, y);
-                let row = mask.data_mut()[at..].iter_mut().zip(&before.data()[at..]);
-                for ((byte, &before), share) in row.zip(span.shares()) {
-                    *byte = scale(before.into(), share) as u8;
+    /// How much of each pixel in `bounds` shows through both itself and `outline`.
+    fn make_mask(&self, outline: &Outline, bounds: PixelRect) -> Option<Mask> {
+        let mut mask = Mask::new(self.surface.width, self.surface.height)?;
+        for_each_span(outline, bounds, |x, y, span| {
+            let row = &mut mask.data_mut()[self.index(x, y)..];
+            match (span, self.shares(x, y)) {
+                (Span::Even(count, u8::MAX), Some(outer)) => {
+                    row[..count].copy_from_slice(&outer[..count])
                 }
-            });
-        }
+                (_, Some(outer)) => {
+                    for ((byte, &outer), share) in row.iter_mut().zip(outer).zip(span.shares()) {
+                        *byte = scale(outer.into(), share) as u8;
+                    }
+                }
+                (_, None) => row.iter_mut().zip(span.shares()).for_each(|(to, share)| *to = share),
+            }
+        });
         Some(mask)
     }
 }

@@ -1,6 +1,7 @@
 // `getRemoteContext`: a stand-in for a WebGL 1 context, whose calls run on a server. None of them waits.
 import { Connection, GL } from "./connection.js";
 import { WEBGL } from "./description.js";
+import { Framebuffers } from "./framebuffers.js";
 import { programMethods } from "./programs.js";
 import { pixelsOf, screenOf } from "./screen.js";
 import { State } from "./state.js";
@@ -15,6 +16,8 @@ const UNANSWERED = [
 ];
 /** @param {string} name */
 const refuse = (name) => () => { throw new DOMException(`a remote context has no ${name}`, "NotSupportedError"); };
+/** @type {Record<string, number>} */
+const ANSWERS_WHEN_LOST = { checkFramebufferStatus: GL.FRAMEBUFFER_UNSUPPORTED, getAttribLocation: -1 };
 /** These outlive their deletion while they are in use. */
 const LINGERING = ["Shader", "Program"];
 
@@ -34,6 +37,7 @@ function forward(connection, state, name) {
       if (!object || object.isDeleted) return;
       connection.call(name, [object]);
       if (object.owner !== connection || object.kind !== kind) return;
+      state.effects[name]?.(object);
       object.isDeleted = true;
       if (!LINGERING.includes(kind)) connection.release(object.id);
     };
@@ -55,10 +59,14 @@ function forward(connection, state, name) {
  */
 function uploader(connection, state, name) {
   return (...values) => {
-    if (values.length >= 9) return connection.call(name, values);
+    if (values.length >= 9) {
+      state.effects[name]?.(...values);
+      return connection.call(name, values);
+    }
     const source = values.pop();
     const pixels = pixelsOf(source);
     if (!pixels) return void connection.errors.add(GL.INVALID_VALUE);
+    state.effects[name]?.(...values.slice(0, 3), pixels.width, pixels.height, 0, ...values.slice(3));
     // These two do not apply to an ImageBitmap, which got its form when it was made.
     const suspended = [GL.UNPACK_FLIP_Y_WEBGL, GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL].filter((flag) => source instanceof ImageBitmap && state.get(flag));
     for (const flag of suspended) connection.call("pixelStorei", [flag, false]);
@@ -74,17 +82,24 @@ function uploader(connection, state, name) {
  */
 function createContext(connection, canvas) {
   const [state, extensions] = [new State(connection.screen.size(), connection.attributes), new Map()];
+  const framebuffers = new Framebuffers(state);
+  Object.assign(state.effects, framebuffers.effects);
 
   /** @type {Methods} */
   const own = {
     ...programMethods(connection, extensions),
     texImage2D: uploader(connection, state, "texImage2D"),
     texSubImage2D: uploader(connection, state, "texSubImage2D"),
-    checkFramebufferStatus: () => GL.FRAMEBUFFER_COMPLETE,
     getContextAttributes: () => ({ ...connection.attributes }),
     getSupportedExtensions: () => Object.keys(WEBGL.extensions),
     isEnabled: (name) => state.get(name) === true,
     loseContext: () => connection.lose(),
+
+    checkFramebufferStatus(target) {
+      if (target === GL.FRAMEBUFFER) return framebuffers.status();
+      connection.errors.add(GL.INVALID_ENUM);
+      return 0;
+    },
 
     getParameter(name) {
       if (!(name in WEBGL.parameters)) connection.errors.add(GL.INVALID_ENUM);
@@ -105,7 +120,8 @@ function createContext(connection, canvas) {
   function objectWith({ constants, methods }) {
     const object = Object.create(constants);
     for (const name of methods) {
-      const [method, whenLost] = [own[name] ?? forward(connection, state, name), name.startsWith("is") ? false : null];
+      const method = own[name] ?? forward(connection, state, name);
+      const whenLost = ANSWERS_WHEN_LOST[name] ?? (name.startsWith("is") ? false : null);
       object[name] = UNANSWERED.includes(name) ? refuse(name) : (/** @type {unknown[]} */ ...values) => (connection.isLost ? whenLost : method(...values));
     }
     return object;

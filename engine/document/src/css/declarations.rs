@@ -130,7 +130,7 @@ impl Declarations {
         let written = Rc::new(Written { shorthand, tokens: tokens.into(), text });
         let properties = named.properties();
         let values = values(&named, &written.tokens, properties.len());
-        let is_partial = shorthand.is_some_and(|s| written.tokens.iter().any(|t| s.leaves_out(t)));
+        let is_partial = shorthand.is_some_and(|shorthand| shorthand.is_partial(&written.tokens));
         if values.is_none() || is_partial {
             source.unsupported.note(&format!("{name}: {}", write_tokens(&written.tokens)));
         }

@@ -10,11 +10,11 @@ use super::token::Token;
 use crate::style::values::Track;
 
 /// The tokens of one value of `id`.
-fn take(input: &mut Input, id: LonghandId) -> Option<Vec<Token>> {
+pub(super) fn take(input: &mut Input, id: LonghandId) -> Option<Vec<Token>> {
     input.span(id.skip).map(<[Token]>::to_vec)
 }
 
-fn word(text: &str) -> Option<Vec<Token>> {
+pub(super) fn word(text: &str) -> Option<Vec<Token>> {
     Some(vec![Token::word(text)])
 }
 
@@ -95,27 +95,6 @@ pub(super) fn background(input: &mut Input, ids: &[LonghandId]) -> Option<Parts>
         Some(parts)
     })?;
     parts.push(color);
-    Some(parts)
-}
-
-pub(super) fn font(input: &mut Input, ids: &[LonghandId]) -> Option<Parts> {
-    let mut parts = vec![None; ids.len()];
-    let system = ["caption", "icon", "menu", "message-box", "small-caption", "status-bar"];
-    if system.iter().any(|name| input.eat(name)) {
-        parts[4] = word("system-ui");
-        return Some(parts);
-    }
-    for _ in 0..4 {
-        if !input.eat("normal") {
-            parts[0] = parts[0].take().or_else(|| take(input, ids[0]));
-            parts[1] = parts[1].take().or_else(|| take(input, ids[1]));
-        }
-    }
-    parts[2] = Some(take(input, ids[2])?);
-    if input.eat_delimiter('/') {
-        parts[3] = Some(take(input, ids[3])?);
-    }
-    parts[4] = Some(take(input, ids[4])?);
     Some(parts)
 }
 

@@ -12,6 +12,7 @@ use super::syntax::amounts::*;
 use super::syntax::background::{self, Across, BoxShadows, Down, TextShadows, Tiling};
 use super::syntax::grid::{Areas, AutoTracks, GridLine};
 use super::syntax::motion::{KeyframesName, PropertyName};
+use super::syntax::text::Slant;
 use super::syntax::transform::{Origin, Rotate, Scale, Transform, Translate};
 use super::syntax::words::{Content, ControlLook, DisplayType, TabularNumbers, Visible};
 use super::syntax::{AutoOr, Axes, Blend, List, NoneOr, NormalOr, Shared, Syntax};
@@ -81,7 +82,7 @@ longhands! {
     "direction" text.direction: Direction = "ltr";
     "font-family" text.font_family: Shared<List<FontFamily>> = "serif";
     "font-size" text.declared_size: FontSize = "medium";
-    "font-style" text.font_style: FontStyle = "normal";
+    "font-style" text.font_style: Slant = "normal";
     "font-weight" text.font_weight: FontWeight = "normal";
     "line-height" text.line_height: LineHeight = "normal";
     "color" ink.color: TextColor = "canvastext";

@@ -12,29 +12,11 @@ use selectors::context::{
     MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode,
     SelectorCaches,
 };
-use selectors::matching::{ElementSelectorFlags, matches_selector_list};
+use selectors::matching::ElementSelectorFlags;
 
 use super::pseudo::{PseudoClass, PseudoElement};
 use super::selector::{Name, Types};
-use crate::{Document, Element, NodeData, NodeId, Selectors};
-
-impl Selectors {
-    /// Those of `candidates` that match. `scope` is what `:scope` stands for.
-    pub fn filter(
-        &self,
-        document: &Document,
-        scope: NodeId,
-        candidates: impl Iterator<Item = NodeId>,
-    ) -> impl Iterator<Item = NodeId> {
-        let mut caches = SelectorCaches::default();
-        candidates.filter(move |&id| {
-            let mut context = matching_context(document, MatchingMode::Normal, None, &mut caches);
-            context.scope_element = document.element(scope).map(|_| opaque(scope));
-            View::of(document, id, &[])
-                .is_some_and(|view| matches_selector_list(&self.0, view, &mut context))
-        })
-    }
-}
+use crate::{Document, Element, NodeData, NodeId};
 
 pub(crate) fn quirks_mode(quirks: bool) -> QuirksMode {
     if quirks { QuirksMode::Quirks } else { QuirksMode::NoQuirks }
@@ -51,7 +33,7 @@ pub(crate) fn matching_context<'a>(
 }
 
 /// Made from the id, as an element's address changes when the arena grows.
-fn opaque(id: NodeId) -> OpaqueElement {
+pub(super) fn opaque(id: NodeId) -> OpaqueElement {
     OpaqueElement::from_ptr(NonNull::without_provenance(
         NonZero::<usize>::MIN.saturating_add(id.index()),
     ))

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::expand;
+use super::font::{self, FontVariants};
 use super::input::{Input, read};
 use super::property::{LonghandId, Named, Property};
 use super::token::{Token, Tokens};
@@ -85,7 +86,7 @@ shorthands! {
     "background": Other(expand::background) => "*-image *-position-x *-position-y *-size *-repeat \
         *-origin *-clip *-color";
     "background-position": Other(expand::background_position) => "*-x *-y";
-    "font": Other(expand::font) => "*-style *-weight *-size line-height *-family *-variant-numeric";
+    "font": Other(font::expand) => "*-style *-weight *-size line-height *-family *-variant-numeric";
     "list-style": Other(expand::list_style) => "*-position *-type";
     "text-decoration": AnyOrder(3) => "*-line *-thickness *-color";
     "flex": Other(expand::flex) => "*-grow *-shrink *-basis";
@@ -110,7 +111,6 @@ const LEFT_OUT: &[(&str, &[&str])] = &[
     ("background", &["fixed", "local"]),
     ("text-decoration", &["double", "dotted", "dashed", "wavy"]),
     ("transition", &["allow-discrete"]),
-    ("font", &["small-caps"]),
 ];
 /// Words that ask for what is done anyway.
 const DEFAULTS: &[(&str, &str)] = &[("background", "scroll"), ("text-decoration", "solid")];
@@ -145,8 +145,13 @@ impl Shorthand {
         self.properties().iter().filter_map(|one| one.longhand(Direction::Ltr)).collect()
     }
 
-    /// Whether `token` is for something that is not drawn.
-    pub(crate) fn leaves_out(&self, token: &Token) -> bool {
+    /// Whether `tokens` ask for something that is not drawn.
+    pub(crate) fn is_partial(&self, tokens: &[Token]) -> bool {
+        tokens.iter().any(|token| self.leaves_out(token))
+            || (self.name == "font" && FontVariants::of(tokens) != FontVariants::default())
+    }
+
+    fn leaves_out(&self, token: &Token) -> bool {
         let words = LEFT_OUT.iter().find(|entry| entry.0 == self.name).map_or(&[][..], |e| e.1);
         token.as_word().is_some_and(|word| words.contains(&word))
             || (self.name == "list-style" && matches!(token, Token::Url(..)))

@@ -43,6 +43,10 @@ impl Document {
             }
             (None, None) => return,
         };
+        self.versions.attribute_changed(&name.0.local);
+        if name.namespace().is_none() {
+            self.index.change(id, name.local_name(), old.as_deref(), value);
+        }
         self.record(id, |_| Mutation::Attribute { name: name.clone(), old: old.clone() });
         self.changes.attributes.entry((id, name.local_name().into())).or_insert(old);
         match (self.existing_attribute_node(id, name), value) {

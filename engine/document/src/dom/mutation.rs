@@ -223,7 +223,9 @@ impl Document {
         let mut data = self.data(id).clone();
         match &mut data {
             NodeData::Document => return self.create_document(self.format(id)),
-            NodeData::Element(element) => element.state = element.state.for_copy(),
+            NodeData::Element(element) => {
+                (element.state, element.forces_async) = (element.state.for_copy(), true)
+            }
             _ => {}
         }
         let copy = self.create(data);

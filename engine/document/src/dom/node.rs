@@ -50,6 +50,8 @@ pub struct Element {
     pub line: u32,
     /// Set once a `<script>` has run or must never run.
     pub already_started: bool,
+    /// A `<script>` that script has made is `async` until it is told otherwise.
+    pub forces_async: bool,
     /// What the user has done to it.
     pub state: State,
 }
@@ -77,6 +79,7 @@ impl Element {
             template_contents: None,
             line: 0,
             already_started: false,
+            forces_async: true,
             state: State::default(),
         }
     }

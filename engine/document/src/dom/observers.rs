@@ -1,5 +1,8 @@
 //! Who is told of which mutation: <https://dom.spec.whatwg.org/#mutation-observers>
 
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use crate::{Document, NodeId, QualifiedName};
@@ -44,14 +47,16 @@ pub enum Mutation {
 pub(super) struct Registration {
     observer: ObserverId,
     interest: Interest,
-    /// It follows a node out of an observed subtree, until the observer is next called.
+    /// It follows a node out of an observed subtree, until the observers are next called.
     is_transient: bool,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Observers {
     pub(super) registered: FxHashMap<NodeId, Vec<Registration>>,
-    records: Vec<(ObserverId, NodeId, Mutation)>,
+    records: BTreeMap<ObserverId, Vec<(NodeId, Mutation)>>,
+    /// The nodes that have a transient registration.
+    followed: Vec<NodeId>,
 }
 
 impl Interest {
@@ -80,13 +85,34 @@ impl Document {
 
     /// Stops keeping records for `observer`, and drops those that it has.
     pub fn disconnect(&mut self, observer: ObserverId) {
-        self.unregister(|registration| registration.observer == observer);
+        self.observers.registered.retain(|_, list| {
+            list.retain(|registration| registration.observer != observer);
+            !list.is_empty()
+        });
         self.take_records(observer);
     }
 
-    /// Stops following, for `observer`, the nodes that have left what it observes.
-    pub fn forget_removed_nodes(&mut self, observer: ObserverId) {
-        self.unregister(|entry| entry.observer == observer && entry.is_transient);
+    /// Stops following the nodes that have left what is observed.
+    pub fn forget_removed_nodes(&mut self) {
+        for id in std::mem::take(&mut self.observers.followed) {
+            if let Entry::Occupied(mut list) = self.observers.registered.entry(id) {
+                list.get_mut().retain(|registration| !registration.is_transient);
+                if list.get().is_empty() {
+                    list.remove();
+                }
+            }
+        }
+    }
+
+    /// Each node that is observed, with each of its observers.
+    pub fn observed_nodes(&self) -> impl Iterator<Item = (NodeId, ObserverId)> {
+        let lists = self.observers.registered.iter();
+        lists.flat_map(|(&id, list)| list.iter().map(move |entry| (id, entry.observer)))
+    }
+
+    /// The observers that have something to hear, oldest first.
+    pub fn observers_with_records(&self) -> impl Iterator<Item = ObserverId> {
+        self.observers.records.keys().copied()
     }
 
     /// Whether any observer has something to hear.
@@ -96,27 +122,19 @@ impl Document {
 
     /// The mutations that `observer` has not heard of yet, each with its node.
     pub fn take_records(&mut self, observer: ObserverId) -> Vec<(NodeId, Mutation)> {
-        let records = self.observers.records.extract_if(.., |(owner, ..)| *owner == observer);
-        records.map(|(_, target, mutation)| (target, mutation)).collect()
+        self.observers.records.remove(&observer).unwrap_or_default()
     }
 
     /// The nodes that waiting records name, which must not be freed.
     pub fn recorded_nodes(&self) -> Vec<NodeId> {
         let mut nodes = Vec::new();
-        for (_, target, mutation) in &self.observers.records {
+        for (target, mutation) in self.observers.records.values().flatten() {
             nodes.push(*target);
             if let Mutation::Children { added, removed, previous, next } = mutation {
                 nodes.extend(added.iter().chain(removed).chain(previous).chain(next));
             }
         }
         nodes
-    }
-
-    fn unregister(&mut self, unwanted: impl Fn(&Registration) -> bool) {
-        self.observers.registered.retain(|_, list| {
-            list.retain(|registration| !unwanted(registration));
-            !list.is_empty()
-        });
     }
 
     /// The registrations that reach `target`, from itself or from above.
@@ -133,7 +151,7 @@ impl Document {
             return;
         }
         let mutation = describe(self);
-        let mut interested = std::collections::BTreeMap::new();
+        let mut interested = BTreeMap::new();
         for registration in self.registrations(target) {
             if let Some(wants_old) = registration.interest.covers(&mutation) {
                 *interested.entry(registration.observer).or_insert(false) |= wants_old;
@@ -144,7 +162,7 @@ impl Document {
             if let Mutation::Attribute { old, .. } | Mutation::Text { old } = &mut mutation {
                 old.take_if(|_| !wants_old);
             }
-            self.observers.records.push((observer, target, mutation));
+            self.observers.records.entry(observer).or_default().push((target, mutation));
         }
     }
 
@@ -159,6 +177,7 @@ impl Document {
             let list = self.observers.registered.entry(id).or_default();
             if !list.contains(&transient) {
                 list.push(transient);
+                self.observers.followed.push(id);
             }
         }
     }

@@ -19,6 +19,8 @@ pub struct State {
     /// Whether a checkbox is ticked or an option chosen, once that differs from its markup.
     /// On a `<select>`, false says that script has chosen no option at all.
     pub checked: Option<bool>,
+    /// The user or script has set `checked`, which no longer follows the markup's changes.
+    pub is_checked_by_choice: bool,
     /// The text of a control, once that differs from its markup.
     pub value: Option<Box<str>>,
     /// Why script holds a control to be invalid.
@@ -28,7 +30,8 @@ pub struct State {
 impl State {
     /// A copy of a control keeps what was entered, but neither the mouse nor the focus.
     pub(super) fn for_copy(&self) -> Self {
-        Self { checked: self.checked, value: self.value.clone(), ..Self::default() }
+        let Self { checked, is_checked_by_choice, .. } = *self;
+        Self { checked, is_checked_by_choice, value: self.value.clone(), ..Self::default() }
     }
 }
 

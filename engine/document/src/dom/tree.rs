@@ -7,7 +7,9 @@ use std::iter::successors;
 use rustc_hash::FxHashMap;
 
 use super::changes::Changes;
+use super::index::Index;
 use super::observers::Observers;
+use super::versions::Versions;
 use crate::html::memo::FormMemos;
 use crate::{Detail, Element, NodeData, NodeId};
 
@@ -21,12 +23,14 @@ struct Node {
     next: Option<NodeId>,
     first_child: Option<NodeId>,
     last_child: Option<NodeId>,
+    /// The document's version when it last gained or lost a child.
+    children_version: u64,
 }
 
 impl Node {
     fn new(data: NodeData, owner: NodeId) -> Self {
         let [parent, previous, next, first_child, last_child] = [None; 5];
-        Self { data, owner, parent, previous, next, first_child, last_child }
+        Self { data, owner, parent, previous, next, first_child, last_child, children_version: 0 }
     }
 }
 
@@ -35,7 +39,8 @@ impl Node {
 pub struct Document {
     nodes: Vec<Node>,
     free: Vec<NodeId>,
-    version: u64,
+    pub(super) versions: Versions,
+    pub(super) index: Index,
     pub(super) details: FxHashMap<NodeId, Detail>,
     /// The nodes that script has asked for to stand for each element's attributes.
     pub(super) attribute_nodes: FxHashMap<NodeId, Vec<NodeId>>,
@@ -55,7 +60,8 @@ impl Default for Document {
         let mut document = Self {
             nodes: Vec::new(),
             free: Vec::new(),
-            version: 0,
+            versions: Versions::default(),
+            index: Index::default(),
             details: FxHashMap::default(),
             attribute_nodes: FxHashMap::default(),
             template_owner: None,
@@ -73,9 +79,8 @@ impl Default for Document {
 
 /// Reading.
 impl Document {
-    /// A number that changes whenever any node does.
-    pub fn version(&self) -> u64 {
-        self.version
+    pub(super) fn children_version(&self, id: NodeId) -> u64 {
+        self.nodes[id.index()].children_version
     }
 
     /// How many nodes exist.
@@ -184,11 +189,6 @@ impl Document {
         self.subtree(NodeId::DOCUMENT).find(|&node| self.html_tag(node) == Some(tag))
     }
 
-    /// The first element under `root` whose `id` attribute is `id`.
-    pub fn find_id(&self, root: NodeId, id: &str) -> Option<NodeId> {
-        self.subtree(root).find(|&node| !id.is_empty() && self.attribute(node, "id") == Some(id))
-    }
-
     /// Where the children of `id` go: a `<template>` keeps them in a fragment of their own.
     pub fn contents(&self, id: NodeId) -> NodeId {
         self.element(id).and_then(|element| element.template_contents).unwrap_or(id)
@@ -217,6 +217,9 @@ impl Document {
         }
         let id = self.free.pop().unwrap_or(NodeId(self.nodes.len() as u32));
         let owner = if data == NodeData::Document { id } else { NodeId::DOCUMENT };
+        if let NodeData::Element(element) = &data {
+            self.index.add(id, element);
+        }
         match self.nodes.get_mut(id.index()) {
             Some(node) => *node = Node::new(data, owner),
             None => self.nodes.push(Node::new(data, owner)),
@@ -228,6 +231,13 @@ impl Document {
     pub fn mark_already_started(&mut self, id: NodeId) {
         if let NodeData::Element(element) = &mut self.nodes[id.index()].data {
             element.already_started = true;
+        }
+    }
+
+    /// Lets an inserted `<script>` follow its `async` attribute.
+    pub fn stop_forcing_async(&mut self, id: NodeId) {
+        if let NodeData::Element(element) = &mut self.nodes[id.index()].data {
+            element.forces_async = false;
         }
     }
 
@@ -258,6 +268,7 @@ impl Document {
             }
         }
         self.memos = FormMemos::default();
+        self.index.retain(|id| reached[id.index()]);
         self.details.retain(|id, _| reached[id.index()]);
         self.attribute_nodes.retain(|id, _| reached[id.index()]);
         self.observers.registered.retain(|id, _| reached[id.index()]);
@@ -269,7 +280,7 @@ impl Document {
     }
 
     pub(crate) fn data_mut(&mut self, id: NodeId) -> &mut NodeData {
-        self.version += 1;
+        self.versions.any += 1;
         if let NodeData::Text(_) = self.data(id) {
             self.changes.text.insert(id);
         }
@@ -306,7 +317,9 @@ impl Document {
 
     /// Makes two children of `parent` neighbours. `None` stands for either end of the list.
     fn join(&mut self, parent: NodeId, first: Option<NodeId>, second: Option<NodeId>) {
-        self.version += 1;
+        self.versions.any += 1;
+        self.versions.tree = self.versions.any;
+        self.nodes[parent.index()].children_version = self.versions.any;
         self.changes.children.insert(parent);
         match first {
             Some(first) => self.nodes[first.index()].next = second,

@@ -2,16 +2,12 @@
 //!
 //! A control follows its markup until the user or script gives it a [`State`](crate::State).
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
-
+use super::dates;
 use crate::{Document, NodeId};
 
 const INPUT_TYPES: &str = "button checkbox color date datetime-local email file hidden image month \
     number password radio range reset search submit tel text time url week";
 
-/// Any control.
 impl Document {
     /// The `type` of a control as script sees it, with a default for one that is unknown.
     pub fn control_type(&self, id: NodeId) -> Option<&'static str> {
@@ -63,13 +59,19 @@ impl Document {
         }
     }
 
+    /// Gives an input or a text area the value that it makes of `text`, in place of its markup's.
+    pub fn enter_value(&mut self, id: NodeId, text: &str) {
+        self.update_state(id, |state| state.value = Some(text.into()));
+        let kept = self.control_value(id);
+        self.update_state(id, |state| state.value = Some(kept.into()));
+    }
+
     /// <https://html.spec.whatwg.org/#value-sanitization-algorithm>
-    ///
-    /// DEVIATION: dates and times are not checked.
     fn sanitize(&self, id: NodeId, kind: &str, value: &str) -> String {
         let is_color = |hex: &str| hex.len() == 6 && hex.bytes().all(|c| c.is_ascii_hexdigit());
         match kind {
             "file" => String::new(),
+            _ if !dates::is_valid(kind, value) => String::new(),
             "number" => parse_number(value).map(|_| value.into()).unwrap_or_default(),
             "range" => self.range_value(id, parse_number(value)).to_string(),
             "color" if value.strip_prefix('#').is_some_and(is_color) => value.to_ascii_lowercase(),
@@ -160,110 +162,7 @@ impl Document {
         let Some(name) = self.attribute(id, "form").filter(|_| self.is_connected(id)) else {
             return self.ancestor_with_tag(id, "form");
         };
-        let ids = self.memos.ids.get(self, (), || {
-            let mut ids = FxHashMap::default();
-            for node in self.subtree(NodeId::DOCUMENT) {
-                if let Some(own) = self.attribute(node, "id").filter(|own| !own.is_empty()) {
-                    ids.entry(own.into()).or_insert(node);
-                }
-            }
-            Rc::new(ids)
-        });
-        ids.get(name).copied().filter(|&form| self.html_tag(form) == Some("form"))
-    }
-}
-
-/// Checkboxes, radio buttons and options.
-impl Document {
-    /// Whether `id` is a ticked checkbox or radio button, or a chosen option.
-    pub fn is_checked(&self, id: NodeId) -> bool {
-        if self.html_tag(id) != Some("option") {
-            return matches!(self.control_type(id), Some("checkbox" | "radio"))
-                && self.is_marked(id, "checked");
-        }
-        match self.single_select_of(id) {
-            Some(select) => self.selected_option(select) == Some(id),
-            None => self.is_marked(id, "selected"),
-        }
-    }
-
-    /// Ticks or chooses `id`, or the reverse. The rest of its group gives way.
-    pub fn set_checked(&mut self, id: NodeId, checked: bool) {
-        let select = self.ancestor_with_tag(id, "select");
-        let rivals = match self.single_select_of(id) {
-            _ if !checked => Vec::new(),
-            Some(select) => self.options(select).collect(),
-            None => self.radio_group(id),
-        };
-        for rival in rivals.into_iter().filter(|&rival| rival != id) {
-            self.update_state(rival, |state| state.checked = Some(false));
-        }
-        self.update_state(id, |state| state.checked = Some(checked));
-        if let Some(select) = select {
-            self.reset_selection(select);
-        }
-    }
-
-    /// Chooses `option` alone among the options of `select`, or none at all.
-    pub fn select_only(&mut self, select: NodeId, option: Option<NodeId>) {
-        for id in Vec::from_iter(self.options(select)) {
-            self.update_state(id, |state| state.checked = Some(Some(id) == option));
-        }
-        self.reset_selection(select);
-        self.update_state(select, |state| state.checked = option.is_none().then_some(false));
-    }
-
-    /// Lets `select` fall back on its first option again, and has it drawn anew.
-    pub fn reset_selection(&mut self, select: NodeId) {
-        self.update_state(select, |state| state.checked = None);
-        self.changes.states.insert(select);
-    }
-
-    /// The options of `select`, in order.
-    pub fn options(&self, select: NodeId) -> impl Iterator<Item = NodeId> {
-        self.subtree(select).filter(|&id| self.html_tag(id) == Some("option"))
-    }
-
-    /// The option that `select` shows: the first chosen one, if it allows several.
-    pub fn selected_option(&self, select: NodeId) -> Option<NodeId> {
-        self.memos.selected.get(self, select, || self.find_selected_option(select))
-    }
-
-    fn find_selected_option(&self, select: NodeId) -> Option<NodeId> {
-        let mut marked = self.options(select).filter(|&id| self.is_marked(id, "selected"));
-        if self.attribute(select, "multiple").is_some() {
-            return marked.next();
-        }
-        let is_list = self.number_attribute(select, "size").is_some_and(|rows| rows > 1.0);
-        let has_default = !is_list && self.element(select)?.state.checked != Some(false);
-        marked
-            .last()
-            .or_else(|| self.options(select).find(|&id| has_default && !self.is_disabled(id)))
-    }
-
-    /// The radio buttons of which only one may be ticked with `id`, itself among them.
-    pub fn radio_group(&self, id: NodeId) -> Vec<NodeId> {
-        let Some(name) = self.radio_name(id) else { return vec![id] };
-        let form = self.form_of(id);
-        let named =
-            self.subtree(self.root(id)).filter(|&other| self.radio_name(other) == Some(name));
-        named.filter(|&other| self.form_of(other) == form).collect()
-    }
-
-    /// The name of `id`, if it is a radio button that has one.
-    pub(super) fn radio_name(&self, id: NodeId) -> Option<&str> {
-        let name = self.attribute(id, "name").filter(|name| !name.is_empty());
-        name.filter(|_| self.control_type(id) == Some("radio"))
-    }
-
-    fn is_marked(&self, id: NodeId, attribute: &str) -> bool {
-        let state = self.element(id).and_then(|element| element.state.checked);
-        state.unwrap_or_else(|| self.attribute(id, attribute).is_some())
-    }
-
-    fn single_select_of(&self, option: NodeId) -> Option<NodeId> {
-        let select = self.ancestor_with_tag(option, "select");
-        select.filter(|&select| self.attribute(select, "multiple").is_none())
+        self.find_id(NodeId::DOCUMENT, name).filter(|&form| self.html_tag(form) == Some("form"))
     }
 }
 

@@ -14,8 +14,6 @@ pub(crate) struct FormMemos {
     pub(super) selected: Memo<NodeId, Option<NodeId>>,
     /// For a fieldset, its first legend.
     pub(super) legends: Memo<NodeId, Option<NodeId>>,
-    /// The page's first element with each id.
-    pub(super) ids: Memo<(), Rc<FxHashMap<String, NodeId>>>,
     /// For the root of a tree, the radio buttons whose group is required and has none ticked.
     pub(super) unanswered: Memo<NodeId, Rc<FxHashSet<NodeId>>>,
     /// For the root of a tree, the forms and fieldsets that have an invalid control.

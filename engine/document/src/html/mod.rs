@@ -1,5 +1,7 @@
 //! The HTML Standard's syntax: <https://html.spec.whatwg.org/multipage/syntax.html>
 
+mod choices;
+mod dates;
 pub(crate) mod encoding;
 mod forms;
 mod inner_text;

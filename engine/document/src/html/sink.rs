@@ -110,7 +110,12 @@ impl TreeSink for Sink {
         _: ElementFlags,
     ) -> NodeId {
         let attributes = attributes.into_iter().map(|a| (a.name, a.value.into())).collect();
-        let element = Element { attributes, line: self.line.get(), ..Element::new(name) };
+        let element = Element {
+            attributes,
+            line: self.line.get(),
+            forces_async: false,
+            ..Element::new(name)
+        };
         let id = self.create(NodeData::Element(element));
         self.new_elements.borrow_mut().push(id);
         id

@@ -206,12 +206,12 @@ impl ImageSource {
 
     pub(super) fn brush(&self, owner: &LayoutBox, placement: Rect, repeats: bool) -> Brush {
         let smooth = owner.style.ink.image_rendering == ImageRendering::Auto;
-        Brush::Image(Box::new(ImageBrush {
-            key: self.key,
-            size: self.size,
-            placement,
-            repeats,
-            smooth,
-        }))
+        let (key, size) = if self.is_vector {
+            let size = self.size.for_vector(placement.size());
+            (self.key.drawn_in(size), size)
+        } else {
+            (self.key, self.size)
+        };
+        Brush::Image(Box::new(ImageBrush { key, size, placement, repeats, smooth }))
     }
 }

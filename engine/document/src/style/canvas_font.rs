@@ -11,6 +11,7 @@ use super::computed::{ComputedStyle, TextStyle};
 use super::keywords::{Direction, FontStyle};
 use super::values::{FontFamily, FontSize};
 use crate::css::declarations::Value;
+use crate::css::font::FontVariants;
 use crate::css::input::Context;
 use crate::css::syntax::Syntax;
 use crate::{Declarations, NodeId, Source, Styles};
@@ -21,16 +22,19 @@ const MAX_SIZE: f32 = 10_000.0;
 
 /// A value of the `font` shorthand that belongs to no element.
 #[derive(Debug, Clone)]
-pub struct CanvasFont(pub(crate) Rc<TextStyle>);
+pub struct CanvasFont(pub(crate) Rc<TextStyle>, FontVariants);
 
 impl Default for CanvasFont {
     fn default() -> Self {
-        Self(Rc::new(TextStyle {
-            font_family: [FontFamily::SansSerif].into(),
-            font_size: DEFAULT_SIZE,
-            declared_size: FontSize::Px(DEFAULT_SIZE),
-            ..TextStyle::clone(&ComputedStyle::shared_initial().text)
-        }))
+        Self(
+            Rc::new(TextStyle {
+                font_family: [FontFamily::SansSerif].into(),
+                font_size: DEFAULT_SIZE,
+                declared_size: FontSize::Px(DEFAULT_SIZE),
+                ..TextStyle::clone(&ComputedStyle::shared_initial().text)
+            }),
+            FontVariants::default(),
+        )
     }
 }
 
@@ -50,17 +54,24 @@ impl CanvasFont {
     pub fn with(&self, property: &str, value: &str, source: &mut Source) -> Option<Self> {
         let mut block = Declarations::default();
         block.set(property, value, false, source);
-        block.0.first().filter(|first| matches!(first.value, Value::Tokens(_)))?;
+        let first = block.0.first().filter(|first| matches!(first.value, Value::Tokens(_)))?;
+        let variants =
+            if property == "font" { FontVariants::of(&first.written.tokens) } else { self.1 };
         let parent = ComputedStyle { text: self.0.clone(), ..ComputedStyle::initial() };
         let root_font_size = Some(ComputedStyle::shared_initial().text.font_size);
         let context = Context { root_font_size, ..Context::detached(&parent, Size::ZERO) };
         let matched = Matched { level: Level::Inline, block: Rc::new(block) };
-        Some(Self(cascade(&[matched], &context).0.text))
+        Some(Self(cascade(&[matched], &context).0.text, variants))
     }
 
     /// The same with no kerning.
     pub fn unkerned(&self) -> Self {
-        Self(Rc::new(TextStyle { is_unkerned: true, ..TextStyle::clone(&self.0) }))
+        Self(Rc::new(TextStyle { is_unkerned: true, ..TextStyle::clone(&self.0) }), self.1)
+    }
+
+    /// What it asks for that is not drawn.
+    pub fn variants(&self) -> FontVariants {
+        self.1
     }
 
     /// Whether its lines run from right to left.
@@ -72,7 +83,9 @@ impl CanvasFont {
 impl Styles {
     /// What a canvas takes from its element, if that has a style: the font and `currentcolor`.
     pub fn for_canvas(&self, id: NodeId) -> Option<(CanvasFont, Color)> {
-        self.get(id).map(|style| (CanvasFont(style.own.text.clone()), style.own.ink.color))
+        self.get(id).map(|style| {
+            (CanvasFont(style.own.text.clone(), FontVariants::default()), style.own.ink.color)
+        })
     }
 }
 
@@ -86,6 +99,9 @@ impl fmt::Display for CanvasFont {
             400.0 => {}
             700.0 => f.write_str("bold ")?,
             weight => write!(f, "{weight} ")?,
+        }
+        if self.1.is_small_caps {
+            f.write_str("small-caps ")?;
         }
         let style = ComputedStyle { text: self.0.clone(), ..ComputedStyle::initial() };
         let families = self.0.font_family.iter().map(|family| FontFamily::write(family, &style));

@@ -21,7 +21,6 @@ mod restyle;
 mod rules;
 mod sharing;
 mod sheets;
-mod siblings;
 #[cfg(test)]
 mod tests;
 pub(crate) mod values;

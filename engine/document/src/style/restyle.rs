@@ -15,10 +15,10 @@ use super::invalidation::interaction;
 use super::keywords::Display;
 use super::motion::Target;
 use super::sharing::{Recent, keep_unchanged};
-use super::siblings::Searches;
 use super::{ElementStyle, Entry, Styles, hints};
 use crate::css::input::Context;
 use crate::css::matching::{View, matching_context};
+use crate::css::siblings::Searches;
 use crate::{Declarations, Document, Fonts, NodeId, Pseudo};
 
 /// How many results of the cascade a pass keeps for other elements to use.

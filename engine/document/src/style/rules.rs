@@ -9,11 +9,11 @@ use selectors::parser::{AncestorHashes, Selector};
 
 use super::cascade::{Level, Matched};
 use super::dependencies::{Dependencies, Feature};
-use super::siblings::{Searches, subject_offset};
 use crate::css::keyframes::Keyframes;
 use crate::css::matching::{View, quirks_mode};
 use crate::css::pseudo::PseudoElement;
 use crate::css::selector::Types;
+use crate::css::siblings::{Searches, subject_offset};
 use crate::{Declarations, FontFace, Pseudo, Selectors};
 
 #[derive(Default)]

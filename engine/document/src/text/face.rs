@@ -34,8 +34,8 @@ pub(super) struct Face {
 }
 
 /// Reads the names and tables of a font in memory.
-pub(super) fn describe(file: Blob<u8>) -> Option<FontInfo> {
-    FontInfo::from_source(SourceInfo::new(SourceId::new(), SourceKind::Memory(file)), 0)
+pub(super) fn describe(file: Blob<u8>, index: u32) -> Option<FontInfo> {
+    FontInfo::from_source(SourceInfo::new(SourceId::new(), SourceKind::Memory(file)), index)
 }
 
 pub(super) fn is_in(ranges: &[RangeInclusive<u32>], character: char) -> bool {

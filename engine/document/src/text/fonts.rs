@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::bundled::Bundled;
 use super::face::{self, Face, Metrics};
 use super::shape::Scratch;
-use super::system::SystemFonts;
+use super::system::{SystemFontFinder, SystemFonts};
 use super::web::{WebFont, WebFontId};
 use crate::style::computed::TextStyle;
 use crate::style::keywords::FontStyle;
@@ -69,6 +69,13 @@ pub(super) enum Candidate {
 }
 
 impl Fonts {
+    /// The bundled fonts, and those of the machine that `finder` gives.
+    pub fn new(finder: SystemFontFinder) -> Self {
+        let mut fonts = Self::default();
+        fonts.system.finder = Some(finder);
+        fonts
+    }
+
     pub(super) fn stack(&mut self, style: &TextStyle) -> Rc<Stack> {
         let request = Request::from(style);
         if let Some(stack) = self.stacks.get(&request) {
@@ -81,7 +88,7 @@ impl Fonts {
 
     fn match_families(&self, request: Request) -> Stack {
         let bundled = |family: Bundled| {
-            let info = face::describe(family.file(request.weight >= BOLD, request.italic));
+            let info = face::describe(family.file(request.weight >= BOLD, request.italic), 0);
             let face = info.and_then(|info| Face::from_info(&info, Synthesis::default()));
             Rc::new(face.expect("the bundled fonts are sound"))
         };

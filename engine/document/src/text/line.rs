@@ -31,7 +31,8 @@ impl Fonts {
     }
 
     /// Shapes `text`, with a space in place of each tab and line break.
-    pub fn shape_line(&mut self, text: &str, CanvasFont(style): &CanvasFont) -> TextLine {
+    pub fn shape_line(&mut self, text: &str, font: &CanvasFont) -> TextLine {
+        let style = &font.0;
         let text = text.replace(['\t', '\n', '\x0b', '\x0c', '\r'], " ");
         let span = Span { bytes: 0..text.len(), style: style.clone() };
         let mut shaped = self.shape(&text, &[span], style.direction);

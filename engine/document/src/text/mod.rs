@@ -14,4 +14,5 @@ pub(crate) use fonts::FontUnits;
 pub use fonts::Fonts;
 pub use line::TextLine;
 pub(crate) use shape::{OBJECT, Shaped, Span};
+pub use system::{SystemFont, SystemFontFinder};
 pub use web::{FontError, FontStatus, WebFontId};

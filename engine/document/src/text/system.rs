@@ -1,23 +1,33 @@
 //! The machine's fonts, for the scripts and symbols that a page's own fonts lack.
-//!
-//! Listing them takes longer than loading a page, so it waits for the first such character.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use fontique::{
-    Attributes, Collection, CollectionOptions, FontStyle, FontWeight, FontWidth, GenericFamily,
-    QueryFamily, QueryStatus, Script, SourceCache,
-};
-use parley_engine::FontData;
+use fontique::{Blob, FontStyle, FontWeight, FontWidth, Script};
 use rustc_hash::FxHashMap;
 
-use super::face::Face;
+use super::face::{Face, describe};
 use super::fonts::Request;
+
+/// Gives a font for a character of a writing system, in a weight, and in italic if asked.
+pub type SystemFontFinder =
+    fn(char, script: [u8; 4], weight: u16, italic: bool) -> Option<SystemFont>;
+
+/// One font of the machine's.
+pub struct SystemFont {
+    /// The same for each font from one file.
+    pub file: u64,
+    /// The content of that file.
+    pub bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    /// Which of the file's fonts it is.
+    pub index: u32,
+}
 
 #[derive(Default)]
 pub(super) struct SystemFonts {
-    collection: Option<Collection>,
-    files: SourceCache,
+    pub(super) finder: Option<SystemFontFinder>,
+    /// One blob for each file, because glyph caches go by its id.
+    files: FxHashMap<u64, Blob<u8>>,
     found: FxHashMap<(char, u16, bool), Option<Rc<Face>>>,
 }
 
@@ -32,36 +42,17 @@ impl SystemFonts {
         if let Some(found) = self.found.get(&key) {
             return found.clone();
         }
-        let found = self.search(character, script, request).map(Rc::new);
+        let font = self.finder?(character, script.to_bytes(), request.weight, request.italic);
+        let found = font.and_then(|font| self.open(font, request)).map(Rc::new);
         self.found.insert(key, found.clone());
         found
     }
 
-    /// Tries the system's choice for the script, then its sans-serif fonts, then all by name.
-    fn search(&mut self, character: char, script: Script, request: &Request) -> Option<Face> {
-        let options = CollectionOptions { shared: false, system_fonts: true };
-        let collection = self.collection.get_or_insert_with(|| Collection::new(options));
-        let mut families = Vec::from_iter(collection.fallback_families((script, "und")));
-        families.extend(collection.generic_families(GenericFamily::SansSerif));
-        let mut names = Vec::from_iter(collection.family_names().map(String::from));
-        names.sort();
-        let by_name = names.iter().map(|name| QueryFamily::Named(name));
-
-        let mut query = collection.query(&mut self.files);
-        query.set_families(families.into_iter().map(QueryFamily::Id).chain(by_name));
-        query.set_attributes(attributes(request));
-        let mut found = None;
-        query.matches_with(|font| {
-            let data = FontData::new(font.blob.clone(), font.index);
-            found = Some(Face::new(data, font.charmap_index, font.synthesis))
-                .filter(|face| face.covers(character));
-            if found.is_some() { QueryStatus::Stop } else { QueryStatus::Continue }
-        });
-        found
+    fn open(&mut self, font: SystemFont, request: &Request) -> Option<Face> {
+        let file = self.files.entry(font.file).or_insert_with(|| Blob::new(font.bytes));
+        let info = describe(file.clone(), font.index)?;
+        let style = if request.italic { FontStyle::Italic } else { FontStyle::Normal };
+        let weight = FontWeight::new(request.weight.into());
+        Face::from_info(&info, info.synthesis(FontWidth::NORMAL, style, weight))
     }
-}
-
-fn attributes(request: &Request) -> Attributes {
-    let style = if request.italic { FontStyle::Italic } else { FontStyle::Normal };
-    Attributes::new(FontWidth::NORMAL, style, FontWeight::new(request.weight.into()))
 }

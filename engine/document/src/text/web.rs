@@ -86,7 +86,7 @@ impl Fonts {
             _ => file,
         };
         let font = &mut self.web[id.0];
-        font.file = Some(face::describe(Blob::new(Arc::new(file))).ok_or(FontError)?);
+        font.file = Some(face::describe(Blob::new(Arc::new(file)), 0).ok_or(FontError)?);
         font.status = FontStatus::Loaded;
         self.forget_matches();
         Ok(())

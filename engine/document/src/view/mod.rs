@@ -37,6 +37,8 @@ pub struct ImageSource {
     pub is_on_gpu: bool,
     /// Whether it fits itself into a box of another shape, and is not stretched.
     pub keeps_ratio: bool,
+    /// Whether it can be drawn anew in any size.
+    pub is_vector: bool,
 }
 
 /// What a page looks like around its viewport.

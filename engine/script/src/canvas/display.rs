@@ -29,7 +29,13 @@ impl Canvas {
         let surface = self.surface.borrow();
         let pixels = surface.existing_pixels()?;
         let is_on_gpu = matches!(pixels, Pixels::Texture(_));
-        Some(ImageSource { key: surface.key(), size: pixels.size(), is_on_gpu, keeps_ratio: false })
+        Some(ImageSource {
+            key: surface.key(),
+            size: pixels.size(),
+            is_on_gpu,
+            keeps_ratio: false,
+            is_vector: false,
+        })
     }
 
     /// Where its pixels are and why, unless it is blank.

@@ -6,6 +6,7 @@ use kurbo::{Affine, Rect};
 
 use super::Source;
 use super::context::{This, all_finite};
+use super::scaling::{stretch, vector_size};
 use crate::webidl::{Rest, type_error};
 
 pub(super) fn draw_image(
@@ -23,7 +24,7 @@ pub(super) fn draw_image(
     }
     let Some(source) = Source::of(&image, context)? else { return Ok(()) };
     this.is_tainted.update(|is_tainted| is_tainted || source.is_tainted());
-    let whole = Rect::from(source.size().bounds());
+    let whole = Rect::from(source.size_on(&this).bounds());
     let rect =
         |x: f64, y: f64, width: f64, height: f64| Rect::new(x, y, x + width, y + height).abs();
     let (from, to) = match rest[..] {
@@ -40,35 +41,45 @@ pub(super) fn draw_image(
 }
 
 fn draw(this: &This, source: &Source, from: Rect, to: Rect, context: &mut Context) -> Option<()> {
-    let state = this.state.borrow();
+    let (state, size) = (this.state.borrow(), source.size_on(this));
     let placement = Affine::translate(to.origin().to_vec2())
         * Affine::scale_non_uniform(to.width() / from.width(), to.height() / from.height())
         * Affine::translate(-from.origin().to_vec2());
     // What lies outside the image is cut from both rectangles.
-    let visible = from.intersect(source.size().bounds().into());
+    let visible = from.intersect(size.bounds().into());
     if visible.is_zero_area() || to.is_zero_area() || !placement.is_finite() {
         return None;
     }
 
     let shape = Shape::Rect(placement.transform_rect_bbox(visible), state.transform);
     let transform = state.transform * placement;
+    let sampled = match source {
+        Source::Image(image) if image.vector().is_some() => vector_size(size, transform),
+        _ => state.sampled_size(size, transform),
+    };
+    let transform = transform * stretch(sampled, size);
 
     let image = match source {
-        Source::Image(image) => this.surface.borrow_mut().adopt_image(image)?,
+        Source::Image(image) if [size, sampled] == [image.size(); 2] => {
+            this.surface.borrow_mut().adopt_image(image)?
+        }
+        Source::Image(image) => {
+            image.scaled(size, sampled, "draw")?.lend_to(&mut this.surface.borrow_mut(), sampled)?
+        }
         Source::Canvas(canvas) => {
             // A canvas may be drawn on itself, so only one surface is borrowed at a time.
-            let (size, is_on_gpu) = (source.size(), source.is_on_gpu());
-            let reads_back = is_on_gpu && this.surface.borrow_mut().gpu_for_source(size).is_none();
+            let reads_back =
+                source.is_on_gpu() && this.surface.borrow_mut().gpu_for_source(size).is_none();
             let _span = reads_back.then(|| source.trace_readback("ReadForDrawing", context));
             let pixels = canvas.surface.borrow_mut().snapshot()?;
-            this.surface.borrow_mut().adopt(pixels)?
+            this.surface.borrow_mut().adopt(pixels.reduced(sampled))?
         }
         // Even that changes pixels in some modes.
         Source::Blank(_) => {
             this.draw(shape, Paint::Color(Color::default()));
             return Some(());
         }
-        Source::Bitmap(pixels) => pixels.lend_to(&mut this.surface.borrow_mut())?,
+        Source::Bitmap(pixels) => pixels.lend_to(&mut this.surface.borrow_mut(), sampled)?,
     };
     let alpha = state.global_alpha as f32;
     this.draw(

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use boa_engine::Context;
-use browserlab_document::{CanvasFont, TextLine};
+use browserlab_document::{CanvasFont, FontVariants, TextLine};
 use browserlab_raster::Color;
 use rustc_hash::FxHashMap;
 
@@ -85,16 +85,19 @@ pub(super) fn members(interface: Interface) -> Interface {
     }
     for (index, (name, words)) in INERT.into_iter().enumerate() {
         let get = move |_: &mut Context, this: This| words[this.state.borrow().text.inert[index]];
-        let set = move |_: &mut Context, this: This, word: String| {
-            let Some(position) = words.iter().position(|known| *known == word) else { return };
-            this.state.borrow_mut().text.inert[index] = position;
-            if position > 0 {
-                page().warn(format!("the 2D canvas's `{name}` changes nothing here"));
-            }
-        };
+        let set =
+            move |_: &mut Context, this: This, word: String| _ = set_inert(&this, name, &word);
         interface = interface.attribute(name, get, set);
     }
     interface
+}
+
+/// Gives the attribute `name` of [`INERT`] the value `word`, if it takes that.
+fn set_inert(this: &This, name: &str, word: &str) -> Option<()> {
+    let index = INERT.iter().position(|(known, _)| *known == name)?;
+    let position = INERT[index].1.iter().position(|known| *known == word)?;
+    this.state.borrow_mut().text.inert[index] = position;
+    (position > 0).then(|| page().warn(format!("the 2D canvas's `{name}` changes nothing here")))
 }
 
 impl Canvas {
@@ -132,9 +135,11 @@ fn set_font(context: &mut Context, this: This, text: String) {
         }
         Some(font)
     });
-    if font.is_some() {
-        this.state.borrow_mut().text.font = font;
-    }
+    let Some(font) = font else { return };
+    let FontVariants { is_small_caps, width } = font.style.variants();
+    set_inert(&this, "fontVariantCaps", if is_small_caps { "small-caps" } else { "normal" });
+    set_inert(&this, "fontStretch", width.unwrap_or("normal"));
+    this.state.borrow_mut().text.font = Some(font);
 }
 
 fn remember<K: std::hash::Hash + Eq, V>(

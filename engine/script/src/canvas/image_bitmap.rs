@@ -1,6 +1,6 @@
 //! `ImageBitmap`: pixels that are ready to draw. <https://html.spec.whatwg.org/#imagebitmap>
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, Trace};
@@ -29,6 +29,7 @@ pub(crate) struct BitmapPixels {
     /// If those are straight, what a 2D canvas has drawn in their place.
     converted: OnceCell<Rc<HeldBitmap>>,
     texture: OnceCell<Rc<Texture>>,
+    mipmaps: RefCell<Vec<Rc<Self>>>,
 }
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
@@ -57,12 +58,12 @@ impl Drop for BitmapPixels {
 }
 
 impl BitmapPixels {
-    pub(super) fn new(bitmap: Rc<HeldBitmap>, is_premultiplied: bool, is_tainted: bool) -> Self {
-        let (converted, texture) = Default::default();
-        Self { bitmap, is_premultiplied, is_tainted, converted, texture }
+    pub(crate) fn new(bitmap: Rc<HeldBitmap>, is_premultiplied: bool, is_tainted: bool) -> Self {
+        let (converted, texture, mipmaps) = Default::default();
+        Self { bitmap, is_premultiplied, is_tainted, converted, texture, mipmaps }
     }
 
-    pub(super) fn premultiplied(&self) -> Rc<HeldBitmap> {
+    pub(crate) fn premultiplied(&self) -> Rc<HeldBitmap> {
         let convert = || {
             let _span = Stage::Convert.span(self.bitmap.size().bytes());
             let mut copy = Bitmap::clone(&self.bitmap);
@@ -73,14 +74,30 @@ impl BitmapPixels {
             .clone()
     }
 
-    /// Makes them available to the next operation on `surface`, and returns their index.
-    pub(super) fn lend_to(&self, surface: &mut Surface) -> Option<usize> {
-        let pixels = match surface.gpu_for_source(self.bitmap.size()) {
+    pub(crate) fn size(&self) -> PixelSize {
+        self.bitmap.size()
+    }
+
+    /// Makes them available, at `size`, to the next operation on `surface`, and returns their index.
+    pub(super) fn lend_to(&self, surface: &mut Surface, size: PixelSize) -> Option<usize> {
+        if size != self.size() {
+            return self.mipmap(size).lend_to(surface, size);
+        }
+        let pixels = match surface.gpu_for_source(size) {
             Some(gpu) => Pixels::Texture(
                 self.texture.get_or_init(|| self.premultiplied().upload(gpu)).clone(),
             ),
             None => Pixels::Bitmap(self.premultiplied()),
         };
         surface.adopt(pixels)
+    }
+
+    fn mipmap(&self, size: PixelSize) -> Rc<Self> {
+        let mut known = self.mipmaps.borrow_mut();
+        known.iter().find(|mipmap| mipmap.size() == size).cloned().unwrap_or_else(|| {
+            let new = Rc::new(Self::new(self.premultiplied().reduced(size), true, self.is_tainted));
+            known.push(new.clone());
+            new
+        })
     }
 }

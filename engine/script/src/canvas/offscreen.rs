@@ -101,7 +101,7 @@ fn transfer_to_image_bitmap(context: &mut Context, this: This) -> JsResult<JsObj
     let refuse = || DomError::InvalidState.with("the canvas has no context, or no pixels");
     let State::Canvas(canvas) = node_of(&this).state() else { return Err(refuse()) };
     let bitmap = Source::Canvas(canvas.clone()).drawn().ok_or_else(refuse)?;
-    canvas.surface.borrow_mut().reset(bitmap.size());
+    canvas.surface.borrow_mut().clear();
     Ok(ImageBitmap::create(BitmapPixels::new(bitmap, true, canvas.is_tainted.get()), context))
 }
 

@@ -116,10 +116,10 @@ impl Path {
 
     fn add(&mut self, element: PathEl) {
         match (self.current, element) {
-            (None, PathEl::LineTo(point)) => return self.move_to(point),
-            (None, PathEl::QuadTo(control, _) | PathEl::CurveTo(control, ..)) => {
-                self.move_to(control)
-            }
+            (
+                None,
+                PathEl::LineTo(first) | PathEl::QuadTo(first, _) | PathEl::CurveTo(first, ..),
+            ) => self.move_to(first),
             (Some(start), _) if self.is_closed() => self.move_to(start),
             _ => {}
         }
@@ -141,6 +141,9 @@ impl Path {
     pub(super) fn rect(&mut self, to_device: Affine, values @ [x, y, width, height]: [f64; 4]) {
         if all_finite(&values) {
             self.move_to(to_device * Point::new(x, y));
+            if (width, height) == (0.0, 0.0) {
+                return;
+            }
             for corner in [(x + width, y), (x + width, y + height), (x, y + height)] {
                 self.add(to_device * PathEl::LineTo(corner.into()));
             }

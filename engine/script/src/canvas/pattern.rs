@@ -10,6 +10,7 @@ use kurbo::{Affine, Rect};
 use super::Source;
 use super::context::This;
 use super::image_bitmap::BitmapPixels;
+use super::scaling::stretch;
 use super::styles::{CanvasStyle, Style};
 use super::transform::matrix_of;
 use crate::webidl::{Dictionary, DomError, Interface, Native, TextOrNull, type_error};
@@ -31,7 +32,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
 
 pub(super) fn create_pattern(
     context: &mut Context,
-    _: This,
+    this: This,
     image: JsValue,
     TextOrNull(repetition): TextOrNull,
 ) -> JsResult<Option<JsObject>> {
@@ -44,7 +45,14 @@ pub(super) fn create_pattern(
         other => return Err(DomError::Syntax.with(format!("`{other:.60}` is no way to repeat"))),
     };
     Ok(source.and_then(|source| {
-        let pixels = BitmapPixels::new(source.drawn()?, true, source.is_tainted());
+        let size = source.size_on(&this);
+        let bitmap = match &source {
+            Source::Image(image) if size != image.size() => {
+                image.scaled(size, size, "draw")?.premultiplied()
+            }
+            _ => source.drawn()?,
+        };
+        let pixels = BitmapPixels::new(bitmap, true, source.is_tainted());
         let pattern = Pattern { pixels, repeats, transform: Cell::default() };
         Some(Style::Pattern(Rc::new(pattern)).into_object("CanvasPattern", context))
     }))
@@ -81,7 +89,9 @@ impl Pattern {
             (self.pixels.bitmap.size(), self.repeats.map(|on| f64::from(u8::from(on)) * FAR));
         let window = Rect::from(size.bounds()).inflate(across, down);
         let shape = if self.repeats == [true; 2] { shape } else { shape.within(window, transform) };
-        let image = self.pixels.lend_to(&mut canvas.surface.borrow_mut())?;
+        let sampled = canvas.state.borrow().sampled_size(size, transform);
+        let image = self.pixels.lend_to(&mut canvas.surface.borrow_mut(), sampled)?;
+        let transform = transform * stretch(sampled, size);
         let repeats = self.repeats != [false; 2];
         canvas.draw(shape, Paint::Image(ImagePaint { image, transform, alpha, smooth, repeats }));
         Some(())

@@ -84,6 +84,16 @@ impl Source {
         }
     }
 
+    /// Its size when it is drawn on `canvas`, which gives an SVG what that does not say itself.
+    pub(super) fn size_on(&self, canvas: &Canvas) -> PixelSize {
+        match self {
+            Self::Image(image) if let Some(natural) = image.vector() => {
+                natural.concrete(canvas.surface.borrow().size())
+            }
+            _ => self.size(),
+        }
+    }
+
     /// Whether it has pixels from another origin, which script must not get to see.
     pub(super) fn is_tainted(&self) -> bool {
         match self {

@@ -5,19 +5,28 @@ use std::rc::Rc;
 
 use boa_engine::Context;
 use browserlab_document::serialize_color;
-use browserlab_raster::{Color, Composite, Shape};
+use browserlab_raster::{Color, Composite, PixelSize, Shape};
 use kurbo::{Affine, Cap, Join, Stroke, Vec2};
 
 use super::context::This;
 use super::font::TextState;
+use super::scaling::mipmap_size;
 use super::styles::{Style, color_of};
 use crate::webidl::{FromJs, Interface, Iterable, ToJs};
 
 const CAPS: &[(&str, Cap)] = &[("butt", Cap::Butt), ("round", Cap::Round), ("square", Cap::Square)];
 const JOINS: &[(&str, Join)] =
     &[("miter", Join::Miter), ("round", Join::Round), ("bevel", Join::Bevel)];
-/// DEVIATION: all three are bilinear.
-const QUALITIES: &[(&str, u8)] = &[("low", 0), ("medium", 1), ("high", 2)];
+const QUALITIES: &[(&str, Quality)] =
+    &[("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
+
+/// DEVIATION: `High` enlarges bilinearly too, where Chromium is bicubic.
+#[derive(Clone, Copy, PartialEq)]
+enum Quality {
+    Low,
+    Medium,
+    High,
+}
 
 #[derive(Clone)]
 pub(super) struct State {
@@ -32,7 +41,7 @@ pub(super) struct State {
     pub(super) shadow_blur: f64,
     pub(super) shadow_color: Color,
     pub(super) smoothing: bool,
-    smoothing_quality: u8,
+    smoothing_quality: Quality,
     pub(super) text: TextState,
 }
 
@@ -53,13 +62,19 @@ impl Default for State {
             shadow_blur: 0.0,
             shadow_color: Color::default(),
             smoothing: true,
-            smoothing_quality: 0,
+            smoothing_quality: Quality::Low,
             text: TextState::default(),
         }
     }
 }
 
 impl State {
+    /// The size to sample an image of `size` at, which `transform` takes to device pixels.
+    pub(super) fn sampled_size(&self, size: PixelSize, transform: Affine) -> PixelSize {
+        let uses_mipmaps = self.smoothing && self.smoothing_quality != Quality::Low;
+        if uses_mipmaps { mipmap_size(size, transform) } else { size }
+    }
+
     pub(super) fn inverse(&self) -> Option<Affine> {
         Some(self.transform.inverse()).filter(Affine::is_finite)
     }

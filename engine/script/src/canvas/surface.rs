@@ -139,6 +139,12 @@ impl Surface {
         }
     }
 
+    /// Starts afresh at the size that it has.
+    pub(super) fn clear(&mut self) {
+        self.reset(self.size);
+        self.drawing_buffer.iter().for_each(|buffer| buffer.clear());
+    }
+
     /// Its pixels as of the last flush, or `None` if it is empty or beyond the size limits.
     pub(super) fn pixels(&mut self) -> Option<&Pixels> {
         let is_lost = matches!(&self.pixels, Some(Pixels::Texture(texture)) if texture.is_lost());

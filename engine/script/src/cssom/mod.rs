@@ -55,7 +55,11 @@ pub(crate) fn styles() -> RefMut<'static, Styles> {
 }
 
 pub(crate) fn fonts() -> RefMut<'static, Fonts> {
-    page().cssom.fonts.get_or_init(RefCell::default).borrow_mut()
+    page()
+        .cssom
+        .fonts
+        .get_or_init(|| Fonts::new(crate::rendering::find_system_font).into())
+        .borrow_mut()
 }
 
 /// Whether a restyle is due.

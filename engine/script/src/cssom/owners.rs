@@ -10,7 +10,7 @@ use boa_engine::Context;
 use browserlab_document::{
     Document, Encoding, MAX_IMPORT_DEPTH, MAX_IMPORTS, Media, NodeId, Source, StyleSheet, Styles,
 };
-use browserlab_protocol::message::Resource;
+use browserlab_protocol::message::{Destination, Request, Resource};
 use browserlab_trace::Stage;
 use url::Url;
 
@@ -37,6 +37,8 @@ pub(super) struct Owner {
     /// `None` until it has loaded.
     pub(super) sheet: Option<Rc<StyleSheet>>,
     pub(super) is_disabled: bool,
+    /// Whether the sheet is from another origin, which has not allowed script to see its rules.
+    pub(super) is_opaque: bool,
 }
 
 /// Runs for a `<style>` or `<link>` that the parser has put in the page.
@@ -116,8 +118,13 @@ fn start(element: &Node, is_from_parser: bool) {
         (owners.order, owners.are_stale) = (None, true);
     }
     let Some(origin) = origin else { return };
-    let owner =
-        Owner { element: element.clone(), origin: origin.clone(), sheet: None, is_disabled: false };
+    let owner = Owner {
+        element: element.clone(),
+        origin: origin.clone(),
+        sheet: None,
+        is_disabled: false,
+        is_opaque: false,
+    };
     owners.all.insert(element.id, owner);
     drop(owners);
 
@@ -129,21 +136,22 @@ fn start(element: &Node, is_from_parser: bool) {
         has_failed: Cell::new(false),
     });
     let (id, name, encoding) = (element.id, origin.clone(), page().loading.encoding());
-    let accept = move |sheet| {
+    let accept = move |sheet, is_opaque| {
         let mut owners = page().cssom.owners.borrow_mut();
         // Script may have asked for another sheet meanwhile.
         if let Some(owner) =
             owners.all.get_mut(&id).filter(|owner| Rc::ptr_eq(&owner.origin, &origin))
         {
-            owner.sheet = Some(sheet);
+            (owner.sheet, owner.is_opaque) = (Some(sheet), is_opaque);
             owners.are_stale = true;
         }
     };
     if page().document().html_tag(id) == Some("link") {
-        load.fetch(loading::fetch(&name), &name, encoding, 0, accept);
+        let fetch = loading::fetch(&name, Destination::Style, element.cross_origin());
+        load.fetch(fetch, &name, encoding, 0, accept);
     } else {
         let base = loading::resolve("").ok();
-        accept(load.parse(&name, base.as_ref(), encoding, 0));
+        accept(load.parse(&name, base.as_ref(), encoding, 0), false);
     }
 }
 
@@ -164,14 +172,14 @@ impl Load {
         reference: &str,
         fallback: &'static Encoding,
         depth: usize,
-        accept: impl FnOnce(Rc<StyleSheet>) + 'static,
+        accept: impl FnOnce(Rc<StyleSheet>, bool) + 'static,
     ) {
         self.blocking.get_or_init(|| self.may_block.then(BlockingSheet::new));
         let name = loading::display_name(reference);
-        fetch.then(move |response, _| match response {
+        fetch.then(move |response, _| match response.and_then(check_type) {
             Ok(resource) => {
                 let (text, encoding, _) = encoding_of(&resource, fallback).decode(&resource.body);
-                accept(self.parse(&text, Some(&resource.url), encoding, depth));
+                accept(self.parse(&text, Some(&resource.url), encoding, depth), resource.is_opaque);
             }
             Err(reason) => self.fail(&name, &reason),
         });
@@ -211,9 +219,9 @@ impl Load {
             }
             owners.imports.insert(url.clone());
             let key = url.clone();
-            let accept = move |sheet| styles().set_import(key, sheet);
+            let accept = move |sheet, _| styles().set_import(key, sheet);
             self.clone().fetch(
-                page().host.fetch(url.clone()),
+                page().host.request(Request::embed(url.clone(), Destination::Style, None)),
                 url.as_str(),
                 encoding,
                 depth + 1,
@@ -232,6 +240,17 @@ impl Drop for Load {
             dom::fire(&element.object(), "Event", Event::new(outcome), context);
             drop(delay);
         });
+    }
+}
+
+/// Only a page in quirks mode takes another type for CSS, and only from its own origin. Whatever
+/// parses as a rule in someone else's HTML would otherwise show in the page's styles.
+fn check_type(resource: Resource) -> Result<Resource, String> {
+    let is_lenient = page().document().format(NodeId::DOCUMENT).quirks && !resource.is_opaque;
+    match &*resource.media_type() {
+        "text/css" | "" => Ok(resource),
+        _ if is_lenient => Ok(resource),
+        other => Err(format!("its type is `{other}`, and not text/css")),
     }
 }
 

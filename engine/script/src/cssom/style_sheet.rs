@@ -7,7 +7,7 @@ use browserlab_document::{NodeId, RuleKey, RuleView, StyleSheet};
 
 use super::{declaration, owners, parse_in_page};
 use crate::dom::{Node, reflect, reflect_flag, wrap};
-use crate::html::{loading, reflect_url};
+use crate::html::{loading, reflect_cross_origin, reflect_url};
 use crate::webidl::{
     self, DomError, FromJs, Interface, Native, Properties, ToJs, create_exotic, indexed,
 };
@@ -30,6 +30,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
             },
         )
         .getter("cssRules", |context: &mut Context, sheet: Native<Sheet>| {
+            check_access(sheet.get().0.id)?;
             create_exotic("CSSRuleList", Rules(sheet.get().0.clone()), context)
         })
         .method("insertRule", insert_rule)
@@ -66,6 +67,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::extend("HTMLLinkElement", context)
         .include(owner_members)
         .include(reflect_url("href"))
+        .include(reflect_cross_origin)
         .include(reflect("rel", "rel"))
         .include(reflect_flag("disabled"));
     Ok(())
@@ -75,7 +77,9 @@ fn owner_members(interface: Interface) -> Interface {
     interface
         .include(reflect("media", "media"))
         .include(reflect("type", "type"))
-        .getter("sheet", |_: &mut Context, node: Node| sheet_of(node.id).map(|_| SheetOf(node.id)))
+        .getter("sheet", |_: &mut Context, node: Node| {
+            has_sheet(node.id).then_some(SheetOf(node.id))
+        })
 }
 
 /// An element that is kept alive by what refers to it.
@@ -111,8 +115,21 @@ impl ToJs for SheetOf {
     }
 }
 
+fn has_sheet(id: NodeId) -> bool {
+    owners::read(id, |owner| owner.sheet.clone()).is_some()
+}
+
+/// The sheet of `id`, if script may see it. A list of rules outlives a change of `href`.
 fn sheet_of(id: NodeId) -> Option<Rc<StyleSheet>> {
-    owners::read(id, |owner| owner.sheet.clone())
+    owners::read(id, |owner| owner.sheet.clone().filter(|_| !owner.is_opaque))
+}
+
+fn check_access(id: NodeId) -> JsResult<()> {
+    match owners::read(id, |owner| owner.is_opaque.then_some(())) {
+        Some(()) => Err(DomError::Security
+            .with("the style sheet is from another origin; load it with `crossorigin`")),
+        None => Ok(()),
+    }
 }
 
 fn is_disabled(id: NodeId) -> bool {
@@ -142,6 +159,7 @@ fn insert_rule(
 }
 
 fn splice(id: NodeId, index: u32, removed: usize, new: StyleSheet) -> JsResult<()> {
+    check_access(id)?;
     let (range, count) = (
         index as usize..index as usize + removed,
         sheet_of(id).map_or(0, |sheet| sheet.rule_count()),

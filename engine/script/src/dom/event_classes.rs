@@ -35,7 +35,7 @@ const CLASSES: &[(&str, &str, &[Members])] = &[
     ("ProgressEvent", "Event", &[&[("lengthComputable", Flag), ("loaded", Number), ("total", Number)]]),
     ("HashChangeEvent", "Event", &[&[("oldURL", Text), ("newURL", Text)]]),
     ("MediaQueryListEvent", "Event", &[&[("matches", Flag), ("media", Text)]]),
-    ("MessageEvent", "Event", &[&[("data", Any), ("origin", Text), ("source", Any)]]),
+    ("MessageEvent", "Event", &[&[("data", Any), ("origin", Text), ("ports", Any), ("source", Any)]]),
     ("WebGLContextEvent", "Event", &[&[("statusMessage", Text)]]),
     ("SubmitEvent", "Event", &[&[("submitter", Any)]]),
     ("TransitionEvent", "Event", &[&[

@@ -15,7 +15,8 @@ const HANDLERS: &[&str] = &[
     "onabort", "onanimationcancel", "onanimationend", "onanimationiteration", "onanimationstart",
     "onauxclick", "onbeforeinput", "onblur", "oncancel", "onchange", "onclick", "onclose",
     "oncontextmenu", "ondblclick", "onerror", "onfocus", "onhashchange", "oninput", "oninvalid",
-    "onkeydown", "onkeypress", "onkeyup", "onload", "onmousedown", "onmouseenter", "onmouseleave",
+    "onkeydown", "onkeypress", "onkeyup", "onload", "onmessage", "onmessageerror",
+    "onmousedown", "onmouseenter", "onmouseleave",
     "onmousemove", "onmouseout", "onmouseover", "onmouseup", "onpointercancel", "onpointerdown",
     "onpointerenter", "onpointerleave", "onpointermove", "onpointerout", "onpointerover",
     "onpointerup", "onreadystatechange", "onreset", "onresize", "onscroll", "onscrollend",
@@ -60,6 +61,8 @@ fn belongs_to_window(element: &Element, handler: &str) -> bool {
                 | "onfocus"
                 | "onhashchange"
                 | "onload"
+                | "onmessage"
+                | "onmessageerror"
                 | "onresize"
                 | "onscroll"
                 | "onunhandledrejection"

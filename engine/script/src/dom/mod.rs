@@ -12,6 +12,7 @@ mod event_classes;
 mod event_handler;
 mod event_target;
 mod implementation;
+mod live_list;
 mod mutation;
 mod mutation_observer;
 mod names;
@@ -34,6 +35,7 @@ pub(crate) use event_handler::{
     event_handlers, handlers, install_window_handlers, set_handler_source,
 };
 pub(crate) use event_target::{Listeners, TargetWith};
+pub(crate) use live_list::LiveList;
 pub(crate) use mutation::{insert, remove, replace};
 pub(crate) use mutation_observer::schedule_observers;
 pub(crate) use names::name_error;

@@ -3,7 +3,7 @@
 //! The document keeps the records. Here they are handed to script, in a microtask.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use boa_engine::job::PromiseJob;
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
@@ -16,14 +16,36 @@ use crate::webidl::{self, Callback, Dictionary, Interface, Iterable, Native, ToJ
 
 #[derive(Default)]
 pub(super) struct Observers {
-    /// Those that are observing, which stay alive until they disconnect.
+    /// Those that are observing, which stay alive as long as any node that they observe.
     active: RefCell<BTreeMap<ObserverId, JsObject<MutationObserver>>>,
     last_id: Cell<u64>,
     is_scheduled: Cell<bool>,
 }
 
+impl Observers {
+    pub(super) fn keep(&self, observer: &JsObject<MutationObserver>) {
+        self.active.borrow_mut().insert(observer.borrow().data().id, observer.clone());
+    }
+
+    /// Before a collection: offers each observer to `adopt` with each node that it observes. Lets go
+    /// of those that were adopted every time, and that have nothing left to hear.
+    pub(super) fn release(
+        &self,
+        mut adopt: impl FnMut(NodeId, &JsObject<MutationObserver>) -> bool,
+    ) {
+        let (document, mut active) = (page().document(), self.active.borrow_mut());
+        let mut needed = BTreeSet::from_iter(document.observers_with_records());
+        for (node, id) in document.observed_nodes() {
+            if active.get(&id).is_some_and(|observer| !adopt(node, observer)) {
+                needed.insert(id);
+            }
+        }
+        active.retain(|id, _| needed.contains(id));
+    }
+}
+
 #[derive(Trace, Finalize, JsData)]
-struct MutationObserver {
+pub(super) struct MutationObserver {
     #[unsafe_ignore_trace]
     id: ObserverId,
     callback: JsObject,
@@ -80,7 +102,7 @@ fn observe(context: &mut Context, this: This, node: Node, options: Dictionary) -
     let interest = read_interest(&options, context)?;
     let id = this.get().id;
     page().document_mut().observe(node.id, id, interest);
-    page().dom.observers.active.borrow_mut().insert(id, this.0);
+    page().dom.observers.keep(&this.0);
     Ok(())
 }
 
@@ -156,10 +178,13 @@ pub(crate) fn schedule_observers(context: &mut Context) {
 /// <https://dom.spec.whatwg.org/#notify-mutation-observers>
 fn notify(context: &mut Context) -> JsResult<JsValue> {
     page().dom.observers.is_scheduled.set(false);
-    let active = page().dom.observers.active.borrow().clone();
-    for (id, observer) in active {
+    let waiting = Vec::from_iter(page().document().observers_with_records());
+    page().document_mut().forget_removed_nodes();
+    for id in waiting {
+        let Some(observer) = page().dom.observers.active.borrow().get(&id).cloned() else {
+            continue;
+        };
         let records = take_records(id, context);
-        page().document_mut().forget_removed_nodes(id);
         if !records.is_empty() {
             let callback = observer.borrow().data().callback.clone();
             let arguments = [records.to_js(context)?, observer.upcast().into()];

@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use boa_engine::{Context, JsObject, JsResult};
-use browserlab_document::{Detail, Document, NodeData, NodeId, NodeKind, TreeError};
+use browserlab_document::{Dependency, Detail, Document, NodeData, NodeId, NodeKind, TreeError};
 
 use super::mutation::{insert, remove, replace, tree_error};
 use super::names::{Namespace, name_of};
-use super::{Node, attr, collection, schedule_observers};
+use super::{LiveList, Node, attr, collection, schedule_observers};
 use crate::page::page;
 use crate::webidl::{Interface, Nullable, ToJs};
 use crate::{html, memory};
@@ -168,7 +168,9 @@ pub(crate) fn set_text_content(
 
 fn child_nodes(context: &mut Context, node: Node) -> JsResult<JsObject> {
     node.same_object("childNodes", || {
-        collection::live("NodeList", &node, |d, id| d.children(id).collect(), context)
+        let find = |d: &Document, id, count| d.children(id).take(count).collect();
+        let members = LiveList::new(node.id, Dependency::Children, find);
+        collection::live("NodeList", &node, members, context)
     })
 }
 

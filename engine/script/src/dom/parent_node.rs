@@ -1,12 +1,12 @@
 //! What several kinds of node share: <https://dom.spec.whatwg.org/#interface-parentnode>
 
 use boa_engine::{Context, JsObject, JsResult, JsValue};
-use browserlab_document::{Document, Element, NodeData, NodeId, Selectors};
+use browserlab_document::{Dependency, Document, Element, NodeData, NodeId, Selectors};
 
 use super::mutation::{insert, remove, replace, replace_all};
 use super::names::Namespace;
 use super::node::reading;
-use super::{Node, collection, node_of};
+use super::{LiveList, Node, collection, node_of};
 use crate::memory;
 use crate::page::page;
 use crate::webidl::{DomError, FromJs, Interface, Rest};
@@ -61,7 +61,7 @@ impl FromJs for Selectors {
 
 pub(crate) fn query_selector(root: NodeId, selectors: &Selectors) -> Option<NodeId> {
     let document = page().document();
-    selectors.filter(&document, root, document.subtree(root).skip(1)).next()
+    selectors.select(&document, root).next()
 }
 
 fn query_selector_all(
@@ -70,7 +70,7 @@ fn query_selector_all(
     selectors: Selectors,
 ) -> JsResult<JsObject> {
     let document = page().document();
-    let found = selectors.filter(&document, root.id, document.subtree(root.id).skip(1)).collect();
+    let found = selectors.select(&document, root.id).collect();
     Ok(collection::snapshot(found, context))
 }
 
@@ -79,29 +79,38 @@ fn child_elements(document: &Document, id: NodeId) -> impl Iterator<Item = NodeI
 }
 
 fn children(context: &mut Context, node: Node) -> JsResult<JsObject> {
-    collection::kept("children", &node, |d, id| child_elements(d, id).collect(), context)
+    node.same_object("children", || {
+        let find = |d: &Document, id, count| child_elements(d, id).take(count).collect();
+        let members = LiveList::new(node.id, Dependency::Children, find);
+        collection::live("HTMLCollection", &node, members, context)
+    })
 }
 
-/// A live list of the elements under `root` that pass `test`.
+/// The live list of the elements under `root` that pass `test`, which reads only `attributes`. As in
+/// Chromium, asking again under the same `key` gives the same list, with what it has found.
 fn descendants_where(
     root: &Node,
+    (key, attributes): (String, &'static [&'static str]),
     test: impl Fn(&Element) -> bool + 'static,
     context: &mut Context,
 ) -> JsResult<JsObject> {
-    let query = move |d: &Document, id| {
-        d.subtree(id).skip(1).filter(|&id| d.element(id).is_some_and(&test)).collect()
+    let find = move |d: &Document, id, count| {
+        let descendants = d.subtree(id).skip(1);
+        descendants.filter(|&id| d.element(id).is_some_and(&test)).take(count).collect()
     };
-    collection::live("HTMLCollection", root, query, context)
+    let members = LiveList::new(root.id, Dependency::Tree(attributes), find);
+    root.recent_list(key, || collection::live("HTMLCollection", root, members, context))
 }
 
 fn by_tag_name(context: &mut Context, root: Node, name: String) -> JsResult<JsObject> {
     let is_html = page().document().format(root.id).is_html();
     let html_name = if is_html { name.to_ascii_lowercase() } else { name.clone() };
+    let key = format!("tag {is_html} {name}");
     let test = move |element: &Element| {
         let wanted = if element.html_tag().is_some() { &html_name } else { &name };
         name == "*" || element.qualified_name().is_written(wanted)
     };
-    descendants_where(&root, test, context)
+    descendants_where(&root, (key, &[]), test, context)
 }
 
 fn by_namespace(
@@ -110,21 +119,23 @@ fn by_namespace(
     Namespace(namespace): Namespace,
     name: String,
 ) -> JsResult<JsObject> {
+    let key = format!("namespace {namespace:?} {name}");
     let test = move |element: &Element| {
         (namespace == "*" || element.namespace() == namespace)
             && (name == "*" || element.local_name() == name)
     };
-    descendants_where(&root, test, context)
+    descendants_where(&root, (key, &[]), test, context)
 }
 
 fn by_class_name(context: &mut Context, root: Node, names: String) -> JsResult<JsObject> {
     let quirks = page().document().format(root.id).quirks;
+    let key = format!("class {quirks} {names}");
     let same = move |a: &str, b: &str| a == b || (quirks && a.eq_ignore_ascii_case(b));
     let has_all = move |element: &Element| {
         let mut wanted = names.split_ascii_whitespace().peekable();
         wanted.peek().is_some() && wanted.all(|name| element.classes().any(|own| same(own, name)))
     };
-    descendants_where(&root, has_all, context)
+    descendants_where(&root, (key, &["class"]), has_all, context)
 }
 
 /// `(Node or DOMString)`.

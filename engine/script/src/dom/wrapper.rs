@@ -11,6 +11,7 @@ use boa_gc::{Gc, WeakGc};
 use browserlab_document::{Document, NodeId, NodeKind};
 
 use super::Listeners;
+use super::mutation_observer::MutationObserver;
 use super::names::SVG_NAMESPACE;
 use crate::heap::Resident;
 use crate::page::page;
@@ -30,12 +31,21 @@ pub(crate) struct Wrapper {
     pub(super) listeners: Listeners,
     /// Objects that an attribute must return again and again, such as `childNodes`.
     same_objects: Vec<(String, JsObject)>,
+    /// What `getElementsByTagName` and its like have last given, oldest first.
+    recent_lists: Vec<(String, JsObject)>,
     #[unsafe_ignore_trace]
     state: State,
-    /// During a collection, the wrappers of the detached tree that this node is in.
-    group: Option<Gc<Vec<JsObject<Wrapper>>>>,
+    /// During a collection, the detached tree that this node is in.
+    group: Option<Gc<Group>>,
     #[unsafe_ignore_trace]
     _resident: Resident,
+}
+
+/// What lives or dies with a detached tree.
+#[derive(Default, Trace, Finalize)]
+struct Group {
+    wrappers: Vec<JsObject<Wrapper>>,
+    observers: Vec<JsObject<MutationObserver>>,
 }
 
 impl Wrapper {
@@ -88,6 +98,13 @@ impl Node {
         self.wrapper.borrow().data().same_object(key)
     }
 
+    /// Makes `object` the one that it knows under `key`.
+    pub(crate) fn remember(&self, key: &str, object: Option<JsObject>) {
+        let mut wrapper = self.wrapper.borrow_mut();
+        wrapper.data_mut().same_objects.retain(|(known, _)| known != key);
+        wrapper.data_mut().same_objects.extend(object.map(|object| (key.into(), object)));
+    }
+
     /// The object that was made for `key` before, or else a new one.
     pub(crate) fn same_object(
         &self,
@@ -100,6 +117,22 @@ impl Node {
         let object = make()?;
         self.wrapper.borrow_mut().data_mut().same_objects.push((key.into(), object.clone()));
         Ok(object)
+    }
+
+    /// The same for a key of the page's choosing, of which only the last few are kept.
+    pub(crate) fn recent_list(
+        &self,
+        key: String,
+        make: impl FnOnce() -> JsResult<JsObject>,
+    ) -> JsResult<JsObject> {
+        const MAX_LISTS: usize = 16;
+        let mut lists = std::mem::take(&mut self.wrapper.borrow_mut().data_mut().recent_lists);
+        let known = lists.extract_if(.., |(known, _)| *known == key).next();
+        let list = known.map_or_else(make, |(_, list)| Ok(list))?;
+        lists.push((key, list.clone()));
+        lists.drain(..lists.len().saturating_sub(MAX_LISTS));
+        self.wrapper.borrow_mut().data_mut().recent_lists = lists;
+        Ok(list)
     }
 }
 
@@ -142,6 +175,7 @@ pub(crate) fn wrap(id: NodeId, context: &Context) -> Node {
         id,
         listeners,
         same_objects: Vec::new(),
+        recent_lists: Vec::new(),
         state: State::None,
         group: None,
         _resident: Resident::node(),
@@ -196,7 +230,8 @@ pub(crate) fn collect_garbage<T>(collect: impl FnOnce() -> T) -> T {
 
     let Wrappers(wrappers) = &mut *page.wrappers.borrow_mut();
     for group in groups.iter().filter_map(WeakGc::upgrade) {
-        for wrapper in group.iter() {
+        group.observers.iter().for_each(|observer| page.dom.observers.keep(observer));
+        for wrapper in &group.wrappers {
             wrapper.borrow_mut().data_mut().group = None;
             wrappers.insert(wrapper.borrow().data().id, wrapper.clone());
         }
@@ -220,29 +255,33 @@ fn keeper(document: &Document, id: NodeId, known: &mut HashMap<NodeId, NodeId>) 
     keeper
 }
 
-/// Takes out the wrappers of each tree that neither is the page nor has one of `held` in it.
-fn detached_trees(held: &[NodeId]) -> Vec<Vec<JsObject<Wrapper>>> {
+/// Takes out the wrappers and observers of each tree that neither is the page nor has one of `held` in it.
+fn detached_trees(held: &[NodeId]) -> Vec<Group> {
     let (document, mut known) = (page().document(), HashMap::new());
     let kept_roots: HashSet<_> = held
         .iter()
         .map(|&id| keeper(&document, id, &mut known))
         .chain([NodeId::DOCUMENT])
         .collect();
-    let mut trees: HashMap<NodeId, Vec<_>> = HashMap::new();
+    let mut trees: HashMap<NodeId, Group> = HashMap::new();
     page().wrappers.borrow_mut().0.retain(|&id, wrapper| {
         let root = keeper(&document, id, &mut known);
         let stays = kept_roots.contains(&root);
         if !stays {
-            trees.entry(root).or_default().push(wrapper.clone());
+            trees.entry(root).or_default().wrappers.push(wrapper.clone());
         }
         stays
+    });
+    page().dom.observers.release(|observed, observer| {
+        let tree = trees.get_mut(&keeper(&document, observed, &mut known));
+        tree.map(|tree| tree.observers.push(observer.clone())).is_some()
     });
     trees.into_values().collect()
 }
 
-fn release_as_group(tree: Vec<JsObject<Wrapper>>) -> WeakGc<Vec<JsObject<Wrapper>>> {
+fn release_as_group(tree: Group) -> WeakGc<Group> {
     let group = Gc::new(tree);
-    for wrapper in group.iter() {
+    for wrapper in &group.wrappers {
         wrapper.borrow_mut().data_mut().group = Some(group.clone());
     }
     WeakGc::new(&group)

@@ -1,7 +1,7 @@
 //! `Request`: <https://fetch.spec.whatwg.org/#request-class>
 
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
-use browserlab_protocol::message::{self, Mode};
+use browserlab_protocol::message::{self, Credentials, Mode};
 
 use super::abort::{self, Signal};
 use super::body::{self, BodyInit, Message};
@@ -11,6 +11,11 @@ use crate::webidl::{self, Dictionary, FromJs, Interface, Native, Nullable, type_
 
 const MODES: [(&str, Mode); 3] =
     [("cors", Mode::Cors), ("no-cors", Mode::NoCors), ("same-origin", Mode::SameOrigin)];
+const CREDENTIALS: [(&str, Credentials); 3] = [
+    ("omit", Credentials::Omit),
+    ("same-origin", Credentials::SameOrigin),
+    ("include", Credentials::Include),
+];
 /// DEVIATION: `manual` is refused.
 const REDIRECTS: [(&str, bool); 2] = [("follow", true), ("error", false)];
 
@@ -37,7 +42,7 @@ impl Request {
                 let url = loading::resolve(&text)
                     .map_err(|error| type_error(format!("'{text}' is not a valid URL: {error}")))?;
                 let signal = abort::new_signal(context).object;
-                (message::Request::get(url, Mode::Cors), Headers::default(), signal)
+                (message::Request::get(url), Headers::default(), signal)
             }
         };
         if let Some(method) = init.get::<String>("method", context)? {
@@ -46,6 +51,8 @@ impl Request {
             })?;
         }
         head.mode = choice(init, "mode", &MODES, context)?.unwrap_or(head.mode);
+        head.credentials =
+            choice(init, "credentials", &CREDENTIALS, context)?.unwrap_or(head.credentials);
         head.follows_redirects =
             choice(init, "redirect", &REDIRECTS, context)?.unwrap_or(head.follows_redirects);
         if let Some(pairs) = init.get("headers", context)? {
@@ -112,6 +119,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .field("url", |request: &Request| request.head.url.to_string())
         .field("method", |request: &Request| request.head.method.clone())
         .field("mode", |request: &Request| name_of(request.head.mode, &MODES))
+        .field("credentials", |request: &Request| name_of(request.head.credentials, &CREDENTIALS))
         .field("redirect", |request: &Request| name_of(request.head.follows_redirects, &REDIRECTS))
         .field("signal", |request: &Request| request.signal.clone())
         .method("clone", duplicate)

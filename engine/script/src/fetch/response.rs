@@ -33,8 +33,8 @@ fn create(head: Head, message: Message, context: &Context) -> JsObject {
 
 /// The object for what came back when `asked` was requested.
 pub(super) fn of(resource: Resource, asked: &Url, context: &Context) -> JsObject {
-    let Resource { body, url, status, status_text, headers } = resource;
-    let head = if status == 0 {
+    let Resource { body, url, status, status_text, headers, is_opaque, .. } = resource;
+    let head = if is_opaque {
         Head { kind: "opaque", ..Head::default() }
     } else {
         let is_foreign = url.scheme() != "data" && url.origin() != page().url().origin();

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use boa_engine::Context;
-use browserlab_protocol::message::{Mode, Request};
+use browserlab_protocol::message::{Credentials, Destination};
 use url::Url;
 
 use super::loading::{self, LoadDelay};
@@ -16,7 +16,7 @@ use crate::page::page;
 type Waiter = Box<dyn FnOnce(Option<Rc<Image>>, &mut Context)>;
 
 #[derive(Default)]
-pub(crate) struct AvailableImages(RefCell<HashMap<(Url, bool), Entry>>);
+pub(crate) struct AvailableImages(RefCell<HashMap<(Url, Option<Credentials>), Entry>>);
 
 enum Entry {
     Loading(Vec<Waiter>),
@@ -25,10 +25,10 @@ enum Entry {
 }
 
 /// Calls `then` in a task of its own, with `None` if there is no such image. `load` waits for that.
-/// With `asks_permission`, another origin must allow script to read it.
+/// With `cross_origin`, another origin must allow script to read it.
 pub(crate) fn load_image(
     reference: &str,
-    asks_permission: bool,
+    cross_origin: Option<Credentials>,
     then: impl FnOnce(Option<Rc<Image>>, &mut Context) + 'static,
 ) {
     let (list, delay) = (&page().available_images.0, LoadDelay::new());
@@ -37,7 +37,7 @@ pub(crate) fn load_image(
         drop(delay);
     });
     let url = loading::resolve(reference).ok().filter(|_| !reference.trim_ascii().is_empty());
-    let url = url.map(|url| (url, asks_permission));
+    let url = url.map(|url| (url, cross_origin));
     let mut own = Some(waiter);
     if let Some(url) = &url {
         let mut list = list.borrow_mut();
@@ -50,22 +50,9 @@ pub(crate) fn load_image(
         };
     }
     let name = loading::display_name(reference);
-    let is_foreign = move |url: &Url| {
-        !asks_permission
-            && url.scheme().starts_with("http")
-            && url.origin() != page().url().origin()
-    };
-    let (starts_abroad, fetch) = match &url {
-        Some((url, true)) => (false, page().host.request(Request::get(url.clone(), Mode::Cors))),
-        _ => (url.as_ref().is_some_and(|(url, _)| is_foreign(url)), loading::fetch(reference)),
-    };
-    fetch.then(move |response, _| {
-        let is_foreign =
-            starts_abroad || response.as_ref().is_ok_and(|resource| is_foreign(&resource.url));
-        let file = response.and_then(|resource| {
-            if resource.is_ok() { Ok(resource.body) } else { Err(resource.describe_status()) }
-        });
-        let image = Image::open(name, file, is_foreign);
+    loading::fetch(reference, Destination::Image, cross_origin).then(move |response, _| {
+        let is_foreign = response.as_ref().is_ok_and(|resource| resource.is_opaque);
+        let image = Image::open(name, response.map(|resource| resource.body), is_foreign);
         let mut list = list.borrow_mut();
         // Forgetting the dead only before the table grows keeps each load cheap.
         if list.len() == list.capacity() {

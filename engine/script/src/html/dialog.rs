@@ -1,6 +1,6 @@
 //! `<dialog>`: <https://html.spec.whatwg.org/#the-dialog-element>
 //!
-//! DEVIATION: there is no top layer, and so no `showModal`. Closing does not give the focus back.
+//! DEVIATION: there is no top layer, and so no `showModal`.
 
 use boa_engine::Context;
 
@@ -8,6 +8,9 @@ use super::focus;
 use crate::dom::{self, Event, Node, reading};
 use crate::page::page;
 use crate::webidl::Interface;
+
+/// Under which a dialog knows the element to give the focus back to.
+const FOCUSED_BEFORE: &str = "focused before";
 
 pub(super) fn install(context: &mut Context) {
     let return_value = reading(|document, id| {
@@ -29,6 +32,7 @@ fn show(context: &mut Context, dialog: Node) {
         return;
     }
     dom::set_attribute(&dialog, "open", Some(""), context);
+    dialog.remember(FOCUSED_BEFORE, focus::focused().map(|id| dom::wrap(id, context).object()));
     let mut inside = Vec::from_iter(page().document().subtree(dialog.id).skip(1));
     inside.sort_by_key(|&id| page().document().attribute(id, "autofocus").is_none());
     if let Some(first) = inside.into_iter().find(|&id| focus::is_focusable(id, context)) {
@@ -45,7 +49,12 @@ pub(super) fn close(context: &mut Context, dialog: Node, result: Option<String>)
         set_return_value(context, dialog.clone(), result);
     }
     if focus::focused().is_some_and(|id| page().document().contains(dialog.id, id)) {
-        focus::move_to(None, context);
+        let before =
+            dialog.known_object(FOCUSED_BEFORE).and_then(|node| dom::node_of(&node.into()));
+        match before.filter(|&id| focus::is_focusable(id, context)) {
+            Some(id) => focus::focus(dom::wrap(id, context), true, context),
+            None => focus::move_to(None, context),
+        }
     }
     page().scheduler.borrow_mut().queue(move |context| {
         dom::fire(&dialog.object(), "Event", Event::new("close"), context);

@@ -1,10 +1,12 @@
 //! What HTML adds to `Document`: <https://html.spec.whatwg.org/#the-document-object>
 
 use boa_engine::{Context, JsObject, JsResult};
+use browserlab_document::Dependency::Tree;
 use browserlab_document::{Document, Element, NodeData, NodeId};
+use browserlab_protocol::message::{Query, Reply};
 
 use super::{focus, hyperlink, loading};
-use crate::dom::{self, Node, collection, reading};
+use crate::dom::{self, LiveList, Node, collection, reading};
 use crate::page::page;
 use crate::webidl::{DomError, Interface, Nullable};
 
@@ -15,6 +17,13 @@ pub(super) fn install(context: &mut Context) {
         .getter("head", reading(head))
         .attribute("body", reading(body), set_body)
         .attribute("title", reading(title), set_title)
+        .attribute(
+            "cookie",
+            reading(|_, id| of_page(id, cookies).unwrap_or_default()),
+            |_: &mut Context, node: Node, line: String| {
+                of_page(node.id, || page().host.set_cookie(line));
+            },
+        )
         .getter("URL", reading(|_, id| url_of(id)))
         .getter("documentURI", reading(|_, id| url_of(id)))
         .getter("hidden", reading(|_, id| id != NodeId::DOCUMENT))
@@ -44,10 +53,16 @@ pub(super) fn install(context: &mut Context) {
         )
         .method("hasFocus", reading(|_, id| id == NodeId::DOCUMENT))
         .method("getElementsByName", by_name)
-        .include(collection::attribute("forms", |d, id| tagged(d, id, &["form"]).collect()))
-        .include(collection::attribute("images", |d, id| tagged(d, id, &["img"]).collect()))
-        .include(collection::attribute("scripts", |d, id| tagged(d, id, &["script"]).collect()))
-        .include(collection::attribute("links", |d, id| {
+        .include(collection::attribute("forms", Tree(&[]), |d, id| {
+            tagged(d, id, &["form"]).collect()
+        }))
+        .include(collection::attribute("images", Tree(&[]), |d, id| {
+            tagged(d, id, &["img"]).collect()
+        }))
+        .include(collection::attribute("scripts", Tree(&[]), |d, id| {
+            tagged(d, id, &["script"]).collect()
+        }))
+        .include(collection::attribute("links", Tree(&["href"]), |d, id| {
             tagged(d, id, &["a", "area"])
                 .filter(|&link| d.attribute(link, "href").is_some())
                 .collect()
@@ -57,6 +72,14 @@ pub(super) fn install(context: &mut Context) {
 /// What `read` gives, if `document` is the page.
 fn of_page<T>(document: NodeId, read: impl FnOnce() -> T) -> Option<T> {
     (document == NodeId::DOCUMENT).then(read)
+}
+
+/// The browser process has them, so that those with `HttpOnly` never come here.
+fn cookies() -> String {
+    match page().host.query(Query::Cookies) {
+        Some((Reply::Cookies(cookies), _)) => cookies,
+        _ => String::new(),
+    }
 }
 
 fn url_of(document: NodeId) -> String {
@@ -126,9 +149,12 @@ fn set_title(context: &mut Context, node: Node, text: String) -> JsResult<()> {
 }
 
 fn by_name(context: &mut Context, root: Node, name: String) -> JsResult<JsObject> {
-    let query = move |d: &Document, root| {
+    let key = format!("name {name}");
+    let find = move |d: &Document, root, count| {
         let named = d.subtree(root).filter(|&id| d.attribute(id, "name") == Some(&name));
-        named.filter(|&id| d.html_tag(id).is_some()).collect()
+        let most = d.candidates("name", &name).take(count).count();
+        named.filter(|&id| d.html_tag(id).is_some()).take(most).collect()
     };
-    collection::live("NodeList", &root, query, context)
+    let members = LiveList::new(root.id, Tree(&["name"]), find);
+    root.recent_list(key, || collection::live("NodeList", &root, members, context))
 }

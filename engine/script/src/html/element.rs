@@ -2,11 +2,12 @@
 
 use boa_engine::{Context, JsResult};
 use browserlab_document::NodeId;
+use browserlab_protocol::message::Credentials;
 
 use super::{activation, dataset, element_table, focus, forms, image, loading, script};
 use crate::dom::{self, Node, reflect, reflect_flag};
 use crate::page::page;
-use crate::webidl::{Interface, TextOrNull};
+use crate::webidl::{Interface, Nullable, TextOrNull};
 use crate::{canvas, cssom, memory};
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
@@ -84,7 +85,25 @@ pub(crate) fn reflect_url(name: &'static str) -> impl FnOnce(Interface) -> Inter
     move |interface| interface.attribute(name, get, set)
 }
 
+/// `crossOrigin`: <https://html.spec.whatwg.org/#cors-settings-attribute>
+pub(crate) fn reflect_cross_origin(interface: Interface) -> Interface {
+    let get = |_: &mut Context, node: Node| match node.cross_origin()? {
+        Credentials::Include => Some("use-credentials"),
+        _ => Some("anonymous"),
+    };
+    let set = |context: &mut Context, node: Node, Nullable::<String>(value)| {
+        dom::set_attribute(&node, "crossorigin", value.as_deref(), context)
+    };
+    interface.attribute("crossOrigin", get, set)
+}
+
 impl Node {
+    /// If it asks another origin's permission for what it loads, where it takes cookies along.
+    pub(crate) fn cross_origin(&self) -> Option<Credentials> {
+        let includes = self.attribute("crossorigin")?.eq_ignore_ascii_case("use-credentials");
+        Some(if includes { Credentials::Include } else { Credentials::SameOrigin })
+    }
+
     /// <https://html.spec.whatwg.org/#rules-for-parsing-non-negative-integers>
     pub(crate) fn dimension(&self, name: &str) -> Option<u32> {
         self.integer(name)?.try_into().ok()
@@ -126,12 +145,16 @@ pub(crate) fn subtree_created(root: NodeId, context: &mut Context) {
 
 pub(crate) fn attribute_changed(node: &Node, name: &str, context: &mut Context) {
     cssom::attribute_changed(node, name);
+    let is_input = page().document().html_tag(node.id) == Some("input");
     match name {
         "src" | "crossorigin" if has_tag(node.id, "img") => image::update(node),
         "src" if has_tag(node.id, "script") => script::prepare_inserted(node, context),
         "width" | "height" => canvas::size_changed(node),
         "open" if has_tag(node.id, "details") => activation::details_toggled(node, context),
         "checked" | "selected" => forms::default_choice_changed(node, name),
+        "async" => page().document_mut().stop_forcing_async(node.id),
+        "type" if is_input => forms::type_changed(node, context),
+        "name" | "form" if is_input => page().document_mut().settle_radio_groups(&[node.id]),
         _ => {}
     }
 }
@@ -144,10 +167,11 @@ pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId], context: &mu
     let inserted = if may_react(parent, inserted) { inserted } else { &[] };
     cssom::children_changed(parent, inserted, context);
     let document = page().document();
-    let candidates = inserted.iter().flat_map(|&root| document.subtree(root)).chain([parent]);
-    let scripts: Vec<_> =
-        candidates.filter(|&id| has_tag(id, "script")).map(|id| dom::wrap(id, context)).collect();
+    let joined = Vec::from_iter(inserted.iter().flat_map(|&root| document.subtree(root)));
     drop(document);
+    page().document_mut().settle_radio_groups(&joined);
+    let scripts = joined.into_iter().chain([parent]).filter(|&id| has_tag(id, "script"));
+    let scripts = Vec::from_iter(scripts.map(|id| dom::wrap(id, context)));
     scripts.iter().for_each(|script| script::prepare_inserted(script, context));
 }
 

@@ -9,13 +9,13 @@ use boa_engine::{Context, JsResult};
 use browserlab_document::{Element, NodeData};
 use browserlab_raster::PixelSize;
 
-use super::element::{reflect_dimension, reflect_source};
+use super::element::{reflect_cross_origin, reflect_dimension, reflect_source};
 use super::{image_decode, load_image};
 use crate::dom::{self, Event, Node, State, reflect};
 use crate::images::Image;
 use crate::page::page;
 use crate::rendering;
-use crate::webidl::{Interface, Nullable};
+use crate::webidl::Interface;
 
 type Waiter = Box<dyn FnOnce(&Rc<ImageState>, &mut Context)>;
 
@@ -66,13 +66,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .inherits("HTMLElement")
         .include(reflect_source)
         .include(reflect("alt", "alt"))
-        .attribute(
-            "crossOrigin",
-            cross_origin,
-            |context: &mut Context, node: Node, Nullable::<String>(value)| {
-                dom::set_attribute(&node, "crossorigin", value.as_deref(), context)
-            },
-        )
+        .include(reflect_cross_origin)
         .include(reflect_dimension("width", 0, |node, context| shown_size(node, context).width))
         .include(reflect_dimension("height", 0, |node, context| shown_size(node, context).height))
         .getter("naturalWidth", |_: &mut Context, node: Node| natural_size(&node).width)
@@ -89,15 +83,6 @@ fn construct(context: &mut Context, width: Option<u32>, height: Option<u32>) -> 
         dom::set_attribute(&node, name, value.map(|value| value.to_string()).as_deref(), context);
     }
     node
-}
-
-fn cross_origin(_: &mut Context, node: Node) -> Option<&'static str> {
-    let value = node.attribute("crossorigin")?;
-    Some(if value.eq_ignore_ascii_case("use-credentials") {
-        "use-credentials"
-    } else {
-        "anonymous"
-    })
 }
 
 pub(super) fn state(node: &Node) -> Rc<ImageState> {
@@ -136,7 +121,7 @@ pub(super) fn update(node: &Node) {
     let Some(src) = src else { return drop(state.current.take()) };
 
     let request = state.request.get();
-    load_image(&src, node.attribute("crossorigin").is_some(), move |image, context| {
+    load_image(&src, node.cross_origin(), move |image, context| {
         if state.request.get() != request {
             return;
         }

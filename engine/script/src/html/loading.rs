@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use boa_engine::Context;
 use browserlab_document::{Encoding, NodeId, Parser, Selectors, decode_html};
-use browserlab_protocol::message::{Finish, Resource};
+use browserlab_protocol::message::{Credentials, Destination, Finish, Request, Resource};
 use browserlab_trace::{self as trace, Category, Stage};
 use url::Url;
 
@@ -26,6 +26,8 @@ pub(crate) struct Loading {
     ready_state: Cell<ReadyState>,
     /// Scripts that run in order once the parser is done.
     deferred: RefCell<VecDeque<PendingScript>>,
+    /// Inserted scripts that are not `async`. The first is being waited for.
+    pub(super) in_order: RefCell<VecDeque<PendingScript>>,
     load_delays: Cell<u32>,
     blocking_sheets: Cell<u32>,
     /// What runs once no style sheet blocks.
@@ -140,10 +142,14 @@ pub(crate) fn resolve(reference: &str) -> Result<Url, url::ParseError> {
 }
 
 /// Requests what an attribute refers to.
-pub(crate) fn fetch(reference: &str) -> Fetch {
+pub(crate) fn fetch(
+    reference: &str,
+    destination: Destination,
+    cross_origin: Option<Credentials>,
+) -> Fetch {
     match resolve(reference) {
         _ if reference.trim_ascii().is_empty() => Fetch::failed("the URL is empty".into()),
-        Ok(url) => page().host.fetch(url),
+        Ok(url) => page().host.request(Request::embed(url, destination, cross_origin)),
         Err(error) => Fetch::failed(error.to_string()),
     }
 }
@@ -165,7 +171,8 @@ pub(crate) fn display_name(reference: &str) -> String {
 
 pub(crate) fn start_loading() {
     let delay = LoadDelay::new();
-    page().host.fetch(page().navigation.url.clone()).then(|response, context| match response {
+    let request = Request::embed(page().navigation.url.clone(), Destination::Document, None);
+    page().host.request(request).then(|response, context| match response {
         Ok(resource) => {
             let (html, encoding) = decode_document(&resource);
             let parser = if is_xhtml(&resource) { Parser::for_xhtml } else { Parser::new };
@@ -230,7 +237,9 @@ fn parse_to_next_script(context: &mut Context) -> Option<Node> {
     let parser = page().loading.parser.borrow();
     let parser = parser.as_ref()?;
     let script = parser.run_to_script();
-    for id in parser.take_new_elements() {
+    let new = parser.take_new_elements();
+    page().document_mut().settle_radio_groups(&new);
+    for id in new {
         // What a template holds is inert.
         if page().document().is_connected(id) {
             element::element_created(id, context);

@@ -17,7 +17,7 @@ use boa_engine::{
     Context, JsArgs, JsError, JsObject, JsResult, JsValue, Module, NativeFunction, Source,
     js_string,
 };
-use browserlab_protocol::message::{Mode, Request, Resource};
+use browserlab_protocol::message::{Request, Resource};
 use browserlab_trace::{self as trace, Category};
 use url::Url;
 
@@ -94,7 +94,7 @@ impl Modules {
         let entry = map.entry((url.clone(), is_json)).or_insert_with(|| {
             let (entry, file) = (Rc::new(OnceCell::new()), loading::display_name(url.as_str()));
             let to_fill = entry.clone();
-            page().host.request(Request::get(url, Mode::Cors)).then(move |response, context| {
+            page().host.request(Request::get(url)).then(move |response, context| {
                 let response = response.and_then(|resource| check(resource, is_json));
                 let _ = to_fill.set(page().modules.open(response, &file, is_json, context));
             });
@@ -149,7 +149,7 @@ fn check(resource: Resource, is_json: bool) -> Result<Resource, String> {
         true if !media_type.ends_with("json") => {
             Err(format!("its type is '{media_type}', not JSON"))
         }
-        false if !script::JAVASCRIPT_TYPES.contains(&&*media_type) => {
+        false if !resource.is_javascript() => {
             Err(format!("its type is '{media_type}', not JavaScript"))
         }
         _ => Ok(resource),

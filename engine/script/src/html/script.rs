@@ -4,9 +4,10 @@ use std::path::Path;
 
 use boa_engine::{Context, JsObject, JsResult, JsValue, Script, Source};
 use browserlab_document::{Encoding, decode_text};
+use browserlab_protocol::message::{Destination, JAVASCRIPT_TYPES};
 use browserlab_trace::{self as trace, Category};
 
-use super::element::reflect_source;
+use super::element::{reflect_cross_origin, reflect_source};
 use super::loading::{self, LoadDelay};
 use super::module::Graph;
 use crate::dom::{self, Event, Node, reflect, reflect_flag};
@@ -15,29 +16,31 @@ use crate::page::page;
 use crate::webidl::Interface;
 use crate::{errors, event_loop};
 
-pub(super) const JAVASCRIPT_TYPES: &[&str] = &[
-    "text/javascript",
-    "application/javascript",
-    "application/x-javascript",
-    "text/ecmascript",
-    "application/ecmascript",
-    "text/jscript",
-];
-
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("HTMLScriptElement", context)
         .inherits("HTMLElement")
         .include(reflect_source)
+        .include(reflect_cross_origin)
         .include(reflect("type", "type"))
         .attribute(
             "text",
             |_: &mut Context, node: Node| page().document().text_content(node.id),
             dom::set_text_content,
         )
-        .include(reflect_flag("async"))
+        .attribute("async", |_: &mut Context, node: Node| is_async(&node), set_async)
         .include(reflect_flag("defer"))
         .include(reflect("charset", "charset"))
         .expose()
+}
+
+fn is_async(element: &Node) -> bool {
+    let is_forced = page().document().element(element.id).is_some_and(|own| own.forces_async);
+    is_forced || element.attribute("async").is_some()
+}
+
+fn set_async(context: &mut Context, element: Node, is_async: bool) {
+    page().document_mut().stop_forcing_async(element.id);
+    dom::set_attribute(&element, "async", is_async.then_some(""), context);
 }
 
 /// A script that cannot run until something has arrived.
@@ -165,17 +168,34 @@ pub(super) fn prepare(element: &Node, context: &mut Context) -> Option<PendingSc
             let execute = move |response, context: &mut Context| {
                 execute_fetched(&script, response, &file, context)
             };
-            return Some(PendingScript::new(element, loading::fetch(&src), execute));
+            let fetch = loading::fetch(&src, Destination::Script, element.cross_origin());
+            return Some(PendingScript::new(element, fetch, execute));
         }
     };
     Some(PendingScript::new(element, graph, move |graph, context| graph.run(&file, line, context)))
 }
 
-/// A script that other script put in the page never blocks.
+/// A script that other script put in the page never blocks. Those that are not `async` keep their order.
 pub(super) fn prepare_inserted(element: &Node, context: &mut Context) {
-    if let Some(script) = prepare(element, context) {
-        script.run();
+    let Some(script) = prepare(element, context) else { return };
+    if is_async(element) {
+        return script.run();
     }
+    page().loading.in_order.borrow_mut().push_back(script);
+    if page().loading.in_order.borrow().len() == 1 {
+        run_first_in_order();
+    }
+}
+
+fn run_first_in_order() {
+    let first = page().loading.in_order.borrow().front().map(|script| script.ready.clone());
+    let Some(ready) = first else { return };
+    ready.then(|execution, context| {
+        let script = page().loading.in_order.borrow_mut().pop_front();
+        // The next runs in a later task, so this one still comes first.
+        run_first_in_order();
+        drop(script.map(|script| script.finish(execution, context)));
+    });
 }
 
 fn page_name() -> String {
@@ -194,6 +214,9 @@ fn execute_fetched(element: &Node, response: Response, file: &str, context: &mut
         Some(encoding) => encoding.decode(&resource.body).0.into_owned(),
         None => decode_text(&resource.body, page().loading.encoding()),
     };
+    if resource.is_opaque {
+        page().errors.mute(file);
+    }
     page().modules.note_script(file, &resource.url);
     execute(element, &source, file, 1, context);
     true

@@ -1,18 +1,30 @@
 //! The rows and cells of tables: <https://html.spec.whatwg.org/#tables>
 
 use boa_engine::{Context, JsResult};
-use browserlab_document::{Document, Element, NodeData, NodeId};
+use browserlab_document::{Dependency, Document, Element, NodeData, NodeId};
 
+use self::Order::{FirstToLast, LastToFirst};
 use crate::dom::{self, Node, collection, reading};
 use crate::page::page;
 use crate::webidl::{DomError, Interface};
 
-type Members = fn(&Document, NodeId) -> Vec<NodeId>;
+/// The rows or the cells of a node. They come one by one from either end, so that adding to a long
+/// table does not have to list it.
+type Members = for<'a> fn(&'a Document, NodeId, Order) -> Nodes<'a>;
+type Nodes<'a> = Box<dyn Iterator<Item = NodeId> + 'a>;
+
+#[derive(Clone, Copy)]
+enum Order {
+    FirstToLast,
+    LastToFirst,
+}
 
 pub(super) fn install(context: &mut Context) {
     Interface::extend("HTMLTableElement", context)
         .include(row_members)
-        .include(collection::attribute("tBodies", |d, id| children(d, id, &["tbody"])))
+        .include(collection::attribute("tBodies", Dependency::Children, |d, id| {
+            children(d, id, &["tbody"], FirstToLast).collect()
+        }))
         .getter("caption", reading(|d, id| d.child_with_tag(id, "caption")))
         .getter("tHead", reading(|d, id| d.child_with_tag(id, "thead")))
         .getter("tFoot", reading(|d, id| d.child_with_tag(id, "tfoot")));
@@ -32,29 +44,42 @@ fn row_members(interface: Interface) -> Interface {
     editable_list(interface, ["rows", "insertRow", "deleteRow"], "tr", rows)
 }
 
-fn children(document: &Document, parent: NodeId, tags: &[&str]) -> Vec<NodeId> {
+fn children<'a>(
+    document: &'a Document,
+    parent: NodeId,
+    tags: &'static [&str],
+    order: Order,
+) -> Nodes<'a> {
     let is_wanted = |id: &NodeId| document.html_tag(*id).is_some_and(|tag| tags.contains(&tag));
-    document.children(parent).filter(is_wanted).collect()
+    match order {
+        FirstToLast => Box::new(document.children(parent).filter(is_wanted)),
+        LastToFirst => Box::new(document.children_reversed(parent).filter(is_wanted)),
+    }
 }
 
 /// The rows of a table or a section. The head's come first and the foot's last.
-fn rows(document: &Document, parent: NodeId) -> Vec<NodeId> {
-    let groups: [&[&str]; 3] = [&["thead"], &["tbody", "tr"], &["tfoot"]];
-    let parts = groups.into_iter().flat_map(|tags| children(document, parent, tags));
-    let rows_of = |id| {
-        if document.html_tag(id) == Some("tr") { vec![id] } else { children(document, id, &["tr"]) }
-    };
-    parts.flat_map(rows_of).collect()
+fn rows(document: &Document, parent: NodeId, order: Order) -> Nodes<'_> {
+    if document.html_tag(parent) != Some("table") {
+        return children(document, parent, &["tr"], order);
+    }
+    let mut groups: [&[&str]; 3] = [&["thead"], &["tbody", "tr"], &["tfoot"]];
+    if let LastToFirst = order {
+        groups.reverse();
+    }
+    let parts = groups.into_iter().flat_map(move |tags| children(document, parent, tags, order));
+    Box::new(parts.flat_map(move |part| match document.html_tag(part) {
+        Some("tr") => Box::new(std::iter::once(part)),
+        _ => children(document, part, &["tr"], order),
+    }))
 }
 
-fn cells(document: &Document, row: NodeId) -> Vec<NodeId> {
-    children(document, row, &["td", "th"])
+fn cells(document: &Document, row: NodeId, order: Order) -> Nodes<'_> {
+    children(document, row, &["td", "th"], order)
 }
 
 fn index_in(document: &Document, parent: Option<NodeId>, members: Members, id: NodeId) -> i32 {
-    let index =
-        parent.and_then(|parent| members(document, parent).iter().position(|&other| other == id));
-    index.map_or(-1, |index| index as i32)
+    let index = |parent| members(document, parent, FirstToLast).position(|other| other == id);
+    parent.and_then(index).map_or(-1, |index| index as i32)
 }
 
 /// A collection of elements with `tag`, and the methods that insert and delete one by index.
@@ -65,22 +90,27 @@ fn editable_list<'a>(
     members: Members,
 ) -> Interface<'a> {
     interface
-        .include(collection::attribute(list, members))
+        .include(collection::attribute(list, Dependency::Tree(&[]), move |d, id| {
+            members(d, id, FirstToLast).collect()
+        }))
         .method(insert_name, move |context: &mut Context, parent: Node, index: Option<i32>| {
             insert(&parent, tag, members, index.unwrap_or(-1), context)
         })
         .method(delete_name, move |context: &mut Context, parent: Node, index: i32| {
-            let members = members(&page().document(), parent.id);
-            let member = if index == -1 { members.last() } else { Some(at(&members, index)?) };
-            member.into_iter().for_each(|&id| dom::remove(id, context));
+            let member = match index {
+                -1 => members(&page().document(), parent.id, LastToFirst).next(),
+                _ => Some(at(parent.id, members, index)?),
+            };
+            member.into_iter().for_each(|id| dom::remove(id, context));
             JsResult::Ok(())
         })
 }
 
-fn at(members: &[NodeId], index: i32) -> JsResult<&NodeId> {
-    let member = usize::try_from(index).ok().and_then(|index| members.get(index));
-    member.ok_or_else(|| {
-        DomError::IndexSize.with(format!("there is no index {index} among {}", members.len()))
+fn at(parent: NodeId, members: Members, index: i32) -> JsResult<NodeId> {
+    let document = page().document();
+    let all = || members(&document, parent, FirstToLast);
+    usize::try_from(index).ok().and_then(|index| all().nth(index)).ok_or_else(|| {
+        DomError::IndexSize.with(format!("there is no index {index} among {}", all().count()))
     })
 }
 
@@ -96,13 +126,15 @@ fn insert(
     };
     let new = create(tag, context);
     let document = page().document();
-    let members = members(&document, parent.id);
-    let is_last = index == -1 || index as usize == members.len();
-    let before = (!is_last).then(|| at(&members, index).copied()).transpose()?;
-    let holder = match before.or(members.last().copied()) {
+    let is_last = |index| index as usize == members(&document, parent.id, FirstToLast).count();
+    let before = match (index != -1).then(|| at(parent.id, members, index)) {
+        Some(Err(_)) if is_last(index) => None,
+        before => before.transpose()?,
+    };
+    let holder = match before.or_else(|| members(&document, parent.id, LastToFirst).next()) {
         Some(neighbour) => document.parent(neighbour),
         None if document.html_tag(parent.id) == Some("table") => {
-            children(&document, parent.id, &["tbody"]).pop()
+            children(&document, parent.id, &["tbody"], LastToFirst).next()
         }
         None => Some(parent.id),
     };

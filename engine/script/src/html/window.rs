@@ -1,12 +1,14 @@
 //! The global object: <https://html.spec.whatwg.org/#the-window-object>
 
 use boa_engine::object::builtins::JsProxy;
-use boa_engine::{Context, JsArgs, JsError, JsObject, JsResult, JsValue};
+use boa_engine::{Context, JsArgs, JsError, JsObject, JsResult, JsValue, js_string};
 use browserlab_document::NodeId;
+use browserlab_protocol::USER_AGENT;
+use url::Url;
 
 use crate::page::page;
-use crate::webidl::{self, FromJs, Interface, Namespace, ToJs};
-use crate::{dom, errors, missing};
+use crate::webidl::{self, Dictionary, DomError, FromJs, Interface, Namespace, ToJs};
+use crate::{dom, errors, library, missing};
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("Window", context)
@@ -37,13 +39,12 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
 
 /// The same on every machine, so that a page does the same work.
 fn navigator(context: &mut Context) -> JsResult<JsObject> {
-    const VERSION: &str = concat!("5.0 browserlab/", env!("CARGO_PKG_VERSION"));
     let languages = vec!["en-US"].to_js(context)?;
     let texts = [
-        ("userAgent", &*format!("Mozilla/{VERSION}")),
+        ("userAgent", USER_AGENT),
         ("appCodeName", "Mozilla"),
         ("appName", "Netscape"),
-        ("appVersion", VERSION),
+        ("appVersion", USER_AGENT.trim_start_matches("Mozilla/")),
         ("product", "Gecko"),
         ("platform", "Linux x86_64"),
         ("vendor", ""),
@@ -57,30 +58,52 @@ fn navigator(context: &mut Context) -> JsResult<JsObject> {
         .constant("maxTouchPoints", 0)
         .constant("hardwareConcurrency", 1)
         .constant("onLine", true)
-        .constant("cookieEnabled", false)
-        .getter("gpu", crate::library::gpu)
+        .constant("cookieEnabled", true)
+        .getter("gpu", library::gpu)
         .build())
 }
 
-/// There is only one window, so a message can only come back to it.
-///
-/// DEVIATION: `data` is not cloned, and the target origin is not checked.
-fn post_message(_: &mut Context, data: JsValue) {
+/// There is only one window, so a message can only come back to it:
+/// <https://html.spec.whatwg.org/#window-post-message-steps>
+fn post_message(
+    context: &mut Context,
+    message: JsValue,
+    target: Option<JsValue>,
+    transfer: Option<JsValue>,
+) -> JsResult<()> {
+    let (target, transfer) = match target {
+        Some(target) if !target.is_object() => (Some(String::from_js(&target, context)?), transfer),
+        options => {
+            let options = Dictionary::of(&options.unwrap_or_default())?;
+            (options.get("targetOrigin", context)?, options.get("transfer", context)?)
+        }
+    };
+    let origin = page().url().origin();
+    let is_for_us = match target.as_deref() {
+        None | Some("*" | "/") => true,
+        Some(url) => match Url::parse(url) {
+            Ok(url) => url.origin() == origin,
+            Err(_) => return Err(DomError::Syntax.with(format!("'{url}' is not a valid origin"))),
+        },
+    };
+    let arguments = [message, transfer.unwrap_or_default()];
+    let parcel =
+        library::call("structuredClone", "pack", &arguments, context)?.to_object(context)?;
+    if !is_for_us {
+        page().warn(format!("a message for {} was not delivered", target.unwrap_or_default()));
+        return Ok(());
+    }
+    let details = [
+        ("data", parcel.get(js_string!("data"), context)?),
+        ("ports", parcel.get(js_string!("ports"), context)?),
+        ("origin", webidl::string(&origin.ascii_serialization())),
+        ("source", context.global_object().into()),
+    ];
     page().scheduler.borrow_mut().queue(move |context| {
-        let (window, origin) =
-            (context.global_object(), page().url().origin().ascii_serialization());
-        let details = [
-            ("data", data),
-            ("origin", webidl::string(&origin)),
-            ("source", window.clone().into()),
-        ];
-        dom::fire(
-            &window,
-            "MessageEvent",
-            dom::Event::new("message").with_details(details),
-            context,
-        );
+        let event = dom::Event::new("message").with_details(details);
+        dom::fire(&context.global_object(), "MessageEvent", event, context);
     });
+    Ok(())
 }
 
 /// The link in the window's prototype chain that makes an element's id a global name.

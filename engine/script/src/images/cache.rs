@@ -9,7 +9,7 @@ use browserlab_raster::PixelSize;
 use browserlab_trace::{self as trace, Category};
 
 use super::Form;
-use crate::canvas::{HeldBitmap, Texture};
+use crate::canvas::{BitmapPixels, HeldBitmap, Texture};
 use crate::page::page;
 
 /// Whom an image is decoded for. In Chrome, neither gets to use the other's pixels.
@@ -24,13 +24,29 @@ pub(super) enum Consumer {
 /// Which of an image's bitmaps is meant.
 pub(super) type Version = (Consumer, Form);
 
-/// An image's id, and the version of its bitmap, or `None` for its texture.
-type Key = (u64, Option<Version>);
+/// What is kept of an image.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Variant {
+    Texture,
+    Bitmap(Version),
+    /// The sides that it was laid out at, and those of its pixels.
+    Scaled([u32; 4]),
+}
+
+impl Variant {
+    fn scaled(size: PixelSize, pixels: PixelSize) -> Self {
+        Self::Scaled([size.width, size.height, pixels.width, pixels.height])
+    }
+}
+
+/// It begins with the image's id.
+type Key = (u64, Variant);
 
 #[derive(Clone)]
 enum Pixels {
     Bitmap(Rc<HeldBitmap>),
     Texture(Rc<Texture>),
+    Scaled(Rc<BitmapPixels>),
 }
 
 struct Entry {
@@ -52,30 +68,48 @@ struct Table {
 
 impl Cache {
     pub(super) fn bitmap(&self, image: u64, version: Version) -> Option<Rc<HeldBitmap>> {
-        match self.0.borrow_mut().get((image, Some(version)))? {
+        match self.0.borrow_mut().get((image, Variant::Bitmap(version)))? {
             Pixels::Bitmap(bitmap) => Some(bitmap),
-            Pixels::Texture(_) => None,
+            _ => None,
         }
     }
 
     pub(super) fn texture(&self, image: u64) -> Option<Rc<Texture>> {
-        match self.0.borrow_mut().get((image, None))? {
+        match self.0.borrow_mut().get((image, Variant::Texture))? {
             Pixels::Texture(texture) => Some(texture),
-            Pixels::Bitmap(_) => None,
+            _ => None,
         }
     }
 
     pub(super) fn add_bitmap(&self, image: u64, version: Version, bitmap: Rc<HeldBitmap>) {
-        self.add((image, Some(version)), bitmap.size().bytes(), Pixels::Bitmap(bitmap));
+        self.add((image, Variant::Bitmap(version)), bitmap.size().bytes(), Pixels::Bitmap(bitmap));
     }
 
     pub(super) fn add_texture(&self, image: u64, size: PixelSize, texture: Rc<Texture>) {
-        self.add((image, None), size.bytes(), Pixels::Texture(texture));
+        self.add((image, Variant::Texture), size.bytes(), Pixels::Texture(texture));
+    }
+
+    /// The image as laid out at `size` and drawn in so many `pixels`. If it is not here, `make` draws it.
+    pub(super) fn scaled(
+        &self,
+        image: u64,
+        (size, pixels): (PixelSize, PixelSize),
+        make: impl FnOnce() -> Option<BitmapPixels>,
+    ) -> Option<Rc<BitmapPixels>> {
+        let key = (image, Variant::scaled(size, pixels));
+        if let Some(Pixels::Scaled(known)) = self.0.borrow_mut().get(key) {
+            return Some(known);
+        }
+        let new = Rc::new(make()?);
+        self.add(key, pixels.bytes(), Pixels::Scaled(new.clone()));
+        Some(new)
     }
 
     pub(super) fn forget(&self, image: u64) {
         let mut table = self.0.borrow_mut();
-        while let Some((&key, _)) = table.entries.range((image, None)..(image + 1, None)).next() {
+        while let Some((&key, _)) =
+            table.entries.range((image, Variant::Texture)..(image + 1, Variant::Texture)).next()
+        {
             table.remove(key);
         }
     }

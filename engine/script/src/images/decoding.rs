@@ -5,9 +5,9 @@ use std::sync::Mutex;
 
 use browserlab_document::bundled_font;
 use browserlab_raster::{
-    Bitmap, DecodeError, DecodeOptions, Decoded, ImageHeader, PixelSize, decode_reusing,
+    Bitmap, DecodeError, DecodeOptions, Decoded, ImageHeader, PixelSize, decode_reusing, draw_svg,
 };
-use browserlab_trace::{self as trace, Category, Stage};
+use browserlab_trace::{self as trace, Category, Span, Stage};
 
 use crate::canvas::HeldBitmap;
 
@@ -29,16 +29,32 @@ impl Form {
     pub(crate) const DRAWN: Self = Self { premultiplied: true, applies_profile: true };
 }
 
-pub(crate) fn decode(file: &[u8], form: Form, cause: &str) -> Result<Decoded, DecodeError> {
-    let header = ImageHeader::read(file)?;
+fn begin_span(file: &[u8], header: &ImageHeader, pixels: PixelSize, cause: &str) -> Span {
     let args = [
         ("imageType", header.media_type.into()),
         ("codec", header.codec.into()),
         ("bytes", file.len().into()),
-        ("pixels", header.size.area().into()),
+        ("pixels", pixels.area().into()),
         ("cause", cause.into()),
     ];
-    let _span = trace::span(Category::Raster, Stage::Decode.span_name(), &args);
+    trace::span(Category::Raster, Stage::Decode.span_name(), &args)
+}
+
+/// Lays out an SVG at `size`, and draws it in so many `pixels`.
+pub(super) fn draw_vector(
+    file: &[u8],
+    header: &ImageHeader,
+    size: PixelSize,
+    pixels: PixelSize,
+    cause: &str,
+) -> Result<Bitmap, DecodeError> {
+    let _span = begin_span(file, header, pixels, cause);
+    draw_svg(file, size, pixels, bundled_font)
+}
+
+pub(crate) fn decode(file: &[u8], form: Form, cause: &str) -> Result<Decoded, DecodeError> {
+    let header = ImageHeader::read(file)?;
+    let _span = begin_span(file, &header, header.size, cause);
     let Form { premultiplied, applies_profile } = form;
     let options = DecodeOptions { premultiplied, applies_profile, fonts: Some(bundled_font) };
     decode_reusing(file, options, SPARE.lock().ok().and_then(|mut spare| spare.take()))

@@ -11,13 +11,14 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use boa_engine::Context;
-use browserlab_raster::{Decoded, ImageHeader, PixelSize};
+use browserlab_raster::{DecodeError, Decoded, ImageHeader, ImageKey, NaturalSize, PixelSize};
 use browserlab_trace::{self as trace, Category};
 
 pub(crate) use self::cache::Cache;
 use self::cache::{Consumer, Version};
+use self::decoding::draw_vector;
 pub(crate) use self::decoding::{Form, decode, recycle};
-use crate::canvas::{HeldBitmap, Texture};
+use crate::canvas::{BitmapPixels, HeldBitmap, Texture};
 use crate::file::Bytes;
 use crate::page::page;
 use crate::{memory, rendering, watcher};
@@ -80,8 +81,37 @@ impl Image {
         self.header.keeps_ratio
     }
 
+    /// What it says of its size, if it is a vector image.
+    pub(crate) fn vector(&self) -> Option<NaturalSize> {
+        self.header.vector
+    }
+
+    /// It in so many `pixels`. A vector image is laid out at `size` and drawn anew. Any
+    /// other can only be reduced.
+    pub(crate) fn scaled(
+        &self,
+        size: PixelSize,
+        pixels: PixelSize,
+        cause: &str,
+    ) -> Option<Rc<BitmapPixels>> {
+        page().decoded_images.scaled(self.id, (size, pixels), || {
+            memory::make_room(pixels.bytes());
+            let bitmap = match self.vector() {
+                Some(_) => draw_vector(&self.file, &self.header, size, pixels, cause)
+                    .inspect_err(|damage| self.warn_of(damage))
+                    .map(HeldBitmap::new)
+                    .ok()?,
+                None => self.for_canvas(Form::DRAWN, cause)?.reduced(pixels),
+            };
+            Some(BitmapPixels::new(bitmap, true, self.is_foreign))
+        })
+    }
+
     /// Its pixels for painting the page.
-    pub(crate) fn for_paint(&self) -> Option<Rc<HeldBitmap>> {
+    pub(crate) fn for_paint(&self, key: ImageKey) -> Option<Rc<HeldBitmap>> {
+        if self.vector().is_some() && key.drawn_size() != self.size() {
+            return Some(self.scaled(self.size(), key.drawn_size(), "paint")?.premultiplied());
+        }
         self.bitmap(Consumer::Compositor, Form::DRAWN, "paint")
     }
 
@@ -166,12 +196,14 @@ impl Image {
     }
 
     /// Warns of what is wrong with the file.
-    fn review(&self, decoded: Result<Decoded, browserlab_raster::DecodeError>) -> Option<Decoded> {
+    fn review(&self, decoded: Result<Decoded, DecodeError>) -> Option<Decoded> {
         let damage = decoded.as_ref().map_or_else(Some, |decoded| decoded.damage.as_ref());
-        if let Some(damage) = damage {
-            page().warn(format!("cannot decode all of {}: {damage}", self.name));
-        }
+        damage.inspect(|damage| self.warn_of(damage));
         decoded.ok().inspect(|decoded| self.is_opaque.set(decoded.is_opaque))
+    }
+
+    fn warn_of(&self, damage: &DecodeError) {
+        page().warn(format!("cannot decode all of {}: {damage}", self.name));
     }
 
     fn keep(&self, consumer: Consumer, form: Form, decoded: Decoded) -> Rc<HeldBitmap> {

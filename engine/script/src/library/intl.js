@@ -1,5 +1,5 @@
 // As much of https://tc39.es/ecma402/ as charts need for their labels.
-// DEVIATION: every locale is American English.
+// DEVIATION: there is only American English. Any other locale gets a warning.
 "use strict";
 
 (/** @param {Host} host */ (host) => {
@@ -7,10 +7,29 @@
   const SYMBOLS = { USD: "$", EUR: "\u20ac", GBP: "\u00a3", JPY: "\u00a5", INR: "\u20b9" };
   const SHORT_NAMES = ["", "K", "M", "B", "T"];
 
+  /** @param {unknown} [locales] a language tag, or a list of them */
+  function getCanonicalLocales(locales = []) {
+    const tags = typeof locales === "string" ? [locales] : Array.from(/** @type {ArrayLike<unknown>} */ (locales));
+    return [...new Set(tags.map((tag) => {
+      if (typeof tag !== "string" && Object(tag) !== tag) throw new TypeError("a locale must be a string");
+      const canonical = host.canonicalLocale(String(tag));
+      if (canonical === null) throw new RangeError(`"${tag}" is not a valid language tag`);
+      return canonical;
+    }))];
+  }
+
+  /** @param {string} locale */
+  const isSupported = (locale) => locale === "en" || locale === "en-US";
+  /** @param {unknown} [locales] */
+  const supportedLocalesOf = (locales) => getCanonicalLocales(locales).filter(isSupported);
+
   /** @param {string | string[]} [locales] */
   function resolveLocale(locales) {
-    const [wanted = "en-US"] = [locales ?? []].flat();
-    if (!/^en(-US)?$/i.test(wanted)) host.noteMissing(`Intl for the locale ${wanted}`);
+    // Some pages write "default", which is well-formed and is no language.
+    const [wanted = "en-US"] = locales === undefined ? [] : getCanonicalLocales(locales === "default" ? [] : locales);
+    if (isSupported(wanted)) return wanted;
+    host.noteMissing(`Intl for the locale ${wanted}`);
+    host.warn(`Intl cannot format for the locale ${wanted}, and uses en-US`);
     return "en-US";
   }
 
@@ -172,21 +191,12 @@
     });
   }
 
-  /**
-   * Has what is not found on `object` reported.
-   * @template {object} T
-   * @param {T} object
-   * @param {string} name
-   * @param {RegExp} standard
-   * @returns {T}
-   */
-  const watched = (object, name, standard) => Object.setPrototypeOf(object, new Proxy({}, {
-    get(target, key, receiver) {
-      if (typeof key === "string" && standard.test(key)) host.noteMissing(`${name}.${key}`);
-      return Reflect.get(target, key, receiver);
-    },
-  }));
-  [NumberFormat, DateTimeFormat].forEach((kind) => watched(kind.prototype, `Intl.${kind.name}`, /^format./));
+  const Intl = { Collator, DateTimeFormat, NumberFormat, getCanonicalLocales };
+  host.watch("Intl", Intl);
+  for (const kind of [Collator, DateTimeFormat, NumberFormat]) {
+    Object.assign(kind, { supportedLocalesOf });
+    host.watch(`Intl.${kind.name}`, kind.prototype);
+  }
 
   const DATE = { year: "numeric", month: "numeric", day: "numeric" };
   const TIME = { hour: "numeric", minute: "numeric", second: "numeric" };
@@ -201,7 +211,7 @@
   };
 
   return {
-    Intl: watched({ Collator, DateTimeFormat, NumberFormat }, "Intl", /^[A-Z]/),
+    Intl,
     /** @type {(value: number, locales?: string, options?: object) => string} */
     ofNumber: (value, locales, options) => NumberFormat(locales, options).format(value),
     ofDateAndTime: showing({ ...DATE, ...TIME }),

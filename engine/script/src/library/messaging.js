@@ -1,19 +1,21 @@
 // Channels and cloning: https://html.spec.whatwg.org/#channel-messaging
-// DEVIATION: nothing is transferred.
+// DEVIATION: a transferred port or `ImageBitmap` is the same object on both sides.
 "use strict";
 
 (/** @param {Host} host */ (host) => {
+  const UNCLONABLE = [EventTarget, Event, Promise, WeakMap, WeakSet, WeakRef, URL];
+
   /**
    * @param {any} value
    * @param {Map<object, any>} copies
    * @returns {any}
    */
   function clone(value, copies) {
-    if (typeof value === "function" || typeof value === "symbol" || value instanceof EventTarget) {
+    if (copies.has(value)) return copies.get(value);
+    if (typeof value === "function" || typeof value === "symbol" || UNCLONABLE.some((kind) => value instanceof kind)) {
       throw new DOMException(`a ${typeof value} like that cannot be cloned`, "DataCloneError");
     }
     if (typeof value !== "object" || value === null || value instanceof Blob || value instanceof ImageBitmap) return value;
-    if (copies.has(value)) return copies.get(value);
     const [copy, isComplete] = startCopy(value, copies);
     copies.set(value, copy);
     if (value instanceof Map) value.forEach((item, key) => copy.set(clone(key, copies), clone(item, copies)));
@@ -50,14 +52,32 @@
     return [Array.isArray(value) ? new Array(value.length) : {}, false];
   }
 
-  /** @param {unknown} value */
-  const structuredClone = (value) => clone(value, new Map());
+  /**
+   * Copies `message`, and then takes the buffers among `transfer` from the sender.
+   * @param {unknown} message
+   * @param {Iterable<object>} [transfer]
+   * @returns {{ data: unknown, ports: MessagePort[] }}
+   */
+  function pack(message, transfer = []) {
+    const moved = [...transfer];
+    const isMovable = (/** @type {object} */ item) =>
+      item instanceof ArrayBuffer ? !item.detached : item instanceof MessagePort || item instanceof ImageBitmap || item instanceof OffscreenCanvas;
+    if (!moved.every(isMovable) || new Set(moved).size < moved.length) {
+      throw new DOMException("that cannot be transferred, or not twice", "DataCloneError");
+    }
+    const data = clone(message, new Map(moved.filter((item) => !(item instanceof ArrayBuffer)).map((item) => [item, item])));
+    for (const item of moved) if (item instanceof ArrayBuffer) item.transfer(0);
+    return { data, ports: moved.filter((item) => item instanceof MessagePort) };
+  }
+
+  /** @type {(value: unknown, options?: { transfer?: object[] }) => unknown} */
+  const structuredClone = (value, options) => pack(value, options?.transfer).data;
 
   /** @type {WeakMap<MessagePort, MessagePort>} */
   const partners = new WeakMap();
 
   class MessagePort extends EventTarget {
-    /** @type {unknown[] | null} The messages that wait until it is started. */
+    /** @type {object[] | null} The messages that wait until it is started. */
     #waiting = [];
     /** @type {((event: Event) => void) | null} */
     #handler = null;
@@ -73,16 +93,19 @@
       this.start();
     }
 
-    /** @param {unknown} message */
-    postMessage(message) {
-      const [data, partner] = [structuredClone(message), partners.get(this)];
-      if (partner) partner.#receive(data);
+    /**
+     * @param {unknown} message
+     * @param {object[] | { transfer?: object[] }} [options]
+     */
+    postMessage(message, options) {
+      const [parcel, partner] = [pack(message, Array.isArray(options) ? options : options?.transfer), partners.get(this)];
+      if (partner) partner.#receive(parcel);
     }
 
     start() {
       const waiting = this.#waiting ?? [];
       this.#waiting = null;
-      waiting.forEach((data) => this.#receive(data));
+      waiting.forEach((parcel) => this.#receive(parcel));
     }
 
     close() {
@@ -90,10 +113,10 @@
       partners.delete(this);
     }
 
-    /** @param {unknown} data */
-    #receive(data) {
-      if (this.#waiting) this.#waiting.push(data);
-      else host.queueTask(() => this.dispatchEvent(new MessageEvent("message", { data })));
+    /** @param {object} parcel what `pack` gave */
+    #receive(parcel) {
+      if (this.#waiting) this.#waiting.push(parcel);
+      else host.queueTask(() => this.dispatchEvent(new MessageEvent("message", parcel)));
     }
   }
 
@@ -106,5 +129,5 @@
     }
   }
 
-  return { MessageChannel, MessagePort, structuredClone };
+  return { MessageChannel, MessagePort, pack, structuredClone };
 });

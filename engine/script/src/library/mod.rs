@@ -8,6 +8,7 @@ use std::path::Path;
 
 use boa_engine::{Context, JsObject, JsResult, JsString, JsValue, Source};
 use browserlab_document::parse_transform;
+use icu_locale::{Locale, LocaleCanonicalizer};
 
 use crate::page::page;
 use crate::webidl::{self, Callback, FromJs, Namespace, Receiver, Rest};
@@ -63,10 +64,7 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
         (&string, "localeCompare", "compare"),
     ] {
         let forward = move |context: &mut Context, this: JsValue, Rest(rest): Rest<JsValue>| {
-            let function = exports_of("Intl", context)?
-                .get(JsString::from(key), context)?
-                .to_object(context)?;
-            function.call(&JsValue::undefined(), &[vec![this], rest].concat(), context)
+            call("Intl", key, &[vec![this], rest].concat(), context)
         };
         prototype.set(
             JsString::from(name),
@@ -81,6 +79,24 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
 /// What the library has under `name`, even if the page has replaced that global.
 pub(crate) fn export(name: &str, context: &mut Context) -> JsResult<JsObject> {
     JsObject::from_js(&exports_of(name, context)?.get(JsString::from(name), context)?, context)
+}
+
+/// Calls the function `key` of the file that has the global `name`.
+pub(crate) fn call(
+    name: &str,
+    key: &str,
+    arguments: &[JsValue],
+    context: &mut Context,
+) -> JsResult<JsValue> {
+    let function = exports_of(name, context)?.get(JsString::from(key), context)?;
+    function.to_object(context)?.call(&JsValue::undefined(), arguments, context)
+}
+
+/// A language tag in its standard spelling, unless it is malformed.
+fn canonical_locale(_: &mut Context, tag: String) -> Option<String> {
+    let mut locale = Locale::try_from_str(&tag).ok().filter(|_| !tag.contains('_'))?;
+    LocaleCanonicalizer::new_common().canonicalize(&mut locale);
+    Some(locale.to_string())
 }
 
 /// `navigator.gpu`.
@@ -112,6 +128,8 @@ fn load(file: &File, context: &mut Context) -> JsResult<JsObject> {
             _ = page().library.observer.replace(Some(observer))
         })
         .function("noteMissing", |context: &mut Context, name: String| missing::note(name, context))
+        .function("watch", |_: &mut Context, name, object| missing::watch(name, object))
+        .function("canonicalLocale", canonical_locale)
         .function("warn", |_: &mut Context, text: String| page().warn(text))
         .function("sockets", websocket::host)
         .function("openGpu", webgpu::host)

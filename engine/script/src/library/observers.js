@@ -1,5 +1,5 @@
 // https://drafts.csswg.org/resize-observer/ and https://w3c.github.io/IntersectionObserver/
-// DEVIATION: each looks once in a frame, and only the root clips an intersection.
+// DEVIATION: each looks once in a frame.
 "use strict";
 
 (/** @param {Host} host */ (host) => {
@@ -99,6 +99,26 @@
     return new DOMRect(x - left, y - top, width + left + right, height + top + bottom);
   }
 
+  /**
+   * The padding boxes that clip `target`: of its containing blocks below `root` whose overflow is not visible.
+   * @param {Element} target
+   * @param {Element | Document | null} root
+   */
+  function clipsOf(target, root) {
+    const clips = [];
+    let { position } = getComputedStyle(target);
+    for (let box = target.parentElement; box && box !== root && box !== document.body; box = box.parentElement) {
+      const style = getComputedStyle(box);
+      const escapes = position === "fixed" || (position === "absolute" && style.position === "static");
+      if (escapes && style.transform === "none") continue;
+      position = style.position;
+      if (style.overflow === "visible" || style.display === "inline") continue;
+      const { x, y } = box.getBoundingClientRect();
+      clips.push(new DOMRect(x + box.clientLeft, y + box.clientTop, box.clientWidth, box.clientHeight));
+    }
+    return clips;
+  }
+
   class IntersectionObserver extends Observer {
     /**
      * @param {(entries: object[], observer: Observer) => void} callback
@@ -108,8 +128,9 @@
       const thresholds = [threshold].flat().sort((a, b) => a - b);
       super(callback, (target) => {
         const [rootBounds, own] = [boundsOf(root, rootMargin), target.getBoundingClientRect()];
-        const [x, y] = [Math.max(own.left, rootBounds.left), Math.max(own.top, rootBounds.top)];
-        const [width, height] = [Math.min(own.right, rootBounds.right) - x, Math.min(own.bottom, rootBounds.bottom) - y];
+        const all = [own, rootBounds, ...clipsOf(target, root)];
+        const [x, y] = [Math.max(...all.map(({ left }) => left)), Math.max(...all.map(({ top }) => top))];
+        const [width, height] = [Math.min(...all.map(({ right }) => right)) - x, Math.min(...all.map(({ bottom }) => bottom)) - y];
         const touches = width >= 0 && height >= 0 && target.getClientRects().length > 0;
         const intersectionRatio = !touches ? 0 : own.width * own.height ? (width * height) / (own.width * own.height) : 1;
         const passed = touches ? thresholds.filter((share) => share <= intersectionRatio).length : 0;

@@ -7,6 +7,10 @@ interface Host {
   observeFrames(observer: () => void): void;
   /** Tells the user of a standard API that the page has looked for in vain. */
   noteMissing(name: string): void;
+  /** Has the members that `apis.txt` lists under `name` noted, when `object` or an heir of it lacks them. */
+  watch(name: string, object: object): void;
+  /** Null if `tag` is malformed. */
+  canonicalLocale(tag: string): string | null;
   warn(text: string): void;
   sockets(): SocketHost;
   /** Starts the GPU process if need be. Null without an adapter. */

@@ -35,7 +35,6 @@ thread_local! {
     static CHURN: Cell<Option<(Litter, usize, Duration)>> = const { Cell::new(None) };
     /// The buffers that were freed without a collection since the last report, and the time for that.
     static FREED: Cell<(usize, Duration)> = const { Cell::new((0, Duration::ZERO)) };
-    static HAS_DELETED: Cell<bool> = const { Cell::new(false) };
     static EXTERNAL_BYTES: Cell<usize> = const { Cell::new(0) };
     /// The least that was held at or since the last collection.
     static BASELINE_BYTES: Cell<usize> = const { Cell::new(0) };
@@ -116,9 +115,7 @@ fn collect_pile(pile: usize) {
         (Litter::Buffers, buffers.saturating_sub(allocator::buffer_bytes())),
         (Litter::Objects, objects.saturating_sub(EXTERNAL_BYTES.get())),
     ];
-    let excused = HAS_DELETED.take().then_some(Litter::Objects);
-    let most =
-        freed.into_iter().find(|&(litter, bytes)| bytes > pile / 2 && Some(litter) != excused);
+    let most = freed.into_iter().find(|&(_, bytes)| bytes > pile / 2);
     CHURN.set(most.map(|(litter, bytes)| (litter, bytes, start.elapsed())));
 }
 
@@ -135,11 +132,6 @@ pub(crate) fn free_buffer(buffer: AlignedVec<u8>) {
     } else {
         FREED.set((bytes, time));
     }
-}
-
-/// A deleted WebGL object waits for the next collection too, but that is not the page's fault.
-pub(crate) fn note_deletion() {
-    HAS_DELETED.set(true);
 }
 
 /// If such `litter` has just forced a collection, traces that with the line that makes more.

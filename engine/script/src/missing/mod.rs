@@ -43,7 +43,7 @@ thread_local! {
 #[derive(Default)]
 pub(crate) struct Missing {
     noted: RefCell<HashSet<String>>,
-    objects: RefCell<Vec<(&'static str, JsObject)>>,
+    objects: RefCell<FxHashMap<String, JsObject>>,
 }
 
 /// Call it when all interfaces are there.
@@ -51,10 +51,15 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     for name in OBJECTS {
         let object =
             context.global_object().get(JsString::from(name), context)?.to_object(context)?;
-        page().missing.objects.borrow_mut().push((name, object));
+        watch(name.into(), object);
     }
     context.set_missing_property_listener(note_member);
     Ok(())
+}
+
+/// Makes `object` the one that `apis.txt` calls `name`.
+pub(crate) fn watch(name: String, object: JsObject) {
+    page().missing.objects.borrow_mut().insert(name, object);
 }
 
 /// Script has not found `key` on `object`.
@@ -63,8 +68,8 @@ pub(crate) fn note_member(object: &JsValue, key: &JsString, context: &mut Contex
     let _account = Account::engine();
     let is_owner = |owner: &&'static str| match *owner {
         "window" => object == context.global_object(),
-        _ if OBJECTS.contains(owner) => {
-            page().missing.objects.borrow().contains(&(owner, object.clone()))
+        _ if let Some(watched) = page().missing.objects.borrow().get(*owner) => {
+            object == *watched || object.prototype().as_ref() == Some(watched)
         }
         _ => webidl::implements(&object, owner),
     };

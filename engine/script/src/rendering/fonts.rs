@@ -3,7 +3,9 @@
 //! A font is fetched when text first needs it, and that text is drawn in the next font meanwhile.
 
 use boa_engine::Context;
-use browserlab_document::{CanvasFont, FontStatus, TextLine, WebFontId};
+use browserlab_document::{CanvasFont, FontStatus, SystemFont, TextLine, WebFontId};
+use browserlab_protocol::map_font;
+use browserlab_protocol::message::{Credentials, Destination, FontQuery, Query, Reply, Request};
 use browserlab_trace::{self as trace, Category};
 
 use super::font_face::{self, Bindings};
@@ -90,7 +92,9 @@ fn try_source(id: WebFontId, index: usize, context: &mut Context) {
     let source = cssom::fonts().face(id).sources.get(index).cloned();
     let Some(url) = source else { return end(id, false, context) };
     let delay = LoadDelay::new();
-    page().host.fetch(url.clone()).then(move |response, context| {
+    // Another origin has to allow the use of its fonts.
+    let request = Request::embed(url.clone(), Destination::Font, Some(Credentials::SameOrigin));
+    page().host.request(request).then(move |response, context| {
         match response.and_then(|resource| load(id, resource.body)) {
             Ok(()) => end(id, true, context),
             Err(reason) => {
@@ -118,4 +122,18 @@ fn end(id: WebFontId, has_loaded: bool, context: &mut Context) {
     }
     page().rendering.fonts.borrow_mut().loading -= 1;
     font_face::loading_ended(id, context);
+}
+
+/// Has the browser process look through the machine's fonts, since we may open no file.
+pub(crate) fn find_system_font(
+    character: char,
+    script: [u8; 4],
+    weight: u16,
+    italic: bool,
+) -> Option<SystemFont> {
+    let query = Query::Font(FontQuery { character, script, weight, italic });
+    let (Reply::Font { file, index }, mut descriptors) = page().host.query(query)? else {
+        return None;
+    };
+    Some(SystemFont { file, bytes: std::sync::Arc::new(map_font(descriptors.pop()?).ok()?), index })
 }

@@ -50,7 +50,7 @@ pub(super) fn install(context: &mut Context) {
         });
 }
 
-fn metrics(node: &Node, context: &mut Context) -> BoxMetrics {
+pub(crate) fn metrics(node: &Node, context: &mut Context) -> BoxMetrics {
     view(context).metrics(node.id, &page().document())
 }
 

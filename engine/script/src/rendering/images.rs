@@ -92,6 +92,7 @@ fn source_of(image: &Rc<Image>) -> ImageSource {
         size: image.size(),
         is_on_gpu: false,
         keeps_ratio: image.keeps_ratio(),
+        is_vector: image.vector().is_some(),
     }
 }
 
@@ -130,7 +131,7 @@ impl ImageStore for Store<'_> {
         }
         images().backgrounds.borrow_mut().insert(url.clone(), None);
         let url = url.clone();
-        load_image(url.clone().as_str(), false, move |image, _| {
+        load_image(url.clone().as_str(), None, move |image, _| {
             images().backgrounds.borrow_mut().insert(url, image);
             super::repaint();
         });
@@ -153,7 +154,7 @@ impl browserlab_compositor::Images for Lender {
         };
         Some(
             image
-                .and_then(|image| image.for_paint())
+                .and_then(|image| image.for_paint(key))
                 .or_else(|| canvas?.bitmap(self.reads_back))?,
         )
     }

@@ -23,8 +23,9 @@ use browserlab_raster::{Bitmap, PixelSize, dump_picture};
 use kurbo::{Point, Rect};
 
 pub(crate) use font_face::settle_ready as settle_fonts_ready;
-pub(crate) use fonts::{shape_line, update_fonts};
+pub(crate) use fonts::{find_system_font, shape_line, update_fonts};
 pub(crate) use frame::{after_task, run_frame};
+pub(crate) use geometry::metrics;
 pub(crate) use images::{image_resized, new_image_id};
 pub(crate) use inspector::{offer_frame, send_partial_picture, send_pipeline, want_frame};
 pub(crate) use scrolling::{scroll_from, scroll_into_view, viewport_scroll};

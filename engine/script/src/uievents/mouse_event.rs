@@ -74,9 +74,11 @@ impl Pointer {
         dom::fire(&target.object(), interface, event, context)
     }
 
-    /// DEVIATION: `offsetX` and `offsetY` are from the border's outer edge, and ignore transforms.
+    /// DEVIATION: `offsetX` and `offsetY` ignore transforms.
     fn coordinates(self, target: &Node, context: &mut Context) -> Vec<(&'static str, JsValue)> {
-        let corner = rendering::client_rect(target.id, context).unwrap_or_default().origin();
+        let border = rendering::metrics(target, context).client.origin().to_vec2();
+        let corner =
+            rendering::client_rect(target.id, context).unwrap_or_default().origin() + border;
         let client = self.point.to_vec2();
         let pairs = [
             ("clientX", "clientY", client),

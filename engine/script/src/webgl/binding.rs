@@ -75,8 +75,12 @@ macro_rules! method {
 
             #[allow(non_snake_case)]
             fn call(self, mut arguments: Arguments, context: &mut Context) -> JsResult<JsValue> {
-                let This(this) = This::take(&mut arguments, context)?;
+                let receiver = JsValue::take(&mut arguments, context)?;
+                let This(this) = This::from_js(&receiver, context)?;
                 $(let $parameter = $parameter::take(&mut arguments, context)?;)*
+                if Extension::is_lost(&receiver) {
+                    return R::default().to_js(context);
+                }
                 let result = this.get_mut().run(self.0, |gl| (self.1)(gl, $($parameter),*));
                 result.unwrap_or_default().to_js(context)
             }

@@ -40,8 +40,8 @@ impl Kind for Buffer {
     fn unbind(gl: &mut Gl, buffer: &Held<Self>) {
         buffer.leave(&mut gl.bound.array_buffer);
         gl.bound.vertices.change(|array| {
-            buffer.leave(&mut array.elements);
-            array.attributes.iter_mut().for_each(|attribute| buffer.leave(&mut attribute.buffer));
+            let holding = array.slots().filter(|slot| slot.as_ref() == Some(buffer));
+            holding.for_each(|slot| Held::put(slot, None));
         });
     }
 }
@@ -118,7 +118,7 @@ fn bind(gl: &mut Gl, target: u32, buffer: Nullable<Held<Buffer>>) -> Checked {
     let buffer = gl.bind(buffer)?;
     match target {
         gl::ARRAY_BUFFER => gl.bound.array_buffer = buffer,
-        _ => gl.bound.vertices.change(|array| array.elements = buffer),
+        _ => gl.bound.vertices.change(|array| Held::put(&mut array.elements, buffer)),
     }
     Ok(())
 }

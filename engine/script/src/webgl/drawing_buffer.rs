@@ -176,6 +176,11 @@ impl DrawingBuffer {
         if !self.is_lost.get() {
             heap::set_external_bytes(self.cell, self.bytes());
         }
+        self.clear();
+    }
+
+    /// Even if it was to be preserved.
+    pub(crate) fn clear(&self) {
         self.is_due_to_be_cleared.set(true);
         self.note_change();
     }

@@ -1,6 +1,6 @@
 //! `getExtension`: <https://registry.khronos.org/webgl/extensions/>
 
-use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, Trace};
+use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 
 use super::binding::GlMethods;
 use super::constants as gl;
@@ -20,6 +20,19 @@ const ALL: [&str; 5] =
 #[derive(Trace, Finalize, JsData)]
 pub(super) struct Extension {
     pub(super) context: JsObject<Gl>,
+    /// The [`Gl::life`] in which it was asked for.
+    life: u64,
+}
+
+impl Extension {
+    /// Whether `this` is an extension from before its context was lost. It stays lost itself.
+    pub(super) fn is_lost(this: &JsValue) -> bool {
+        let extension = this.as_object().and_then(|object| object.downcast::<Self>().ok());
+        extension.is_some_and(|extension| {
+            let extension = extension.borrow();
+            extension.data().life != extension.data().context.borrow().data().life
+        })
+    }
 }
 
 pub(super) fn members(interface: Interface) -> Interface {
@@ -32,7 +45,8 @@ fn get(context: &mut Context, this: Native<Gl>, name: String) -> Option<JsObject
     let name =
         ALL.into_iter().find(|known| known.eq_ignore_ascii_case(&name) && !this.get().is_lost())?;
     if !this.get().has(name) {
-        let object = webidl::create(name, Extension { context: this.0.clone() }, context);
+        let extension = Extension { context: this.0.clone(), life: this.get().life };
+        let object = webidl::create(name, extension, context);
         this.get_mut().extensions.push((name.into(), object.upcast()));
     }
     this.get().extensions.iter().find(|(known, _)| known == name).map(|(_, object)| object.clone())

@@ -45,6 +45,10 @@ impl Kind for Framebuffer {
     fn unbind(gl: &mut Gl, framebuffer: &Held<Self>) {
         framebuffer.leave(&mut gl.bound.framebuffer);
     }
+
+    fn let_go(&mut self) {
+        self.attached.iter_mut().for_each(|slot| Attached::put(slot, None));
+    }
 }
 
 enum Storage {
@@ -53,6 +57,20 @@ enum Storage {
 }
 
 impl Attached {
+    /// As [`Held::put`] does.
+    fn put(slot: &mut Option<Self>, new: Option<Self>) {
+        match &new {
+            Some(Self::Texture(held, _)) => held.add_user(),
+            Some(Self::Renderbuffer(held)) => held.add_user(),
+            None => {}
+        }
+        match &std::mem::replace(slot, new) {
+            Some(Self::Texture(held, _)) => held.remove_user(),
+            Some(Self::Renderbuffer(held)) => held.remove_user(),
+            None => {}
+        }
+    }
+
     /// `None` if it is empty, or does not belong at `point`.
     fn storage(&self, point: u32) -> Option<(PixelSize, Storage)> {
         match self {
@@ -130,7 +148,9 @@ impl Gl {
     pub(super) fn detach(&self, is_deleted: impl Fn(&Attached) -> bool) {
         if let Some(framebuffer) = &self.bound.framebuffer {
             for slot in &mut framebuffer.get_mut().attached {
-                slot.take_if(|attached| is_deleted(attached));
+                if slot.as_ref().is_some_and(&is_deleted) {
+                    Attached::put(slot, None);
+                }
             }
         }
     }
@@ -188,7 +208,8 @@ fn attach_texture(
     require(level == 0, invalid_value("only the first level can be drawn into"))?;
     let is_of_kind = texture.as_ref().is_none_or(|texture| texture.get().kind == Some(kind));
     require(is_of_kind, invalid_operation("the texture has never been bound to that target"))?;
-    framebuffer.get_mut().attached[index] = texture.map(|texture| Attached::Texture(texture, face));
+    let attached = texture.map(|texture| Attached::Texture(texture, face));
+    Attached::put(&mut framebuffer.get_mut().attached[index], attached);
     Ok(())
 }
 
@@ -205,7 +226,7 @@ fn attach_renderbuffer(
         held.as_ref().is_none_or(|held| held.get().was_bound),
         invalid_operation("the renderbuffer has never been bound"),
     )?;
-    framebuffer.get_mut().attached[index] = held.map(Attached::Renderbuffer);
+    Attached::put(&mut framebuffer.get_mut().attached[index], held.map(Attached::Renderbuffer));
     Ok(())
 }
 

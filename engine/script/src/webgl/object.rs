@@ -15,27 +15,32 @@ use super::shader::Shader;
 use super::texture::Texture;
 use super::value::Value;
 use super::vertex::VertexArray;
-use crate::heap::Resident;
+use crate::heap::{self, Resident};
 use crate::webidl::{self, FromJs, Interface, Nullable, ToJs, type_error};
 
 pub(super) trait Kind: Trace + Default + 'static {
     const INTERFACE: &'static str;
     /// Whether it exists from its creation, and not from when it is first bound.
     const IS_BORN_BOUND: bool = false;
+    /// Whether script can still ask about it after its deletion, for as long as it is in use.
+    const OUTLIVES_DELETION: bool = false;
 
     /// Takes `object` out of the context's bindings, because it has been deleted.
-    fn unbind(gl: &mut Gl, object: &Held<Self>);
+    fn unbind(_: &mut Gl, _object: &Held<Self>) {}
+
+    /// Stops using other objects, because it is gone.
+    fn let_go(&mut self) {}
 }
 
-/// What it holds on the GPU is freed when nothing refers to it any more, whether it was deleted or not.
+/// What it holds on the GPU is freed once it is deleted and out of use, or else when it is collected.
 #[derive(Trace, Finalize)]
 pub(super) struct Object<T: Kind> {
     /// The [`Gl::life`] in which it was made.
     life: u64,
     pub(super) is_deleted: bool,
     pub(super) was_bound: bool,
-    /// A shader or a program outlives its deletion while this many use it.
-    pub(super) users: u32,
+    /// How many framebuffers, vertex arrays, programs or contexts hold it [in a slot](Held::put).
+    users: u32,
     #[unsafe_ignore_trace]
     pub(super) resident: Resident,
     data: T,
@@ -88,7 +93,29 @@ impl<T: Kind> Held<T> {
         self.get().is_deleted && self.get().users == 0
     }
 
-    /// Empties `slot` if it holds this.
+    /// Puts `new` in a slot that keeps an object in use, as the attachments of a framebuffer do.
+    pub(super) fn put(slot: &mut Option<Self>, new: Option<Self>) {
+        new.iter().for_each(Self::add_user);
+        std::mem::replace(slot, new).iter().for_each(Self::remove_user);
+    }
+
+    pub(super) fn add_user(&self) {
+        self.get_mut().users += 1;
+    }
+
+    pub(super) fn remove_user(&self) {
+        self.get_mut().users -= 1;
+        self.free_if_gone();
+    }
+
+    fn free_if_gone(&self) {
+        if self.is_gone() {
+            std::mem::take(&mut self.get_mut().data).let_go();
+            heap::set_external_bytes(self.get().resident.handle(), 0);
+        }
+    }
+
+    /// Empties a binding of the context if it holds this.
     pub(super) fn leave(&self, slot: &mut Option<Self>) {
         slot.take_if(|held| held == self);
     }
@@ -143,14 +170,15 @@ impl Gl {
         self.check_owner(&object)?;
         if !std::mem::replace(&mut object.get_mut().is_deleted, true) {
             T::unbind(self, &object);
-            crate::memory::note_deletion();
+            object.free_if_gone();
         }
         Ok(())
     }
 
     pub(super) fn is<T: Kind>(&mut self, Nullable(object): Nullable<Held<T>>) -> Checked<bool> {
         Ok(object.is_some_and(|one| {
-            one.get().life == self.life && one.get().was_bound && !one.is_gone()
+            let exists = if T::OUTLIVES_DELETION { !one.is_gone() } else { !one.get().is_deleted };
+            one.get().life == self.life && one.get().was_bound && exists
         }))
     }
 

@@ -52,21 +52,10 @@ impl Linked {
 impl Kind for Program {
     const INTERFACE: &'static str = "WebGLProgram";
     const IS_BORN_BOUND: bool = true;
+    const OUTLIVES_DELETION: bool = true;
 
-    fn unbind(_: &mut Gl, program: &Held<Self>) {
-        release_if_gone(program);
-    }
-}
-
-fn release_if_gone(program: &Held<Program>) {
-    if program.is_gone() {
-        let mut program = program.get_mut();
-        program.linked = None;
-        program
-            .shaders
-            .iter_mut()
-            .filter_map(Option::take)
-            .for_each(|shader| shader.get_mut().users -= 1);
+    fn let_go(&mut self) {
+        self.shaders.iter_mut().for_each(|slot| Held::put(slot, None));
     }
 }
 
@@ -105,15 +94,15 @@ fn attach(gl: &mut Gl, program: Held<Program>, shader: Held<Shader>) -> Checked 
     gl.check_exists(&program).and(gl.check_exists(&shader))?;
     let slot = &mut program.get_mut().shaders[usize::from(shader.get().is_fragment)];
     require(slot.is_none(), invalid_operation("the program already has a shader of that type"))?;
-    slot.insert(shader).get_mut().users += 1;
+    Held::put(slot, Some(shader));
     Ok(())
 }
 
 fn detach(gl: &mut Gl, program: Held<Program>, shader: Held<Shader>) -> Checked {
     gl.check_exists(&program).and(gl.check_exists(&shader))?;
     let slot = &mut program.get_mut().shaders[usize::from(shader.get().is_fragment)];
-    slot.take_if(|held| *held == shader).ok_or(invalid_operation("the shader is not attached"))?;
-    shader.get_mut().users -= 1;
+    require(*slot == Some(shader), invalid_operation("the shader is not attached"))?;
+    Held::put(slot, None);
     Ok(())
 }
 
@@ -188,12 +177,8 @@ fn use_program(gl: &mut Gl, Nullable(program): Nullable<Held<Program>>) -> Check
     if let Some(program) = &program {
         gl.check_exists(program)?;
         with_linked(gl, program, |_| ())?;
-        program.get_mut().users += 1;
     }
-    if let Some(last) = std::mem::replace(&mut gl.bound.program, program) {
-        last.get_mut().users -= 1;
-        release_if_gone(&last);
-    }
+    Held::put(&mut gl.bound.program, program);
     Ok(())
 }
 

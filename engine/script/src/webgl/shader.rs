@@ -26,9 +26,7 @@ pub(super) struct Shader {
 impl Kind for Shader {
     const INTERFACE: &'static str = "WebGLShader";
     const IS_BORN_BOUND: bool = true;
-
-    /// It stays in the programs that it is attached to.
-    fn unbind(_: &mut Gl, _: &Held<Self>) {}
+    const OUTLIVES_DELETION: bool = true;
 }
 
 pub(super) fn members(interface: Interface) -> Interface {

@@ -53,6 +53,18 @@ impl Kind for VertexArray {
     fn unbind(gl: &mut Gl, array: &Held<Self>) {
         array.leave(&mut gl.bound.vertices.object);
     }
+
+    fn let_go(&mut self) {
+        self.slots().for_each(|slot| Held::put(slot, None));
+    }
+}
+
+impl VertexArray {
+    /// Each place in which it can hold a buffer.
+    pub(super) fn slots(&mut self) -> impl Iterator<Item = &mut Option<Held<Buffer>>> {
+        let arrays = self.attributes.iter_mut().map(|attribute| &mut attribute.buffer);
+        arrays.chain([&mut self.elements])
+    }
 }
 
 #[derive(Trace, Finalize, Default)]
@@ -153,7 +165,7 @@ fn set_pointer(
     change(gl, index, |attribute| {
         attribute.layout =
             ArrayLayout { component, size, is_normalized, stride, offset, ..attribute.layout };
-        attribute.buffer = buffer;
+        Held::put(&mut attribute.buffer, buffer);
     })
 }
 

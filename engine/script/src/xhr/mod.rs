@@ -7,7 +7,7 @@ mod response;
 use std::time::Duration;
 
 use boa_engine::{Context, Finalize, JsData, JsResult, JsValue, Trace};
-use browserlab_protocol::message::{Mode, Request};
+use browserlab_protocol::message::{Credentials, Request};
 
 use self::response::Received;
 use crate::dom::{self, Event, TargetWith};
@@ -49,6 +49,7 @@ struct XmlHttpRequest {
     request: Option<Request>,
     headers: Headers,
     is_synchronous: bool,
+    with_credentials: bool,
     timeout_ms: u32,
     /// The request that is under way, and the timer that would end it.
     #[unsafe_ignore_trace]
@@ -77,6 +78,11 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
             "timeout",
             |_: &mut Context, this: This| this.data.get().timeout_ms,
             |_: &mut Context, this: This, timeout: u32| this.data.get_mut().timeout_ms = timeout,
+        )
+        .attribute(
+            "withCredentials",
+            |_: &mut Context, this: This| this.data.get().with_credentials,
+            |_: &mut Context, this: This, flag: bool| this.data.get_mut().with_credentials = flag,
         )
         .method("open", open)
         .method("setRequestHeader", set_request_header)
@@ -169,7 +175,7 @@ fn open(
         .map_err(|error| DomError::Syntax.with(format!("'{url}' is not a valid URL: {error}")))?;
     this.reset();
     let mut xhr = this.data.get_mut();
-    xhr.request = Some(Request { method: normal, ..Request::get(url, Mode::Cors) });
+    xhr.request = Some(Request { method: normal, ..Request::get(url) });
     xhr.headers = Headers::default();
     // An `async` that is passed as undefined is false.
     xhr.is_synchronous = rest.first().is_some_and(|is_async| !is_async.to_boolean());
@@ -201,6 +207,9 @@ fn send(context: &mut Context, this: This, body: Option<Nullable<BodyInit>>) -> 
         request.body = Some(body.bytes.to_vec());
     }
     request.headers = xhr.headers.to_send();
+    if xhr.with_credentials {
+        request.credentials = Credentials::Include;
+    }
     let (attempt, timeout_ms, is_synchronous) = (xhr.attempt, xhr.timeout_ms, xhr.is_synchronous);
     drop(xhr);
     let (url, fetch) = (request.url.clone(), page().host.request(request));

@@ -1,8 +1,6 @@
 //! What one origin may ask of another: <https://fetch.spec.whatwg.org/#http-cors-protocol>
-//!
-//! There are no cookies, so no request carries credentials and `*` always allows.
 
-use browserlab_protocol::message::{Mode, Request, Resource};
+use browserlab_protocol::message::{Credentials, Destination, Mode, Request, Resource};
 
 const SAFE_METHODS: [&str; 3] = ["GET", "HEAD", "POST"];
 const SAFE_CONTENT_TYPES: [&str; 3] =
@@ -44,8 +42,8 @@ pub(super) fn preflight(request: &Request) -> Option<Request> {
     if !names.is_empty() {
         headers.push(("access-control-request-headers".into(), names.join(",")));
     }
-    let get = Request::get(request.url.clone(), Mode::Cors);
-    Some(Request { method: "OPTIONS".into(), headers, ..get })
+    let get = Request::get(request.url.clone());
+    Some(Request { method: "OPTIONS".into(), headers, credentials: Credentials::Omit, ..get })
 }
 
 pub(super) fn check_preflight(request: &Request, answer: &Resource) -> Result<(), String> {
@@ -53,12 +51,12 @@ pub(super) fn check_preflight(request: &Request, answer: &Resource) -> Result<()
     if !answer.is_ok() {
         Err(format!("{} to the preflight request (CORS)", answer.describe_status()))
     } else if !SAFE_METHODS.contains(&method)
-        && !lists(answer, "access-control-allow-methods", method)
+        && !lists(request, answer, "access-control-allow-methods", method)
     {
         Err(format!("the server does not allow {method} from another origin (CORS)"))
     } else if let Some(name) = unsafe_headers(request)
         .into_iter()
-        .find(|name| !lists(answer, "access-control-allow-headers", name))
+        .find(|name| !lists(request, answer, "access-control-allow-headers", name))
     {
         Err(format!("the server does not allow the header {name} from another origin (CORS)"))
     } else {
@@ -66,28 +64,48 @@ pub(super) fn check_preflight(request: &Request, answer: &Resource) -> Result<()
     }
 }
 
-pub(super) fn check_origin(answer: &Resource, origin: &str) -> Result<(), String> {
-    match answer.header("access-control-allow-origin") {
-        Some(allowed) if allowed == "*" || allowed == origin => Ok(()),
-        _ => Err(format!("the server's Access-Control-Allow-Origin does not name {origin} (CORS)")),
+/// <https://fetch.spec.whatwg.org/#concept-cors-check>
+pub(super) fn check_origin(
+    request: &Request,
+    answer: &Resource,
+    origin: &str,
+) -> Result<(), String> {
+    let has_credentials = request.credentials == Credentials::Include;
+    let is_allowed = match Vec::from_iter(answer.list("access-control-allow-origin"))[..] {
+        ["*"] => !has_credentials,
+        [allowed] => allowed == origin,
+        _ => false,
+    };
+    if !is_allowed {
+        Err(format!("the server's Access-Control-Allow-Origin does not name {origin} (CORS)"))
+    } else if has_credentials && answer.header("access-control-allow-credentials") != Some("true") {
+        Err("the server's Access-Control-Allow-Credentials is not `true` (CORS)".into())
+    } else {
+        Ok(())
     }
 }
 
-/// As much of another origin's answer as a request in `mode` may see.
-pub(super) fn filter(mut answer: Resource, mode: Mode) -> Resource {
-    match mode {
-        Mode::Embed | Mode::SameOrigin => answer,
+/// As much of another origin's answer as `request` may see.
+pub(super) fn filter(mut answer: Resource, request: &Request) -> Resource {
+    match request.mode {
+        Mode::SameOrigin => answer,
+        Mode::NoCors if request.destination != Destination::Empty => {
+            Resource { is_opaque: true, ..answer }
+        }
         Mode::NoCors => Resource {
             status: 0,
             status_text: String::new(),
             headers: Vec::new(),
             body: Vec::new(),
-            url: answer.url,
+            is_opaque: true,
+            ..answer
         },
+        // The engine needs such headers as `X-Content-Type-Options`, and shows none to script.
+        Mode::Cors if request.destination != Destination::Empty => answer,
         Mode::Cors => {
             let is_exposed = |(name, _): &&(String, String)| {
                 SAFE_RESPONSE_HEADERS.contains(&name.as_str())
-                    || lists(&answer, "access-control-expose-headers", name)
+                    || lists(request, &answer, "access-control-expose-headers", name)
             };
             answer.headers = answer.headers.iter().filter(is_exposed).cloned().collect();
             answer
@@ -95,9 +113,10 @@ pub(super) fn filter(mut answer: Resource, mode: Mode) -> Resource {
     }
 }
 
-/// Whether the comma-separated `header` has `item`, or a wildcard.
-fn lists(answer: &Resource, header: &str, item: &str) -> bool {
-    let values = answer.headers.iter().filter(|(name, _)| name == header);
-    let mut items = values.flat_map(|(_, value)| value.split(',')).map(str::trim);
-    items.any(|listed| listed == "*" || listed.eq_ignore_ascii_case(item))
+/// Whether the list in `header` has `item`. A wildcard counts only for a request without credentials.
+fn lists(request: &Request, answer: &Resource, header: &str, item: &str) -> bool {
+    let takes_wildcard = request.credentials != Credentials::Include;
+    answer
+        .list(header)
+        .any(|listed| (listed == "*" && takes_wildcard) || listed.eq_ignore_ascii_case(item))
 }

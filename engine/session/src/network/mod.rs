@@ -1,20 +1,33 @@
 //! Answers a page's requests: from its files or over HTTP, and then through the throttled link.
+//!
+//! For a request to a server, start reading at `fetch.rs`.
 
+mod address;
+mod blocking;
+mod client;
+mod content_coding;
+mod cookies;
 mod cors;
+mod fetch;
 mod http;
 mod link;
 pub(crate) mod media_type;
+mod pool;
+mod proxy;
 mod socket;
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use browserlab_protocol::message::{Mode, Request, RequestId, Resource};
+use browserlab_protocol::message::{Destination, Request, RequestId, Resource};
 use browserlab_protocol::socket::{Payload, SocketCommand, SocketEvent};
 use browserlab_protocol::{ClockKind, Config, NetworkProfile};
-use url::Origin;
+use url::Url;
 
-use self::http::Client;
+use self::client::Client;
+use self::cookies::Access;
 use self::link::Link;
+use self::pool::Pool;
 use self::socket::Sockets;
 use crate::Page;
 
@@ -37,10 +50,11 @@ pub(crate) struct Answered {
 
 pub(crate) struct Network<'a> {
     page: &'a Page,
-    /// The origin of the document, once that has been found. A redirect may have changed it.
-    origin: Option<Origin>,
+    /// Where the document was found.
+    document: Option<Url>,
+    client: Arc<Client>,
     /// Only a page that can reach a server has one.
-    http: Option<Client>,
+    http: Option<Pool>,
     sockets: Sockets,
     link: Link<Arrival>,
 }
@@ -58,8 +72,10 @@ impl<'a> Network<'a> {
             ClockKind::Real => config.network_profile,
             ClockKind::Virtual => NetworkProfile::None,
         };
-        let http = page.has_network().then(|| Client::new(answered));
-        Self { page, origin: None, http, sockets: Sockets::new(heard), link: Link::new(profile) }
+        let client = Arc::new(Client::new());
+        let http = page.has_network().then(|| Pool::new(client.clone(), answered));
+        let sockets = Sockets::new(client.clone(), heard);
+        Self { page, document: None, client, http, sockets, link: Link::new(profile) }
     }
 
     /// Starts on `request`. Returns the response if it need not cross the link.
@@ -68,7 +84,7 @@ impl<'a> Network<'a> {
         match (request.url.scheme(), &mut self.http) {
             ("data", _) => return Some((id, self.page.resource(&request.url))),
             ("http" | "https", Some(http)) if self.page.reaches(&request.url) => {
-                http.start(id, request, self.origin.clone())
+                http.start(id, request)
             }
             _ if self.page.is_remote() => {
                 return Some((
@@ -96,9 +112,11 @@ impl<'a> Network<'a> {
             ..Resource::new(request.url.clone(), "", Vec::new())
         };
         match self.page.resource(&request.url) {
-            found if request.mode == Mode::Embed => found,
+            found if request.destination != Destination::Empty => found,
             Err(_) => Ok(refusal(404, "Not Found")),
-            Ok(found) if request.is_head() => Ok(Resource { body: Vec::new(), ..found }),
+            Ok(found) if request.is_head() => {
+                Ok(Resource { body: Vec::new(), encoded_bytes: 0, ..found })
+            }
             Ok(_) if request.method != "GET" => Ok(refusal(405, "Method Not Allowed")),
             found => found,
         }
@@ -106,27 +124,40 @@ impl<'a> Network<'a> {
 
     /// Puts an answer on the link.
     pub(crate) fn send(&mut self, Answered { id, requested, request, answer }: Answered) {
-        let bytes = request.body.map_or(0, |body| body.len())
-            + answer.as_ref().map_or(0, |resource| resource.body.len());
-        let answer = answer.and_then(|resource| {
-            let is_document = self.origin.is_none();
-            self.origin.get_or_insert_with(|| resource.url.origin());
-            if request.mode == Mode::Embed && !resource.is_ok() {
-                Err(resource.describe_status())
-            } else if is_document && self.page.is_remote() && !may_be_html(&resource) {
-                Err(format!("it is {}, and only HTML can be shown", resource.media_type()))
-            } else {
-                Ok(resource)
-            }
-        });
+        let bytes = request.body.as_ref().map_or(0, Vec::len)
+            + answer.as_ref().map_or(0, |resource| resource.encoded_bytes);
+        let answer = answer.and_then(|resource| self.check(&request, &resource).map(|()| resource));
         self.link.send(requested, bytes, Arrival::Response((id, answer)));
+    }
+
+    /// Whether `resource` is of any use for what `request` is meant for.
+    fn check(&mut self, request: &Request, resource: &Resource) -> Result<(), String> {
+        let is_document = self.document.is_none();
+        self.document.get_or_insert_with(|| resource.url.clone());
+        self.client.origin.get_or_init(|| resource.url.origin());
+        if request.destination != Destination::Empty && !resource.is_ok() {
+            Err(resource.describe_status())
+        } else if is_document && self.page.is_remote() && !may_be_html(resource) {
+            Err(format!("it is {}, and only HTML can be shown", resource.media_type()))
+        } else {
+            blocking::check_type(request, resource)
+        }
+    }
+
+    /// What `document.cookie` gives.
+    pub(crate) fn cookies(&self) -> String {
+        self.document.iter().map(|url| self.client.cookies.get(url, Access::Script)).collect()
+    }
+
+    /// What setting it does.
+    pub(crate) fn set_cookie(&self, line: &str) {
+        self.document.iter().for_each(|url| self.client.cookies.set(line, url, Access::Script));
     }
 
     pub(crate) fn command_socket(&mut self, id: RequestId, command: SocketCommand) {
         let SocketCommand::Open(url) = command else { return self.sockets.pass_on(id, command) };
-        let origin = self.origin.as_ref().map(Origin::ascii_serialization).unwrap_or_default();
         let opened = match self.page.reaches(&url) {
-            true => self.sockets.open(id, url, origin).map_err(|error| error.to_string()),
+            true => self.sockets.open(id, url).map_err(|error| error.to_string()),
             false => Err("a local page reaches no network".into()),
         };
         opened.unwrap_or_else(|why| self.send_event(id, SocketEvent::Failed(why)));

@@ -8,12 +8,16 @@ use std::os::unix::net::UnixStream;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use browserlab_protocol::message::RequestId;
+use browserlab_protocol::USER_AGENT;
+use browserlab_protocol::message::{Destination, RequestId};
 use browserlab_protocol::socket::{Payload, SocketCommand, SocketEvent};
 use rustix::event::{PollFd, PollFlags, poll};
 use tungstenite::protocol::CloseFrame;
 use tungstenite::{ClientRequestBuilder, Message, WebSocket};
 use url::Url;
+
+use super::blocking;
+use super::client::Client;
 
 /// Chromium's.
 const MAX_SOCKETS: usize = 255;
@@ -25,17 +29,21 @@ type Failure = Box<dyn Error>;
 
 /// Dropping this ends them all.
 pub(super) struct Sockets {
+    client: Arc<Client>,
     /// Each with what wakes its thread.
     open: HashMap<RequestId, (mpsc::Sender<SocketCommand>, UnixStream)>,
     report: Arc<dyn Fn(RequestId, SocketEvent) + Send + Sync>,
 }
 
 impl Sockets {
-    pub(super) fn new(report: impl Fn(RequestId, SocketEvent) + Send + Sync + 'static) -> Self {
-        Self { open: HashMap::new(), report: Arc::new(report) }
+    pub(super) fn new(
+        client: Arc<Client>,
+        report: impl Fn(RequestId, SocketEvent) + Send + Sync + 'static,
+    ) -> Self {
+        Self { client, open: HashMap::new(), report: Arc::new(report) }
     }
 
-    pub(super) fn open(&mut self, id: RequestId, url: Url, origin: String) -> Result<(), Failure> {
+    pub(super) fn open(&mut self, id: RequestId, url: Url) -> Result<(), Failure> {
         if url.scheme() != "ws" {
             return Err("only ws: is supported".into());
         }
@@ -44,9 +52,9 @@ impl Sockets {
         }
         let ((sender, commands), (bell, ear)) = (mpsc::channel(), UnixStream::pair()?);
         bell.set_nonblocking(true)?;
-        let report = self.report.clone();
+        let (client, report) = (self.client.clone(), self.report.clone());
         std::thread::Builder::new().spawn(move || {
-            let last = connect(&url, origin)
+            let last = connect(url, &client)
                 .and_then(|socket| relay(socket, &commands, &ear, |event| report(id, event)));
             report(id, last.unwrap_or_else(|error| SocketEvent::Failed(error.to_string())));
         })?;
@@ -66,11 +74,25 @@ impl Sockets {
     }
 }
 
-fn connect(url: &Url, origin: String) -> Result<WebSocket<TcpStream>, Failure> {
-    let stream = TcpStream::connect(&*url.socket_addrs(|| None)?)?;
+/// <https://websockets.spec.whatwg.org/#concept-websocket-establish>
+fn connect(mut url: Url, client: &Client) -> Result<WebSocket<TcpStream>, Failure> {
+    let origin = client.origin.get().ok_or("there is no page")?;
+    blocking::upgrade_or_refuse(origin, &mut url, Destination::Empty)?;
+    let mut request = ClientRequestBuilder::new(url.as_str().parse()?)
+        .with_header("Origin", origin.ascii_serialization())
+        .with_header("User-Agent", USER_AGENT);
+    // To proxies and cookies, the handshake is a request like any other.
+    let _ = url.set_scheme("http");
+    if client.proxies.for_url(&url)?.is_some() {
+        return Err("a WebSocket cannot go through a proxy; name its host in NO_PROXY".into());
+    }
+    let cookies = client.cookies.get(&url, client.access_to(&url));
+    if !cookies.is_empty() {
+        request = request.with_header("Cookie", cookies);
+    }
+    let stream = TcpStream::connect(&*client.admit(url.socket_addrs(|| None)?)?)?;
     stream.set_nodelay(true)?;
     stream.set_read_timeout(Some(HANDSHAKE_TIMEOUT))?;
-    let request = ClientRequestBuilder::new(url.as_str().parse()?).with_header("Origin", origin);
     let (socket, _) = tungstenite::client(request, stream)?;
     socket.get_ref().set_nonblocking(true)?;
     Ok(socket)

@@ -2,9 +2,10 @@
 
 use super::amounts::{Number, Unsigned, write_px};
 use super::{Blend, Syntax, word_for};
-use crate::css::input::Input;
+use crate::css::input::{Input, read};
 use crate::css::token::{Token, write_name, write_text};
 use crate::style::computed::{ComputedStyle, TextStyle};
+use crate::style::keywords::FontStyle;
 use crate::style::values::{FontFamily, FontSize, Length, LineHeight, VerticalAlign};
 
 /// Chromium's limit.
@@ -36,22 +37,56 @@ impl Syntax for FontFamily {
     type Value = Self;
 
     fn parse(input: &mut Input) -> Option<Self> {
-        let is_one_word = input.tokens.get(1).and_then(Token::as_word).is_none();
-        if is_one_word && let Some(generic) = input.choose(GENERIC_FAMILIES) {
+        if let Some(generic) = input.choose(GENERIC_FAMILIES) {
             return Some(generic);
         }
-        let quoted = input.text().map(|name| name.to_string());
-        quoted
-            .or_else(|| Some(input.many(|input| input.name().cloned())?.join(" ")))
-            .map(Self::Named)
+        if let Some(quoted) = input.text() {
+            return Some(Self::Named(quoted.to_string()));
+        }
+        // Only a word that stands alone can be mistaken for a keyword.
+        let is_one_word = input.tokens.get(1).and_then(Token::as_word).is_none();
+        let words = input.many(|input| match is_one_word {
+            true => input.name().cloned(),
+            false => input.token(|token| match token {
+                Token::Word { written, .. } => Some(written.clone()),
+                _ => None,
+            }),
+        })?;
+        Some(Self::Named(words.join(" ")))
     }
 
+    /// A name goes without quotes only if it would be read back as the same.
     fn write(family: &Self, _: &ComputedStyle) -> String {
-        match family {
-            Self::Named(name) if write_name(name) == *name => name.clone(),
-            Self::Named(name) => write_text(name),
-            generic => word_for(GENERIC_FAMILIES, generic).unwrap_or_default(),
+        let Self::Named(name) = family else {
+            return word_for(GENERIC_FAMILIES, family).unwrap_or_default();
+        };
+        let as_word = read(&[Token::word(&name.to_ascii_lowercase())], Self::parse);
+        let is_plain = write_name(name) == *name && matches!(as_word, Some(Self::Named(_)));
+        if is_plain { name.clone() } else { write_text(name) }
+    }
+}
+
+/// `font-style`, with its angle.
+pub(crate) struct Slant;
+
+impl Syntax for Slant {
+    type Value = FontStyle;
+
+    fn parse(input: &mut Input) -> Option<FontStyle> {
+        /// In degrees. Chromium draws a lesser slant upright.
+        const LEAST_SLANT: f32 = 14.0;
+        let style = FontStyle::parse(input)?;
+        // A bare 0 after `oblique` is the font's size.
+        let may_be_angle = !matches!(input.tokens.first(), Some(Token::Number(..)));
+        match (style == FontStyle::Oblique && may_be_angle).then(|| input.angle()).flatten() {
+            Some(angle) if angle.abs() > 90.0 => None,
+            Some(angle) if angle < LEAST_SLANT => Some(FontStyle::Normal),
+            _ => Some(style),
         }
+    }
+
+    fn write(slant: &FontStyle, style: &ComputedStyle) -> String {
+        FontStyle::write(slant, style)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Inputs, buttons, text areas, labels and gauges.
 
 use boa_engine::{Context, JsObject, JsResult};
-use browserlab_document::{Document, NodeId};
+use browserlab_document::{Dependency, Document, NodeId};
 
-use crate::dom::{self, Node, collection, reading};
+use crate::dom::{self, LiveList, Node, collection, reading};
 use crate::html::document::tagged;
 use crate::page::page;
 use crate::webidl::{Interface, Nullable, TextOrNull};
@@ -71,7 +71,19 @@ fn set_value(context: &mut Context, node: Node, TextOrNull(value): TextOrNull) {
     if page().document().has_fixed_value(node.id) {
         return dom::set_attribute(&node, "value", Some(&value), context);
     }
-    page().document_mut().update_state(node.id, |state| state.value = Some(value.into()));
+    page().document_mut().enter_value(node.id, &value);
+}
+
+/// An input keeps what was entered, as far as its new type takes it:
+/// <https://html.spec.whatwg.org/#input-type-change>
+pub(crate) fn type_changed(input: &Node, context: &mut Context) {
+    let mut entered = None;
+    page().document_mut().update_state(input.id, |state| entered = state.value.take());
+    let is_fixed = page().document().has_fixed_value(input.id);
+    if let Some(text) = entered.filter(|text| !(is_fixed && text.is_empty())) {
+        set_value(context, input.clone(), TextOrNull(text.into()));
+    }
+    page().document_mut().settle_radio_groups(&[input.id]);
 }
 
 pub(super) fn set_checked(_: &mut Context, node: Node, checked: bool) {
@@ -79,14 +91,12 @@ pub(super) fn set_checked(_: &mut Context, node: Node, checked: bool) {
 }
 
 /// Runs when `checked` or `selected` changes, so that the rest of a group gives way.
-///
-/// DEVIATION: a radio button or an option follows the attribute even after it has been chosen.
 pub(crate) fn default_choice_changed(node: &Node, name: &str) {
     let is_on = node.attribute(name).is_some();
     let mut document = page().document_mut();
     let kind = document.control_type(node.id).or(document.html_tag(node.id));
     if matches!((kind, name), (Some("radio"), "checked") | (Some("option"), "selected")) {
-        document.set_checked(node.id, is_on);
+        document.set_checked_by_default(node.id, is_on);
     }
 }
 
@@ -105,12 +115,13 @@ pub(crate) fn labeled_control(document: &Document, label: NodeId) -> Option<Node
 }
 
 fn labels(context: &mut Context, control: Node) -> JsResult<JsObject> {
-    let query = |d: &Document, id| {
+    let query = |d: &Document, id, _| {
         tagged(d, d.root(id), &["label"])
             .filter(|&label| labeled_control(d, label) == Some(id))
             .collect()
     };
-    control.same_object("labels", || collection::live("NodeList", &control, query, context))
+    let list = LiveList::new(control.id, Dependency::Tree(&["for", "id", "type"]), query);
+    control.same_object("labels", || collection::live("NodeList", &control, list, context))
 }
 
 fn gauge(interface: Interface) -> Interface {

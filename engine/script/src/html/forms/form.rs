@@ -1,22 +1,30 @@
 //! `<form>`: <https://html.spec.whatwg.org/#the-form-element>
 
 use boa_engine::{Context, Finalize, JsArgs, JsData, JsObject, JsResult, JsValue, Trace};
-use browserlab_document::{Document, NodeId};
+use browserlab_document::{Dependency, Document, NodeId};
 
 use super::{commit_edit, validity};
-use crate::dom::collection::{self, List};
-use crate::dom::{self, Event, Node, reading};
+use crate::dom::collection::{self, Members};
+use crate::dom::{self, Event, LiveList, Node, reading};
 use crate::html::activation::{click, unless_busy};
 use crate::html::dialog;
 use crate::page::page;
-use crate::webidl::{self, Exotic, FromJs, Interface, Nullable, Properties, ToJs};
+use crate::webidl::{self, Exotic, FromJs, Interface, Native, Nullable, Properties, ToJs};
 
 /// The stand-in for `HTMLFormElement` that makes `form.email` the control of that name.
 pub(crate) const NAMED_FORM: &str = "HTMLFormElement with named controls";
 
 /// `form.elements`.
 #[derive(Trace, Finalize, JsData)]
-struct Controls(Node);
+struct Controls(Node, #[unsafe_ignore_trace] LiveList);
+
+impl Controls {
+    fn of(form: Node) -> Self {
+        let find = |d: &Document, form, count| d.controls_of(form).take(count).collect();
+        let list = LiveList::new(form.id, Dependency::Tree(&["form", "id"]), find);
+        Self(form, list)
+    }
+}
 
 /// What a name stands for in a form.
 enum Named {
@@ -29,8 +37,9 @@ impl ToJs for Named {
         match self {
             Self::One(control) => control.to_js(context),
             Self::Several(form, name) => {
-                let query = move |d: &Document, form| controls_named(d, form, &name);
-                collection::live("RadioNodeList", &form, query, context).to_js(context)
+                let find = move |d: &Document, form, _| controls_named(d, form, &name);
+                let list = LiveList::new(form.id, Dependency::Tree(&["form", "id", "name"]), find);
+                collection::live("RadioNodeList", &form, list, context).to_js(context)
             }
         }
     }
@@ -40,20 +49,16 @@ impl Properties for Controls {
     type Item = Named;
 
     fn length(&self) -> usize {
-        page().document().controls_of(self.0.id).count()
+        self.1.all().len()
     }
 
     fn item(&self, index: usize) -> Option<Named> {
-        page().document().controls_of(self.0.id).nth(index).map(Named::One)
+        self.1.get(index).map(Named::One)
     }
 
     fn names(&self) -> Vec<String> {
         let document = page().document();
-        document
-            .controls_of(self.0.id)
-            .flat_map(|id| names_of(&document, id))
-            .map(String::from)
-            .collect()
+        self.1.all().iter().flat_map(|&id| names_of(&document, id)).map(String::from).collect()
     }
 
     fn named(&self, name: &str) -> Option<Named> {
@@ -73,7 +78,17 @@ fn names_of(document: &Document, id: NodeId) -> impl Iterator<Item = &str> {
 }
 
 fn controls_named(document: &Document, form: NodeId, name: &str) -> Vec<NodeId> {
-    document.controls_of(form).filter(|&id| names_of(document, id).any(|own| own == name)).collect()
+    let is_named = |&id: &NodeId| names_of(document, id).any(|own| own == name);
+    // Every member of a form or of its `elements` is first looked for here, so a miss must be cheap.
+    let mut named = ["id", "name"].into_iter().flat_map(|key| document.candidates(key, name));
+    match (named.next(), named.next()) {
+        (only, None) => {
+            let is_own =
+                |&id: &NodeId| document.is_listed(id) && document.form_of(id) == Some(form);
+            Vec::from_iter(only.filter(is_named).filter(is_own))
+        }
+        _ => document.controls_of(form).filter(is_named).collect(),
+    }
 }
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
@@ -89,12 +104,14 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .expose()?;
     Interface::extend("HTMLFieldSetElement", context)
         .getter("form", reading(Document::form_of))
-        .include(collection::attribute("elements", |d, id| {
+        .include(collection::attribute("elements", Dependency::Tree(&[]), |d, id| {
             d.subtree(id).skip(1).filter(|&id| d.is_listed(id)).collect()
         }));
     Interface::extend("HTMLFormElement", context)
         .getter("elements", elements)
-        .getter("length", reading(|d, id| d.controls_of(id).count()))
+        .getter("length", |context: &mut Context, form: Node| {
+            controls(context, form).map(|controls| controls.get().length())
+        })
         .attribute(
             "method",
             reading(method),
@@ -115,17 +132,22 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
 
 fn elements(context: &mut Context, form: Node) -> JsResult<JsObject> {
     form.same_object("elements", || {
-        webidl::create_exotic("HTMLFormControlsCollection", Controls(form.clone()), context)
+        webidl::create_exotic("HTMLFormControlsCollection", Controls::of(form.clone()), context)
     })
+}
+
+fn controls(context: &mut Context, form: Node) -> JsResult<Native<Controls>> {
+    Ok(Exotic::from_js(&elements(context, form)?.into(), context)?.0)
 }
 
 /// A control's name hides even the form's own members, as `<input name=action>` does.
 fn get_named(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
     let name = arguments.get_or_undefined(1).as_string().map(|name| name.to_std_string_lossy());
-    let controls = Node::from_js(arguments.get_or_undefined(2), context).ok().map(Controls);
+    let form = Node::from_js(arguments.get_or_undefined(2), context);
+    let controls = form.and_then(|form| controls(context, form)).ok();
     let found = controls.zip(name).and_then(|(controls, name)| match name.parse() {
-        Ok(index) => controls.item(index),
-        Err(_) => controls.named(&name),
+        Ok(index) => controls.get().item(index),
+        Err(_) => controls.get().named(&name),
     });
     match found {
         Some(found) => found.to_js(context),
@@ -138,20 +160,21 @@ fn method(document: &Document, form: NodeId) -> &'static str {
     ["post", "dialog"].into_iter().find(|name| name.eq_ignore_ascii_case(written)).unwrap_or("get")
 }
 
-fn radios(document: &Document, list: &List) -> impl Iterator<Item = NodeId> {
-    list.members.iter().copied().filter(|&id| document.control_type(id) == Some("radio"))
+fn radios(document: &Document, list: &Members) -> impl Iterator<Item = NodeId> {
+    list.to_vec().into_iter().filter(|&id| document.control_type(id) == Some("radio"))
 }
 
-fn radio_value(_: &mut Context, list: List) -> String {
+fn radio_value(_: &mut Context, list: Members) -> String {
     let document = page().document();
     let ticked = radios(&document, &list).find(|&id| document.is_checked(id));
     ticked.map(|id| document.control_value(id)).unwrap_or_default()
 }
 
-fn set_radio_value(_: &mut Context, list: List, value: String) {
-    let mut document = page().document_mut();
+fn set_radio_value(_: &mut Context, list: Members, value: String) {
+    let document = page().document();
     let radio = radios(&document, &list).find(|&id| document.control_value(id) == value);
-    radio.into_iter().for_each(|id| document.set_checked(id, true));
+    drop(document);
+    radio.into_iter().for_each(|id| page().document_mut().set_checked(id, true));
 }
 
 /// <https://html.spec.whatwg.org/#concept-form-reset>
@@ -162,14 +185,18 @@ pub(crate) fn reset(context: &mut Context, form: Node) {
             return;
         }
         let mut document = page().document_mut();
-        for control in Vec::from_iter(document.controls_of(form.id)) {
+        let controls = Vec::from_iter(document.controls_of(form.id));
+        for &control in &controls {
             for id in Vec::from_iter(document.options(control).chain([control])) {
-                document.update_state(id, |state| (state.checked, state.value) = (None, None));
+                document.update_state(id, |state| {
+                    (state.checked, state.is_checked_by_choice, state.value) = (None, false, None)
+                });
             }
             if document.html_tag(control) == Some("select") {
                 document.reset_selection(control);
             }
         }
+        document.settle_radio_groups(&controls);
     });
 }
 

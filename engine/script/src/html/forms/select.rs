@@ -1,11 +1,11 @@
 //! `<select>` and `<option>`: <https://html.spec.whatwg.org/#the-select-element>
 
 use boa_engine::{Context, JsObject, JsResult, JsValue};
-use browserlab_document::{Document, Element, NodeData, NodeId};
+use browserlab_document::{Dependency, Document, Element, NodeData, NodeId};
 
 use super::control::{in_form, set_checked};
-use crate::dom::collection::{self, List};
-use crate::dom::{self, Node, reading};
+use crate::dom::collection::{self, Members};
+use crate::dom::{self, LiveList, Node, reading};
 use crate::page::page;
 use crate::webidl::{FromJs, Interface, Nullable};
 
@@ -13,21 +13,24 @@ use crate::webidl::{FromJs, Interface, Nullable};
 const MAX_LENGTH: u32 = 100_000;
 
 /// A select, given as itself or as its `options`.
-struct Select(Node);
+struct Select(Node, Members);
 
 impl FromJs for Select {
     fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
-        Node::from_js(value, context).or_else(|_| Ok(List::from_js(value, context)?.root)).map(Self)
+        let select =
+            Node::from_js(value, context).or_else(|_| collection::root_of(value, context))?;
+        let options = options(context, select.clone())?;
+        Ok(Self(select, Members::from_js(&options.into(), context)?))
     }
 }
 
 impl Select {
     fn option(&self, index: i32) -> Option<NodeId> {
-        page().document().options(self.0.id).nth(index.try_into().ok()?)
+        self.1.get(index.try_into().ok()?)
     }
 
     fn len(&self) -> usize {
-        page().document().options(self.0.id).count()
+        self.1.len()
     }
 }
 
@@ -41,7 +44,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .include(option_list)
         .getter("type", reading(Document::control_type))
         .getter("options", options)
-        .include(collection::attribute("selectedOptions", selected_options))
+        .include(collection::attribute("selectedOptions", Dependency::Anything, selected_options))
         .attribute("value", reading(Document::control_value), set_value)
         .method("item", |_: &mut Context, select: Select, index| select.option(index));
     Interface::extend("HTMLOptionElement", context)
@@ -82,7 +85,9 @@ fn option_list(interface: Interface) -> Interface {
 
 fn options(context: &mut Context, select: Node) -> JsResult<JsObject> {
     select.same_object("options", || {
-        collection::live("HTMLOptionsCollection", &select, |d, id| d.options(id).collect(), context)
+        let find = |d: &Document, id, count| d.options(id).take(count).collect();
+        let list = LiveList::new(select.id, Dependency::Tree(&[]), find);
+        collection::live("HTMLOptionsCollection", &select, list, context)
     })
 }
 
@@ -98,7 +103,7 @@ fn index_of(document: &Document, option: NodeId) -> Option<i32> {
     document.options(select).position(|id| id == option).map(|index| index as i32)
 }
 
-fn selected_index(_: &mut Context, Select(select): Select) -> i32 {
+fn selected_index(_: &mut Context, Select(select, _): Select) -> i32 {
     let document = page().document();
     document.selected_option(select.id).and_then(|id| index_of(&document, id)).unwrap_or(-1)
 }
@@ -146,7 +151,7 @@ fn new_option(
     dom::set_text_content(context, option.clone(), Nullable(text));
     dom::set_attribute(&option, "value", value.as_deref(), context);
     dom::set_attribute(&option, "selected", by_default.unwrap_or(false).then_some(""), context);
-    set_checked(context, option.clone(), selected.unwrap_or(false));
+    page().document_mut().set_checked_by_default(option.id, selected.unwrap_or(false));
     option
 }
 

@@ -1,44 +1,39 @@
-//! Reads Chrome's Trace Event Format: our own traces, and those that Chromium saves.
+//! Reads Chrome's Trace Event Format, whichever program wrote it.
 
+mod entry;
+mod mend;
+mod pairs;
+mod self_time;
+
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, mem};
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use serde::Deserialize;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
+use self::entry::{Entry, microseconds, number, text};
+use self::pairs::{Edge, Track};
 use crate::chrome_json::FORMAT;
 use crate::{Category, Event, Phase, Stage, Timestamp, Value};
 
-/// The events of a file, and how many more its writer had to drop.
+/// The events of a file, and how many more are missing: its writer dropped them, or they have no
+/// time that can be read.
 ///
 /// Samples, object snapshots and memory dumps have no place on a timeline, and are left out.
 pub fn read_chrome_json(json: &str) -> Result<(Vec<Event>, u64), serde_json::Error> {
-    let mut import = Import::read(json, 0.0)?;
+    let json = mend::mend(json);
+    let mut import = Import::read(&json, 0.0)?;
     // Our clock has no time before zero.
     if import.earliest < 0.0 {
-        import = Import::read(json, -import.earliest)?;
+        import = Import::read(&json, -import.earliest)?;
     }
-    import.end_open_spans();
-    set_self_times(&mut import.events);
+    import.pair_spans();
+    import.pair_async_spans();
+    self_time::set_self_times(&mut import.events);
     Ok((import.events, import.dropped))
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default, expecting = "a trace event")]
-struct Entry {
-    name: String,
-    cat: String,
-    ph: String,
-    ts: f64,
-    dur: f64,
-    pid: Value,
-    tid: Value,
-    id: Value,
-    id2: Value,
-    args: Value,
 }
 
 #[derive(Default)]
@@ -46,8 +41,10 @@ struct Import {
     events: Vec<Event>,
     dropped: u64,
     names: FxHashSet<Arc<str>>,
-    /// The spans that have begun and not ended, by process and thread.
-    open: FxHashMap<(u32, u32), Vec<Event>>,
+    /// By process and thread.
+    threads: BTreeMap<(u32, u32), Track>,
+    /// By process, unless the id is global, and id.
+    async_tracks: BTreeMap<(Option<u32>, u64), Track>,
     last: Option<Timestamp>,
     /// In the file's microseconds: what is added to each time, and the least that it gives, up to 0.
     shift: f64,
@@ -66,13 +63,11 @@ impl Import {
     }
 
     fn add(&mut self, entry: Entry) {
-        self.earliest = self.earliest.min(entry.ts);
-        let start = Timestamp(nanoseconds(entry.ts + self.shift));
-        let duration = nanoseconds(entry.dur);
-        let (pid, tid) = (number(&entry.pid) as u32, number(&entry.tid) as u32);
+        let (kind, categories) = (text(&entry.ph), text(&entry.cat));
         // An id is unique only within its category.
-        let id = || FxBuildHasher.hash_one((&entry.cat, number(&entry.id), number(&entry.id2)));
-        let phase = match &*entry.ph {
+        let id = || FxBuildHasher.hash_one((&categories, number(&entry.id), number(&entry.id2)));
+        let duration = nanoseconds(microseconds(&entry.dur).unwrap_or(0.0));
+        let phase = match &*kind {
             "X" | "B" | "E" => span(Duration::from_nanos(duration)),
             "I" | "i" | "R" | "n" => Phase::Instant,
             "s" => Phase::FlowStart(id()),
@@ -83,23 +78,29 @@ impl Import {
             "M" => Phase::Metadata,
             _ => return,
         };
-        let (name, mut args) = (self.share(&entry.name), Vec::new());
+        let Some(time) = microseconds(&entry.ts).or((kind == "M").then_some(0.0)) else {
+            self.dropped += 1;
+            return;
+        };
+        self.earliest = self.earliest.min(time);
+        let start = Timestamp(nanoseconds(time + self.shift));
+        let (pid, tid) = (number(&entry.pid) as u32, number(&entry.tid) as u32);
+        let (name, mut args) = (self.share(&text(&entry.name)), Vec::new());
         self.flatten("", entry.args, &mut args);
         args.shrink_to_fit();
-        let category = category(&entry.cat, &name);
+        let category = category(&categories, &name);
         let event = Event { name, category, phase, start, pid, tid, args };
         self.last = self.last.max(Some(event.end()));
-        match &*entry.ph {
-            "B" => self.open.entry((pid, tid)).or_default().push(event),
-            "E" => {
-                if let Some(mut begun) = self.open.entry((pid, tid)).or_default().pop() {
-                    begun.phase = span(start - begun.start);
-                    begun.args.extend(event.args);
-                    self.events.push(begun);
-                }
+
+        let track = match phase {
+            Phase::Span { .. } if kind != "X" => self.threads.entry((pid, tid)).or_default(),
+            Phase::AsyncBegin(id) | Phase::AsyncEnd(id) => {
+                let process = entry.id2.get("global").is_none().then_some(pid);
+                self.async_tracks.entry((process, id)).or_default()
             }
-            _ => self.events.push(event),
-        }
+            _ => return self.events.push(event),
+        };
+        track.push(Edge { is_begin: matches!(&*kind, "B" | "b" | "S"), event });
     }
 
     fn flatten(&mut self, key: &str, value: Value, args: &mut Vec<(Arc<str>, Value)>) {
@@ -125,16 +126,41 @@ impl Import {
         })
     }
 
-    fn end_open_spans(&mut self) {
-        for mut event in mem::take(&mut self.open).into_values().flatten() {
-            event.phase = span(self.last.unwrap_or(event.start) - event.start);
-            event.args.push(("unfinished".into(), true.into()));
-            self.events.push(event);
+    fn pair_spans(&mut self) {
+        for (mut begin, end) in
+            mem::take(&mut self.threads).into_values().flat_map(Track::into_pairs)
+        {
+            let end = end.unwrap_or_else(|| self.unfinished_end(&begin));
+            begin.phase = span(end.start - begin.start);
+            begin.args.extend(end.args);
+            self.events.push(begin);
         }
     }
 
+    /// In a file, spans that are nested share an id. Here each gets its own.
+    fn pair_async_spans(&mut self) {
+        let pairs = mem::take(&mut self.async_tracks).into_values().flat_map(Track::into_pairs);
+        for ((begin, end), id) in pairs.zip(1..) {
+            let end = end.unwrap_or_else(|| self.unfinished_end(&begin));
+            let end = Event {
+                phase: Phase::AsyncEnd(id),
+                pid: begin.pid,
+                name: begin.name.clone(),
+                ..end
+            };
+            self.events.extend([Event { phase: Phase::AsyncBegin(id), ..begin }, end]);
+        }
+    }
+
+    /// A span that is still open lasts until the trace ends.
+    fn unfinished_end(&self, begin: &Event) -> Event {
+        let (start, args) =
+            (self.last.unwrap_or(begin.start), vec![("unfinished".into(), true.into())]);
+        Event { start, args, ..begin.clone() }
+    }
+
     fn read_metadata<E: Error>(&mut self, metadata: &Value) -> Result<(), E> {
-        self.dropped = metadata["droppedEvents"].as_u64().unwrap_or(0);
+        self.dropped += metadata["droppedEvents"].as_u64().unwrap_or(0);
         match metadata["format"].as_u64().filter(|_| metadata["source"] == "browserlab") {
             Some(format) if format > FORMAT.into() => Err(E::custom(format_args!(
                 "its format is {format}, and this browserlab reads format {FORMAT}"
@@ -161,8 +187,8 @@ impl<'de> Visitor<'de> for &mut Import {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        while let Some(entry) = entries.next_element()? {
-            self.add(entry);
+        while let Some(entry) = entries.next_element::<Option<Entry>>()? {
+            self.add(entry.unwrap_or_default());
         }
         Ok(())
     }
@@ -189,14 +215,6 @@ fn nanoseconds(microseconds: f64) -> u64 {
     ((microseconds * 1e3).round() as u64).min(u64::MAX / 4)
 }
 
-/// Processes, threads and ids may be given by name.
-fn number(value: &Value) -> u64 {
-    match value {
-        Value::Null => 0,
-        _ => value.as_u64().unwrap_or_else(|| FxBuildHasher.hash_one(value.to_string())),
-    }
-}
-
 /// Several of our categories share one of Chrome's, so the event's name has a say.
 fn category(names: &str, event: &str) -> Category {
     let is_listed =
@@ -205,33 +223,10 @@ fn category(names: &str, event: &str) -> Category {
     of_stage.into_iter().chain(Category::ALL).find(is_listed).unwrap_or(Category::Other)
 }
 
-fn set_self_times(events: &mut [Event]) {
-    let is_span = |&index: &usize| matches!(events[index].phase, Phase::Span { .. });
-    let mut order = Vec::from_iter((0..events.len()).filter(is_span));
-    let thread = |event: &Event| (event.pid, event.tid);
-    order.sort_by_key(|&index| {
-        let event = &events[index];
-        (thread(event), event.start, std::cmp::Reverse(event.end()))
-    });
-    let mut around: Vec<usize> = Vec::new();
-    for index in order {
-        let (own, start, end) = (thread(&events[index]), events[index].start, events[index].end());
-        while around
-            .pop_if(|at| thread(&events[*at]) != own || events[*at].end() <= start)
-            .is_some()
-        {}
-        if let Some(&parent) = around.last() {
-            let covered = end.min(events[parent].end()) - start;
-            if let Phase::Span { self_time, .. } = &mut events[parent].phase {
-                *self_time = self_time.saturating_sub(covered);
-            }
-        }
-        around.push(index);
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     fn spans(json: &str) -> Vec<(String, u128, u128)> {
@@ -249,8 +244,74 @@ mod tests {
         let json = r#"[{"ph":"B","name":"a","ts":0,"pid":"p"}, {"ph":"X","name":"b","ts":2,"dur":3,"pid":"p"},
             {"ph":"X","name":"elsewhere","ts":2,"dur":3,"pid":7}, {"ph":"E","ts":10,"pid":"p"},
             {"ph":"P","name":"sample"}, {"ph":"B","name":"cut","ts":8},"#;
-        let expected = [("b", 3, 3), ("elsewhere", 3, 3), ("a", 10, 7), ("cut", 2, 2)];
+        let expected = [("b", 3, 3), ("elsewhere", 3, 3), ("cut", 2, 2), ("a", 10, 7)];
         assert_eq!(spans(json), expected.map(|(name, all, own)| (name.into(), all, own)));
+    }
+
+    #[test]
+    fn pairs_in_any_order_give_the_same_spans() {
+        let mut edges = [("a", 0, 10), ("b", 0, 4), ("c", 4, 10), ("a", 5, 7), ("d", 10, 12)]
+            .map(|(name, begin, end)| [("B", name, begin), ("E", name, end)])
+            .concat();
+        let expected = [("a", 2, 2), ("a", 10, 0), ("b", 4, 4), ("c", 6, 4), ("d", 2, 2)];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            random.shuffle(&mut edges);
+            let entries =
+                edges.iter().map(|(ph, name, ts)| json!({ "ph": ph, "name": name, "ts": ts }));
+            let mut found = spans(&Value::from_iter(entries).to_string());
+            found.sort();
+            assert_eq!(
+                found,
+                expected.map(|(name, all, own)| (name.into(), all, own)),
+                "{edges:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn ends_with_no_name_are_sorted_too() {
+        let json = r#"[{"ph":"B","name":"second","ts":4}, {"ph":"B","name":"brief","ts":6}, {"ph":"E","ts":6},
+            {"ph":"E","ts":10}, {"ph":"B","name":"first","ts":0}, {"ph":"E","ts":4}]"#;
+        let expected = [("first", 4, 4), ("second", 6, 6), ("brief", 0, 0)];
+        assert_eq!(spans(json), expected.map(|(name, all, own)| (name.into(), all, own)));
+    }
+
+    #[test]
+    fn async_spans_that_share_an_id_are_all_kept() {
+        let edges = [
+            ("b", "outer", 0),
+            ("b", "inner", 1),
+            ("b", "inner", 2),
+            ("e", "inner", 3),
+            ("b", "late", 4),
+            ("e", "inner", 5),
+            ("e", "outer", 6),
+            ("e", "late", 7),
+            ("b", "cut", 7),
+            ("n", "", 9),
+        ];
+        let entries =
+            edges.map(|(ph, name, ts)| json!({ "ph": ph, "name": name, "ts": ts, "id": "0x1" }));
+        let (events, _) = read_chrome_json(&json!(entries).to_string()).unwrap();
+        let find = |phase| events.iter().find(|event| event.phase == phase).unwrap();
+        let found = [1, 2, 3, 4, 5].map(|id| {
+            let (begin, end) = (find(Phase::AsyncBegin(id)), find(Phase::AsyncEnd(id)));
+            (&*begin.name, (end.start - begin.start).as_micros())
+        });
+        assert_eq!(found, [("outer", 6), ("inner", 4), ("inner", 1), ("late", 3), ("cut", 2)]);
+    }
+
+    #[test]
+    fn an_odd_field_costs_one_event_at_most() {
+        let json = r#"{"traceEvents": [null, {"ph":"X","name":7,"cat":["a"],"ts":" 1.5","dur":"2","pid":"1"},
+            {"ph":"X","name":"\ud83d \ude00 \ud83d\ude00 \\ud83d NaN,]","ts":2,"dur":1,"pid":1,"args":{"a":NaN,"b":-Infinity,}},
+            {"ph":"X","name":"twice","name":"a	tab","ts":10,"dur":null,"args":"none"},
+            {"ph":"X","name":"no time","ts":"soon"}, ]}"#;
+        let expected =
+            [("7", 2, 1), ("\u{fffd} \u{fffd} 😀 \\ud83d NaN,]", 1, 1), ("a\ttab", 0, 0)];
+        assert_eq!(spans(json), expected.map(|(name, all, own)| (name.into(), all, own)));
+        assert_eq!(read_chrome_json(json).unwrap().1, 1);
     }
 
     #[test]

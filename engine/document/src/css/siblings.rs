@@ -12,16 +12,16 @@ use selectors::parser::{Combinator, Component, RelativeSelector, Selector};
 use selectors::relative_selector::cache::RelativeSelectorCachedMatch as Cached;
 use selectors::{Element, OpaqueElement};
 
-use crate::css::matching::View;
-use crate::css::selector::Types;
+use super::matching::View;
+use super::selector::Types;
 
 /// Whether a search for a part of a selector succeeds from an element onwards. It holds only while
 /// the document and the rules stay as they are.
 #[derive(Default)]
-pub(super) struct Searches(FxHashMap<(*const Component<Types>, OpaqueElement), bool>);
+pub(crate) struct Searches(FxHashMap<(*const Component<Types>, OpaqueElement), bool>);
 
 /// Where [`Searches::matches`] should start in `selector`, unless that would gain nothing.
-pub(super) fn subject_offset(selector: &Selector<Types>) -> Option<usize> {
+pub(crate) fn subject_offset(selector: &Selector<Types>) -> Option<usize> {
     let parts = selector.iter_raw_match_order().as_slice();
     let searches = |part: &Component<Types>| {
         part.as_combinator() == Some(Combinator::LaterSibling) || !forward_searches(part).is_empty()
@@ -50,7 +50,7 @@ fn forward_searches(part: &Component<Types>) -> Vec<&RelativeSelector<Types>> {
 
 impl Searches {
     /// Whether `element` matches the compound of `selector` at `offset`, and all to its left.
-    pub(super) fn matches(
+    pub(crate) fn matches(
         &mut self,
         selector: &Selector<Types>,
         offset: usize,

@@ -1,0 +1,77 @@
+//! Images at the size that they are drawn at.
+//!
+//! Bilinear filtering looks at four pixels, so below half size it skips some, and fine lines vanish
+//! or turn jagged. With an `imageSmoothingQuality` above `low`, Chromium samples a mipmap: a copy
+//! that has been halved, by averaging, until the rest of the reduction is safe. So do we.
+
+use std::rc::Rc;
+
+use browserlab_raster::{DrawOp, ImagePaint, Paint, PixelSize, Shape};
+use browserlab_trace::{self as trace, Category};
+use kurbo::{Affine, Size, Vec2};
+
+use super::pixels::Pixels;
+use super::{Gpu, HeldBitmap, Texture};
+
+/// The lengths that a step across and a step down have after `transform`.
+fn scales(transform: Affine) -> (f64, f64) {
+    let [a, b, c, d, ..] = transform.as_coeffs();
+    (Vec2::new(a, b).length(), Vec2::new(c, d).length())
+}
+
+/// The size of the mipmap for an image of `size` that `transform` takes to device pixels.
+pub(super) fn mipmap_size(size: PixelSize, transform: Affine) -> PixelSize {
+    let halved = |side: u32, scale: f64| {
+        let halvings = (-scale.log2()).floor() as u32;
+        side.unbounded_shr(halvings).max(1)
+    };
+    let (across, down) = scales(transform);
+    PixelSize::new(halved(size.width, across), halved(size.height, down))
+}
+
+/// The pixels that a vector image of `size` needs, if `transform` takes it to device pixels.
+pub(super) fn vector_size(size: PixelSize, transform: Affine) -> PixelSize {
+    let (across, down) = scales(transform);
+    size.for_vector(Size::new(f64::from(size.width) * across, f64::from(size.height) * down))
+}
+
+/// Takes an image of size `from` to one of size `to`.
+pub(super) fn stretch(from: PixelSize, to: PixelSize) -> Affine {
+    let ratio = |to: u32, from: u32| f64::from(to) / f64::from(from);
+    Affine::scale_non_uniform(ratio(to.width, from.width), ratio(to.height, from.height))
+}
+
+impl HeldBitmap {
+    /// A smaller copy, in which each pixel is a mean.
+    pub(crate) fn reduced(&self, size: PixelSize) -> Rc<Self> {
+        let args = [("bytes", self.size().bytes().into())];
+        let _span = trace::span(Category::Raster, "ReduceImage", &args);
+        Self::new(self.reduce(size))
+    }
+}
+
+impl Pixels {
+    /// The same at `size`, which is no larger. They stay where they are.
+    pub(super) fn reduced(self, size: PixelSize) -> Self {
+        match self {
+            _ if self.size() == size => self,
+            Self::Bitmap(bitmap) => Self::Bitmap(bitmap.reduced(size)),
+            Self::Texture(texture) => match Gpu::get() {
+                Ok(gpu) => Self::Texture(halve(gpu, &texture, size)).reduced(size),
+                Err(_) => Self::Texture(texture),
+            },
+        }
+    }
+}
+
+/// At half size, bilinear filtering gives the mean of four pixels. No side goes below `least`.
+fn halve(gpu: &'static Gpu, texture: &Texture, least: PixelSize) -> Rc<Texture> {
+    let PixelSize { width, height } = texture.size();
+    let size = PixelSize::new(least.width.max(width / 2), least.height.max(height / 2));
+    let transform = stretch(texture.size(), size);
+    let paint = ImagePaint { image: 0, transform, alpha: 1.0, smooth: true, repeats: false };
+    let all = DrawOp::new(Shape::Rect(size.bounds().into(), Affine::IDENTITY), Paint::Image(paint));
+    let half = gpu.create_texture(size);
+    half.draw(all.into(), std::iter::once(texture));
+    half
+}

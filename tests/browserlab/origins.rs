@@ -1,0 +1,174 @@
+//! What a page may learn from another origin, and what it tells that origin.
+
+use crate::server::{ANY_ORIGIN, HTML, Server};
+use crate::support::Folder;
+
+const CSS: (&str, &str) = ("Content-Type", "text/css");
+const TEXT: (&str, &str) = ("Content-Type", "text/plain");
+const NOSNIFF: (&str, &str) = ("X-Content-Type-Options", "nosniff");
+/// Adds an element to the page, and gives it with the type of the event that it got.
+const EMBED: &str = "const embed = (tag, members) => new Promise((resolve) => {
+    const element = Object.assign(document.createElement(tag), members);
+    element.onload = element.onerror = ({ type }) => resolve([element, type]);
+    document.head.append(element);
+});";
+
+#[test]
+fn another_origin_is_read_only_as_far_as_it_allows() {
+    let other = Server::start(&[
+        ("/closed", 200, &[], b"secret"),
+        (
+            "/open",
+            200,
+            &[ANY_ORIGIN, ("A", "1"), ("B", "2"), ("Access-Control-Expose-Headers", "b")],
+            b"open",
+        ),
+        ("/put", 200, &[ANY_ORIGIN, ("Access-Control-Allow-Methods", "PUT")], b""),
+        ("/lib.js", 200, &[], b"console.log('embedded')"),
+    ]);
+    let script = format!(
+        "const other = '{}';
+        console.log(await outcome(other + '/closed'), await outcome('/away'));
+        console.log(await outcome(other + '/closed', {{ mode: 'no-cors' }}));
+        console.log(await outcome(other + '/open'), await outcome(other + '/open', {{ mode: 'same-origin' }}));
+        const {{ headers }} = await fetch(other + '/open');
+        console.log(headers.get('a'), headers.get('b'));
+        for (const path of ['/open', '/put']) console.log(await outcome(other + path, {{ method: 'PUT' }}));
+        document.head.append(Object.assign(document.createElement('script'), {{ src: other + '/lib.js' }}));",
+        other.origin
+    );
+    let closed = format!("{}/closed", other.origin);
+    let (_, console) = Server::run(&script, &[("/away", 302, &[("Location", &closed)], b"")]);
+    let expected = [
+        "TypeError TypeError",
+        "opaque 0",
+        "cors 200 open TypeError",
+        "null 2",
+        "TypeError",
+        "cors 200",
+        "embedded",
+    ];
+    assert_eq!(console, expected);
+    assert_eq!(other.log()[5..8], ["OPTIONS /open", "OPTIONS /put", "PUT /put"]);
+}
+
+#[test]
+fn a_page_from_the_network_reads_no_file_and_a_local_one_reaches_no_server() {
+    let folder = Folder::with(&[("secret.txt", "x")]);
+    let script =
+        format!("console.log(await outcome('file://{}'))", folder.path("secret.txt").display());
+    assert_eq!(Server::run(&script, &[]).1, ["TypeError"]);
+
+    let server = Server::start(&[("/", 200, &[ANY_ORIGIN], b"")]);
+    let origin = &server.origin;
+    folder.write(
+        "page.html",
+        format!("<img src={origin}><script>fetch('{origin}').catch(() => {{}})</script>"),
+    );
+    let stderr = folder.run("run page.html").expect(0, "").stderr;
+    assert_eq!((stderr.matches("reaches no network").count(), server.log().len()), (2, 0));
+}
+
+#[test]
+fn an_image_from_another_origin_taints_all_that_it_reaches_unless_that_origin_allows_it() {
+    let png =
+        browserlab_raster::encode_png(&[255; 4], browserlab_raster::PixelSize::new(1, 1)).unwrap();
+    let other = Server::start(&[("/closed", 200, &[], &png), ("/open", 200, &[ANY_ORIGIN], &png)]);
+    let script = format!(
+        "const load = (src, crossOrigin) => {{ const image = Object.assign(new Image, {{ crossOrigin, src }}); return image.decode().then(() => image) }};
+        const drawn = (draw) => {{ const g = document.createElement('canvas').getContext('2d'); draw(g); return g }};
+        const name = (read) => {{ try {{ read(); return 'read' }} catch (error) {{ return error.name }} }};
+        for (const [src, asks] of [['{0}/open', null], ['/away', null], ['{0}/open', '']]) {{
+            const image = await load(src, asks), bitmap = await createImageBitmap(image), direct = drawn((g) => g.drawImage(image, 0, 0));
+            const all = [direct, drawn((g) => g.drawImage(direct.canvas, 0, 0)), drawn((g) => g.drawImage(bitmap, 0, 0)), drawn((g) => g.fillStyle = g.createPattern(image, ''))];
+            console.log(...new Set(all.flatMap((g) => [name(() => g.getImageData(0, 0, 1, 1)), name(() => g.canvas.toDataURL())])));
+        }}
+        console.log(await load('{0}/closed', 'anonymous').catch((error) => error.name));",
+        other.origin
+    );
+    let closed = format!("{}/closed", other.origin);
+    let (_, console) = Server::run(&script, &[("/away", 302, &[("Location", &closed)], b"")]);
+    assert_eq!(console, ["SecurityError", "SecurityError", "read", "EncodingError"]);
+}
+
+#[test]
+fn a_style_sheet_from_another_origin_applies_only_as_css_and_keeps_its_rules() {
+    let other = Server::start(&[
+        ("/closed", 200, &[CSS], b"html { order: 1 }"),
+        ("/open", 200, &[CSS, ANY_ORIGIN], b"html { order: 2 }"),
+        ("/page", 200, &[HTML], b"<p>{} html { order: 3 }"),
+    ]);
+    let script = format!(
+        "{EMBED} const rules = (link) => {{ try {{ return link.sheet.cssRules.length }} catch (error) {{ return error.name }} }};
+        for (const [href, crossOrigin] of [['{0}/closed', null], ['/away', null], ['{0}/open', ''], ['{0}/page', null], ['{0}/closed', '']]) {{
+            const [link, type] = await embed('link', {{ rel: 'stylesheet', crossOrigin, href }});
+            console.log(type, getComputedStyle(document.documentElement).order, type === 'load' && rules(link));
+            link.remove();
+        }}",
+        other.origin
+    );
+    let closed = format!("{}/closed", other.origin);
+    let (_, console) = Server::run(&script, &[("/away", 302, &[("Location", &closed)], b"")]);
+    let (hidden, refused) = ("load 1 SecurityError", "error 0 false");
+    assert_eq!(console, [hidden, hidden, "load 2 1", refused, refused]);
+}
+
+#[test]
+fn a_script_from_another_origin_gives_none_of_its_text_away() {
+    let other = Server::start(&[
+        ("/nosniff", 200, &[TEXT, NOSNIFF], b"secret"),
+        ("/table", 200, &[("Content-Type", "text/csv")], b"secret"),
+        ("/private", 200, &[("Cross-Origin-Resource-Policy", "same-origin")], b"secret"),
+        ("/text", 200, &[TEXT], b"secret"),
+        ("/syntax", 200, &[TEXT], b"top secret"),
+        ("/open", 200, &[TEXT, ANY_ORIGIN], b"shared"),
+    ]);
+    let script = format!(
+        "{EMBED} addEventListener('error', (event) => (event.preventDefault(), console.log(event.error?.name ?? event.message, event.lineno)));
+        for (const path of ['/nosniff', '/table', '/private', '/text', '/syntax', '/open']) {{
+            console.log((await embed('script', {{ crossOrigin: path === '/open' ? '' : null, src: '{}' + path }}))[1]);
+        }}",
+        other.origin
+    );
+    let muted = "Script error. 0";
+    let expected =
+        ["error", "error", "error", muted, "load", muted, "load", "ReferenceError 1", "load"];
+    assert_eq!(Server::run(&script, &[]).1, expected);
+}
+
+#[test]
+fn a_post_names_its_origin_and_its_length() {
+    let other = Server::start(&[("/to", 200, &[], b"")]);
+    let script = format!(
+        "for (const to of ['/to', '{}/to']) for (const method of ['GET', 'POST']) await fetch(to, {{ method, mode: 'no-cors' }});",
+        other.origin
+    );
+    let (own, _) = Server::run(&script, &[("/to", 200, &[], b"")]);
+    for server in [&own, &other] {
+        assert_eq!(server.sent("/to", "Origin"), ["-", &own.origin]);
+        assert_eq!(server.sent("/to", "Content-Length"), ["-", "0"]);
+    }
+}
+
+#[test]
+fn cookies_last_for_a_run_and_go_to_another_origin_only_when_asked() {
+    let other = Server::start(&[("/show", 200, &[], b"")]);
+    let script = format!(
+        "console.log(`[${{document.cookie}}]`);
+        await fetch('/login');
+        document.cookie = 'own=3';
+        console.log(document.cookie, (await fetch('/login')).headers.get('set-cookie'));
+        for (const to of ['/show', '{}/show']) for (const credentials of ['omit', 'same-origin', 'include']) await fetch(to, {{ credentials, mode: 'no-cors' }});",
+        other.origin
+    );
+    let login =
+        [("Location", "/show"), ("Set-Cookie", "seen=1"), ("Set-Cookie", "hidden=2; HttpOnly")];
+    for _ in 0..2 {
+        let (own, console) =
+            Server::run(&script, &[("/login", 302, &login, b""), ("/show", 200, &[], b"")]);
+        assert_eq!(console, ["[]", "seen=1; own=3 null"]);
+        let all = "seen=1; hidden=2; own=3";
+        assert_eq!(own.sent("/show", "Cookie"), ["seen=1; hidden=2", all, "-", all, all]);
+        assert!(other.sent("/show", "Cookie").ends_with(&["-", "-", all].map(String::from)));
+    }
+}
