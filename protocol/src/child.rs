@@ -25,7 +25,7 @@ const CORES_VARIABLE: &str = "RAYON_NUM_THREADS";
 pub fn cores() -> usize {
     static CORES: LazyLock<usize> = LazyLock::new(|| {
         let told = std::env::var(CORES_VARIABLE).ok().and_then(|count| count.parse().ok());
-        told.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+        told.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
     });
     *CORES
 }

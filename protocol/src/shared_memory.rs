@@ -5,12 +5,12 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek, SeekFrom};
 use std::ops::Range;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::atomic::AtomicU64;
 
-use memmap2::{Mmap, MmapRaw};
+use memmap2::{Mmap, MmapOptions, MmapRaw};
 
 /// A zero-filled region that another process can map through its descriptor.
 ///
@@ -32,7 +32,7 @@ impl SharedMemory {
     /// Maps a region that another process made.
     pub fn open(descriptor: OwnedFd) -> io::Result<Self> {
         let file = File::from(descriptor);
-        Ok(Self { map: MmapRaw::map_raw(&file)?, file })
+        Ok(Self { map: whole_of(&file)?.map_raw(&file)?, file })
     }
 
     /// The whole region as atomic words.
@@ -63,8 +63,16 @@ impl SharedMemory {
 
 /// The bytes of a font's file, which cost nothing until they are read.
 pub fn map_font(descriptor: OwnedFd) -> io::Result<Mmap> {
+    let file = File::from(descriptor);
     // SAFETY: nothing writes to an installed font. An update replaces the file, and leaves this one as it is.
-    unsafe { Mmap::map(&File::from(descriptor)) }
+    unsafe { whole_of(&file)?.map(&file) }
+}
+
+/// A renderer may not call `fstat`, since the same system call would tell it of any path.
+fn whole_of(mut file: &File) -> io::Result<MmapOptions> {
+    let mut options = MmapOptions::new();
+    options.len(file.seek(SeekFrom::End(0))? as usize);
+    Ok(options)
 }
 
 impl AsFd for SharedMemory {

@@ -136,7 +136,8 @@ fn nothing_on_the_list_of_missing_apis_is_there() {
     let list = std::fs::read_to_string(repository("engine/script/src/missing/apis.txt")).unwrap();
     let script = format!(
         "for (const [owner, ...names] of {list:?}.trim().split('\\n').map((line) => line.split(/:? /))) {{
-            const objects = [window[owner], window[owner].prototype ?? {{}}];
+            const object = owner.split('.').reduce((outer, name) => outer[name], window);
+            const objects = [object, object.prototype ?? {{}}];
             const isThere = (name) => name in objects[1] || Object.hasOwn(objects[0], name) && name !== 'name';
             names.filter(isThere).forEach((name) => console.log(owner, name));
         }}

@@ -121,7 +121,7 @@ fn a_script_from_another_origin_gives_none_of_its_text_away() {
         ("/private", 200, &[("Cross-Origin-Resource-Policy", "same-origin")], b"secret"),
         ("/text", 200, &[TEXT], b"secret"),
         ("/syntax", 200, &[TEXT], b"top secret"),
-        ("/open", 200, &[TEXT, ANY_ORIGIN], b"shared"),
+        ("/open", 200, &[TEXT, ANY_ORIGIN], b"JSON.parse('shared')"),
     ]);
     let script = format!(
         "{EMBED} addEventListener('error', (event) => (event.preventDefault(), console.log(event.error?.name ?? event.message, event.lineno)));
@@ -132,7 +132,7 @@ fn a_script_from_another_origin_gives_none_of_its_text_away() {
     );
     let muted = "Script error. 0";
     let expected =
-        ["error", "error", "error", muted, "load", muted, "load", "ReferenceError 1", "load"];
+        ["error", "error", "error", muted, "load", muted, "load", "SyntaxError 1", "load"];
     assert_eq!(Server::run(&script, &[]).1, expected);
 }
 

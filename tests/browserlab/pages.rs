@@ -149,7 +149,7 @@ fn a_collection_spares_every_node_that_script_can_reach() {
             return root.firstChild;
         })();
         document.body.appendChild(document.createElement('p')).note = 'attached';
-        for (let i = 0; i < 60000; i++) document.createElement('div').append('garbage');
+        for (let i = 0; i < 120000; i++) document.createElement('div').append('garbage');
         leaf.dispatchEvent(new Event('ping', { bubbles: true }));
         console.log(leaf.parentNode.note, document.querySelector('p').note, pixel(leaf.nextSibling.getContext('2d'), 0, 0));";
     let ran = run_script(script, &[]);
@@ -167,7 +167,7 @@ fn a_collection_spares_what_only_a_record_an_attribute_or_a_document_leads_to() 
         })();
         new MutationObserver(([, { removedNodes }]) => console.log(removedNodes[0].note)).observe(document.body, { childList: true });
         Object.assign(document.body.appendChild(document.createElement('i')), { note: 'record' }).remove();
-        for (let i = 0; i < 60000; i++) document.createElement('div').append('garbage');
+        for (let i = 0; i < 120000; i++) document.createElement('div').append('garbage');
         console.log(attribute.ownerElement.note, text.ownerDocument.note);";
     let ran = run_script(script, &[]);
     assert!(!ran.events("Reclaim").is_empty());

@@ -190,5 +190,8 @@ fn every_thread_of_a_renderer_is_confined() {
             .iter()
             .all(|status| filters(status) == ours + 1 && status.contains("NoNewPrivs:\t1"))
     );
-    assert!(!environment.contains("PATH="), "the user's variables may hold secrets");
+    assert!(
+        !environment.split('\0').any(|variable| variable.starts_with("PATH=")),
+        "the user's variables may hold secrets"
+    );
 }

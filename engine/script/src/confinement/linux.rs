@@ -16,7 +16,7 @@ const HARMLESS: &[libc::c_long] = {
     &[
         // Descriptors.
         SYS_read, SYS_readv, SYS_write, SYS_writev, SYS_recvfrom, SYS_recvmsg, SYS_sendto, SYS_sendmsg,
-        SYS_close, SYS_fstat, SYS_ppoll,
+        SYS_close, SYS_lseek, SYS_ppoll,
         #[cfg(target_arch = "x86_64")]
         SYS_poll,
         // Memory.
@@ -72,9 +72,10 @@ fn restrict_calls() -> Result<(), Box<dyn Error>> {
         (libc::SYS_prctl, vec![is(0, libc::PR_SET_NAME)?]),
         (libc::SYS_kill, vec![is(0, own_pid)?]),
         (libc::SYS_tgkill, vec![is(0, own_pid)?]),
-        (libc::SYS_fcntl, vec![is(1, libc::F_DUPFD_CLOEXEC)?, is(1, libc::F_GETFD)?]),
-        // Some C libraries make `fstat` of this.
-        (libc::SYS_newfstatat, vec![has(3, libc::AT_EMPTY_PATH)?]),
+        (
+            libc::SYS_fcntl,
+            vec![is(1, libc::F_DUPFD_CLOEXEC)?, is(1, libc::F_GETFD)?, is(1, libc::F_SETFD)?],
+        ),
     ]);
     let (refuse, machine) =
         (SeccompAction::Errno(libc::ENOSYS as u32), std::env::consts::ARCH.try_into()?);
