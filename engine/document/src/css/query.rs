@@ -38,11 +38,16 @@ impl Selectors {
     /// The smallest subtree of `root` that is known to hold every match, or `None` if there is none.
     fn narrow(&self, document: &Document, root: NodeId) -> Option<NodeId> {
         let Some(id) = self.enclosing_id() else { return Some(root) };
-        let mut candidates = document.candidates("id", id);
-        match (candidates.next()?, candidates.next()) {
-            (only, None) if document.contains(root, only) => Some(only),
-            _ => Some(root),
+        // Elements that were removed keep their ids until they are collected. If they outnumber
+        // the nodes under `root`, walking those is quicker.
+        let (tree, mut walk, mut found) = (document.root(root), document.subtree(root), None);
+        for candidate in document.candidates("id", id) {
+            let is_second = document.root(candidate) == tree && found.replace(candidate).is_some();
+            if is_second || walk.next().is_none() {
+                return Some(root);
+            }
         }
+        found.map(|only| if document.contains(root, only) { only } else { root })
     }
 
     /// An id that each match must have itself, or be under, as in `#list > li`.
