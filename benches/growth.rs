@@ -46,7 +46,9 @@ fn loops(path: &str) {
         "\nMeasured ms on the {path} path, for one size and ten times that. The target is a ratio of at most 15."
     );
     let mut samples: BTreeMap<String, [Vec<f64>; 2]> = BTreeMap::new();
-    for line in (0..ROUNDS).flat_map(|_| run(LOOPS, path).0) {
+    // Each loop has a renderer to itself, so that none pays for the garbage of another.
+    let line_of = |loop_number| run(&format!("const CHOSEN = {loop_number};{LOOPS}"), path).0.pop();
+    for line in (0..ROUNDS).flat_map(|_| (0..).map_while(line_of)) {
         let (name, times): (String, [f64; 2]) = serde_json::from_str(&line).unwrap();
         for (sizes, time) in samples.entry(name).or_default().iter_mut().zip(times) {
             sizes.push(time);
@@ -57,7 +59,7 @@ fn loops(path: &str) {
             times.sort_by(f64::total_cmp);
             times[ROUNDS / 2]
         });
-        println!("{name:<32} {small:6.1} {large:6.1}   ratio {:4.1}", large / small);
+        println!("{name:<36} {small:6.1} {large:6.1}   ratio {:4.1}", large / small);
     }
 }
 

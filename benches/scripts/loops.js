@@ -1,10 +1,13 @@
-// Logs the milliseconds of each loop at one size and at ten times that.
+// Logs the milliseconds of the loop with the number `CHOSEN`, at one size and at ten times that.
+/* global CHOSEN */
+let number = 0;
 const root = document.body.appendChild(document.createElement("div"));
 const fill = (count) => { root.innerHTML = Array.from({ length: count }, (_, i) => `<div id=i${i} class=a>x</div>`).join(""); };
 const empty = () => fill(0);
 const repeat = (step) => (count, made) => { for (let i = 0; i < count; i++) step(i, made); };
 
 function time(name, size, prepare, work) {
+  if (number++ !== CHOSEN) return;
   console.log(JSON.stringify([name, [size, 10 * size].map((count) => {
     const [made, start] = [prepare(count), performance.now()];
     work(count, made);
@@ -14,6 +17,8 @@ function time(name, size, prepare, work) {
 
 time("children[i].className", 1500, fill, () => { for (let i = 0; i < root.children.length; i++) root.children[i].className = "b"; });
 time("getElementsByTagName[i].style", 1500, fill, repeat((i) => { root.getElementsByTagName("div")[i].style.color = "red"; }));
+time("getElementsByTagName[i].textContent", 1500, fill, repeat((i) => { root.getElementsByTagName("div")[i].textContent = i; }));
+time("one radio name in each form", 1500, empty, (count) => { root.innerHTML = "<form><input type=radio name=r checked></form>".repeat(count); });
 time("append, getElementById", 1500, empty, repeat((i) => {
   root.append(Object.assign(document.createElement("div"), { id: `i${i}` }));
   document.getElementById(`i${i}`);
@@ -27,7 +32,6 @@ time("mark, measure", 1500, () => (performance.clearMarks(), performance.mark("s
   performance.mark("now");
   performance.measure("so far", "start", "now");
 }));
-empty();
 
 function context() {
   const g = Object.assign(document.createElement("canvas"), { width: 800, height: 600 }).getContext("2d", { willReadFrequently: false });

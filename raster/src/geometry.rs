@@ -27,11 +27,16 @@ impl PixelSize {
         Self { width, height }
     }
 
-    /// The pixels for a vector image of this size that is `shown` in another. One that is shown very
-    /// large is drawn smaller, and then enlarged.
+    /// The pixels for a vector image of this size that is `shown` in another. Large sizes go up in
+    /// steps, so that a zoom does not draw it anew in every frame. Beyond the last, it is enlarged.
     pub fn for_vector(self, shown: kurbo::Size) -> Self {
-        const MAX_VECTOR_SIDE: u32 = 4096;
-        let side = |own: u32, shown: f64| (shown.round() as u32).clamp(1, MAX_VECTOR_SIDE.max(own));
+        const STEP: u32 = 1024;
+        const MAX_VECTOR_SIDE: u32 = 4 * STEP;
+        let most = |own: u32| own.max(MAX_VECTOR_SIDE);
+        let side = |own: u32, shown: f64| match shown.round() as u32 {
+            exact if exact <= STEP || exact == own => exact.max(1),
+            large => large.min(most(own)).next_multiple_of(STEP).min(most(own)),
+        };
         Self::new(side(self.width, shown.width), side(self.height, shown.height))
     }
 

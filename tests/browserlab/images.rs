@@ -186,3 +186,15 @@ fn an_svg_in_the_page_stays_sharp_when_it_is_enlarged() {
         assert_eq!([(49, 50), (50, 50), (99, 150), (100, 150)].map(red), [0, 255, 0, 255]);
     }
 }
+
+#[test]
+fn a_zoom_reuses_what_it_has_drawn_and_reduced() {
+    let script = "const [g, sheet, svg] = [context2d(9, 9), context2d(64, 64), new Image()];
+        svg.src = `data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>`;
+        svg.onload = () => {
+            g.imageSmoothingQuality = 'high';
+            for (let step = 0; step < 20; step++) g.drawImage(svg, 0, 0, 1100 + step, 9), g.drawImage(sheet.canvas, 0, 0, 8, 8);
+        }";
+    let ran = run_page(&script_page(script), &[]);
+    assert_eq!(["Decode Image", "ReduceImage"].map(|name| ran.events(name).len()), [1, 1]);
+}

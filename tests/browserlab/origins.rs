@@ -137,6 +137,31 @@ fn a_script_from_another_origin_gives_none_of_its_text_away() {
 }
 
 #[test]
+fn a_rejection_in_a_script_from_another_origin_reaches_no_handler() {
+    let other = Server::start(&[("/lib.js", 200, &[], b"Promise.reject('secret')")]);
+    let page = format!(
+        "<script>addEventListener('unhandledrejection', (event) => console.log(event.reason))</script>\
+         <script src={}/lib.js></script><script>Promise.reject('own')</script>",
+        other.origin
+    );
+    let own = Server::start(&[("/", 200, &[HTML], page.as_bytes())]);
+    let finished = Folder::with(&[]).run(&format!("run {}", own.origin)).expect(1, "secret");
+    assert_eq!(finished.stdout, "own\n");
+}
+
+#[test]
+fn a_range_needs_no_preflight_and_no_cors_drops_what_would() {
+    let other = Server::start(&[("/to", 200, &[ANY_ORIGIN], b"")]);
+    let script = format!(
+        "console.log(await outcome('{0}/to', {{ headers: {{ Range: 'bytes=0-' }} }}));
+        console.log(await outcome('{0}/to', {{ method: 'POST', mode: 'no-cors', headers: {{ Secret: 1 }} }}));",
+        other.origin
+    );
+    assert_eq!(Server::run(&script, &[]).1, ["cors 200", "opaque 0"]);
+    assert_eq!(other.sent("/to", "Secret"), ["-", "-"]);
+}
+
+#[test]
 fn a_post_names_its_origin_and_its_length() {
     let other = Server::start(&[("/to", 200, &[], b"")]);
     let script = format!(

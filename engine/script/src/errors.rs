@@ -21,7 +21,8 @@ const MAX_FRAMES: usize = 12;
 pub(crate) struct Errors {
     /// An error in an `error` handler is printed, but fires no further event.
     in_error_handler: Cell<bool>,
-    rejected: RefCell<Vec<JsObject>>,
+    /// Each with whether a script whose errors are muted rejected it.
+    rejected: RefCell<Vec<(JsObject, bool)>>,
     muted_files: RefCell<HashSet<String>>,
 }
 
@@ -32,16 +33,30 @@ impl Errors {
         self.muted_files.borrow_mut().insert(file.into());
     }
 
-    pub(crate) fn track_rejection(&self, promise: JsObject, operation: OperationType) {
-        let mut rejected = self.rejected.borrow_mut();
+    pub(crate) fn track_rejection(
+        &self,
+        promise: JsObject,
+        operation: OperationType,
+        context: &mut Context,
+    ) {
         match operation {
-            OperationType::Reject => rejected.push(promise),
+            OperationType::Reject => {
+                let is_muted = self.is_muted_file_running(context);
+                self.rejected.borrow_mut().push((promise, is_muted));
+            }
             OperationType::Handle => {
-                if let Some(index) = rejected.iter().rposition(|other| *other == promise) {
+                let mut rejected = self.rejected.borrow_mut();
+                if let Some(index) = rejected.iter().rposition(|(other, _)| *other == promise) {
                     rejected.remove(index);
                 }
             }
         }
+    }
+
+    fn is_muted_file_running(&self, context: &mut Context) -> bool {
+        let has_any = !self.muted_files.borrow().is_empty();
+        let line = has_any.then(|| running_line(context)).flatten().unwrap_or_default();
+        line.rsplit_once(':').is_some_and(|(file, _)| self.muted_files.borrow().contains(file))
     }
 }
 
@@ -160,13 +175,14 @@ pub(crate) fn report_syntax_error(
 }
 
 pub(crate) fn report_unhandled_rejections(context: &mut Context) {
-    for promise in page().errors.rejected.take() {
+    for (promise, is_muted) in page().errors.rejected.take() {
         let state = JsPromise::from_object(promise.clone()).map(|promise| promise.state());
         let Ok(PromiseState::Rejected(reason)) = state else { continue };
         let details = [("promise", promise.into()), ("reason", reason.clone())];
         let event = Event::new("unhandledrejection").cancelable().with_details(details);
         let report = Report::new(JsError::from_opaque(reason), context);
-        if report.is_muted()
+        if is_muted
+            || report.is_muted()
             || dom::fire(&context.global_object(), "PromiseRejectionEvent", event, context)
         {
             report.print("Uncaught (in promise)");

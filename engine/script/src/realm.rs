@@ -88,9 +88,9 @@ impl HostHooks for Hooks {
         &self,
         promise: &JsObject<Promise>,
         operation: OperationType,
-        _: &mut Context,
+        context: &mut Context,
     ) {
-        page().errors.track_rejection(promise.clone().upcast(), operation);
+        page().errors.track_rejection(promise.clone().upcast(), operation, context);
     }
 
     /// boa asks before every buffer that script makes, which is the moment to free dead ones.

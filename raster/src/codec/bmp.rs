@@ -44,7 +44,7 @@ pub(super) fn open(file: &[u8]) -> Result<Reader<'_>, DecodeError> {
 /// A copy of a file that has an alpha mask but says that it has no masks. Browsers heed that mask,
 /// and the decoder does so only beside those of the colours.
 fn with_alpha_mask(file: &[u8]) -> Option<Vec<u8>> {
-    const FIRST_HEADER_WITH_ALPHA: u32 = 56;
+    const FIRST_HEADER_WITH_ALPHA: u32 = 108;
     let field = |offset, length| little_endian(file, offset, length);
     let colors: [u32; 3] = match field(DEPTH, 2)? {
         16 => [0x7c00, 0x03e0, 0x001f],
@@ -101,9 +101,6 @@ fn read_any(file: &[u8], channels: usize, bitmap: &mut Bitmap) -> Result<(), Dec
         if outcome.is_ok() || row == again {
             rows::widen(channels, row, to);
         }
-    }
-    if outcome.is_ok() {
-        rows::fill_unused_alpha(bitmap.bytes_mut());
     }
     outcome
 }

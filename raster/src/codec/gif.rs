@@ -38,7 +38,7 @@ pub(super) fn open(file: &[u8]) -> Result<Reader<'_>, DecodeError> {
         let (indices, outcome) = read_indices(file, size.area() as usize);
         let stride = bitmap.size().row_bytes();
         let rows = passes.iter().flat_map(|&(first, step)| (first..size.height).step_by(step));
-        for (y, indices) in rows.zip(indices.chunks_exact(size.width.max(1) as usize)) {
+        for (y, indices) in rows.zip(indices.chunks(size.width.max(1) as usize)) {
             let start = PixelRect { y: rect.y + y, ..rect }.byte_offset(stride);
             palette.look_up(indices, 8, &mut bitmap.bytes_mut()[start..][..size.row_bytes()]);
         }

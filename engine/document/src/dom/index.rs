@@ -1,4 +1,4 @@
-//! Finds elements by their `id` or `name` without walking the tree.
+//! Finds elements by their `id`, `name` or `form` without walking the tree.
 
 use std::collections::BTreeSet;
 
@@ -6,9 +6,9 @@ use crate::css::selector::name_hash;
 use crate::{Document, Element, NodeId};
 
 /// The attributes that are indexed.
-const KEYS: [&str; 2] = ["id", "name"];
+const KEYS: [&str; 3] = ["id", "name", "form"];
 
-/// Each element, whichever tree it is in, under the hashes of its id and its name. So moving a
+/// Each element, whichever tree it is in, under the hashes of those attributes. So moving a
 /// subtree costs nothing here, and a look-up checks where its few candidates are.
 #[derive(Debug, Default)]
 pub(super) struct Index(BTreeSet<(Key, NodeId)>);
@@ -46,7 +46,7 @@ impl Index {
 }
 
 impl Document {
-    /// The elements of any tree whose `id` or `name` may be `value`, in any case and in no order.
+    /// The elements of any tree whose `id`, `name` or `form` may be `value`, in any case and in no order.
     pub fn candidates(
         &self,
         attribute: &str,

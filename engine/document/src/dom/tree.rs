@@ -296,6 +296,7 @@ impl Document {
             self.changes.gaps.insert((parent, next));
         }
         self.join(parent, previous, next);
+        self.note_move(id);
         self.keep_observing(id, parent);
     }
 
@@ -308,6 +309,7 @@ impl Document {
         self.changes.inserted.insert(node);
         self.join(parent, previous, Some(node));
         self.join(parent, Some(node), before);
+        self.note_move(node);
     }
 
     /// The child of `parent` that comes before `before`, or the last one.
@@ -318,7 +320,6 @@ impl Document {
     /// Makes two children of `parent` neighbours. `None` stands for either end of the list.
     fn join(&mut self, parent: NodeId, first: Option<NodeId>, second: Option<NodeId>) {
         self.versions.any += 1;
-        self.versions.tree = self.versions.any;
         self.nodes[parent.index()].children_version = self.versions.any;
         self.changes.children.insert(parent);
         match first {

@@ -12,7 +12,7 @@ pub enum Dependency {
     Nothing,
     /// Which children one node has.
     Children,
-    /// The shape of the tree, and the attributes with these names.
+    /// Where the elements are, and the attributes with these names.
     Tree(&'static [&'static str]),
     /// Also text, and what the user has done.
     Anything,
@@ -21,7 +21,7 @@ pub enum Dependency {
 #[derive(Debug, Default)]
 pub(super) struct Versions {
     pub(super) any: u64,
-    pub(super) tree: u64,
+    tree: u64,
     attributes: FxHashMap<html5ever::LocalName, u64>,
 }
 
@@ -32,6 +32,13 @@ impl Versions {
 }
 
 impl Document {
+    /// `node` has been put in a parent, or taken out of one.
+    pub(super) fn note_move(&mut self, node: NodeId) {
+        if self.element(node).is_some() {
+            self.versions.tree = self.versions.any;
+        }
+    }
+
     /// A number that changes whenever any node does.
     pub fn version(&self) -> u64 {
         self.versions.any

@@ -74,6 +74,61 @@ impl Document {
         self.changes.states.insert(select);
     }
 
+    /// Options have been `inserted` in `select`. One that is chosen takes over. Otherwise the select
+    /// goes on showing what it did.
+    pub fn settle_options(&mut self, select: NodeId, inserted: &[NodeId]) {
+        let in_order = || inserted.iter().flat_map(|&root| self.options(root));
+        let new = FxHashSet::from_iter(in_order());
+        let chosen = in_order().filter(|&id| self.is_marked(id, "selected")).last();
+        if let Some(chosen) = chosen {
+            self.mark(chosen, true);
+        } else if self.first_choice(select, |_| true).is_some_and(|id| new.contains(&id)) {
+            self.keep_default(select, self.first_choice(select, |id| !new.contains(&id)));
+        }
+    }
+
+    /// `option` has been disabled. If its select was showing it, that goes on.
+    pub fn option_disabled(&mut self, option: NodeId) {
+        let Some(select) = self.single_select_of(option) else { return };
+        let former = self.options(select).find(|&id| id == option || !self.is_disabled(id));
+        if former == Some(option) && self.has_default(select) {
+            self.keep_default(select, former);
+        }
+    }
+
+    /// `select` has gained or lost `multiple`. The option that it showed first stays chosen.
+    pub fn multiple_changed(&mut self, select: NodeId) {
+        let first_marked = self.options(select).find(|&id| self.is_marked(id, "selected"));
+        if let Some(shown) = first_marked.or(self.first_choice(select, |_| true)) {
+            self.mark(shown, true);
+        }
+    }
+
+    /// Marks the option that `select` showed for want of a chosen one, so that it stays.
+    fn keep_default(&mut self, select: NodeId, shown: Option<NodeId>) {
+        let is_open = |document: &Self| {
+            document.attribute(select, "multiple").is_none()
+                && !document.options(select).any(|id| document.is_marked(id, "selected"))
+        };
+        if let Some(shown) = shown.filter(|_| is_open(self)) {
+            self.update_state(shown, |state| state.checked = Some(true));
+        }
+    }
+
+    /// Whether `select` falls back on an option when none is chosen.
+    fn has_default(&self, select: NodeId) -> bool {
+        let is_list = self.number_attribute(select, "size").is_some_and(|rows| rows > 1.0);
+        !is_list && self.element(select).is_some_and(|own| own.state.checked != Some(false))
+    }
+
+    /// The option that it would fall back on, among those that `count`.
+    fn first_choice(&self, select: NodeId, count: impl Fn(NodeId) -> bool) -> Option<NodeId> {
+        let has_default = self.has_default(select);
+        self.options(select)
+            .take_while(|_| has_default)
+            .find(|&id| count(id) && !self.is_disabled(id))
+    }
+
     /// The options of `select`, in order.
     pub fn options(&self, select: NodeId) -> impl Iterator<Item = NodeId> {
         self.subtree(select).filter(|&id| self.html_tag(id) == Some("option"))
@@ -89,11 +144,7 @@ impl Document {
         if self.attribute(select, "multiple").is_some() {
             return marked.next();
         }
-        let is_list = self.number_attribute(select, "size").is_some_and(|rows| rows > 1.0);
-        let has_default = !is_list && self.element(select)?.state.checked != Some(false);
-        marked
-            .last()
-            .or_else(|| self.options(select).find(|&id| has_default && !self.is_disabled(id)))
+        marked.last().or_else(|| self.first_choice(select, |_| true))
     }
 
     /// The radio buttons of which only one may be ticked with `id`, itself among them, in tree order.
@@ -103,13 +154,22 @@ impl Document {
         in_order.take(members.len()).collect()
     }
 
-    /// The same in no order.
+    /// The same in no order, and perhaps more than once.
     fn radios_with(&self, id: NodeId) -> Vec<NodeId> {
         let Some(name) = self.radio_name(id) else { return vec![id] };
         let place = |id| (self.root(id), self.form_of(id));
         let own = place(id);
-        let named = self.candidates("name", name).filter(|&one| self.radio_name(one) == Some(name));
-        named.filter(|&other| place(other) == own).collect()
+        let is_member =
+            |&other: &NodeId| self.radio_name(other) == Some(name) && place(other) == own;
+        // A page may use one name in each of many forms, or have one form with many names.
+        let (scope, named) = (own.1.unwrap_or(own.0), || self.candidates("name", name));
+        let mut inside = self.subtree(scope);
+        if named().all(|_| inside.next().is_some()) {
+            return named().filter(is_member).collect();
+        }
+        let form_id = own.1.and_then(|form| self.attribute(form, "id"));
+        let outside = form_id.into_iter().flat_map(|form_id| self.candidates("form", form_id));
+        self.subtree(scope).chain(outside).filter(is_member).collect()
     }
 
     /// The name of `id`, if it is a radio button that has one.

@@ -71,8 +71,8 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect, context: &mut Contex
             let reads_back =
                 source.is_on_gpu() && this.surface.borrow_mut().gpu_for_source(size).is_none();
             let _span = reads_back.then(|| source.trace_readback("ReadForDrawing", context));
-            let pixels = canvas.surface.borrow_mut().snapshot()?;
-            this.surface.borrow_mut().adopt(pixels.reduced(sampled))?
+            let pixels = canvas.surface.borrow_mut().snapshot_at(sampled)?;
+            this.surface.borrow_mut().adopt(pixels)?
         }
         // Even that changes pixels in some modes.
         Source::Blank(_) => {

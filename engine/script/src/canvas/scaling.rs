@@ -11,6 +11,7 @@ use browserlab_trace::{self as trace, Category};
 use kurbo::{Affine, Size, Vec2};
 
 use super::pixels::Pixels;
+use super::surface::Surface;
 use super::{Gpu, HeldBitmap, Texture};
 
 /// The lengths that a step across and a step down have after `transform`.
@@ -50,9 +51,35 @@ impl HeldBitmap {
     }
 }
 
+/// The reduced copies of a canvas that is drawn on others, until it changes.
+#[derive(Default)]
+pub(super) struct Mipmaps {
+    version: u64,
+    levels: Vec<Pixels>,
+}
+
+impl Surface {
+    /// Its pixels with all drawing so far, at `size`, which is no larger than its own.
+    pub(super) fn snapshot_at(&mut self, size: PixelSize) -> Option<Pixels> {
+        let whole = self.snapshot()?;
+        if self.mipmaps.version != self.key().version {
+            self.mipmaps = Mipmaps { version: self.key().version, levels: Vec::new() };
+        }
+        if size == whole.size() {
+            return Some(whole);
+        }
+        let levels = &mut self.mipmaps.levels;
+        let known = levels.iter().find(|level| level.size() == size).cloned();
+        known.or_else(|| {
+            levels.push(whole.reduced(size));
+            levels.last().cloned()
+        })
+    }
+}
+
 impl Pixels {
     /// The same at `size`, which is no larger. They stay where they are.
-    pub(super) fn reduced(self, size: PixelSize) -> Self {
+    fn reduced(self, size: PixelSize) -> Self {
         match self {
             _ if self.size() == size => self,
             Self::Bitmap(bitmap) => Self::Bitmap(bitmap.reduced(size)),

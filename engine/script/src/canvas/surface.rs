@@ -14,6 +14,7 @@ use super::gpu::Gpu;
 use super::pixels::{HeldBitmap, Pixels};
 use super::policy;
 use super::readback::Request;
+use super::scaling::Mipmaps;
 use super::state::ClipPath;
 use crate::images::{Form, Image};
 use crate::memory;
@@ -24,6 +25,8 @@ use crate::webgl::DrawingBuffer;
 /// A recording is played when it grows past either of these, even if nothing needs its pixels.
 const MAX_RECORDED_BYTES: usize = 1 << 20;
 const MAX_RECORDED_IMAGES: usize = 64;
+/// Its images stay in memory until then, even if their cache has let them go.
+const MAX_RECORDED_IMAGE_BYTES: usize = 128 << 20;
 
 /// The options of `getContext`.
 #[derive(Clone, Copy)]
@@ -40,6 +43,7 @@ struct Recording {
     clips: FxHashMap<*const ClipPath, (usize, Rc<ClipPath>)>,
     /// What the list draws. They are in the same place as the surface's own pixels.
     images: Vec<Pixels>,
+    image_bytes: usize,
     bytes: usize,
 }
 
@@ -69,6 +73,7 @@ pub(super) struct Surface {
     recording: Recording,
     /// Its version counts up with every change, which is how frames learn of them.
     key: ImageKey,
+    pub(super) mipmaps: Mipmaps,
     gpu_reads: u32,
     /// Once a canvas has been moved to software it stays there, even through a resize.
     moved_because: Option<String>,
@@ -86,6 +91,7 @@ impl Surface {
             pixels: None,
             recording: Recording::default(),
             key: ImageKey { id: rendering::new_image_id(), version: 0 },
+            mipmaps: Mipmaps::default(),
             gpu_reads: 0,
             moved_because: None,
             placed_because: String::new(),
@@ -235,6 +241,7 @@ impl Surface {
     pub(super) fn flush_if_full(&mut self) {
         if self.recording.bytes > MAX_RECORDED_BYTES
             || self.recording.images.len() >= MAX_RECORDED_IMAGES
+            || self.recording.image_bytes > MAX_RECORDED_IMAGE_BYTES
         {
             self.flush();
         }
@@ -257,8 +264,9 @@ impl Surface {
             (Some(_), texture) => texture,
             (None, source) => Pixels::Bitmap(source.to_bitmap()),
         };
-        let images = &mut self.recording.images;
+        let Recording { images, image_bytes, .. } = &mut self.recording;
         images.iter().position(|image| image.is_same(&source)).or_else(|| {
+            *image_bytes += source.size().bytes();
             images.push(source);
             Some(images.len() - 1)
         })

@@ -153,6 +153,10 @@ pub(crate) fn attribute_changed(node: &Node, name: &str, context: &mut Context) 
         "open" if has_tag(node.id, "details") => activation::details_toggled(node, context),
         "checked" | "selected" => forms::default_choice_changed(node, name),
         "async" => page().document_mut().stop_forcing_async(node.id),
+        "disabled" if has_tag(node.id, "option") && node.attribute(name).is_some() => {
+            page().document_mut().option_disabled(node.id)
+        }
+        "multiple" if has_tag(node.id, "select") => page().document_mut().multiple_changed(node.id),
         "type" if is_input => forms::type_changed(node, context),
         "name" | "form" if is_input => page().document_mut().settle_radio_groups(&[node.id]),
         _ => {}
@@ -163,7 +167,7 @@ pub(crate) fn attribute_changed(node: &Node, name: &str, context: &mut Context) 
 pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId], context: &mut Context) {
     dom::schedule_observers(context);
     focus::drop_if_moved();
-    forms::children_changed(parent);
+    forms::children_changed(parent, inserted);
     let inserted = if may_react(parent, inserted) { inserted } else { &[] };
     cssom::children_changed(parent, inserted, context);
     let document = page().document();

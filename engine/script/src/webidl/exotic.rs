@@ -72,6 +72,22 @@ pub(crate) fn create_exotic<T: Properties>(
     proxy.construct(&[target.into(), handler.into()], None, context)
 }
 
+/// Gives the instances of `interface` a further proxy trap. One of them must have been made.
+pub(crate) fn add_trap(
+    interface: &str,
+    name: &str,
+    trap: NativeFunctionPointer,
+    context: &Context,
+) {
+    let handler = page().prototypes.borrow().traps.get(interface).cloned();
+    handler.inspect(|handler| define_trap(handler, name, trap, context));
+}
+
+fn define_trap(handler: &JsObject, name: &str, trap: NativeFunctionPointer, context: &Context) {
+    let trap = NativeFunction::from_fn_ptr(trap).to_js_function(context.realm());
+    super::interface::define(handler, JsString::from(name), trap, Attribute::all());
+}
+
 /// `length`, `item` and iteration.
 pub(crate) fn indexed<T: Properties>(interface: Interface) -> JsResult<Interface> {
     interface
@@ -93,8 +109,7 @@ fn traps<T: Properties>(context: &Context) -> JsObject {
     ];
     let handler = JsObject::with_null_proto();
     for (name, trap) in traps {
-        let trap = NativeFunction::from_fn_ptr(trap).to_js_function(context.realm());
-        super::interface::define(&handler, JsString::from(name), trap, Attribute::all());
+        define_trap(&handler, name, trap, context);
     }
     handler
 }

@@ -21,7 +21,7 @@ pub(crate) use convert::{
     Callback, Dictionary, Enforced, FromJs, Native, Nullable, TextOrNull, ToJs, string,
 };
 pub(crate) use exception::{DomError, materialize, range_error, type_error};
-pub(crate) use exotic::{Exotic, Properties, create_exotic, indexed, pass_on};
+pub(crate) use exotic::{Exotic, Properties, add_trap, create_exotic, indexed, pass_on};
 pub(crate) use function::{Arguments, Binding, Parameter, Receiver, Rest};
 pub(crate) use interface::{
     Interface, Prototypes, create, implements, intercept, native_function, prototype,

@@ -7,6 +7,7 @@ use cookie_store::{Cookie, CookieStore};
 use url::Url;
 
 use super::address::is_trustworthy;
+use super::cookie_date::with_standard_date;
 
 /// Chromium's limits. Beyond the second, it would drop old cookies where we drop new ones.
 const MAX_COOKIE_BYTES: usize = 4096;
@@ -53,7 +54,7 @@ impl Jar {
 
     /// Takes the value of a `Set-Cookie` header. As in browsers, a cookie that is refused is ignored.
     pub(super) fn set(&self, line: &str, url: &Url, access: Access) {
-        let Ok(cookie) = Cookie::parse(line, url) else { return };
+        let Ok(cookie) = Cookie::parse(with_standard_date(line), url) else { return };
         let mut store = self.store();
         let domain = cookie.domain.as_cow().unwrap_or_default();
         let may_replace = match store.get(&domain, &cookie.path, cookie.name()) {
@@ -91,6 +92,24 @@ fn is_acceptable(cookie: &Cookie, line: &str, url: &Url) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_date_counts_in_every_form_that_pages_write() {
+        let url = Url::parse("https://a.test/").unwrap();
+        for (date, is_kept) in [
+            ("Thu, 01 Jan 1970 00:00:00 UTC", false),
+            ("Thu Jan 01 1970 01:00:00 GMT+0100 (Central European Standard Time)", false),
+            ("Sunday, 6-Nov-94 8:49:37 GMT", false),
+            ("Mon Nov  6 08:49:37 1995", false),
+            ("Fri, 31 Dec 9999 23:59:59 GMT", true),
+            ("1970", true),
+        ] {
+            let jar = Jar::default();
+            jar.set("a=1", &url, Access::Script);
+            jar.set(&format!("a=1; expires={date}"), &url, Access::Script);
+            assert_eq!(jar.get(&url, Access::Script) == "a=1", is_kept, "{date}");
+        }
+    }
 
     #[test]
     fn a_cookie_reaches_only_those_that_it_is_meant_for() {

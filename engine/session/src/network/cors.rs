@@ -15,16 +15,26 @@ const SAFE_RESPONSE_HEADERS: [&str; 7] = [
     "pragma",
 ];
 
-/// The names of the headers that a plain form could not have sent.
-fn unsafe_headers(request: &Request) -> Vec<&str> {
-    let is_safe = |(name, value): &&(String, String)| match name.as_str() {
+/// Whether a plain form or a media element could have sent this header.
+pub(super) fn is_safe((name, value): &(String, String)) -> bool {
+    match name.as_str() {
         "accept" | "accept-language" | "content-language" => true,
         "content-type" => {
             let essence = value.split(';').next().unwrap_or_default().trim();
             SAFE_CONTENT_TYPES.iter().any(|safe| safe.eq_ignore_ascii_case(essence))
         }
+        "range" => value
+            .strip_prefix("bytes=")
+            .and_then(|range| range.split_once('-'))
+            .is_some_and(|(from, to)| {
+                from.parse::<u64>().is_ok() && (to.is_empty() || to.parse::<u64>().is_ok())
+            }),
         _ => false,
-    };
+    }
+}
+
+/// The names of the others.
+fn unsafe_headers(request: &Request) -> Vec<&str> {
     let unsafe_ones = request.headers.iter().filter(|header| !is_safe(header));
     let mut names = Vec::from_iter(unsafe_ones.map(|(name, _)| name.as_str()));
     names.sort_unstable();

@@ -3,7 +3,7 @@
 use browserlab_protocol::message::{Credentials, Mode, Request, Resource};
 use url::{Origin, Url};
 
-use super::http::Http;
+use super::http::{Http, location_of};
 use super::{blocking, cors};
 
 const MAX_REDIRECTS: usize = 20;
@@ -22,6 +22,9 @@ pub(super) fn fetch(http: &Http, request: &mut Request) -> Result<Resource, Stri
     let origin = http.client.origin.get();
     let origin_name = origin.map(Origin::ascii_serialization).unwrap_or_default();
     let mut journey = Journey { http, origin, origin_name, has_left_origin: false };
+    if request.mode == Mode::NoCors {
+        request.headers.retain(cors::is_safe);
+    }
     for _ in 0..=MAX_REDIRECTS {
         let answer = journey.step(request)?;
         let Some(next) = redirect_target(&answer)? else {
@@ -85,8 +88,7 @@ impl Journey<'_> {
 }
 
 fn redirect_target(answer: &Resource) -> Result<Option<Url>, String> {
-    let is_redirect = matches!(answer.status, 301..=303 | 307 | 308);
-    let Some(location) = answer.header("location").filter(|_| is_redirect) else { return Ok(None) };
+    let Some(location) = location_of(answer) else { return Ok(None) };
     match answer.url.join(location) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(Some(url)),
         _ => Err(format!("it was redirected to {location}, which is not an http or https URL")),

@@ -62,6 +62,9 @@ impl Http {
         let packed =
             content_coding::read_body(body.into_reader()).map_err(|error| explain(error.into()))?;
         answer.encoded_bytes = packed.len();
+        if location_of(&answer).is_some() {
+            return Ok(answer);
+        }
         answer.body =
             content_coding::unpack(packed, &Vec::from_iter(answer.list("content-encoding")))?;
         Ok(answer)
@@ -105,6 +108,11 @@ impl Http {
         };
         Ok(agents.entry(proxy.cloned()).or_insert_with(new).clone())
     }
+}
+
+/// Where `answer` sends its request on to, if it is a redirect. Nothing reads the body of one.
+pub(super) fn location_of(answer: &Resource) -> Option<&str> {
+    answer.header("location").filter(|_| matches!(answer.status, 301..=303 | 307 | 308))
 }
 
 fn config(proxy: Option<&Proxy>) -> Config {

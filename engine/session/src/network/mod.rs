@@ -6,6 +6,7 @@ mod address;
 mod blocking;
 mod client;
 mod content_coding;
+mod cookie_date;
 mod cookies;
 mod cors;
 mod fetch;

@@ -21,7 +21,7 @@ struct Controls(Node, #[unsafe_ignore_trace] LiveList);
 impl Controls {
     fn of(form: Node) -> Self {
         let find = |d: &Document, form, count| d.controls_of(form).take(count).collect();
-        let list = LiveList::new(form.id, Dependency::Tree(&["form", "id"]), find);
+        let list = LiveList::new(form.id, Dependency::Tree(&["form", "id", "type"]), find);
         Self(form, list)
     }
 }
@@ -38,7 +38,8 @@ impl ToJs for Named {
             Self::One(control) => control.to_js(context),
             Self::Several(form, name) => {
                 let find = move |d: &Document, form, _| controls_named(d, form, &name);
-                let list = LiveList::new(form.id, Dependency::Tree(&["form", "id", "name"]), find);
+                let list =
+                    LiveList::new(form.id, Dependency::Tree(&["form", "id", "name", "type"]), find);
                 collection::live("RadioNodeList", &form, list, context).to_js(context)
             }
         }

@@ -1,13 +1,14 @@
 //! `<select>` and `<option>`: <https://html.spec.whatwg.org/#the-select-element>
 
-use boa_engine::{Context, JsObject, JsResult, JsValue};
+use boa_engine::property::PropertyKey;
+use boa_engine::{Context, JsArgs, JsObject, JsResult, JsValue};
 use browserlab_document::{Dependency, Document, Element, NodeData, NodeId};
 
 use super::control::{in_form, set_checked};
 use crate::dom::collection::{self, Members};
 use crate::dom::{self, LiveList, Node, reading};
 use crate::page::page;
-use crate::webidl::{FromJs, Interface, Nullable};
+use crate::webidl::{self, FromJs, Interface, Nullable};
 
 /// Chromium's limit on the options that assigning to `length` makes.
 const MAX_LENGTH: u32 = 100_000;
@@ -87,8 +88,34 @@ fn options(context: &mut Context, select: Node) -> JsResult<JsObject> {
     select.same_object("options", || {
         let find = |d: &Document, id, count| d.options(id).take(count).collect();
         let list = LiveList::new(select.id, Dependency::Tree(&[]), find);
-        collection::live("HTMLOptionsCollection", &select, list, context)
+        let options = collection::live("HTMLOptionsCollection", &select, list, context)?;
+        webidl::add_trap("HTMLOptionsCollection", "set", set_option, context);
+        Ok(options)
     })
+}
+
+/// `options[index] = option`: <https://html.spec.whatwg.org/#dom-htmloptionscollection-setter>
+fn set_option(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    let [key, value, receiver] = [1, 2, 3].map(|position| arguments.get_or_undefined(position));
+    let PropertyKey::Index(index) = key.to_property_key(context)? else {
+        return webidl::pass_on("set", arguments, context);
+    };
+    let select = Select::from_js(receiver, context)?;
+    let (id, old) = (select.0.id, select.1.get(index.get() as usize));
+    match (Nullable::<Node>::from_js(value, context)?.0, old) {
+        (None, old) => old.into_iter().for_each(|old| dom::remove(old, context)),
+        (Some(new), Some(old)) if new.id != old => {
+            let parent = page().document().parent(old).unwrap_or(id);
+            dom::insert(parent, new.id, Some(old), context)?;
+            dom::remove(old, context);
+        }
+        (Some(new), None) if index.get() < MAX_LENGTH => {
+            set_length(context, select, index.get())?;
+            dom::insert(id, new.id, None, context)?;
+        }
+        _ => {}
+    }
+    Ok(true.into())
 }
 
 pub(super) fn selected_options(document: &Document, select: NodeId) -> Vec<NodeId> {
@@ -156,12 +183,15 @@ fn new_option(
 }
 
 /// A select that has gained or lost options may have to choose anew.
-pub(crate) fn children_changed(parent: NodeId) {
+pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId]) {
     let mut document = page().document_mut();
     let select = match document.html_tag(parent) {
         Some("select") => Some(parent),
         Some("optgroup" | "option") => document.ancestor_with_tag(parent, "select"),
         _ => None,
     };
-    select.into_iter().for_each(|select| document.reset_selection(select));
+    if let Some(select) = select {
+        document.settle_options(select, inserted);
+        document.reset_selection(select);
+    }
 }
