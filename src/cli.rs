@@ -2,7 +2,7 @@
 
 mod serve;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use browserlab_protocol::Preset;
@@ -35,7 +35,7 @@ pub(crate) enum Command {
     Bench(BenchArguments),
     /// Load one page, headless, and print its console
     Run(RunArguments),
-    /// Measure what one setting costs on a page
+    /// Measure versions of a page against each other, or what one setting costs on a page
     Compare(CompareArguments),
     /// Render other browsers' WebGL, and send them the pictures
     Serve(ServeArguments),
@@ -125,10 +125,22 @@ pub(crate) struct RunArguments {
 pub(crate) struct CompareArguments {
     #[command(flatten)]
     pub(crate) page: PageArguments,
-    /// The setting and its values; each is compared with the first
-    #[arg(long, value_name = "KEY=A,B[,...]")]
-    pub(crate) vary: String,
-    /// Fresh processes for each value
+    /// Other versions of the page; each is compared with the first
+    #[arg(value_name = "OTHER_PAGE")]
+    pub(crate) others: Vec<PathBuf>,
+    /// For one page: a setting and its values; each is compared with the first
+    #[arg(long, value_name = "KEY=A,B[,...]", conflicts_with = "others")]
+    pub(crate) vary: Option<String>,
+    /// Compare the total of this performance.measure or console.time, and not the main thread's time
+    #[arg(long, value_name = "NAME")]
+    pub(crate) measure: Option<String>,
+    /// Sample until it is decided: exit 0 within this allowance, 1 beyond it, 3 if the time runs out
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub(crate) fail_if_slower: Option<f64>,
+    /// How long --fail-if-slower may go on
+    #[arg(long, value_name = "S", default_value = "60", value_parser = seconds, requires = "fail_if_slower")]
+    pub(crate) time_limit: Duration,
+    /// Fresh processes for each page or value
     #[arg(long, value_name = "N", default_value_t = 7, value_parser = clap::value_parser!(u32).range(3..=1000))]
     pub(crate) processes: u32,
     /// Where to write the results [default: results/DATE-TIME]
@@ -138,7 +150,7 @@ pub(crate) struct CompareArguments {
 
 #[derive(Args)]
 pub(crate) struct PageArguments {
-    /// An HTML file, or an http or https URL
+    /// An HTML file, or an http or https URL; either may have a query and a fragment
     pub(crate) page: PathBuf,
     /// The folder that the page is served from, and cannot leave [default: its own]
     #[arg(long, value_name = "DIR")]
@@ -198,8 +210,21 @@ impl PageArguments {
         options.duration = self.duration.unwrap_or(options.duration);
         options.timeout =
             self.timeout.unwrap_or(options.timeout.max(options.duration + Duration::from_secs(10)));
-        Ok((Page::open(&self.page, self.root.as_deref()).map_err(Error::bad_input)?, options))
+        Ok((self.open_page(&self.page)?, options))
     }
+
+    pub(crate) fn open_page(&self, page: &Path) -> Result<Page, Error> {
+        let (file, suffix) = file_and_suffix(page);
+        Ok(Page::open(file, self.root.as_deref()).map_err(Error::bad_input)?.with_suffix(suffix))
+    }
+}
+
+/// Cuts the query and the fragment off a file's path. A file's own name may have `?` or `#` in it.
+pub(crate) fn file_and_suffix(page: &Path) -> (&Path, &str) {
+    let text = page.to_str().filter(|_| !page.exists()).unwrap_or_default();
+    let mut cuts =
+        text.match_indices(['?', '#']).map(|(at, _)| (Path::new(&text[..at]), &text[at..]));
+    cuts.find(|(file, _)| file.is_file()).unwrap_or((page, ""))
 }
 
 #[derive(Args, Default)]
@@ -234,6 +259,13 @@ fn seconds(text: &str) -> Result<Duration, String> {
     match text.trim().parse() {
         Ok(seconds @ 0.0..=MAX_SECONDS) => Ok(Duration::from_secs_f64(seconds)),
         _ => Err(format!("expected a number of seconds from 0 to {MAX_SECONDS}, such as 2.5")),
+    }
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    match text.trim().trim_end_matches('%').parse() {
+        Ok(percent @ 0.0..=10_000.0) => Ok(percent),
+        _ => Err("expected a percentage from 0 to 10000, such as 10"),
     }
 }
 

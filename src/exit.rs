@@ -12,6 +12,8 @@ pub(crate) enum Status {
     Failed = 1,
     /// Bad arguments or an unreadable input.
     BadInput = 2,
+    /// A gate ran out of time.
+    Undecided = 3,
     Timeout = 124,
     Interrupted = 130,
 }

@@ -36,7 +36,7 @@ pub use baseline::{Baseline, Standing};
 pub use bench::{Bench, Evidence, Progress};
 pub use budget::{Budget, Spending};
 pub use chromium::Chromium;
-pub use compare::Comparison;
+pub use compare::{Comparison, Gate, Judgement};
 pub use error::Error;
 pub use experiment::Experiment;
 pub use lesson::{Lesson, MAX_CANVAS_SIDE, Overlay, Panel, Step};

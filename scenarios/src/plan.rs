@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use browserlab_protocol::{ClockKind, Config, NetworkProfile, RenderPath};
+use browserlab_session::Page;
 
 use crate::chromium::Browser;
 use crate::experiment::spec::{self, Measure, Protocol, Spec};
@@ -28,6 +29,8 @@ pub(crate) struct Variant {
     pub(crate) engine: Engine,
     /// What it adds to the page's query.
     pub(crate) params: Params,
+    /// Its own version of the page.
+    pub(crate) page: Option<Page>,
 }
 
 impl Variant {
@@ -44,7 +47,7 @@ impl Variant {
             peer: None,
             settings: Some(config.clone()),
         };
-        Self { info, engine: Engine::Ours(config), params: Params::new() }
+        Self { info, engine: Engine::Ours(config), params: Params::new(), page: None }
     }
 
     /// The same again under another name.
@@ -77,8 +80,8 @@ impl Variant {
 
     fn in_chromium(&self) -> Self {
         let (path, name) = (self.path(), &self.info.name);
-        let (name, description) = if self.for_chromium()
-            == (path, &Params::new(), NetworkProfile::None, false)
+        let (name, description) = if self.page.is_none()
+            && self.for_chromium() == (path, &Params::new(), NetworkProfile::None, false)
         {
             (format!("chromium-{path}"), format!("Chromium on its {path} path"))
         } else {
@@ -88,7 +91,7 @@ impl Variant {
             )
         };
         let info = VariantInfo { name, description, baseline: None, peer: None, settings: None };
-        Self { info, engine: Engine::Chromium(self.config().clone()), params: self.params.clone() }
+        Self { info, engine: Engine::Chromium(self.config().clone()), ..self.clone() }
     }
 }
 
@@ -176,6 +179,7 @@ impl Plan {
             require_real_clock(&config)?;
             variants.push(Variant {
                 params: variant.params.clone(),
+                page: experiment.variant_pages.get(&variant.name).map(|(page, _)| page.clone()),
                 ..Variant::ours(&variant.name, &variant.description, config, baseline)
             });
         }
@@ -328,7 +332,11 @@ pub(crate) fn require_real_clock(config: &Config) -> Result<(), Error> {
 fn add_peers(variants: &mut [Variant]) -> Vec<Variant> {
     let mut peers: Vec<Variant> = Vec::new();
     for variant in variants {
-        let twin = peers.iter().position(|peer| peer.for_chromium() == variant.for_chromium());
+        let twin = peers.iter().position(|peer| {
+            peer.page.is_none()
+                && variant.page.is_none()
+                && peer.for_chromium() == variant.for_chromium()
+        });
         let index = twin.unwrap_or_else(|| {
             let mut peer = variant.in_chromium();
             peer.info.baseline = peers.first().map(|first| first.info.name.clone());

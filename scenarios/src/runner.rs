@@ -38,10 +38,7 @@ impl<'a> Runner<'a> {
             (None, Some(size)) => Some(Picture::generate(size)?),
             (picture, _) => picture.clone(),
         };
-        let page = match &picture {
-            Some(picture) => experiment.page.clone().with_file("picture", picture.file.clone()),
-            None => experiment.page.clone(),
-        };
+        let page = with_picture(&experiment.page, picture.as_ref());
         let is_launched = spec.measure == Measure::Launch;
         let launcher = is_launched.then(|| Launcher::new(session, experiment)).transpose()?;
         let files = spec.encoded.then(|| Files::new(bench.picture.as_ref()));
@@ -61,7 +58,8 @@ impl<'a> Runner<'a> {
     ) -> Result<Measurement, Error> {
         let query = self.query(cell);
         let pairs = query.iter().map(|(name, value)| (name.as_str(), text::plain(value)));
-        let mut page = self.page.clone().with_query(pairs);
+        let page = cell.variant.page.as_ref().unwrap_or(&self.experiment.page);
+        let mut page = with_picture(page, self.picture.as_ref()).with_query(pairs);
         if self.experiment.spec.server {
             page = match Server::start_for(self.session, page) {
                 Ok(page) => page,
@@ -115,5 +113,12 @@ impl<'a> Runner<'a> {
                 _ => measure::experiment(session, page, &options, spec, what),
             },
         }
+    }
+}
+
+fn with_picture(page: &Page, picture: Option<&Picture>) -> Page {
+    match picture {
+        Some(picture) => page.clone().with_file("picture", picture.file.clone()),
+        None => page.clone(),
     }
 }

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use browserlab_scenarios::{
-    self as scenarios, Baseline, Bench, Chromium, Comparison, Evidence, Experiment, Machine,
-    Picture, Progress, Results, ResultsFolder, printable,
+    self as scenarios, Baseline, Bench, Chromium, Comparison, Evidence, Experiment, Gate,
+    Judgement, Machine, Picture, Progress, Results, ResultsFolder, printable,
 };
 use browserlab_session::{Failure, Session};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{remark, say};
-use crate::cli::{BenchArguments, CompareArguments, Peer};
+use crate::cli::{BenchArguments, CompareArguments, Peer, file_and_suffix};
 use crate::exit::{Error, Status};
 
 /// What a bare `bench` runs.
@@ -49,12 +49,42 @@ pub(crate) fn bench(session: &Session, arguments: BenchArguments) -> Result<(), 
 
 pub(crate) fn compare(session: &Session, arguments: CompareArguments) -> Result<(), Error> {
     let (page, options) = arguments.page.open()?;
-    let name = arguments.page.page.file_name().unwrap_or_default().to_string_lossy();
-    let mut comparison = Comparison::new(&name, page, options, &arguments.vary)?;
-    measure(session, arguments.out, &[("the page", &arguments.page.page)], |results, report| {
-        comparison.run(session, arguments.processes, results, report)
-    })
-    .map(drop)
+    let paths = Vec::from_iter(std::iter::once(&arguments.page.page).chain(&arguments.others));
+    let mut comparison = match &arguments.vary {
+        Some(vary) => {
+            let name = arguments.page.page.file_name().unwrap_or_default().to_string_lossy();
+            Comparison::new(&name, page, options, vary)?
+        }
+        None => {
+            let pages = paths.iter().map(|&path| Ok((&**path, arguments.page.open_page(path)?)));
+            Comparison::of_pages(pages.collect::<Result<_, Error>>()?, options)?
+        }
+    };
+    if let Some(name) = &arguments.measure {
+        comparison = comparison.measuring(name);
+    }
+
+    let inputs = Vec::from_iter(paths.iter().map(|path| ("the page", file_and_suffix(path).0)));
+    let (processes, time_limit, mut judgement) = (arguments.processes, arguments.time_limit, None);
+    measure(session, arguments.out, &inputs, |results, report| match arguments.fail_if_slower {
+        Some(allowance) => comparison
+            .run_until_decided(session, processes, Gate { allowance, time_limit }, results, report)
+            .map(|decided| judgement = Some(decided)),
+        None => comparison.run(session, processes, results, report),
+    })?;
+    judgement.as_ref().map_or(Ok(()), enforce)
+}
+
+fn enforce(judgement: &Judgement) -> Result<(), Error> {
+    say(printable(&format!("\n{judgement}")))?;
+    if judgement.has_failed() {
+        Err(Error::new(Status::Failed, "it is slower than --fail-if-slower allows"))
+    } else if judgement.is_undecided() {
+        let advice = "raise --time-limit, or allow more";
+        Err(Error::new(Status::Undecided, format!("the time ran out undecided; {advice}")))
+    } else {
+        Ok(())
+    }
 }
 
 /// Runs `work` behind a progress bar, then prints and saves whatever it finished.

@@ -42,4 +42,5 @@ mod style;
 mod summary;
 mod support;
 mod tracing;
+mod versions;
 mod webgl;

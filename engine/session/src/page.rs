@@ -184,6 +184,15 @@ impl Page {
         self
     }
 
+    /// Adds a query, a fragment or both, as they follow a path in a URL.
+    pub fn with_suffix(self, suffix: &str) -> Self {
+        // Joining nothing would drop a fragment.
+        match self.url.join(suffix) {
+            Ok(url) if !suffix.is_empty() => Self { url, ..self },
+            _ => self,
+        }
+    }
+
     /// The page's address.
     pub fn url(&self) -> &Url {
         &self.url

@@ -74,13 +74,14 @@ pub(crate) fn of_experiment(
     outcome
 }
 
-pub(crate) fn of_comparison(page_name: &str, point: &Point, machine: &Machine) -> Outcome {
-    let processes = point.cells.iter().map(|cell| cell.processes.len()).min().unwrap_or(0);
+/// The outcome has no title or description yet.
+pub(crate) fn of_comparison(point: &Point, machine: &Machine) -> Outcome {
+    let processes = point.cells.iter().map(|cell| cell.processes.len()).max().unwrap_or(0);
     let mut outcome = Outcome {
         id: "compare".into(),
-        title: format!("What one setting costs on {page_name}"),
-        description: "The time that the renderer's main thread was busy or blocked, over the page's whole life.".into(),
-        method: format!("After one round that was thrown away, each value ran in {processes} rounds of fresh processes, in random order. Ratios and differences are paired by round, and the intervals of the stages hold all together."),
+        method: format!(
+            "After one round that was thrown away, each variant ran in {processes} rounds of fresh processes, in random order. Ratios and differences are paired by round, and the intervals of the stages hold all together."
+        ),
         metric: "total".into(),
         unit: "ms".into(),
         variants: point.cells.iter().map(|cell| cell.variant.info.clone()).collect(),
@@ -245,7 +246,7 @@ mod tests {
             }));
         }
         let machine = serde_json::from_str(r#"{ "cpu": "" }"#).unwrap();
-        of_comparison("", &point, &machine)
+        of_comparison(&point, &machine)
     }
 
     #[test]

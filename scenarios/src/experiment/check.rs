@@ -200,6 +200,10 @@ fn check_variant(spec: &Spec, variant: &Variant) -> Checked {
         .params
         .iter()
         .try_for_each(|(name, value)| check_param(name, std::slice::from_ref(value)))?;
+    require(
+        variant.page.is_none() || spec.measure != Measure::Launch,
+        "with `measure = \"launch\"`, a variant cannot have a `page` of its own",
+    )?;
     if spec.encoded {
         encoded::encoding_of(&variant.params)?;
     }

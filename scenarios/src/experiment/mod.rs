@@ -3,6 +3,7 @@
 pub(crate) mod check;
 pub(crate) mod spec;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use browserlab_protocol::UnknownName;
@@ -46,6 +47,9 @@ const STYLE: &str = include_str!("../../experiments/browserlab.css");
 const OVERLAYS: &str = include_str!("../../experiments/overlays.js");
 const VECTORS: &str = include_str!("../../experiments/vectors.js");
 
+/// A page, and where it is on disk unless it is built in.
+pub(crate) type Located = (Page, Option<PathBuf>);
+
 /// A page, with the points and variants to run it at and the claims to test.
 #[derive(Debug, Clone)]
 pub struct Experiment {
@@ -56,14 +60,17 @@ pub struct Experiment {
     pub(crate) page_file: Option<PathBuf>,
     /// The same for its TOML.
     file: Option<PathBuf>,
+    /// The pages that variants have of their own, by the variant's name.
+    pub(crate) variant_pages: BTreeMap<String, Located>,
 }
 
 impl Experiment {
     /// The experiments that are embedded in the binary.
     pub fn built_in() -> Vec<Self> {
         let load = |&(toml, html): &(&str, &str)| {
-            let spec = check::parse(toml).expect("the tests load every built-in experiment");
-            Self::new("", (Page::from_memory(&spec.page, html.as_bytes()), None), spec)
+            let open = |name: &str| Ok((Page::from_memory(name, html.as_bytes()), None));
+            let experiment = check::parse(toml).and_then(|spec| Self::new("", spec, open));
+            experiment.expect("the tests load every built-in experiment")
         };
         BUILT_IN.iter().map(load).collect()
     }
@@ -96,8 +103,9 @@ impl Experiment {
         }
         let spec = check::parse(&text).map_err(complain)?;
         let id = file.file_stem().unwrap_or_default().to_string_lossy();
-        let page = Self::page_beside(file, &spec.page).map_err(complain)?;
-        Ok(Self { file: Some(file.canonicalize()?), ..Self::new(&id, page, spec) })
+        let experiment =
+            Self::new(&id, spec, |name| Self::page_beside(file, name)).map_err(complain)?;
+        Ok(Self { file: Some(file.canonicalize()?), ..experiment })
     }
 
     /// Finds each experiment once. Those that would have the same id get their files added to it.
@@ -137,24 +145,34 @@ impl Experiment {
 
     /// The files on disk that it is made of.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.file.iter().chain(&self.page_file).map(PathBuf::as_path)
+        let of_variants = self.variant_pages.values().flat_map(|(_, file)| file);
+        self.file.iter().chain(&self.page_file).chain(of_variants).map(PathBuf::as_path)
     }
 
     /// The page that `file` calls `name`, and where it is.
-    pub(crate) fn page_beside(file: &Path, name: &str) -> check::Checked<(Page, Option<PathBuf>)> {
+    pub(crate) fn page_beside(file: &Path, name: &str) -> check::Checked<Located> {
         let page_file = file.with_file_name("").join(name);
         let page = Page::open(&page_file, None).map_err(|error| error.to_string())?;
         check::require(!page.is_remote(), "`page` must be a file, not a URL")?;
         Ok((page, Some(page_file)))
     }
 
+    /// `open` finds each page that `spec` names.
     pub(crate) fn new(
         default_id: &str,
-        (page, page_file): (Page, Option<PathBuf>),
         spec: Spec,
-    ) -> Self {
+        open: impl Fn(&str) -> check::Checked<Located>,
+    ) -> check::Checked<Self> {
+        let open = |name: &str| open(name).map(|(page, file)| (Self::with_helper(page), file));
+        let (page, page_file) = open(&spec.page)?;
+        let mut variant_pages = BTreeMap::new();
+        for variant in &spec.variants {
+            if let Some(name) = &variant.page {
+                variant_pages.insert(variant.name.clone(), open(name)?);
+            }
+        }
         let id = spec.id.as_deref().unwrap_or(default_id).into();
-        Self { id, spec, page: Self::with_helper(page), page_file, file: None }
+        Ok(Self { id, spec, page, page_file, file: None, variant_pages })
     }
 
     pub(crate) fn with_helper(page: Page) -> Page {

@@ -256,6 +256,8 @@ pub(crate) struct Variant {
     pub(crate) name: String,
     #[serde(default)]
     pub(crate) description: String,
+    /// In place of the experiment's.
+    pub(crate) page: Option<String>,
     pub(crate) preset: Option<String>,
     pub(crate) path: Option<String>,
     #[serde(default)]

@@ -160,7 +160,7 @@ impl Lesson {
             spec.claims.len() >= 2,
             "the experiment needs a claim for each of two or more answers",
         )?;
-        let experiment = Experiment::new(id, open_page(&spec.page)?, spec);
+        let experiment = Experiment::new(id, spec, &open_page)?;
         let page = Experiment::with_helper(open_page(&page)?.0);
         Ok(Self { id: id.into(), title, config, steps, question, explanation, experiment, page })
     }

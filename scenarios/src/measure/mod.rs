@@ -52,6 +52,8 @@ pub(crate) struct Measurement {
     /// Why the page gave up. It then has no value.
     pub(crate) skipped: Option<String>,
     pub(crate) warnings: BTreeSet<String>,
+    /// Why its value may not cover all of the page's work. Only `compare` looks for that.
+    pub(crate) gap: Option<&'static str>,
     pub(crate) origin: Origin,
     /// The bytes that it held while it waited, if it took turns.
     pub(crate) memory_in_turns: Option<u64>,

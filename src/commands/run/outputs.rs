@@ -8,7 +8,7 @@ use browserlab_scenarios::{AtomicFile, is_same_file, refuse_clashes};
 use browserlab_session::Recording;
 
 use super::json;
-use crate::cli::RunArguments;
+use crate::cli::{RunArguments, file_and_suffix};
 use crate::commands::remark;
 use crate::exit::{Error, Status};
 
@@ -43,7 +43,7 @@ impl Outputs {
         ];
         let wanted =
             all.into_iter().filter_map(|(kind, flag, path)| Some((kind, flag, path.as_deref()?)));
-        let mut inputs = vec![("the page", &*arguments.page.page)];
+        let mut inputs = vec![("the page", file_and_suffix(&arguments.page.page).0)];
         inputs.extend(arguments.budget.as_deref().map(|file| ("the budget", file)));
         refuse_clashes(
             &inputs,
