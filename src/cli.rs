@@ -5,8 +5,8 @@ mod serve;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use browserlab_protocol::Preset;
 use browserlab_protocol::message::Dump;
+use browserlab_protocol::{Preset, RenderPath};
 use browserlab_raster::PixelSize;
 use browserlab_scenarios::Overrides;
 use browserlab_session::{Options, Page};
@@ -37,6 +37,8 @@ pub(crate) enum Command {
     Run(RunArguments),
     /// Measure versions of a page against each other, or what one setting costs on a page
     Compare(CompareArguments),
+    /// Give the summary and the findings of a saved trace, ours or Chromium's
+    Analyze(AnalyzeArguments),
     /// Render other browsers' WebGL, and send them the pictures
     Serve(ServeArguments),
     /// List the experiments, lessons, settings and presets
@@ -122,6 +124,28 @@ pub(crate) struct RunArguments {
 }
 
 #[derive(Args)]
+pub(crate) struct AnalyzeArguments {
+    /// As `run --trace`, DevTools, Puppeteer or Lighthouse saved it
+    #[arg(value_name = "TRACE.json[.gz]")]
+    pub(crate) trace: PathBuf,
+    /// Write the summary and the findings as JSON
+    #[arg(long, value_name = "F.json")]
+    pub(crate) json: Option<PathBuf>,
+    /// Fail if a span or a measure takes longer than this file allows
+    #[arg(long, value_name = "FILE.toml")]
+    pub(crate) budget: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum EngineName {
+    /// Our own, whose every policy is a setting
+    Lab,
+    /// The installed Chromium or Chrome, with V8's real times and every API
+    #[value(alias = "chrome")]
+    Chromium,
+}
+
+#[derive(Args)]
 pub(crate) struct CompareArguments {
     #[command(flatten)]
     pub(crate) page: PageArguments,
@@ -152,6 +176,9 @@ pub(crate) struct CompareArguments {
 pub(crate) struct PageArguments {
     /// An HTML file, or an http or https URL; either may have a query and a fragment
     pub(crate) page: PathBuf,
+    /// What runs the page
+    #[arg(long, value_name = "ENGINE", default_value = "lab")]
+    pub(crate) engine: EngineName,
     /// The folder that the page is served from, and cannot leave [default: its own]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
@@ -175,10 +202,11 @@ pub(crate) struct PageArguments {
 }
 
 impl PageArguments {
-    /// These again as arguments.
+    /// These again as arguments, for our own engine.
     pub(crate) fn words(&self) -> Vec<String> {
         let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64().to_string());
         let SettingArguments { preset, path, set } = &self.settings;
+        let path = path.clone().or(self.implies_hardware().then(|| "hardware".into()));
         let flags = [
             ("--root", self.root.as_ref().map(|root| root.display().to_string())),
             ("--viewport", self.viewport.map(|size| format!("{}x{}", size.width, size.height))),
@@ -187,7 +215,7 @@ impl PageArguments {
             ("--duration", seconds(self.duration)),
             ("--timeout", seconds(self.timeout)),
             ("--preset", preset.map(|preset| preset.to_string())),
-            ("--path", path.clone()),
+            ("--path", path),
         ];
         // `compare` measures, which takes a real clock.
         let settings = set
@@ -201,9 +229,18 @@ impl PageArguments {
         std::iter::once(self.page.display().to_string()).chain(given.flatten()).collect()
     }
 
+    /// Left to itself, Chromium uses the GPU.
+    fn implies_hardware(&self) -> bool {
+        self.engine == EngineName::Chromium
+            && self.settings.overrides().is_ok_and(|given| given.path().is_none())
+    }
+
     pub(crate) fn open(&self) -> Result<(Page, Options), Error> {
         let mut options = Options::default();
         options.config = self.settings.overrides()?.config();
+        if self.implies_hardware() {
+            options.config.render_path = RenderPath::Hardware;
+        }
         options.viewport = self.viewport.unwrap_or(options.viewport);
         options.click.clone_from(&self.click);
         options.wait_for = Vec::from_iter(self.wait_for.clone());

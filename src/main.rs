@@ -46,6 +46,7 @@ fn run(command: Command, launched: Timestamp) -> Result<(), Error> {
         Command::Bench(arguments) => commands::bench(&session, arguments),
         Command::Run(arguments) => commands::run(&session, arguments, launched),
         Command::Compare(arguments) => commands::compare(&session, arguments),
+        Command::Analyze(arguments) => commands::analyze(&arguments),
         Command::Serve(arguments) => commands::serve(&session, arguments),
         Command::List => commands::list(),
         Command::Completions { shell } => commands::completions(shell),

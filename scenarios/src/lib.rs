@@ -35,7 +35,7 @@ mod units;
 pub use baseline::{Baseline, Standing};
 pub use bench::{Bench, Evidence, Progress};
 pub use budget::{Budget, Spending};
-pub use chromium::Chromium;
+pub use chromium::{Chromium, Visit, Visitor};
 pub use compare::{Comparison, Gate, Judgement};
 pub use error::Error;
 pub use experiment::Experiment;

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use browserlab_scenarios::{
     self as scenarios, Baseline, Bench, Chromium, Comparison, Evidence, Experiment, Gate,
-    Judgement, Machine, Picture, Progress, Results, ResultsFolder, printable,
+    Judgement, Machine, Picture, Progress, Results, ResultsFolder, Visitor, printable,
 };
 use browserlab_session::{Failure, Session};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{remark, say};
-use crate::cli::{BenchArguments, CompareArguments, Peer, file_and_suffix};
+use crate::cli::{BenchArguments, CompareArguments, EngineName, Peer, file_and_suffix};
 use crate::exit::{Error, Status};
 
 /// What a bare `bench` runs.
@@ -60,6 +60,9 @@ pub(crate) fn compare(session: &Session, arguments: CompareArguments) -> Result<
             Comparison::of_pages(pages.collect::<Result<_, Error>>()?, options)?
         }
     };
+    if arguments.page.engine == EngineName::Chromium {
+        comparison = comparison.in_chromium(Visitor::new(session)?)?;
+    }
     if let Some(name) = &arguments.measure {
         comparison = comparison.measuring(name);
     }

@@ -1,16 +1,19 @@
-//! One file for each command.
+//! One file for each command, and the `report` that two of them share.
 
+mod analyze;
 mod completions;
 mod doctor;
 mod lab;
 mod list;
 mod measure;
+mod report;
 mod run;
 mod serve;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
+pub(crate) use analyze::analyze;
 pub(crate) use completions::completions;
 pub(crate) use doctor::doctor;
 pub(crate) use lab::lab;

@@ -1,6 +1,7 @@
 //! The whole program, as a user or a script meets it.
 
 mod advice;
+mod analyze;
 mod backends;
 mod baselines;
 mod bench;

@@ -2,6 +2,7 @@
 
 mod counts;
 mod cures;
+mod engine;
 #[path = "../layout/fixtures.rs"]
 mod fixtures;
 mod lessons;

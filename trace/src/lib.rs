@@ -8,6 +8,7 @@
 
 mod arg;
 mod chrome_json;
+mod chromium;
 mod clock;
 mod event;
 mod import;
@@ -20,9 +21,10 @@ mod writer;
 
 pub use arg::Arg;
 pub use chrome_json::{MAIN_FRAME, write_chrome_json, write_profiled_json};
+pub use chromium::{ChromiumPage, Evidence};
 pub use clock::Timestamp;
 pub use event::{Category, Event, Phase, Value};
-pub use import::read_chrome_json;
+pub use import::{SavedTrace, read_chrome_json};
 pub use names::{INSTANT_NAMES, PAGE_ENDED, SPAN_NAMES};
 pub use reader::Reader;
 pub use stage::{Activity, Stage};

@@ -18,12 +18,20 @@ pub enum Activity {
     Rendering,
     /// From boxes to pixels.
     Painting,
+    /// What else Chromium does on that thread.
+    System,
 }
 
 impl Activity {
     /// Every activity, in the order that a page meets them.
-    pub const ALL: [Self; 5] =
-        [Self::Startup, Self::Loading, Self::Scripting, Self::Rendering, Self::Painting];
+    pub const ALL: [Self; 6] = [
+        Self::Startup,
+        Self::Loading,
+        Self::Scripting,
+        Self::Rendering,
+        Self::Painting,
+        Self::System,
+    ];
 
     /// Its name for people.
     pub fn label(self) -> &'static str {
@@ -33,6 +41,7 @@ impl Activity {
             Self::Scripting => "scripting",
             Self::Rendering => "rendering",
             Self::Painting => "painting",
+            Self::System => "system",
         }
     }
 }
@@ -90,8 +99,8 @@ stages! {
     Parse = "ParseHTML", "parse", "HTML parsing", Loading, Loading;
     /// Parsing style sheets.
     ParseCss = "ParseAuthorStyleSheet", "parse-css", "CSS parsing", Loading, Loading;
-    /// Running boa and the bindings, outside every other stage.
-    Script = "RunTask", "script", "script (boa)", Scripting, TimelineDetail;
+    /// Running script and the bindings, outside every other stage.
+    Script = "RunTask", "script", "script", Scripting, TimelineDetail;
     /// Idle within a timed run, until the operation's promise settles. It has no span in a trace.
     Await = "Await", "await", "waiting for a promise", Scripting, Timeline;
     /// Matching selectors and computing styles.
@@ -138,6 +147,8 @@ stages! {
     Convert = "Convert", "convert", "conversion", Scripting, Canvas;
     /// Reading the last frame back, bringing it to the browser process, and encoding it there.
     Screenshot = "SaveScreenshot", "screenshot", "saving the screenshot", Painting, Painting;
+    /// In Chromium, the parts of its tasks that no other stage covers. It has no span in a trace.
+    System = "System", "system", "other browser work", System, Other;
 }
 
 impl Stage {
@@ -168,7 +179,8 @@ impl Stage {
 
     /// Whether it is the lab's own work, or the same for every page.
     pub fn is_overhead(self) -> bool {
-        self.activity() == Activity::Startup || matches!(self, Self::Census | Self::Screenshot)
+        matches!(self.activity(), Activity::Startup | Activity::System)
+            || matches!(self, Self::Census | Self::Screenshot)
     }
 
     pub(crate) fn category(self) -> Category {

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use browserlab_protocol::{ClockKind, Config};
-use browserlab_trace::Stage;
+use browserlab_trace::{Evidence, Stage};
 
-use crate::Recording;
+use crate::{Engine, Recording};
 
 const FRAME: Duration = Duration::from_micros(16_667);
 /// A stage that takes under a frame, and under this share of boa's time, is no cost to speak of.
@@ -23,9 +23,18 @@ pub struct Bottleneck {
 }
 
 impl Recording {
+    /// Whether `stage` was the work of boa.
+    pub fn is_boa(&self, stage: Stage) -> bool {
+        stage.is_boa() && self.engine == Engine::Lab
+    }
+
     /// The time of boa and its collector. V8's would be different, so it is no bottleneck.
     pub fn time_in_boa(&self) -> Duration {
-        self.page_stages().iter().filter(|(stage, _)| stage.is_boa()).map(|(_, time)| time).sum()
+        self.page_stages()
+            .iter()
+            .filter(|(stage, _)| self.is_boa(**stage))
+            .map(|(_, time)| time)
+            .sum()
     }
 
     /// The bottleneck of a page that ran under `config`, or why none is named.
@@ -34,7 +43,7 @@ impl Recording {
             return Err(doubt);
         }
         let stages = self.page_stages().iter();
-        let candidates = stages.filter(|(stage, _)| !stage.is_boa() && !stage.is_overhead());
+        let candidates = stages.filter(|(stage, _)| !self.is_boa(**stage) && !stage.is_overhead());
         let whole: Duration = candidates.clone().map(|(_, time)| time).sum();
         let floor = self.time_in_boa().mul_f64(NEGLIGIBLE_SHARE).min(FRAME);
         match candidates.max_by_key(|(_, time)| **time) {
@@ -58,6 +67,9 @@ impl Recording {
             "nothing was timed".into()
         } else if !untraced.is_empty() {
             format!("with {untraced} off, that work counts as whatever surrounds it, or as idle")
+        } else if matches!(&self.engine, Engine::Chromium { lacks, .. } if lacks.contains(&Evidence::Timeline))
+        {
+            "the trace lacks the events that tell the stages apart".into()
         } else if self.lost_events > 0 {
             "the times lack the events that were dropped".into()
         } else {

@@ -28,7 +28,7 @@ pub use live::LivePage;
 pub use memory::{available_memory, proportional_memory};
 pub use outcome::{End, Failure};
 pub use page::{LocalServer, Page, PageError};
-pub use recording::{Reads, Recording, Total, Update};
+pub use recording::{Engine, Reads, Recording, Total, Update};
 pub use session::{Options, Session};
 pub use sights::{Latest, Sights};
 pub use turnstile::{TURN_PATH, Turnstile, Waiting};

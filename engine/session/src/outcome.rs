@@ -48,6 +48,12 @@ pub enum Failure {
         /// Its exit status, and its last words if it had any.
         how: String,
     },
+    /// Chromium did not start, died, or refused a command.
+    #[error("{0}")]
+    Chromium(String),
+    /// Its saved trace stops in the middle of a task.
+    #[error("its trace ends in the middle of a task")]
+    TraceCutOff,
     /// The user stopped it.
     #[error("interrupted")]
     Interrupted,

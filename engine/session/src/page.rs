@@ -224,7 +224,7 @@ impl Page {
     }
 
     /// The file on disk that has the address `url`, or why the page cannot have one.
-    pub(crate) fn file_at(&self, url: &Url) -> Result<PathBuf, String> {
+    pub fn file_at(&self, url: &Url) -> Result<PathBuf, String> {
         if url.origin() != self.url.origin() {
             return Err("a local page reaches no network and no file outside its root".into());
         }

@@ -65,7 +65,7 @@ impl Tint {
             Some(Stage::Census) => Self::Lab,
             Some(Stage::Ipc | Stage::GpuWait | Stage::GpuCopy | Stage::GpuStart) => Self::Gpu,
             Some(stage) => match stage.activity() {
-                Activity::Startup => Self::System,
+                Activity::Startup | Activity::System => Self::System,
                 Activity::Loading => Self::Loading,
                 Activity::Scripting => Self::Scripting,
                 Activity::Rendering => Self::Rendering,

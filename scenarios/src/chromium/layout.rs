@@ -10,7 +10,7 @@ use maud::{PreEscaped, html};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::process::Process;
+use super::process::{OFFLINE, Process};
 use super::server::Server;
 use super::{Chromium, ON_SWIFTSHADER, SOFTWARE, snap, tab};
 
@@ -94,7 +94,8 @@ impl Chromium {
         let mut command = Command::new(&self.executable);
         command.env("FONTCONFIG_FILE", file);
         let flags = [flags, AS_OUR_ENGINE].concat();
-        let mut browser = Process::launch(command, &flags, session, options.timeout)?;
+        let mut browser =
+            Process::launch(command, &[&flags[..], &OFFLINE].concat(), session, options.timeout)?;
         tab::open(&mut browser, options)?;
         tab::prepare(&mut browser, options)?;
         Ok((browser, folder))

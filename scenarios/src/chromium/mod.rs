@@ -1,14 +1,17 @@
 //! Runs pages in an installed Chromium or Chrome.
 //!
-//! Start reading at `measure.rs`. `process.rs` speaks the DevTools protocol.
+//! Start reading at `visit.rs` for `--engine chromium`, and at `measure.rs` for `bench --vs chromium`. `process.rs` speaks the DevTools protocol.
 
+mod console;
 mod layout;
+mod life;
 mod measure;
 mod process;
 mod server;
 mod snap;
 mod tab;
 mod trace;
+mod visit;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -19,7 +22,8 @@ use browserlab_protocol::message::Adapter;
 use browserlab_session::{Options, Session};
 
 pub(crate) use self::measure::Browser;
-use self::process::Process;
+use self::process::{OFFLINE, Process};
+pub use self::visit::{Visit, Visitor};
 use crate::Error;
 
 const SETTING: &str = "BROWSERLAB_CHROMIUM";
@@ -79,7 +83,18 @@ impl Chromium {
         options: &Options,
         adapter: Option<&Adapter>,
     ) -> io::Result<Process<'a>> {
-        let mut flags = drawing_flags(options.config.render_path, adapter);
+        self.start_with(&OFFLINE, session, options, adapter)
+    }
+
+    /// The same with other flags in place of those that keep it from the network.
+    fn start_with<'a>(
+        &self,
+        own_flags: &[&str],
+        session: &'a Session,
+        options: &Options,
+        adapter: Option<&Adapter>,
+    ) -> io::Result<Process<'a>> {
+        let mut flags = [own_flags, &drawing_flags(options.config.render_path, adapter)].concat();
         flags.extend(options.config.gc_expose.then_some("--js-flags=--expose-gc"));
         Process::launch(Command::new(&self.executable), &flags, session, options.timeout)
     }

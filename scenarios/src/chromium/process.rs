@@ -18,6 +18,8 @@ use super::snap;
 /// A browser is quiet if its processes have used at most one tick of the clock, 10 ms, in this time.
 const QUIET_WINDOW: Duration = Duration::from_millis(300);
 
+pub(super) const CRASHED: &str = "Inspector.targetCrashed";
+
 const FLAGS: &[&str] = &[
     "--headless",
     "--remote-debugging-pipe",
@@ -29,12 +31,14 @@ const FLAGS: &[&str] = &[
     "--disable-component-update",
     "--disable-quic",
     "--disable-sync",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     // A headless tab counts as hidden, and would otherwise be slowed on purpose.
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
 ];
+
+/// For a page that is served from loopback, and has no business elsewhere.
+pub(super) const NO_NAMES: &str = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
+pub(super) const OFFLINE: [&str; 2] = [NO_NAMES, "--no-proxy-server"];
 
 /// Dropping it kills every process of the browser and removes its profile.
 pub(super) struct Process<'a> {
@@ -100,27 +104,42 @@ impl<'a> Process<'a> {
 
     /// Sends a command and waits for its result. Events that come first are kept.
     pub(super) fn call(&mut self, method: &str, params: Value) -> io::Result<Value> {
+        let id = self.send(method, params)?;
+        loop {
+            let mut message = self.next_message()?;
+            match (message["id"] == id, message["error"]["message"].as_str()) {
+                (true, Some(error)) => {
+                    return Err(io::Error::other(format!("{method} failed: {error}")));
+                }
+                (true, None) => return Ok(message["result"].take()),
+                // A tab that has crashed never answers.
+                (false, _) if message["method"] == CRASHED => {
+                    return Err(io::Error::other("the page crashed"));
+                }
+                (false, _) => self.events.push_back(message),
+            }
+        }
+    }
+
+    /// Returns the id that its answer will have.
+    fn send(&mut self, method: &str, params: Value) -> io::Result<u64> {
         self.last_id += 1;
         let mut command = json!({ "id": self.last_id, "method": method, "params": params });
         if let Some(tab) = &self.tab {
             command["sessionId"] = tab.as_str().into();
         }
         self.commands.write_all(format!("{command}\0").as_bytes()).map_err(|_| self.exited())?;
-        loop {
-            let mut message = self.next_message()?;
-            match (message["id"] == self.last_id, message["error"]["message"].as_str()) {
-                (true, Some(error)) => {
-                    return Err(io::Error::other(format!("{method} failed: {error}")));
-                }
-                (true, None) => return Ok(message["result"].take()),
-                (false, _) => self.events.push_back(message),
-            }
-        }
+        Ok(self.last_id)
     }
 
     /// Time that the page has spent waiting for others does not count towards its timeout.
     pub(super) fn extend_deadline(&mut self, waited: Duration) {
         self.deadline += waited;
+    }
+
+    /// Gives what is left to do `patience`, however much of the timeout remains.
+    pub(super) fn restart_deadline(&mut self, patience: Duration) {
+        self.deadline = Instant::now() + patience;
     }
 
     /// The summed PSS of its processes, in bytes, where `/proc` tells.
@@ -153,24 +172,44 @@ impl<'a> Process<'a> {
 
     /// Waits for an event, and returns its name and parameters.
     pub(super) fn next_event(&mut self) -> io::Result<(String, Value)> {
-        let mut event = self.events.pop_front().map_or_else(|| self.next_message(), Ok)?;
-        Ok((event["method"].as_str().unwrap_or_default().into(), event["params"].take()))
+        let event = self.events.pop_front().map_or_else(|| self.next_message(), Ok)?;
+        Ok(name_and_parameters(event))
+    }
+
+    /// The same, unless none comes before `end`.
+    pub(super) fn event_before(&mut self, end: Instant) -> io::Result<Option<(String, Value)>> {
+        let event = self
+            .events
+            .pop_front()
+            .map_or_else(|| self.message_before(end), |event| Ok(Some(event)))?;
+        Ok(event.map(name_and_parameters))
     }
 
     fn next_message(&mut self) -> io::Result<Value> {
-        loop {
+        self.message_before(self.deadline)?.ok_or(io::ErrorKind::TimedOut.into())
+    }
+
+    fn message_before(&mut self, end: Instant) -> io::Result<Option<Value>> {
+        /// How long an interruption may go unnoticed.
+        const PAUSE: Duration = Duration::from_millis(50);
+        while let Some(left) = end.checked_duration_since(Instant::now()) {
             if self.session.is_interrupted() {
                 return Err(io::ErrorKind::Interrupted.into());
             }
             if Instant::now() > self.deadline {
                 return Err(io::ErrorKind::TimedOut.into());
             }
-            match self.messages.recv_timeout(Duration::from_millis(50)) {
-                Ok(message) => return Ok(message),
+            match self.messages.recv_timeout(left.min(PAUSE)) {
+                // Script stands still until a dialog is answered, and nobody else is there to do that.
+                Ok(message) if message["method"] == "Page.javascriptDialogOpening" => {
+                    self.send("Page.handleJavaScriptDialog", json!({ "accept": false }))?;
+                }
+                Ok(message) => return Ok(Some(message)),
                 Err(RecvTimeoutError::Disconnected) => return Err(self.exited()),
                 Err(RecvTimeoutError::Timeout) => {}
             }
         }
+        Ok(None)
     }
 
     fn exited(&self) -> io::Error {
@@ -180,6 +219,10 @@ impl<'a> Process<'a> {
             log.lines().last().unwrap_or("it gave no reason")
         ))
     }
+}
+
+fn name_and_parameters(mut event: Value) -> (String, Value) {
+    (event["method"].as_str().unwrap_or_default().into(), event["params"].take())
 }
 
 /// What `/proc` says of any process.

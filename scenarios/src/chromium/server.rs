@@ -1,7 +1,9 @@
 //! Serves a page to another browser, on loopback only.
 
+use std::collections::BTreeSet;
 use std::io;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use browserlab_protocol::message::Resource;
 use browserlab_session::Page;
@@ -17,6 +19,9 @@ pub(super) struct Server {
     pub(super) url: String,
     /// That of an empty page, which gets the same kind of renderer.
     pub(super) blank_url: String,
+    /// The address that it listens on.
+    pub(super) host: String,
+    served_files: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
 impl Server {
@@ -26,7 +31,9 @@ impl Server {
         let url = format!("http://{host}{}", &page.url()[url::Position::BeforePath..]);
         let blank_url = format!("http://{host}{BLANK_PATH}");
         let page = page.clone().with_file(&BLANK_PATH[1..], &b"<!DOCTYPE html>"[..]);
-        let requests = http.clone();
+        let server =
+            Self { http, url, blank_url, host: host.clone(), served_files: Arc::default() };
+        let (requests, served_files) = (server.http.clone(), server.served_files.clone());
         std::thread::spawn(move || {
             for request in requests.incoming_requests() {
                 // A request under another name comes from a site that has pointed that name here.
@@ -35,6 +42,8 @@ impl Server {
                     .iter()
                     .any(|header| header.field.equiv("Host") && header.value == *host);
                 let url = page.url().join(request.url()).ok().filter(|_| is_for_us);
+                let file = url.as_ref().and_then(|url| page.file_at(url).ok());
+                served_files.lock().unwrap_or_else(PoisonError::into_inner).extend(file);
                 let _ = match url.and_then(|url| page.resource(&url).ok()) {
                     Some(resource) => {
                         let is_page = resource.url.path() == page.url().path();
@@ -44,7 +53,12 @@ impl Server {
                 };
             }
         });
-        Ok(Self { http, url, blank_url })
+        Ok(server)
+    }
+
+    /// The files on disk that it has been asked for.
+    pub(super) fn served_files(&self) -> BTreeSet<PathBuf> {
+        self.served_files.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 

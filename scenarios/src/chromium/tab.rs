@@ -7,14 +7,14 @@ use browserlab_protocol::NetworkProfile;
 use browserlab_session::{Options, TURN_PATH, Turnstile};
 use serde_json::{Value, json};
 
-use super::process::Process;
+use super::process::{CRASHED, Process};
 use super::server::Server;
 use crate::measure::{DONE, SKIP, milliseconds};
 use crate::text;
 
 const LOADED: &str = "new Promise((done) => document.readyState === 'complete' ? done() : addEventListener('load', done))";
 /// How long a browser may take to finish starting, and then a page to finish loading.
-const START_PATIENCE: Duration = Duration::from_secs(15);
+pub(super) const START_PATIENCE: Duration = Duration::from_secs(15);
 const LOAD_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Opens an empty tab, which further commands go to, with the viewport of `options`.
@@ -49,7 +49,11 @@ pub(super) fn prepare(browser: &mut Process, options: &Options) -> io::Result<()
         );
         browser.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
     }
-    let profile = options.config.network_profile;
+    throttle(browser, options.config.network_profile)
+}
+
+/// Gives the pages that follow the link of `profile`.
+pub(super) fn throttle(browser: &mut Process, profile: NetworkProfile) -> io::Result<()> {
     if profile != NetworkProfile::None {
         let conditions = json!({
             "offline": false,
@@ -104,7 +108,7 @@ pub(super) fn run(
                     text::plain(thrown.get("description").unwrap_or(&thrown["value"]));
                 return Err(io::Error::other(format!("the page threw {description}")));
             }
-            ("Inspector.targetCrashed", _) => return Err(io::Error::other("the page crashed")),
+            (CRASHED, _) => return Err(io::Error::other("the page crashed")),
             _ => {}
         }
     }

@@ -1,4 +1,4 @@
-//! Chromium's own trace, for checking what the lab says about it.
+//! Chromium's own trace.
 
 use std::io;
 
@@ -34,17 +34,34 @@ pub(super) fn while_tracing<T>(
     categories: &[&str],
     work: impl FnOnce(&mut Process) -> io::Result<T>,
 ) -> io::Result<(T, Vec<Value>)> {
-    browser
-        .call("Tracing.start", json!({ "traceConfig": { "includedCategories": categories } }))?;
+    start(browser, categories)?;
     let result = work(browser)?;
+    let mut trace: Value = serde_json::from_str(&finish(browser)?.0)?;
+    Ok((result, serde_json::from_value(trace["traceEvents"].take())?))
+}
+
+pub(super) fn start(browser: &mut Process, categories: &[&str]) -> io::Result<()> {
+    let config = json!({ "includedCategories": categories, "excludedCategories": ["*"] });
+    browser
+        .call("Tracing.start", json!({ "traceConfig": config, "transferMode": "ReturnAsStream" }))
+        .map(drop)
+}
+
+/// The text of the trace, and whether all events fitted in its buffer.
+pub(super) fn finish(browser: &mut Process) -> io::Result<(String, bool)> {
     browser.call("Tracing.end", json!({}))?;
-    let mut events = Vec::new();
+    let complete = loop {
+        let (name, params) = browser.next_event()?;
+        if name == "Tracing.tracingComplete" {
+            break params;
+        }
+    };
+    let mut json = String::new();
     loop {
-        let (name, mut params) = browser.next_event()?;
-        match (&*name, params["value"].take()) {
-            ("Tracing.dataCollected", Value::Array(more)) => events.extend(more),
-            ("Tracing.tracingComplete", _) => return Ok((result, events)),
-            _ => {}
+        let part = browser.call("IO.read", json!({ "handle": complete["stream"] }))?;
+        json += part["data"].as_str().unwrap_or_default();
+        if part["eof"] != false {
+            return Ok((json, complete["dataLossOccurred"] != true));
         }
     }
 }

@@ -8,9 +8,9 @@ use browserlab_protocol::UnknownName;
 use browserlab_session::{End, Options, Page, Recording, Session, Update};
 use browserlab_trace::{Category, Event, Phase, Stage, Timestamp};
 
-use crate::Error;
 use crate::measure::{self, Detail, Measurement, milliseconds};
 use crate::plan::Variant;
+use crate::{Error, Visitor};
 
 /// Of a page's measures. It may make up a name for each.
 const MAX_NAMES: usize = 1000;
@@ -28,7 +28,7 @@ impl Figure {
     pub(super) fn description(&self) -> String {
         match self {
             Self::BusyOrBlocked => "The time that the renderer's main thread was busy or blocked, over the page's whole life.".into(),
-            Self::Busy => "The time that the renderer's main thread was busy, over the page's whole life. Waiting for the network does not count.".into(),
+            Self::Busy => "The time that the renderer's main thread was busy, over the page's whole life. Waiting for the network does not count, and nor does the browser's own work.".into(),
             Self::Measure(name) => format!("The total of the page's own measure `{name}`. The stages are those of its whole life."),
         }
     }
@@ -36,6 +36,7 @@ impl Figure {
     /// Runs one process of `variant`, on `page` unless it has its own.
     pub(super) fn measure(
         &self,
+        visitor: Option<&Visitor>,
         session: &Session,
         page: &Page,
         options: &Options,
@@ -46,7 +47,7 @@ impl Figure {
         options.config = variant.config().clone();
         let mut measures = Measures::default();
         let (recording, mut measurement) =
-            measure::record(session, page, &options, name, |update| {
+            measure::record_in(visitor, session, page, &options, name, |update| {
                 if let (Self::Measure(wanted), Update::Trace(event)) = (self, update) {
                     measures.add(event, wanted);
                 }
@@ -68,7 +69,9 @@ impl Figure {
         let stages = recording.stages.iter().filter(|(stage, _)| counts(stage));
         measurement.stages = stages.map(|(&stage, &time)| (stage, milliseconds(time))).collect();
         measurement.wall_ms = Some(milliseconds(recording.wall_time));
-        measurement.details.push(Detail::evictions(recording.collections.evictions));
+        measurement
+            .details
+            .extend(visitor.is_none().then(|| Detail::evictions(recording.collections.evictions)));
         measurement.value = match self {
             Self::BusyOrBlocked | Self::Busy => measurement.stages.values().sum(),
             Self::Measure(wanted) => measures

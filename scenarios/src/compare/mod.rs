@@ -14,7 +14,7 @@ use self::figure::Figure;
 pub use self::gate::{Gate, Judgement};
 use crate::plan::{Cell, Point, Variant, require_real_clock};
 use crate::results::{CONTROL, Outcome, Params};
-use crate::{Error, Machine, Progress, Results, analysis, rounds};
+use crate::{Error, Machine, Progress, Results, Visitor, analysis, rounds};
 
 /// Some variants to measure against the first: values of a setting, or versions of a page.
 pub struct Comparison {
@@ -25,6 +25,8 @@ pub struct Comparison {
     page: Page,
     options: Options,
     figure: Figure,
+    /// Without one, the pages run in our engine.
+    visitor: Option<Visitor>,
     /// The variants, with all that has been measured of them.
     point: Point,
     looks: u32,
@@ -118,6 +120,7 @@ impl Comparison {
             page,
             options,
             figure: Figure::BusyOrBlocked,
+            visitor: None,
             point: Point::new(Params::new(), variants),
             looks: 0,
             changed_habits: Vec::new(),
@@ -127,6 +130,12 @@ impl Comparison {
     /// Compares the total of the page's own `performance.measure` or `console.time` of this name.
     pub fn measuring(self, name: &str) -> Self {
         Self { figure: Figure::Measure(name.into()), ..self }
+    }
+
+    /// Runs the pages in Chromium.
+    pub fn in_chromium(self, visitor: Visitor) -> Result<Self, Error> {
+        self.point.cells.iter().try_for_each(|cell| Visitor::check(cell.variant.config()))?;
+        Ok(Self { title: format!("{}, in Chromium", self.title), visitor: Some(visitor), ..self })
     }
 
     /// Runs the page in `processes` more fresh processes for each variant, and adds the outcome of
@@ -160,7 +169,13 @@ impl Comparison {
         let mut findings = Vec::new();
         for Cell { variant, .. } in &self.point.cells {
             report(Progress::Starting(&variant.info.name));
-            let (_, recording) = self.figure.measure(session, &self.page, &options, variant)?;
+            let (_, recording) = self.figure.measure(
+                self.visitor.as_ref(),
+                session,
+                &self.page,
+                &options,
+                variant,
+            )?;
             if variant.page.is_some() && variant.info.name != CONTROL {
                 findings.push((&*variant.info.name, recording.advice.findings(variant.config())));
             }
@@ -175,8 +190,10 @@ impl Comparison {
         takes_part: impl Fn(&Cell) -> bool,
         report: &mut impl FnMut(Progress),
     ) -> Result<(), Error> {
-        let Self { figure, page, options, point, looks, .. } = self;
-        let measure = |cell: &Cell, _| Ok(figure.measure(session, page, options, &cell.variant)?.0);
+        let Self { figure, visitor, page, options, point, looks, .. } = self;
+        let measure = |cell: &Cell, _| {
+            Ok(figure.measure(visitor.as_ref(), session, page, options, &cell.variant)?.0)
+        };
         let starting = |cell: &Cell| report(Progress::Starting(&cell.variant.info.name));
         let cells = point.cells.iter_mut().filter(|cell| takes_part(cell)).collect();
         rounds::run_round(cells, *looks, &measure, starting)

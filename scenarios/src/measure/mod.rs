@@ -24,7 +24,7 @@ pub(crate) use self::logged::Logged;
 pub(crate) use self::spans::spans;
 use self::timed_runs::{Stamp, TimedRuns};
 use crate::Error;
-use crate::chromium::Browser;
+use crate::chromium::{Browser, Visitor};
 use crate::encoded::FILE_SIZE;
 use crate::experiment::spec::Spec;
 use crate::results::TOTAL_PSS;
@@ -103,11 +103,23 @@ pub(crate) fn record(
     page: &Page,
     options: &Options,
     what: &str,
+    observe: impl FnMut(&Update),
+) -> Result<(Recording, Measurement), Error> {
+    record_in(None, session, page, options, what, observe)
+}
+
+/// The same, in Chromium if there is a `visitor`.
+pub(crate) fn record_in(
+    visitor: Option<&Visitor>,
+    session: &Session,
+    page: &Page,
+    options: &Options,
+    what: &str,
     mut observe: impl FnMut(&Update),
 ) -> Result<(Recording, Measurement), Error> {
     const MAX_WARNINGS: usize = 5;
     let mut measurement = Measurement::default();
-    let recording = session.run(page, options, |update| {
+    let observe = |update: &Update| {
         match update {
             Update::Output(Output::Warning(text)) if measurement.warnings.len() < MAX_WARNINGS => {
                 measurement
@@ -122,7 +134,11 @@ pub(crate) fn record(
             _ => {}
         }
         observe(update);
-    })?;
+    };
+    let recording = match visitor {
+        Some(visitor) => visitor.visit(session, page, options, observe)?.recording,
+        None => session.run(page, options, observe)?,
+    };
     match (&recording.outcome, recording.exceptions.first()) {
         (Err(failure @ Failure::Interrupted), _) | (Err(failure), None) => {
             return Err(Error::Page { what: what.into(), failure: failure.clone() });

@@ -1,24 +1,19 @@
 //! `browserlab run`
 
-mod advice;
-mod json;
 mod outputs;
-mod script_summary;
-mod summary;
 
 use std::io::{self, IsTerminal};
 
 use browserlab_protocol::ProfileMode;
 use browserlab_protocol::message::{Dump, Output};
-use browserlab_scenarios::{Budget, printable};
+use browserlab_scenarios::{Budget, Visitor, printable};
 use browserlab_session::{End, Failure, Options, Session, Update};
 use browserlab_trace::Timestamp;
 
-use self::advice::advise;
 use self::outputs::Outputs;
-use self::summary::summarise;
+use super::report::{advise, summarise};
 use super::{remark, say};
-use crate::cli::RunArguments;
+use crate::cli::{EngineName, RunArguments};
 use crate::exit::{Error, Status};
 
 pub(crate) fn run(
@@ -27,6 +22,7 @@ pub(crate) fn run(
     launched: Timestamp,
 ) -> Result<(), Error> {
     let (page, mut options) = arguments.page.open()?;
+    let visitor = visitor_for(&arguments, &options, session)?;
     let mut budget =
         arguments.budget.as_deref().map(|file| Budget::open(file, &options.config)).transpose()?;
     let outputs = Outputs::create(&arguments)?;
@@ -34,7 +30,7 @@ pub(crate) fn run(
     options.launched = Some(launched);
 
     let (to_terminal, mut printed) = (io::stdout().is_terminal(), Ok(()));
-    let recording = session.run(&page, &options, |update| match update {
+    let observe = |update: &Update| match update {
         Update::Output(Output::Console(text) | Output::Dump(text)) if printed.is_ok() => {
             printed = if to_terminal { say(printable(text)) } else { say(text) };
         }
@@ -42,13 +38,28 @@ pub(crate) fn run(
         Update::Output(Output::Uncaught(text)) => remark(text),
         Update::Trace(event) => budget.iter_mut().for_each(|budget| budget.add(event)),
         _ => {}
-    })?;
+    };
+    let (recording, written) = match visitor {
+        Some(visitor) => {
+            let visit = visitor.visit(session, &page, &options, observe)?;
+            Some(&visit.browser)
+                .filter(|browser| !browser.is_empty())
+                .inspect(|browser| remark(format_args!("\nThe page ran in {browser}.")));
+            let written = outputs.write(&visit.recording, Some(&visit), &options.config);
+            (visit.recording, written)
+        }
+        None => {
+            let recording = session.run(&page, &options, observe)?;
+            let written = outputs.write(&recording, None, &options.config);
+            (recording, written)
+        }
+    };
 
-    let written = outputs.write(&recording, &options.config);
-    let has_run = !matches!(recording.outcome, Err(Failure::BadInput(_)));
+    let has_run =
+        !matches!(recording.outcome, Err(Failure::BadInput(_))) && !recording.wall_time.is_zero();
     if has_run {
         summarise(&recording, &options.config);
-        advise(&recording.advice, &options.config, &arguments.page.words());
+        advise(&recording, &options.config, Some(&arguments.page.words()));
     }
     if recording.outcome == Ok(End::StillBusy) {
         let seconds = options.duration.as_secs_f64();
@@ -72,6 +83,22 @@ pub(crate) fn run(
         }
         (outcome, _) => Ok(outcome.map(drop)?),
     }
+}
+
+/// `None` for our own engine.
+fn visitor_for(
+    arguments: &RunArguments,
+    options: &Options,
+    session: &Session,
+) -> Result<Option<Visitor>, Error> {
+    if arguments.page.engine == EngineName::Lab {
+        return Ok(None);
+    }
+    if !arguments.dump.is_empty() {
+        return Err(Error::bad_input("--dump prints the stages of our engine, and not Chromium's"));
+    }
+    Visitor::check(&options.config)?;
+    Ok(Some(Visitor::new(session)?))
 }
 
 /// Has the page record what the files and the findings are made from.

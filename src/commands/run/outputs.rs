@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use browserlab_protocol::Config;
-use browserlab_scenarios::{AtomicFile, is_same_file, refuse_clashes};
+use browserlab_scenarios::{AtomicFile, Visit, is_same_file, refuse_clashes};
 use browserlab_session::Recording;
 
-use super::json;
 use crate::cli::{RunArguments, file_and_suffix};
 use crate::commands::remark;
+use crate::commands::report::write_json;
 use crate::exit::{Error, Status};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +19,18 @@ enum Kind {
     Profile,
     HeapSnapshot,
     Summary,
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Screenshot => "screenshot",
+            Self::Trace => "trace",
+            Self::Profile => "profile",
+            Self::HeapSnapshot => "heap snapshot",
+            Self::Summary => "summary",
+        }
+    }
 }
 
 struct Output {
@@ -56,8 +68,14 @@ impl Outputs {
         wanted.map(create).collect::<Result<_, _>>().map(Self)
     }
 
-    /// One that fails does not stop the others. The error names all that did.
-    pub(super) fn write(&self, recording: &Recording, config: &Config) -> Result<(), Error> {
+    /// One that fails does not stop the others. The error names all that did. A `visit` brings
+    /// Chromium's own files.
+    pub(super) fn write(
+        &self,
+        recording: &Recording,
+        visit: Option<&Visit>,
+        config: &Config,
+    ) -> Result<(), Error> {
         let (mut failures, mut status) = (Vec::new(), Status::Failed);
         for output in &self.0 {
             // Which files a page loads is known only now.
@@ -66,7 +84,7 @@ impl Outputs {
                 let (flag, path) = (output.flag, path.display());
                 failures.push(format!("{flag} would write over {path}, which the page loads"));
                 status = Status::BadInput;
-            } else if let Err(error) = output.write(recording, config) {
+            } else if let Err(error) = output.write(recording, visit, config) {
                 failures.push(error.to_string());
             }
         }
@@ -75,24 +93,34 @@ impl Outputs {
 }
 
 impl Output {
-    fn write(&self, recording: &Recording, config: &Config) -> io::Result<()> {
+    fn write(
+        &self,
+        recording: &Recording,
+        visit: Option<&Visit>,
+        config: &Config,
+    ) -> io::Result<()> {
         let (profile, snapshot) =
             (&recording.sights.profile.value, &recording.sights.snapshot.value);
-        match self.kind {
-            Kind::Trace => self.file.write(|out| recording.write_trace(out)),
-            Kind::Summary => {
-                self.file.write(|out| writeln!(out, "{:#}", json::summary(recording, config)))
-            }
-            Kind::Screenshot => {
-                self.write_if_made("screenshot", recording, &recording.screenshot, |_, out| {
+        let copy = |made: &Option<Vec<u8>>| {
+            self.write_if_made(recording, made, |bytes, out| out.write_all(bytes))
+        };
+        match (self.kind, visit) {
+            (Kind::Summary, _) => self.file.write(|out| write_json(out, recording, config)),
+            (Kind::Trace, Some(visit)) => copy(&visit.trace),
+            (Kind::Screenshot, Some(visit)) => copy(&visit.screenshot),
+            (Kind::Profile, Some(visit)) => copy(&visit.cpuprofile),
+            (Kind::HeapSnapshot, Some(visit)) => copy(&visit.heap_snapshot),
+            (Kind::Trace, None) => self.file.write(|out| recording.write_trace(out)),
+            (Kind::Screenshot, None) => {
+                self.write_if_made(recording, &recording.screenshot, |_, out| {
                     recording.write_screenshot(out)
                 })
             }
-            Kind::Profile => {
-                self.write_if_made("profile", recording, profile, |it, out| it.write_v8(out))
+            (Kind::Profile, None) => {
+                self.write_if_made(recording, profile, |it, out| it.write_v8(out))
             }
-            Kind::HeapSnapshot => {
-                self.write_if_made("heap snapshot", recording, snapshot, |it, out| it.write_v8(out))
+            (Kind::HeapSnapshot, None) => {
+                self.write_if_made(recording, snapshot, |it, out| it.write_v8(out))
             }
         }
     }
@@ -100,11 +128,11 @@ impl Output {
     /// Writes something that a page gives only if it reaches its end.
     fn write_if_made<T>(
         &self,
-        what: &str,
         recording: &Recording,
         made: &Option<T>,
         write: impl FnOnce(&T, &mut dyn Write) -> io::Result<()>,
     ) -> io::Result<()> {
+        let what = self.kind.name();
         match made {
             Some(made) => self.file.write(|out| write(made, out)),
             None if recording.outcome.is_ok() => {

@@ -17,13 +17,24 @@ use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visito
 use self::entry::{Entry, microseconds, number, text};
 use self::pairs::{Edge, Track};
 use crate::chrome_json::FORMAT;
+use crate::chromium::Samples;
 use crate::{Category, Event, Phase, Stage, Timestamp, Value};
 
-/// The events of a file, and how many more are missing: its writer dropped them, or they have no
-/// time that can be read.
-///
-/// Samples, object snapshots and memory dumps have no place on a timeline, and are left out.
-pub fn read_chrome_json(json: &str) -> Result<(Vec<Event>, u64), serde_json::Error> {
+/// What a file holds.
+#[derive(Debug)]
+pub struct SavedTrace {
+    /// Object snapshots and memory dumps have no place on a timeline, and are left out.
+    pub events: Vec<Event>,
+    /// How many more are missing: the writer dropped them, or they have no time that can be read.
+    pub dropped: u64,
+    /// Whether our own engine wrote it.
+    pub is_ours: bool,
+    /// One for each thread whose script was sampled.
+    pub(crate) profiles: Vec<Samples>,
+}
+
+/// Reads the text of a trace.
+pub fn read_chrome_json(json: &str) -> Result<SavedTrace, serde_json::Error> {
     let json = mend::mend(json);
     let mut import = Import::read(&json, 0.0)?;
     // Our clock has no time before zero.
@@ -33,13 +44,17 @@ pub fn read_chrome_json(json: &str) -> Result<(Vec<Event>, u64), serde_json::Err
     import.pair_spans();
     import.pair_async_spans();
     self_time::set_self_times(&mut import.events);
-    Ok((import.events, import.dropped))
+    let Import { events, dropped, is_ours, profiles, .. } = import;
+    Ok(SavedTrace { events, dropped, is_ours, profiles: profiles.into_values().collect() })
 }
 
 #[derive(Default)]
 struct Import {
     events: Vec<Event>,
     dropped: u64,
+    is_ours: bool,
+    /// By process and id.
+    profiles: BTreeMap<(u32, u64), Samples>,
     names: FxHashSet<Arc<str>>,
     /// By process and thread.
     threads: BTreeMap<(u32, u32), Track>,
@@ -76,6 +91,7 @@ impl Import {
             "e" | "F" => Phase::AsyncEnd(id()),
             "C" => Phase::Counter,
             "M" => Phase::Metadata,
+            "P" => return self.add_samples(&entry),
             _ => return,
         };
         let Some(time) = microseconds(&entry.ts).or((kind == "M").then_some(0.0)) else {
@@ -101,6 +117,16 @@ impl Import {
             _ => return self.events.push(event),
         };
         track.push(Edge { is_begin: matches!(&*kind, "B" | "b" | "S"), event });
+    }
+
+    /// A `Profile` is on the thread that is sampled. Its chunks come from another.
+    fn add_samples(&mut self, entry: &Entry) {
+        let (pid, data) = (number(&entry.pid) as u32, &entry.args["data"]);
+        let samples = self.profiles.entry((pid, number(&entry.id))).or_default();
+        match microseconds(&data["startTime"]) {
+            Some(start) => samples.begin((pid, number(&entry.tid) as u32), start + self.shift),
+            None => samples.add_chunk(data),
+        }
     }
 
     fn flatten(&mut self, key: &str, value: Value, args: &mut Vec<(Arc<str>, Value)>) {
@@ -161,7 +187,8 @@ impl Import {
 
     fn read_metadata<E: Error>(&mut self, metadata: &Value) -> Result<(), E> {
         self.dropped += metadata["droppedEvents"].as_u64().unwrap_or(0);
-        match metadata["format"].as_u64().filter(|_| metadata["source"] == "browserlab") {
+        self.is_ours = metadata["source"] == "browserlab";
+        match metadata["format"].as_u64().filter(|_| self.is_ours) {
             Some(format) if format > FORMAT.into() => Err(E::custom(format_args!(
                 "its format is {format}, and this browserlab reads format {FORMAT}"
             ))),
@@ -219,8 +246,13 @@ fn nanoseconds(microseconds: f64) -> u64 {
 fn category(names: &str, event: &str) -> Category {
     let is_listed =
         |category: &Category| names.split(',').any(|name| name == category.chrome_name());
-    let of_stage = Stage::named(event).map(Stage::category);
-    of_stage.into_iter().chain(Category::ALL).find(is_listed).unwrap_or(Category::Other)
+    let usual = match event {
+        "DecodeDocument" | "DecodeFont" => Some(Category::Loading),
+        "ReshapeImage" => Some(Category::Raster),
+        "StartGpuProcess" => Some(Category::Startup),
+        _ => Stage::named(event).map(Stage::category),
+    };
+    usual.into_iter().chain(Category::ALL).find(is_listed).unwrap_or(Category::Other)
 }
 
 #[cfg(test)]
@@ -236,7 +268,7 @@ mod tests {
             }
             _ => None,
         };
-        read_chrome_json(json).unwrap().0.into_iter().filter_map(micros).collect()
+        read_chrome_json(json).unwrap().events.into_iter().filter_map(micros).collect()
     }
 
     #[test]
@@ -293,7 +325,7 @@ mod tests {
         ];
         let entries =
             edges.map(|(ph, name, ts)| json!({ "ph": ph, "name": name, "ts": ts, "id": "0x1" }));
-        let (events, _) = read_chrome_json(&json!(entries).to_string()).unwrap();
+        let events = read_chrome_json(&json!(entries).to_string()).unwrap().events;
         let find = |phase| events.iter().find(|event| event.phase == phase).unwrap();
         let found = [1, 2, 3, 4, 5].map(|id| {
             let (begin, end) = (find(Phase::AsyncBegin(id)), find(Phase::AsyncEnd(id)));
@@ -311,7 +343,7 @@ mod tests {
         let expected =
             [("7", 2, 1), ("\u{fffd} \u{fffd} 😀 \\ud83d NaN,]", 1, 1), ("a\ttab", 0, 0)];
         assert_eq!(spans(json), expected.map(|(name, all, own)| (name.into(), all, own)));
-        assert_eq!(read_chrome_json(json).unwrap().1, 1);
+        assert_eq!(read_chrome_json(json).unwrap().dropped, 1);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use browserlab_protocol::{Buffers, ClockKind, Config, RenderPath};
 use serde::Serialize;
 
-use super::{BUFFERS, CANVAS, OBJECTS, READ_PIXELS, Tally};
+use super::{Advice, BUFFERS, CANVAS, OBJECTS, READ_PIXELS, Tally};
 
 const MIN_CHURN_BYTES: u64 = 64 << 20;
 /// Repainting counts from so many frames on, if nine in ten have it.
@@ -27,6 +27,8 @@ pub enum Habit {
     BufferChurn,
     /// Rastering the same area in every frame.
     Repaint,
+    /// Running script for over 50 ms at a time. Only Chromium can tell, since boa is slower than V8.
+    LongScript,
 }
 
 /// All of one habit on one line.
@@ -34,7 +36,7 @@ pub enum Habit {
 pub struct Finding {
     /// What the page does.
     pub habit: Habit,
-    /// `file:line`, if script is the cause.
+    /// `file:line`, or from Chromium `file:line:column`, if script is the cause.
     pub line: Option<String>,
     /// How often it does that.
     pub count: u64,
@@ -47,18 +49,19 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// `None` if there is too little of the habit to mention. The page has drawn `frames`.
+    /// `None` if there is too little of the habit to mention.
     pub(super) fn new(
         habit: Habit,
         line: &str,
         tally: &Tally,
-        frames: u64,
+        &Advice { frames, is_for_chromium, .. }: &Advice,
         config: &Config,
     ) -> Option<Self> {
         let is_timed = config.clock == ClockKind::Real;
         let words = match habit {
             Habit::Readback if tally.count > 1 => readback(tally, config),
-            Habit::Decode if is_timed => decode(tally, !line.is_empty(), config),
+            Habit::Decode if is_timed => decode(tally, is_for_chromium || !line.is_empty(), config),
+            Habit::LongScript => long_script(tally),
             Habit::ForcedLayout => forced_layout(tally),
             Habit::DroppedContexts if tally.count > 1 => dropped_contexts(tally),
             Habit::BufferChurn if tally.amount >= MIN_CHURN_BYTES => churn(tally, config),
@@ -121,6 +124,7 @@ fn decode(tally: &Tally, is_for_canvas: bool, config: &Config) -> Words {
     let happened = match (tally.only_subject(), tally.count) {
         (Some(image), 1) => format!("Decoding {image} blocked a frame"),
         (Some(image), count) => format!("Decoding {image} {count} times blocked the main thread"),
+        (None, 1) => "Decoding an image blocked a frame".into(),
         (None, count) => format!("{count} decodes of images blocked the main thread"),
     };
     let cure = match (is_for_canvas, tally.has_repeat) {
@@ -141,6 +145,18 @@ fn forced_layout(tally: &Tally) -> Words {
     Words {
         happened: format!("{} layouts were forced in a loop", tally.count),
         cure: "Read all sizes first, and then make all changes.",
+        vary: None,
+    }
+}
+
+fn long_script(tally: &Tally) -> Words {
+    // Each subject lists the hottest functions of a task, and all begin with the same.
+    let names = tally.subjects.last().filter(|names| !names.is_empty());
+    let within = names.map(|names| format!(", mostly in {names}")).unwrap_or_default();
+    let tasks = if tally.count == 1 { "One task".into() } else { format!("{} tasks", tally.count) };
+    Words {
+        happened: format!("{tasks} ran script for over 50 ms{within}"),
+        cure: "Do less there, split the work over several tasks, or move it to a worker.",
         vary: None,
     }
 }

@@ -33,7 +33,7 @@ struct Tally {
     time: Duration,
     /// Bytes. For contexts, evictions. For repaints, the frames in which things only moved or faded.
     amount: u64,
-    /// What was read, decoded, dropped or repainted.
+    /// What was read, decoded, dropped, repainted or run.
     subjects: BTreeSet<String>,
     /// Whether any of those came up twice.
     has_repeat: bool,
@@ -95,9 +95,15 @@ pub struct Advice {
     has_drawn: bool,
     frames: u64,
     missing: BTreeMap<String, String>,
+    /// Chromium decodes on its main thread only for a canvas, whether or not the line is known.
+    is_for_chromium: bool,
 }
 
 impl Advice {
+    pub(crate) fn for_chromium() -> Self {
+        Self { is_for_chromium: true, ..Self::default() }
+    }
+
     pub(crate) fn add(&mut self, event: &Event) {
         let text = |key| event.text(key).unwrap_or_default().to_owned();
         let flag = |key| event.arg(key).and_then(|flag| flag.as_bool());
@@ -118,7 +124,7 @@ impl Advice {
             "Flush" if one().amount > 0 => self.has_drawn = true,
             "BlockedByDecode" => {
                 let decodes = self.decodes_in_task.entry(text("calledBy")).or_default();
-                decodes.add(one().about(&text("url")));
+                decodes.add(event.text("url").into_iter().fold(one(), Tally::about));
             }
             "BuffersReclaimed" => {
                 self.tally(Habit::BufferChurn, text("calledBy"), one().about(BUFFERS));
@@ -132,6 +138,9 @@ impl Advice {
             }
             "Layout" if event.text("forcedBy").is_some() => {
                 self.layouts_in_task.entry(text("forcedBy")).or_default().add(one());
+            }
+            "LongScript" => {
+                self.tally(Habit::LongScript, text("calledBy"), one().about(&text("functions")))
             }
             "RunTask" => self.end_task(),
             "FunctionCall" => self.callback = text("registeredBy"),
@@ -201,7 +210,7 @@ impl Advice {
     pub fn findings(&self, config: &Config) -> Vec<Finding> {
         let mut findings =
             Vec::from_iter(self.tallies.iter().filter_map(|((habit, line), tally)| {
-                Finding::new(*habit, line, tally, self.frames, config)
+                Finding::new(*habit, line, tally, self, config)
             }));
         if config.clock == ClockKind::Real {
             findings.sort_by_key(|finding| std::cmp::Reverse(finding.time));

@@ -1,4 +1,4 @@
-//! What `run` says at the end about the heap, the WebGL contexts and the profile.
+//! What is said of the heap, the WebGL contexts and the profile.
 
 use browserlab_profile::cpu::{IDLE, Method, Profile};
 use browserlab_scenarios::table;

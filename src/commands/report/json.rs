@@ -1,17 +1,26 @@
-//! `run --json`: the summary for scripts. `docs/formats.md` describes it.
+//! `--json`: the summary for scripts. `docs/formats.md` describes it.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::time::Duration;
 
 use browserlab_protocol::{ClockKind, Config};
-use browserlab_session::{End, Finding, Recording};
+use browserlab_session::{End, Engine, Finding, Recording};
 use serde_json::{Value, json};
 
-use super::summary::file_and_line;
+use super::summary::parts_of;
 
 const FORMAT: u32 = 1;
 
-pub(super) fn summary(recording: &Recording, config: &Config) -> Value {
+pub(crate) fn write_json(
+    out: &mut dyn Write,
+    recording: &Recording,
+    config: &Config,
+) -> io::Result<()> {
+    writeln!(out, "{:#}", summary(recording, config))
+}
+
+fn summary(recording: &Recording, config: &Config) -> Value {
     // Under a virtual clock nothing is timed.
     let is_timed = config.clock == ClockKind::Real;
     let milliseconds = |time: Duration| is_timed.then_some(time.as_nanos() as f64 / 1e6);
@@ -22,12 +31,12 @@ pub(super) fn summary(recording: &Recording, config: &Config) -> Value {
         json!({ "name": &**name, "count": total.count, "total_ms": milliseconds(total.time) })
     });
     let finding = |finding: Finding| {
-        let (file, line) = finding.line.as_deref().map(file_and_line).unzip();
+        let (file, line, column) = finding.line.as_deref().map(parts_of).unwrap_or_default();
         json!({
             "kind": finding.habit,
-            "file": file,
-            "line": line.flatten(),
-            "column": null,
+            "file": Some(file).filter(|file| !file.is_empty()),
+            "line": line,
+            "column": column,
             "count": finding.count,
             "ms": milliseconds(finding.time),
             "text": finding.text,
@@ -38,7 +47,7 @@ pub(super) fn summary(recording: &Recording, config: &Config) -> Value {
     let has_ended = recording.outcome.as_ref().is_ok_and(|end| *end != End::StillBusy);
     json!({
         "format": FORMAT,
-        "engine": "lab",
+        "engine": if recording.engine == Engine::Lab { "lab" } else { "chromium" },
         "complete": has_ended && recording.lost_events == 0,
         "bottleneck": recording.bottleneck(config).ok().map(|bottleneck| bottleneck.stage.key()),
         "stages": BTreeMap::from_iter(stages),

@@ -1,5 +1,7 @@
 //! What a run leaves behind.
 
+mod saved;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -9,9 +11,7 @@ use std::time::Duration;
 use browserlab_protocol::inspect::Answer;
 use browserlab_protocol::message::{Adapter, Output};
 use browserlab_raster::{Bitmap, Kernel, encode_png};
-use browserlab_trace::{
-    Category, Event, PAGE_ENDED, Phase, Stage, read_chrome_json, write_profiled_json,
-};
+use browserlab_trace::{Category, Event, Evidence, PAGE_ENDED, Phase, Stage, write_profiled_json};
 
 use crate::{Advice, Collections, End, Failure, Sights};
 
@@ -69,10 +69,28 @@ impl Total {
     }
 }
 
+/// What a page ran in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Engine {
+    /// Our own.
+    Lab,
+    /// Chromium or Chrome.
+    Chromium {
+        /// The page that was picked from the trace, if that tells.
+        url: Option<String>,
+        /// What the trace was recorded without.
+        lacks: Vec<Evidence>,
+    },
+    /// The trace is of some other program, and has no page.
+    Unknown,
+}
+
 /// The updates of one run, folded together.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Recording {
+    /// What the page ran in.
+    pub engine: Engine,
     /// How it ended.
     pub outcome: Result<End, Failure>,
     /// From starting the renderer to the end.
@@ -126,8 +144,10 @@ pub struct Recording {
 }
 
 impl Recording {
-    pub(crate) fn new(keep_trace: bool) -> Self {
+    /// One in which nothing has happened yet.
+    pub fn new(keep_trace: bool) -> Self {
         Self {
+            engine: Engine::Lab,
             outcome: Ok(End::Idle),
             wall_time: Duration::ZERO,
             stages: BTreeMap::new(),
@@ -159,13 +179,6 @@ impl Recording {
 
     pub(crate) fn rolling(limit: usize) -> Self {
         Self { is_open: true, rolling_limit: Some(limit), ..Self::new(true) }
-    }
-
-    /// A saved trace, ours or Chromium's.
-    pub fn from_trace(json: &str) -> io::Result<Self> {
-        let ((events, lost_events), mut recording) = (read_chrome_json(json)?, Self::new(false));
-        events.iter().for_each(|event| recording.add_to_totals(event));
-        Ok(Self { events: Some(events), lost_events, ..recording })
     }
 
     /// Its [stages](Self::stages), without what a screenshot, a dump or a snapshot took at the end.
@@ -204,7 +217,8 @@ impl Recording {
         out.write_all(&encode_png(&straight, bitmap.size())?)
     }
 
-    pub(crate) fn apply(&mut self, update: Update) {
+    /// Takes in something that has happened.
+    pub fn apply(&mut self, update: Update) {
         match update {
             Update::Output(output) => {
                 if let Output::Uncaught(text) = &output {
@@ -256,10 +270,28 @@ impl Recording {
             let stages = if is_startup { &mut self.startup } else { &mut self.stages };
             *stages.entry(stage).or_default() += time;
         }
-        if let Phase::Span { duration, .. } = event.phase {
-            self.spans.entry(event.name.clone()).or_default().add(duration);
-        }
         self.collections.add(event);
+        self.count(event);
+        self.add_to_habits(event);
+    }
+
+    /// This much is alike in both engines.
+    fn count(&mut self, event: &Event) {
+        match (&*event.name, event.phase) {
+            (_, Phase::Span { duration, .. }) => {
+                self.spans.entry(event.name.clone()).or_default().add(duration)
+            }
+            // A page's own marks may have any name.
+            ("DrawFrame", _) if event.category == Category::Frames => self.frames_drawn += 1,
+            ("DroppedFrame", _) if event.category == Category::Frames => self.frames_dropped += 1,
+            (PAGE_ENDED, _) if event.category == Category::Startup => {
+                self.stages_at_end = Some(self.stages.clone());
+            }
+            _ => {}
+        }
+    }
+
+    fn add_to_habits(&mut self, event: &Event) {
         self.advice.add(event);
         match (&*event.name, event.phase) {
             ("GetImageData", Phase::Span { duration, .. })
@@ -278,12 +310,6 @@ impl Recording {
             {
                 tally(&mut self.forced_layouts, place, MAX_DISTINCT_PLACES, "other lines")
                     .add(duration);
-            }
-            // A page's own marks may have any name.
-            ("DrawFrame", _) if event.category == Category::Frames => self.frames_drawn += 1,
-            ("DroppedFrame", _) if event.category == Category::Frames => self.frames_dropped += 1,
-            (PAGE_ENDED, _) if event.category == Category::Startup => {
-                self.stages_at_end = Some(self.stages.clone());
             }
             _ => {}
         }

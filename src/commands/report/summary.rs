@@ -1,11 +1,11 @@
-//! What `run` says at the end about where the time went.
+//! Where the time went.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use browserlab_protocol::{ClockKind, Config};
 use browserlab_scenarios::number;
-use browserlab_session::{Bottleneck, Recording};
+use browserlab_session::{Bottleneck, Engine, Recording};
 use browserlab_trace::{Activity, Stage};
 
 use super::script_summary;
@@ -14,7 +14,7 @@ use crate::commands::remark;
 /// The places that forced the most layouts are listed, up to this many.
 const MAX_FORCED_LAYOUTS: usize = 5;
 
-pub(super) fn summarise(recording: &Recording, config: &Config) {
+pub(crate) fn summarise(recording: &Recording, config: &Config) {
     exceptions(recording);
     missing_apis(recording);
     let is_timed = config.clock == ClockKind::Real;
@@ -39,7 +39,9 @@ pub(super) fn summarise(recording: &Recording, config: &Config) {
     if let Some(adapter) = &recording.adapter {
         remark(format_args!("Adapter: {adapter}"));
     }
-    if recording.lost_events > 0 {
+    if recording.lost_events > 0 && recording.engine != Engine::Lab {
+        remark("warning: events are missing from the trace, so the times are too short");
+    } else if recording.lost_events > 0 {
         remark(format_args!(
             "warning: {} trace events did not fit in their buffer and were dropped; raise trace.buffer_kib or trace fewer layers",
             recording.lost_events
@@ -66,7 +68,7 @@ fn missing_apis(recording: &Recording) {
     let mut by_line = BTreeMap::<_, Vec<_>>::new();
     for (api, line) in recording.advice.missing_apis() {
         let line = if line.is_empty() { "somewhere" } else { line };
-        by_line.entry((file_and_line(line), line)).or_default().push(api);
+        by_line.entry((parts_of(line), line)).or_default().push(api);
     }
     if !by_line.is_empty() {
         remark(
@@ -78,10 +80,16 @@ fn missing_apis(recording: &Recording) {
     }
 }
 
-/// The two parts of `file:line`.
-pub(super) fn file_and_line(place: &str) -> (&str, Option<u32>) {
-    let parts = place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
-    parts.map_or((place, None), |(file, line)| (file, Some(line)))
+/// The parts of `file`, `file:line` or `file:line:column`.
+pub(super) fn parts_of(place: &str) -> (&str, Option<u32>, Option<u32>) {
+    fn cut(text: &str) -> Option<(&str, u32)> {
+        text.rsplit_once(':').and_then(|(start, number)| Some((start, number.parse().ok()?)))
+    }
+    match cut(place).map(|(start, last)| (start, last, cut(start))) {
+        Some((_, column, Some((file, line)))) => (file, Some(line), Some(column)),
+        Some((file, line, None)) => (file, Some(line), None),
+        None => (place, None, None),
+    }
 }
 
 pub(super) fn milliseconds(duration: Duration) -> String {
@@ -116,19 +124,27 @@ fn percent(share: f64) -> String {
 fn times(recording: &Recording) {
     let whole = whole_run(recording);
     let share = |time: Duration| percent(time.div_duration_f64(whole));
-    let memory =
-        recording.peak_memory.map_or("not known on this system, so not capped".into(), |bytes| {
-            format!("{} MB", bytes / 1_000_000)
-        });
-    remark(format_args!("\nMeasured: {} ms in all; peak memory {memory}", milliseconds(whole)));
+    let memory = match (recording.peak_memory, cfg!(target_os = "linux")) {
+        (Some(bytes), _) => format!("; peak memory {} MB", bytes / 1_000_000),
+        (None, true) => String::new(),
+        (None, false) => "; peak memory not known on this system, so not capped".into(),
+    };
+    remark(format_args!("\nMeasured: {} ms in all{memory}", milliseconds(whole)));
 
     let line = |label: &str, time| {
         remark(format_args!("  {label:<24}{:>9} ms {:>4}", milliseconds(time), share(time)));
     };
     let mut groups = Vec::from_iter(Activity::ALL.map(|activity| {
-        (activity.label(), stages_where(recording, |it| it.activity() == activity && !it.is_boa()))
+        (
+            activity.label(),
+            stages_where(recording, |it| it.activity() == activity && !recording.is_boa(it)),
+        )
     }));
-    groups.push(("boa", stages_where(recording, Stage::is_boa)));
+    // Each engine has a group that the other has not.
+    if recording.engine == Engine::Lab {
+        groups.retain(|(label, _)| *label != Activity::System.label());
+        groups.push(("boa", stages_where(recording, Stage::is_boa)));
+    }
     for (label, stages) in &groups {
         line(label, sum(stages));
         stages.iter().for_each(|(stage, time)| line(&format!("  {}", stage.label()), *time));
@@ -139,10 +155,11 @@ fn times(recording: &Recording) {
 fn verdict(recording: &Recording, config: &Config) {
     match recording.bottleneck(config) {
         Ok(Bottleneck { stage, time, share }) => remark(format_args!(
-            "Bottleneck: {}, with {} ms. That is {} of the page's work outside boa.",
+            "Bottleneck: {}, with {} ms. That is {} of the page's work{}.",
             stage.label(),
             milliseconds(time),
-            percent(share)
+            percent(share),
+            if recording.engine == Engine::Lab { " outside boa" } else { "" }
         )),
         Err(why) => remark(format_args!("No bottleneck is named: {why}.")),
     }
@@ -164,6 +181,7 @@ fn frames(recording: &Recording, is_timed: bool) {
     places.sort_by_key(|(_, forced)| std::cmp::Reverse(forced.count));
     for (place, forced) in places.iter().take(MAX_FORCED_LAYOUTS) {
         let time = is_timed.then(|| format!(", {} ms in all", milliseconds(forced.time)));
+        let place = if place.is_empty() { "an unknown line" } else { place };
         remark(format_args!(
             "Forced layout: {} x by {place}{}",
             forced.count,

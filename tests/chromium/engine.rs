@@ -1,0 +1,183 @@
+//! `--engine chromium`, and `analyze` on its traces.
+
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use browserlab_scenarios::Chromium;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// One habit on each line from the second on. The clock bounds the last, so it is long on any machine.
+const HABITS: &str = "const g = c.getContext('2d', { willReadFrequently: false });
+(() => { for (let i = 0; i < 9; i++) g.fillRect(i, 0, 900, 700), g.getImageData(0, 0, 1000, 800) })();
+for (let i = 0; i < 9; i++) c.style.width = c.offsetWidth - 1 + 'px';
+function spin() { for (const end = performance.now() + 300; performance.now() < end;); }
+setTimeout(() => { console.time('work'); spin(); console.timeEnd('work'); console.log('DONE', 1) });";
+const PAGE: &str = "<canvas id=c width=1000 height=800></canvas><script src=a.js></script>";
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("temporary")).unwrap();
+        files
+            .iter()
+            .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        Self(folder)
+    }
+
+    /// Gives standard output and standard error. No profile may be left behind.
+    #[track_caller]
+    fn run(&self, arguments: &str, status: i32) -> (String, String) {
+        let (mut command, temporary) =
+            (Command::new(env!("CARGO_BIN_EXE_browserlab")), self.0.path().join("temporary"));
+        command.args(arguments.split(' ')).current_dir(&self.0).env("TMPDIR", &temporary);
+        let browser = self.0.path().join("browser");
+        command.envs(browser.exists().then_some(("BROWSERLAB_CHROMIUM", &browser)));
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(status), "{arguments}: {stderr}");
+        assert_eq!(std::fs::read_dir(temporary).unwrap().count(), 0);
+        (stdout, stderr)
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    /// Later runs start this shell script as their browser.
+    fn use_as_browser(&self, script: &str) {
+        let file = self.0.path().join("browser");
+        std::fs::write(&file, format!("#!/bin/sh\n{script}")).unwrap();
+        std::fs::set_permissions(file, std::fs::Permissions::from_mode(0o755)).unwrap();
+    }
+}
+
+fn places(summary: &Value) -> Vec<String> {
+    let findings =
+        summary["findings"].as_array().unwrap().iter().filter(|finding| !finding["file"].is_null());
+    let mut places = Vec::from_iter(
+        findings.map(|it| format!("{} {}:{}", it["kind"], it["file"], it["line"]).replace('"', "")),
+    );
+    places.sort();
+    places.dedup();
+    places
+}
+
+#[test]
+fn a_page_gets_its_findings_and_files_and_its_trace_gives_the_same() {
+    let budget = "[[limits]]\nmeasure = 'work'\ncount = 0";
+    let folder = Folder::with(&[("p.html", PAGE), ("a.js", HABITS), ("b.toml", budget)]);
+    let files = "--trace t.json --screenshot s.png --cpuprofile p.json --heap-snapshot h.json";
+    let (stdout, stderr) = folder.run(&format!("run p.html --engine chromium --wait-for DONE --viewport 320x200 --json run.json {files}"), 0);
+    assert!(
+        stdout.ends_with("DONE 1\n")
+            && stderr.contains("mostly in spin")
+            && !stderr.contains("boa"),
+        "{stderr}"
+    );
+    let summary = folder.json("run.json");
+    assert_eq!((&summary["engine"], &summary["complete"]), (&json!("chromium"), &json!(true)));
+    for place in ["forced-layout a.js:3", "long-script a.js:4", "readback a.js:2"] {
+        assert!(places(&summary).contains(&place.into()), "{place}: {stderr}");
+    }
+    let size = browserlab_raster::ImageHeader::read(&folder.read("s.png")).unwrap().size;
+    assert_eq!((size.width, size.height), (320, 200));
+    assert!(folder.json("p.json")["nodes"].to_string().contains("spin"));
+    assert!(folder.json("h.json")["snapshot"]["node_count"].as_u64().unwrap() > 0);
+
+    let (_, stderr) = folder.run("analyze t.json --json again.json --budget b.toml", 1);
+    assert!(stderr.contains("/p.html") && stderr.contains("BROKEN"), "{stderr}");
+    let again = folder.json("again.json");
+    assert_eq!((&again["findings"], &again["stages"]), (&summary["findings"], &summary["stages"]));
+}
+
+#[test]
+fn a_local_page_reaches_neither_another_port_nor_a_file_outside_its_root() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let address = listener.local_addr().unwrap();
+    let page = format!(
+        "<script type=module>await fetch('http://{address}/', {{ mode: 'no-cors' }}).catch(() => {{}});
+        await new Promise((onerror) => Object.assign(new WebSocket('ws://{address}/'), {{ onerror }}));
+        console.log('DONE', (await fetch('/..%2fsecret.txt')).status)</script>"
+    );
+    let folder = Folder::with(&[("secret.txt", "x")]);
+    std::fs::create_dir(folder.0.path().join("site")).unwrap();
+    std::fs::write(folder.0.path().join("site/p.html"), page).unwrap();
+    assert_eq!(folder.run("run site/p.html --engine chromium --wait-for DONE", 0).0, "DONE 404\n");
+    assert!(listener.accept().is_err());
+}
+
+#[test]
+fn a_page_ends_and_fails_as_in_our_engine() {
+    let folder = Folder::with(&[
+        (
+            "click.html",
+            "<p style='height: 2000px'></p><button onclick='alert(1); console.log(`DONE ${event.isTrusted}`)'>x</button>",
+        ),
+        ("busy.html", "<script>setInterval(() => {}, 9)</script>"),
+        ("idle.html", "<script>setTimeout(() => {})</script><script src=a.js></script>"),
+        ("throws.html", "<script>\nnull.x</script>"),
+        ("hangs.html", "<script>for (;;);</script>"),
+        ("a.js", ""),
+    ]);
+    let run =
+        |arguments: &str, status| folder.run(&format!("run --engine chromium {arguments}"), status);
+    assert_eq!(run("click.html --click button --wait-for DONE", 0).0, "DONE true\n");
+    assert!(!run("idle.html --duration 2", 0).1.contains("still busy"));
+    for (arguments, status, message) in [
+        ("busy.html --duration 0.1", 0, "still busy"),
+        ("throws.html --duration 0", 1, "throws.html:2:6: Uncaught TypeError"),
+        ("hangs.html --timeout 1", 124, "timed out"),
+        ("idle.html --click nav", 2, "no element matches `nav`"),
+        ("idle.html --duration 0 --json a.js", 2, "which the page loads"),
+        ("idle.html --set tiles.size=64", 2, "cannot follow `tiles.size`"),
+        ("idle.html --dump dom", 2, "--dump"),
+    ] {
+        let (_, stderr) = run(arguments, status);
+        assert!(stderr.contains(message), "{arguments}: {stderr}");
+    }
+    folder.use_as_browser("echo 'no such flag' >&2");
+    assert!(run("idle.html", 1).1.contains("exited early: no such flag"));
+}
+
+#[test]
+fn a_url_is_loaded_from_its_own_server() {
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let origin = format!("http://{}", server.server_addr());
+    std::thread::spawn(move || {
+        for request in server.incoming_requests() {
+            let status = if request.url() == "/" { 200 } else { 404 };
+            let page = tiny_http::Response::from_data(
+                "<!doctype html><script>console.log('DONE')</script>",
+            );
+            let _ = request.respond(page.with_status_code(status));
+        }
+    });
+    let (folder, chromium) = (Folder::with(&[]), Chromium::find().unwrap());
+    // For a URL the browser may use the network, which a test must not.
+    let offline = "--no-proxy-server '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'";
+    folder.use_as_browser(&format!("exec {:?} {offline} \"$@\"", chromium.executable()));
+    assert_eq!(
+        folder.run(&format!("run {origin}/ --engine chromium --wait-for DONE"), 0).0,
+        "DONE\n"
+    );
+    assert!(folder.run(&format!("run {origin}/absent --engine chromium"), 2).1.contains("404"));
+}
+
+#[test]
+fn a_gate_judges_a_measure_in_chromium() {
+    let page = "<script>performance.measure('work', { start: 0, duration: +location.search.slice(1) }); console.log('DONE')</script>";
+    let flags = "--engine chromium --wait-for DONE --measure work --fail-if-slower 10 --processes 3 --out out";
+    let (stdout, _) =
+        Folder::with(&[("p.html", page)]).run(&format!("compare p.html?100 p.html?130 {flags}"), 1);
+    assert!(stdout.contains("BROKEN     `p.html?130` takes 1.30 times"), "{stdout}");
+}

@@ -1,0 +1,107 @@
+use serde_json::json;
+
+use super::*;
+use crate::read_chrome_json;
+
+const URL: &str = "https://a.test/index.html";
+
+/// A browser in process 1, another tab in 2, and the page in 3, which has `events` besides.
+fn trace_with(events: Vec<Value>) -> SavedTrace {
+    let name = |pid| json!({ "ph": "M", "name": "thread_name", "pid": pid, "tid": 9, "args": { "name": "CrRendererMain" } });
+    let in_browser = |name, ts, data| json!({ "ph": "I", "name": name, "ts": ts, "pid": 1, "args": { "data": data } });
+    let mut all = vec![
+        name(2),
+        name(3),
+        json!({ "ph": "X", "name": "RunTask", "ts": 0, "dur": 9e6, "pid": 2, "tid": 9 }),
+        in_browser(
+            "TracingStartedInBrowser",
+            0,
+            json!({ "frames": [{ "frame": "F", "processId": 2, "url": "about:blank" }] }),
+        ),
+        in_browser(
+            "FrameCommittedInBrowser",
+            1,
+            json!({ "frame": "F", "processId": 3, "url": URL }),
+        ),
+        in_browser(
+            "FrameCommittedInBrowser",
+            2,
+            json!({ "frame": "an iframe", "processId": 2, "url": "https://b.test/" }),
+        ),
+    ];
+    all.extend(events.into_iter().map(|mut event| {
+        (event["pid"], event["tid"]) = (3.into(), 9.into());
+        event
+    }));
+    read_chrome_json(&json!(all).to_string()).unwrap()
+}
+
+fn span(name: &str, start_ms: u32, ms: u32) -> Value {
+    json!({ "ph": "X", "cat": "devtools.timeline", "name": name, "ts": start_ms * 1000, "dur": ms * 1000 })
+}
+
+/// 100 ms of script, of which `read` waits 20 for the GPU. `spin` then runs for 60.
+fn one_task() -> Vec<Value> {
+    let node = |id, name, line| json!({ "id": id, "parent": 1, "callFrame": { "functionName": name, "url": "https://a.test/js/a.js?v=2", "lineNumber": line, "columnNumber": 4 } });
+    let chunk = json!({
+        "cpuProfile": { "nodes": [{ "id": 1, "callFrame": {} }, node(2, "read", 0), node(3, "spin", 6)], "samples": [2, 2, 2, 3, 3] },
+        "timeDeltas": [15000, 5000, 5000, 30000, 30000], "lines": [2, 2, 2, 8, 8], "columns": [7, 7, 7, 1, 1],
+    });
+    vec![
+        span("RunTask", 0, 110),
+        span("FunctionCall", 5, 100),
+        span("RasterImplementation::ReadbackImagePixels", 10, 20),
+        span("Layout", 30, 4),
+        span("A detail", 31, 1),
+        span("Layout", 106, 3),
+        json!({ "ph": "P", "name": "Profile", "id": "0x1", "args": { "data": { "startTime": 0 } } }),
+        json!({ "ph": "P", "name": "ProfileChunk", "id": "0x1", "args": { "data": chunk } }),
+    ]
+}
+
+#[test]
+fn the_stages_of_the_tabs_own_renderer_add_up_to_its_tasks() {
+    let trace = trace_with(one_task());
+    let page = ChromiumPage::find(&trace).unwrap();
+    let stages =
+        Vec::from_iter(page.stages.iter().map(|(stage, time)| (stage.key(), time.as_millis())));
+    assert_eq!(page.url, Some(URL));
+    assert_eq!(stages, [("script", 76), ("layout", 7), ("gpu-wait", 20), ("system", 7)]);
+    assert_eq!(page.lacks, [Evidence::Tasks, Evidence::Gpu]);
+}
+
+#[test]
+fn samples_give_each_habit_its_line() {
+    let trace = trace_with(one_task());
+    let habits = ChromiumPage::find(&trace).unwrap().habits;
+    let found = habits
+        .iter()
+        .map(|event| (&*event.name, event.text("calledBy").or(event.text("forcedBy"))));
+    let expected = [
+        ("ReadForExport", Some("js/a.js:2:7")),
+        ("Layout", Some("")),
+        ("LongScript", Some("js/a.js:7:5")),
+        ("RunTask", None),
+    ];
+    assert_eq!(Vec::from_iter(found), expected);
+    assert_eq!(habits[2].text("functions"), Some("spin"));
+}
+
+#[test]
+fn a_page_is_busy_while_a_timer_is_to_come() {
+    for (is_single, later, is_busy) in [
+        (true, "TimerFire", false),
+        (false, "TimerFire", true),
+        (false, "TimerRemove", false),
+        (true, "Other", true),
+    ] {
+        let data = json!({ "data": { "timerId": 1, "singleShot": is_single } });
+        let events = [("TimerInstall", 1), (later, 2)]
+            .map(|(name, ts)| json!({ "ph": "I", "name": name, "ts": ts, "args": data }));
+        assert_eq!(
+            ChromiumPage::find(&trace_with(events.into())).unwrap().is_busy,
+            is_busy,
+            "{is_single} {later}"
+        );
+    }
+}
