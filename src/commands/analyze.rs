@@ -23,8 +23,8 @@ pub(crate) fn analyze(
 
     let refuse =
         |cause: String| Error::bad_input(format!("cannot analyze {}: {cause}", trace.display()));
-    let saved =
-        read_chrome_json(&read_trace_text(trace)?).map_err(|error| refuse(error.to_string()))?;
+    let saved = read_chrome_json(&read_trace_text(trace)?)
+        .map_err(|error| refuse(format!("it is no trace in Chrome's JSON format: {error}")))?;
     let mut recording = Recording::from_saved(saved, |event| {
         budget.iter_mut().for_each(|budget| budget.add(event))
     });

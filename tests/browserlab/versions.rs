@@ -41,6 +41,7 @@ fn a_gate_never_passes_on_work_that_it_has_not_seen() {
         ("p.html", STATED),
         ("busy.html", "<script>setInterval(() => {}, 1)</script>"),
         ("throws.html", "<script>null.x</script>"),
+        ("typo.html", "<script src=typo.js></script>"),
     ]);
     for (pages, flags, status, message) in [
         ("p.html p.html", "--measure wrok", 1, "did you mean `work`"),
@@ -48,6 +49,7 @@ fn a_gate_never_passes_on_work_that_it_has_not_seen() {
         ("p.html busy.html", "--duration 1", 1, "busy.html cannot be judged: it was still busy"),
         ("p.html p.html", "--set trace.rendering=false", 1, "a layer of its trace is off"),
         ("p.html throws.html", "--duration 1", 1, "throws.html: "),
+        ("p.html typo.html", "--duration 1", 1, "/typo.js fails to load"),
         ("p.html absent.html", "--duration 1", 2, "absent.html"),
         ("p.html", "--duration 1", 2, "two or more pages"),
         ("p.html p.html", "--vary tiles.size=64,128", 2, "cannot be used with"),

@@ -73,7 +73,8 @@ fn places(summary: &Value) -> Vec<String> {
 
 #[test]
 fn a_page_gets_its_findings_and_files_and_its_trace_gives_the_same() {
-    let budget = "[[limits]]\nmeasure = 'work'\ncount = 0";
+    let budget =
+        "limits = [{ measure = 'work', count = 0 }, { span = 'GetImageData', count = 99 }]";
     let folder = Folder::with(&[("p.html", PAGE), ("a.js", HABITS), ("b.toml", budget)]);
     let files = "--trace t.json --screenshot s.png --cpuprofile p.json --heap-snapshot h.json";
     let (stdout, stderr) = folder.run(&format!("run p.html --engine chromium --wait-for DONE --viewport 320x200 --json run.json {files}"), 0);
@@ -94,7 +95,7 @@ fn a_page_gets_its_findings_and_files_and_its_trace_gives_the_same() {
     assert!(folder.json("h.json")["snapshot"]["node_count"].as_u64().unwrap() > 0);
 
     let (_, stderr) = folder.run("analyze t.json --json again.json --budget b.toml", 1);
-    assert!(stderr.contains("/p.html") && stderr.contains("BROKEN"), "{stderr}");
+    assert!(stderr.contains("/p.html") && stderr.matches("BROKEN").count() == 2, "{stderr}");
     let again = folder.json("again.json");
     assert_eq!((&again["findings"], &again["stages"]), (&summary["findings"], &summary["stages"]));
 }
@@ -121,7 +122,7 @@ fn a_page_ends_and_fails_as_in_our_engine() {
     let folder = Folder::with(&[
         (
             "click.html",
-            "<p style='height: 2000px'></p><button onclick='alert(1); console.log(`DONE ${event.isTrusted}`)'>x</button>",
+            "<html style='scroll-behavior: smooth'><p style='height: 2000px'></p><button onclick='alert(1); console.log(`%cDONE é`, 0, event.isTrusted)'>x</button>",
         ),
         ("busy.html", "<script>setInterval(() => {}, 9)</script>"),
         ("idle.html", "<script>setTimeout(() => {})</script><script src=a.js></script>"),
@@ -131,13 +132,13 @@ fn a_page_ends_and_fails_as_in_our_engine() {
     ]);
     let run =
         |arguments: &str, status| folder.run(&format!("run --engine chromium {arguments}"), status);
-    assert_eq!(run("click.html --click button --wait-for DONE", 0).0, "DONE true\n");
+    assert_eq!(run("click.html --click button --wait-for DONE", 0).0, "DONE é true\n");
     assert!(!run("idle.html --duration 2", 0).1.contains("still busy"));
     for (arguments, status, message) in [
         ("busy.html --duration 0.1", 0, "still busy"),
         ("throws.html --duration 0", 1, "throws.html:2:6: Uncaught TypeError"),
         ("hangs.html --timeout 1", 124, "timed out"),
-        ("idle.html --click nav", 2, "no element matches `nav`"),
+        ("idle.html --click script", 2, "no visible element matches `script`"),
         ("idle.html --duration 0 --json a.js", 2, "which the page loads"),
         ("idle.html --set tiles.size=64", 2, "cannot follow `tiles.size`"),
         ("idle.html --dump dom", 2, "--dump"),

@@ -179,8 +179,7 @@ impl Stage {
 
     /// Whether it is the lab's own work, or the same for every page.
     pub fn is_overhead(self) -> bool {
-        matches!(self.activity(), Activity::Startup | Activity::System)
-            || matches!(self, Self::Census | Self::Screenshot)
+        self.activity() == Activity::Startup || matches!(self, Self::Census | Self::Screenshot)
     }
 
     pub(crate) fn category(self) -> Category {

@@ -77,7 +77,8 @@ pub(super) fn of_comparison(outcome: &Outcome, machine: &Machine) -> Vec<String>
         Vec::from_iter(rows.clone().filter_map(|row| against_baseline(outcome, row)));
     findings.extend(rows.clone().filter_map(|row| start_to_end(outcome, row)));
     findings.extend(rows.filter_map(fell_back).take(1));
-    findings.extend(software_adapter(outcome, machine));
+    // Chromium draws with an adapter of its own.
+    findings.extend(software_adapter(outcome, machine).filter(|_| machine.chromium.is_none()));
     findings
 }
 

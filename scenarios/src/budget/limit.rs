@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use browserlab_protocol::{ClockKind, UnknownName};
-use browserlab_trace::{INSTANT_NAMES, SPAN_NAMES};
+use browserlab_trace::{ChromiumPage, INSTANT_NAMES, SPAN_NAMES};
 use serde::Deserialize;
 
 use crate::experiment::check::{Checked, require};
@@ -79,10 +79,14 @@ impl Limit {
         mut self,
         measures: &BTreeSet<Arc<str>>,
         untraced: &str,
+        is_chromium: bool,
     ) -> Vec<(bool, String)> {
         self.times.sort_by(f64::total_cmp);
         let (name, count) = (self.name(), self.occurrences());
-        if let Some(doubt) = self.misnaming(measures).or_else(|| self.doubt(untraced)) {
+        let is_only_ours = self.span.is_some() && !ChromiumPage::SHARED_NAMES.contains(&name);
+        let unknown = (is_chromium && is_only_ours)
+            .then(|| "cannot be checked, since only our engine traces it".into());
+        if let Some(doubt) = self.misnaming(measures).or(unknown).or_else(|| self.doubt(untraced)) {
             return vec![(false, format!("`{name}` {doubt}"))];
         }
         let times = self.time_limits().map(|(key, most, share)| {

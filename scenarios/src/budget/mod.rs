@@ -8,8 +8,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use browserlab_protocol::Config;
-use browserlab_session::{End, Recording};
-use browserlab_trace::{Category, Event, Phase, Timestamp};
+use browserlab_session::{End, Engine, Recording};
+use browserlab_trace::{Category, Event, Evidence, Phase, Timestamp};
 use serde::Deserialize;
 
 use self::limit::Limit;
@@ -103,9 +103,19 @@ impl Budget {
         let dropped = (recording.lost_events > 0)
             .then(|| "the trace has dropped events; raise trace.buffer_kib".into());
         let gaps = cut_off.into_iter().chain(dropped).map(|gap| (false, gap));
+        let (lacks, is_chromium) = match &recording.engine {
+            Engine::Chromium { lacks, .. } => (&lacks[..], true),
+            _ => (&[][..], false),
+        };
+        // No limit is on samples, or on anything of the GPU's that Chromium traces.
+        let needed =
+            lacks.iter().filter(|lack| matches!(lack, Evidence::Timeline | Evidence::Tasks));
+        let untraced =
+            self.untraced + &Vec::from_iter(needed.map(|lack| lack.category())).join(" and ");
         let limits = self.limits.into_iter();
         Spending(
-            gaps.chain(limits.flat_map(|it| it.judge(&self.measures, &self.untraced))).collect(),
+            gaps.chain(limits.flat_map(|it| it.judge(&self.measures, &untraced, is_chromium)))
+                .collect(),
         )
     }
 }

@@ -11,8 +11,12 @@ pub(super) fn output_of(event: &str, params: &Value, root: &str) -> Option<Outpu
     let shorten = |text: &str| text.replace(root, "");
     match event {
         "Runtime.consoleAPICalled" => {
-            let words = params["args"].as_array()?.iter().map(describe);
-            Some(Output::Console(Vec::from_iter(words).join(" ")))
+            let line = format(params["args"].as_array()?);
+            match params["type"].as_str()? {
+                "endGroup" | "clear" => None,
+                "assert" => Some(Output::Console(format!("Assertion failed: {line}"))),
+                _ => Some(Output::Console(line)),
+            }
         }
         "Runtime.exceptionThrown" => {
             let details = &params["exceptionDetails"];
@@ -41,6 +45,25 @@ pub(super) fn output_of(event: &str, params: &Value, root: &str) -> Option<Outpu
     }
 }
 
+/// V8 has converted each argument for its specifier: <https://console.spec.whatwg.org/#formatter>
+fn format(arguments: &[Value]) -> String {
+    let mut words = arguments.iter().map(describe);
+    let template = words.next().unwrap_or_default();
+    let (mut line, mut rest) = (String::new(), &*template);
+    while let Some((before, after)) = rest.split_once('%').filter(|_| arguments.len() > 1) {
+        let specifier = after.chars().next().filter(|letter| "sdifoOc%".contains(*letter));
+        let filling = match specifier {
+            Some('%') => Some("%".into()),
+            Some('c') => words.next().map(|_| String::new()),
+            Some(_) => words.next(),
+            None => None,
+        };
+        line.extend([before, filling.as_deref().unwrap_or("%")]);
+        rest = &after[usize::from(filling.is_some())..];
+    }
+    words.fold(line + rest, |line, word| format!("{line} {word}"))
+}
+
 /// A value of the page's. Of an object, the protocol gives only a few words.
 fn describe(object: &Value) -> String {
     let known = ["value", "unserializableValue", "description", "type"]
@@ -54,4 +77,25 @@ fn place_of(report: &Value) -> String {
     let Some(url) = report["url"].as_str() else { return String::new() };
     let numbers = ["lineNumber", "columnNumber"].into_iter().map_while(|key| report[key].as_u64());
     numbers.fold(url.to_owned(), |place, index| format!("{place}:{}", index + 1)) + ": "
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn specifiers_take_their_arguments() {
+        for (arguments, line) in [
+            (json!(["%cDONE", "color: green"]), "DONE"),
+            (json!(["%s is %d%% é%é %s", "it", 9]), "it is 9% é%é %s"),
+            (json!(["100%%"]), "100%%"),
+            (json!([1, "a", null]), "1 a null"),
+        ] {
+            let objects =
+                arguments.as_array().unwrap().iter().map(|value| json!({ "value": value }));
+            assert_eq!(format(&Vec::from_iter(objects)), line);
+        }
+    }
 }

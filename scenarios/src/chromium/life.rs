@@ -14,9 +14,9 @@ use super::process::{CRASHED, Process};
 /// Gives the middle of the element with this selector, once that is in sight.
 const MIDDLE_OF: &str = "(selector) => {
     const element = document.querySelector(selector);
-    element.scrollIntoViewIfNeeded();
+    element.scrollIntoView({ behavior: 'instant', block: 'nearest', inline: 'nearest' });
     const { x, y, width, height } = element.getBoundingClientRect();
-    return { x: x + width / 2, y: y + height / 2 };
+    return width * height > 0 ? { x: x + width / 2, y: y + height / 2 } : null;
 }";
 
 pub(super) struct Life<'a, 'b> {
@@ -78,7 +78,7 @@ impl<'a, 'b> Life<'a, 'b> {
     fn click(&mut self, selector: &str) -> io::Result<()> {
         let middle = self.evaluate(&format!("({MIDDLE_OF})({})", json!(selector)))?;
         if middle.is_null() {
-            return Err(bad_input(format!("--click: no element matches `{selector}`")));
+            return Err(bad_input(format!("--click: no visible element matches `{selector}`")));
         }
         ["mousePressed", "mouseReleased"].into_iter().try_for_each(|kind| {
             let event = json!({ "type": kind, "x": middle["x"], "y": middle["y"], "button": "left", "clickCount": 1 });

@@ -25,7 +25,7 @@ pub(crate) struct Browser {
 }
 
 impl Browser {
-    fn of(process: &mut Process) -> io::Result<Self> {
+    pub(super) fn of(process: &mut Process) -> io::Result<Self> {
         let version = text::plain(&process.call("Browser.getVersion", json!({}))?["product"]);
         Ok(Self { is_headless_shell: version.starts_with("Headless"), version, adapter: None })
     }

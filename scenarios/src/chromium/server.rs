@@ -70,7 +70,16 @@ impl Drop for Server {
 
 /// Only an isolated page gets a `performance.now()` that is finer than 0.1 ms.
 fn response(resource: Resource, is_page: bool) -> Response<impl io::Read> {
-    let content_type = if is_page { "text/html".into() } else { resource.media_type() };
+    // Our engine takes a page that names no encoding for UTF-8 if it can, and Chromium does not.
+    let is_plain_utf8 = || {
+        str::from_utf8(&resource.body)
+            .is_ok_and(|html| !html.to_ascii_lowercase().contains("charset"))
+    };
+    let content_type = match is_page {
+        true if is_plain_utf8() => "text/html; charset=utf-8".into(),
+        true => "text/html".into(),
+        false => resource.media_type(),
+    };
     let headers = [
         ("Cross-Origin-Opener-Policy", "same-origin"),
         ("Cross-Origin-Embedder-Policy", "require-corp"),

@@ -14,7 +14,7 @@ use serde_json::json;
 use super::life::Life;
 use super::process::{NO_NAMES, Process};
 use super::server::Server;
-use super::{Chromium, tab, trace};
+use super::{Browser, Chromium, tab, trace};
 use crate::{Error, text};
 
 const FOLLOWED_SETTINGS: [&str; 3] = ["render.path", "network.profile", "gc.expose"];
@@ -40,8 +40,8 @@ pub struct Visitor {
 pub struct Visit {
     /// Its summary and its findings.
     pub recording: Recording,
-    /// The browser's name and version, and what it drew with.
-    pub browser: String,
+    /// `None` if it never started.
+    pub(crate) browser: Option<Browser>,
     /// Chromium's own trace.
     pub trace: Option<Vec<u8>>,
     /// A PNG.
@@ -84,7 +84,7 @@ impl Visitor {
         let server = (!page.is_remote()).then(|| Server::start(page)).transpose()?;
         let mut visit = Visit {
             recording: Recording::new(false),
-            browser: String::new(),
+            browser: None,
             trace: None,
             screenshot: None,
             cpuprofile: None,
@@ -147,7 +147,7 @@ impl Visitor {
         let mut browser =
             self.chromium.start_with(&flags, session, options, self.adapter.as_ref())?;
         browser.restart_deadline(options.timeout.max(PATIENCE_AT_END));
-        visit.browser = describe(&mut browser, options)?;
+        visit.browser = Some(identify(&mut browser, options)?);
         tab::open(&mut browser, options)?;
         server.into_iter().try_for_each(|server| tab::load(&mut browser, &server.blank_url))?;
         for domain in ["Runtime", "Page", "Inspector", "Log"] {
@@ -178,20 +178,21 @@ impl Visitor {
     }
 }
 
-fn describe(browser: &mut Process, options: &Options) -> io::Result<String> {
-    let version = text::plain(&browser.call("Browser.getVersion", json!({}))?["product"]);
+fn identify(browser: &mut Process, options: &Options) -> io::Result<Browser> {
     let gpu = browser.call("SystemInfo.getInfo", json!({}))?["gpu"].take();
     let is_accelerated = options.config.render_path == RenderPath::Hardware
         && text::plain(&gpu["featureStatus"]["2d_canvas"]).starts_with("enabled");
-    Ok(match is_accelerated {
-        true => {
-            format!("{version}, drawing with {}", text::plain(&gpu["auxAttributes"]["glRenderer"]))
-        }
-        false => format!("{version}, drawing in software"),
-    })
+    let adapter = is_accelerated.then(|| text::plain(&gpu["auxAttributes"]["glRenderer"]));
+    Ok(Browser { adapter, ..Browser::of(browser)? })
 }
 
 impl Visit {
+    /// The browser's version and what it drew with, unless it never started.
+    pub fn browser_in_words(&self) -> Option<String> {
+        let Browser { version, adapter, .. } = self.browser.as_ref()?;
+        Some(format!("{version}, drawing with {}", adapter.as_deref().unwrap_or("software")))
+    }
+
     fn take_trace(
         &mut self,
         browser: &mut Process,

@@ -8,6 +8,7 @@ use browserlab_protocol::UnknownName;
 use browserlab_session::{End, Options, Page, Recording, Session, Update};
 use browserlab_trace::{Category, Event, Phase, Stage, Timestamp};
 
+use super::loads::Loads;
 use crate::measure::{self, Detail, Measurement, milliseconds};
 use crate::plan::Variant;
 use crate::{Error, Visitor};
@@ -28,7 +29,7 @@ impl Figure {
     pub(super) fn description(&self) -> String {
         match self {
             Self::BusyOrBlocked => "The time that the renderer's main thread was busy or blocked, over the page's whole life.".into(),
-            Self::Busy => "The time that the renderer's main thread was busy, over the page's whole life. Waiting for the network does not count, and nor does the browser's own work.".into(),
+            Self::Busy => "The time that the renderer's main thread was busy, over the page's whole life. Waiting for the network and starting up do not count.".into(),
             Self::Measure(name) => format!("The total of the page's own measure `{name}`. The stages are those of its whole life."),
         }
     }
@@ -45,10 +46,12 @@ impl Figure {
         let (page, name) = (variant.page.as_ref().unwrap_or(page), &variant.info.name);
         let mut options = options.clone();
         options.config = variant.config().clone();
-        let mut measures = Measures::default();
+        let (mut measures, mut loads) = (Measures::default(), Loads::default());
         let (recording, mut measurement) =
             measure::record_in(visitor, session, page, &options, name, |update| {
-                if let (Self::Measure(wanted), Update::Trace(event)) = (self, update) {
+                let Update::Trace(event) = update else { return };
+                loads.add(event);
+                if let Self::Measure(wanted) = self {
                     measures.add(event, wanted);
                 }
             })?;
@@ -61,6 +64,8 @@ impl Figure {
         } else if !options.config.untraced_layers().is_empty() {
             measurement.gap = Some("a layer of its trace is off");
         }
+
+        measurement.failed_loads = loads.failed_paths();
 
         let counts = |stage: &Stage| {
             matches!(self, Self::BusyOrBlocked)

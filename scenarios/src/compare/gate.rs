@@ -126,8 +126,17 @@ impl Comparison {
 
     /// A gate must not pass because some of the work was never counted.
     fn require_equal_work(&self) -> Result<(), Error> {
+        let first = &self.point.cells[0].processes;
         for Cell { variant, processes, .. } in &self.point.cells {
-            if let Some(gap) = processes.iter().find_map(|process| process.gap) {
+            // What fails in the first page too is the same on both sides. What fails at times is chance.
+            let is_its_fault = |path: &&String| {
+                processes.iter().all(|own| own.failed_loads.contains(*path))
+                    && first.iter().all(|other| !other.failed_loads.contains(*path))
+            };
+            let missing =
+                processes.iter().flat_map(|process| &process.failed_loads).find(is_its_fault);
+            let gap = processes.iter().find_map(|process| process.gap).map(String::from);
+            if let Some(gap) = gap.or(missing.map(|path| format!("{path} fails to load"))) {
                 let name = &variant.info.name;
                 return Err(Error::Measurement(format!("{name} cannot be judged: {gap}")));
             }

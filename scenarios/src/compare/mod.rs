@@ -3,6 +3,7 @@
 mod figure;
 mod gate;
 mod habits;
+mod loads;
 mod names;
 
 use std::path::Path;
@@ -152,6 +153,8 @@ impl Comparison {
         let ran = self.warm_up(session, &mut report).and_then(|()| {
             (0..processes).try_for_each(|_| self.run_round(session, |_| true, &mut report))
         });
+        let browsers = self.point.measurements().filter_map(|process| process.browser.as_ref());
+        browsers.for_each(|browser| results.machine.note(browser));
         results.experiments.push(self.outcome(&results.machine));
         results.complete = ran.is_ok();
         ran

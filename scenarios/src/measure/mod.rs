@@ -54,6 +54,8 @@ pub(crate) struct Measurement {
     pub(crate) warnings: BTreeSet<String>,
     /// Why its value may not cover all of the page's work. Only `compare` looks for that.
     pub(crate) gap: Option<&'static str>,
+    /// The paths of the requests that failed. The same goes for these.
+    pub(crate) failed_loads: BTreeSet<String>,
     pub(crate) origin: Origin,
     /// The bytes that it held while it waited, if it took turns.
     pub(crate) memory_in_turns: Option<u64>,
@@ -136,7 +138,11 @@ pub(crate) fn record_in(
         observe(update);
     };
     let recording = match visitor {
-        Some(visitor) => visitor.visit(session, page, options, observe)?.recording,
+        Some(visitor) => {
+            let visit = visitor.visit(session, page, options, observe)?;
+            measurement.browser = visit.browser;
+            visit.recording
+        }
         None => session.run(page, options, observe)?,
     };
     match (&recording.outcome, recording.exceptions.first()) {

@@ -43,6 +43,11 @@ impl Chart {
 
 pub(super) fn of(outcome: &Outcome, machine: &Machine) -> Vec<Chart> {
     let subtitle = match machine.adapter.as_ref() {
+        _ if outcome.id == "compare"
+            && let Some(version) = &machine.chromium =>
+        {
+            format!("Measured on {} in {version}.", machine.cpu)
+        }
         Some(adapter) => format!("Measured on {} with {adapter}.", machine.cpu),
         None => format!("Measured on {} with no graphics adapter.", machine.cpu),
     };

@@ -42,8 +42,8 @@ pub(crate) fn run(
     let (recording, written) = match visitor {
         Some(visitor) => {
             let visit = visitor.visit(session, &page, &options, observe)?;
-            Some(&visit.browser)
-                .filter(|browser| !browser.is_empty())
+            visit
+                .browser_in_words()
                 .inspect(|browser| remark(format_args!("\nThe page ran in {browser}.")));
             let written = outputs.write(&visit.recording, Some(&visit), &options.config);
             (visit.recording, written)

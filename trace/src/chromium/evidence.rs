@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use percent_encoding::percent_decode_str;
+
 use super::samples::{Function, Place, Sample, Samples, small};
 use super::stages::Slice;
 use crate::{Category, Event, Stage, Value};
@@ -155,10 +157,10 @@ impl<'a> Finder<'a> {
         let path = origin
             .and_then(|origin| url.strip_prefix(origin))
             .and_then(|rest| rest.split(['?', '#']).next());
+        let file = percent_decode_str(path.filter(|path| !path.is_empty()).unwrap_or(url))
+            .decode_utf8_lossy();
         let numbers = [line, column].into_iter().take_while(|&number| number > 0);
-        numbers.fold(path.filter(|path| !path.is_empty()).unwrap_or(url).into(), |text, number| {
-            format!("{text}:{number}")
-        })
+        numbers.fold(file.into(), |text, number| format!("{text}:{number}"))
     }
 }
 

@@ -38,9 +38,17 @@ pub struct ChromiumPage<'a> {
 }
 
 impl<'a> ChromiumPage<'a> {
-    /// The page that was loaded last in the traced tab. `None` if the trace has no renderer.
+    /// Those of our spans and instants that Chromium traces too.
+    #[rustfmt::skip]
+    pub const SHARED_NAMES: &'static [&'static str] = &[
+        "RunTask", "ParseHTML", "ParseAuthorStyleSheet", "EvaluateScript", "FunctionCall", "TimerFire",
+        "FireAnimationFrame", "EventDispatch", "UpdateLayoutTree", "Layout", "HitTest", "Paint", "Layerize",
+        "Commit", "RasterTask", "Decode Image", "MinorGC", "MajorGC", "DrawFrame", "DroppedFrame",
+    ];
+
+    /// The renderer of the last page in the traced tab. `None` if the trace has no renderer.
     pub fn find(trace: &'a SavedTrace) -> Option<Self> {
-        // 1. Find its process, and leave out what that did for an earlier page.
+        // 1. Find its process, and leave out what that did before any page began to load.
         let Renderer { url, thread: (pid, tid), since } = Renderer::find(&trace.events)?;
         let is_its_own = |event: &&Event| {
             event.pid == pid

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use crate::{Event, Phase, Timestamp, Value};
 
+const BLANK: &str = "about:blank";
+
 pub(super) struct Renderer<'a> {
     pub(super) url: Option<&'a str>,
     /// Its process, and its main thread.
     pub(super) thread: (u32, u32),
-    /// When the page began to load, if that is in the trace.
+    /// When the first page in it began to load, if that is in the trace.
     pub(super) since: Option<Timestamp>,
 }
 
@@ -34,17 +36,16 @@ impl<'a> Renderer<'a> {
         let thread =
             *of_tab.or(busy.iter().max_by_key(|(_, time)| **time).map(|(thread, _)| thread))?;
 
-        let is_its_start = |event: &&Event| {
+        // A page may reload itself, or go on to another. All of that is its work.
+        let is_a_load = |event: &&Event| {
+            let url = event.text("data.documentLoaderURL").unwrap_or_default();
             &*event.name == "navigationStart"
                 && event.pid == thread.0
-                && url.is_some()
-                && event.text("data.documentLoaderURL") == url
+                && event.arg("data.isOutermostMainFrame").is_none_or(|flag| *flag == true)
+                && !matches!(url, "" | BLANK)
         };
-        Some(Self {
-            url,
-            thread,
-            since: events.iter().filter(is_its_start).map(|event| event.start).max(),
-        })
+        let first_load = events.iter().filter(is_a_load).map(|event| event.start).min();
+        Some(Self { url, thread, since: first_load })
     }
 }
 
@@ -64,5 +65,5 @@ fn last_page(events: &[Event]) -> Option<(&str, Option<u64>)> {
     let pages = std::iter::once((main_frame.get("url"), main_frame.get("processId"))).chain(pages);
     let mut pages =
         pages.filter_map(|(url, pid)| Some((url?.as_str()?, pid.and_then(Value::as_u64))));
-    pages.rfind(|(url, _)| *url != "about:blank")
+    pages.rfind(|(url, _)| *url != BLANK)
 }

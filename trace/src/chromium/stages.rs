@@ -50,8 +50,8 @@ fn stage_named(name: &str) -> Option<Stage> {
         | "CommandBufferHelper::Finish"
         | "CommandBufferProxyImpl::WaitForGetOffset"
         | "CommandBufferProxyImpl::WaitForToken" => Stage::GpuWait,
-        // That is the price of being watched.
-        "CpuProfiler::StartProfiling" => Stage::System,
+        // That is the price of being watched, and none of the page's work.
+        "CpuProfiler::StartProfiling" => Stage::RendererStart,
         _ => return None,
     })
 }

@@ -42,7 +42,7 @@ fn span(name: &str, start_ms: u32, ms: u32) -> Value {
 
 /// 100 ms of script, of which `read` waits 20 for the GPU. `spin` then runs for 60.
 fn one_task() -> Vec<Value> {
-    let node = |id, name, line| json!({ "id": id, "parent": 1, "callFrame": { "functionName": name, "url": "https://a.test/js/a.js?v=2", "lineNumber": line, "columnNumber": 4 } });
+    let node = |id, name, line| json!({ "id": id, "parent": 1, "callFrame": { "functionName": name, "url": "https://a.test/j%73/a.js?v=2", "lineNumber": line, "columnNumber": 4 } });
     let chunk = json!({
         "cpuProfile": { "nodes": [{ "id": 1, "callFrame": {} }, node(2, "read", 0), node(3, "spin", 6)], "samples": [2, 2, 2, 3, 3] },
         "timeDeltas": [15000, 5000, 5000, 30000, 30000], "lines": [2, 2, 2, 8, 8], "columns": [7, 7, 7, 1, 1],
@@ -85,6 +85,22 @@ fn samples_give_each_habit_its_line() {
     ];
     assert_eq!(Vec::from_iter(found), expected);
     assert_eq!(habits[2].text("functions"), Some("spin"));
+}
+
+#[test]
+fn work_before_a_reload_counts() {
+    let load = |ts| json!({ "ph": "R", "name": "navigationStart", "ts": ts, "args": { "data": { "documentLoaderURL": URL } } });
+    let events = vec![
+        span("Layout", 0, 1),
+        load(2000),
+        span("Layout", 3, 4),
+        load(8000),
+        span("Layout", 9, 2),
+    ];
+    assert_eq!(
+        ChromiumPage::find(&trace_with(events)).unwrap().stages[&Stage::Layout].as_millis(),
+        6
+    );
 }
 
 #[test]

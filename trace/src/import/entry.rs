@@ -97,6 +97,8 @@ pub(super) fn number(value: &Value) -> u64 {
     match value {
         Value::Null => 0,
         Value::String(name) => name.parse().unwrap_or_else(|_| FxBuildHasher.hash_one(name)),
+        // A program that has only floats writes 1 as 1.0.
+        Value::Number(float) if float.is_f64() => float.as_f64().unwrap_or_default() as u64,
         _ => value.as_u64().unwrap_or_else(|| FxBuildHasher.hash_one(value.to_string())),
     }
 }

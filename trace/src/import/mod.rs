@@ -81,9 +81,9 @@ impl Import {
         let (kind, categories) = (text(&entry.ph), text(&entry.cat));
         // An id is unique only within its category.
         let id = || FxBuildHasher.hash_one((&categories, number(&entry.id), number(&entry.id2)));
-        let duration = nanoseconds(microseconds(&entry.dur).unwrap_or(0.0));
+        let duration = if kind == "X" { microseconds(&entry.dur) } else { Some(0.0) };
         let phase = match &*kind {
-            "X" | "B" | "E" => span(Duration::from_nanos(duration)),
+            "X" | "B" | "E" => span(Duration::from_nanos(duration.map_or(0, nanoseconds))),
             "I" | "i" | "R" | "n" => Phase::Instant,
             "s" => Phase::FlowStart(id()),
             "f" => Phase::FlowEnd(id()),
@@ -94,7 +94,8 @@ impl Import {
             "P" => return self.add_samples(&entry),
             _ => return,
         };
-        let Some(time) = microseconds(&entry.ts).or((kind == "M").then_some(0.0)) else {
+        let time = microseconds(&entry.ts).or((kind == "M").then_some(0.0));
+        let Some(time) = time.filter(|_| duration.is_some()) else {
             self.dropped += 1;
             return;
         };
@@ -338,12 +339,13 @@ mod tests {
     fn an_odd_field_costs_one_event_at_most() {
         let json = r#"{"traceEvents": [null, {"ph":"X","name":7,"cat":["a"],"ts":" 1.5","dur":"2","pid":"1"},
             {"ph":"X","name":"\ud83d \ude00 \ud83d\ude00 \\ud83d NaN,]","ts":2,"dur":1,"pid":1,"args":{"a":NaN,"b":-Infinity,}},
-            {"ph":"X","name":"twice","name":"a	tab","ts":10,"dur":null,"args":"none"},
+            {"ph":"X","name":"twice","name":"a	tab","ts":10,"dur":0,"tid":1.0,"args":"none"}, {"ph":"X","name":"no length","ts":1,"dur":NaN},
             {"ph":"X","name":"no time","ts":"soon"}, ]}"#;
         let expected =
             [("7", 2, 1), ("\u{fffd} \u{fffd} 😀 \\ud83d NaN,]", 1, 1), ("a\ttab", 0, 0)];
         assert_eq!(spans(json), expected.map(|(name, all, own)| (name.into(), all, own)));
-        assert_eq!(read_chrome_json(json).unwrap().dropped, 1);
+        assert_eq!(read_chrome_json(json).unwrap().dropped, 2);
+        assert_eq!(read_chrome_json(json).unwrap().events[2].tid, 1);
     }
 
     #[test]
