@@ -37,7 +37,10 @@ fn envelope(terms: &[Term]) -> Option<Estimate> {
     })
 }
 
-fn verdict(measured: Option<Estimate>, [at_least, at_most]: [Option<f64>; 2]) -> Verdict {
+pub(crate) fn verdict(
+    measured: Option<Estimate>,
+    [at_least, at_most]: [Option<f64>; 2],
+) -> Verdict {
     let (least, most) = (at_least.unwrap_or(f64::NEG_INFINITY), at_most.unwrap_or(f64::INFINITY));
     match measured.map(|estimate| estimate.ci95) {
         Some([low, high]) if low >= least && high <= most => Verdict::Reproduced,

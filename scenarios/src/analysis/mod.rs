@@ -15,6 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use browserlab_protocol::RenderPath;
 use browserlab_trace::Stage;
 
+pub(crate) use self::claims::verdict;
 use crate::experiment::spec::{self, Spec};
 use crate::measure::{Detail, Measurement};
 use crate::plan::{Cell, Engine, Plan, Point};

@@ -4,13 +4,13 @@ use std::io;
 use std::time::Instant;
 
 use browserlab_protocol::RenderPath;
-use browserlab_session::{Failure, Options, Page, Session};
+use browserlab_session::{Options, Page, Session};
 use serde_json::{Value, json};
 
 use super::process::Process;
 use super::server::Server;
 use super::trace::while_tracing;
-use super::{Chromium, tab};
+use super::{Chromium, cut_short, tab};
 use crate::experiment::spec::{Measure, Spec};
 use crate::measure::{Detail, Logged, Measurement, milliseconds};
 use crate::{Error, Machine, text};
@@ -62,13 +62,9 @@ impl Chromium {
     }
 
     fn explain(&self, error: &io::Error, options: &Options, what: &str) -> Error {
-        let cut_short = |failure| Error::Page { what: what.into(), failure };
-        match error.kind() {
-            io::ErrorKind::Interrupted => cut_short(Failure::Interrupted),
-            io::ErrorKind::TimedOut => {
-                cut_short(Failure::Timeout { after: options.timeout, doing: "in Chromium".into() })
-            }
-            _ => Error::Measurement(format!("{what}: {}: {error}", self.executable.display())),
+        match cut_short(error, options) {
+            Some(failure) => Error::Page { what: what.into(), failure },
+            None => Error::Measurement(format!("{what}: {}: {error}", self.executable.display())),
         }
     }
 }

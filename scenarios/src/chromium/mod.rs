@@ -19,7 +19,7 @@ use std::process::Command;
 
 use browserlab_protocol::RenderPath;
 use browserlab_protocol::message::Adapter;
-use browserlab_session::{Options, Session};
+use browserlab_session::{Failure, Options, Session};
 
 pub(crate) use self::measure::Browser;
 use self::process::{OFFLINE, Process};
@@ -121,5 +121,16 @@ fn drawing_flags(path: RenderPath, adapter: Option<&Adapter>) -> Vec<&'static st
             };
             [ON_GPU, driver].concat()
         }
+    }
+}
+
+/// The failure that `error` stands for, if it was Ctrl-C or the time limit that ended the wait.
+fn cut_short(error: &io::Error, options: &Options) -> Option<Failure> {
+    match error.kind() {
+        io::ErrorKind::Interrupted => Some(Failure::Interrupted),
+        io::ErrorKind::TimedOut => {
+            Some(Failure::Timeout { after: options.timeout, doing: "in Chromium".into() })
+        }
+        _ => None,
     }
 }

@@ -14,7 +14,7 @@ use serde_json::json;
 use super::life::Life;
 use super::process::{NO_NAMES, Process};
 use super::server::Server;
-use super::{Browser, Chromium, tab, trace};
+use super::{Browser, Chromium, cut_short, tab, trace};
 use crate::{Error, text};
 
 const FOLLOWED_SETTINGS: [&str; 3] = ["render.path", "network.profile", "gc.expose"];
@@ -167,14 +167,10 @@ impl Visitor {
     }
 
     fn explain(&self, error: &io::Error, options: &Options) -> Failure {
-        match error.kind() {
-            io::ErrorKind::Interrupted => Failure::Interrupted,
-            io::ErrorKind::TimedOut => {
-                Failure::Timeout { after: options.timeout, doing: "in Chromium".into() }
-            }
+        cut_short(error, options).unwrap_or_else(|| match error.kind() {
             io::ErrorKind::InvalidInput => Failure::BadInput(error.to_string()),
             _ => Failure::Chromium(format!("{}: {error}", self.chromium.executable.display())),
-        }
+        })
     }
 }
 

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use browserlab_session::Session;
 
 use super::Comparison;
-use crate::experiment::spec::MAX_PROCESSES;
+use crate::analysis::verdict;
+use crate::next_look::rounds_to_add;
 use crate::plan::Cell;
-use crate::results::{CONTROL, Outcome};
+use crate::results::{CONTROL, Outcome, Verdict};
 use crate::stats::Estimate;
 use crate::{Error, Progress, Results, text};
 
@@ -21,14 +22,6 @@ pub struct Gate {
     pub time_limit: Duration,
 }
 
-/// Where the interval of a ratio lies. The later ones outweigh the earlier.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Side {
-    Within,
-    Across,
-    Beyond,
-}
-
 /// What a [`Gate`] says of each variant.
 #[derive(Debug)]
 pub struct Judgement {
@@ -38,13 +31,9 @@ pub struct Judgement {
 }
 
 impl Gate {
-    fn side_of(self, ratio: Option<Estimate>) -> Side {
-        let most = 1.0 + self.allowance / 100.0;
-        match ratio.map(|ratio| ratio.ci95) {
-            Some([_, high]) if high <= most => Side::Within,
-            Some([low, _]) if low > most => Side::Beyond,
-            _ => Side::Across,
-        }
+    /// On the claim that `ratio` is within the allowance.
+    fn verdict(self, ratio: Option<Estimate>) -> Verdict {
+        verdict(ratio, [None, Some(1.0 + self.allowance / 100.0)])
     }
 
     fn judge(self, outcome: &Outcome) -> Judgement {
@@ -56,19 +45,18 @@ impl Gate {
 }
 
 impl Judgement {
-    fn side(&self) -> Side {
-        let sides = self.variants.iter().map(|(_, ratio)| self.gate.side_of(*ratio));
-        sides.max().unwrap_or(Side::Across)
+    fn has(&self, verdict: Verdict) -> bool {
+        self.variants.iter().any(|(_, ratio)| self.gate.verdict(*ratio) == verdict)
     }
 
     /// Whether some variant is slower than allowed.
     pub fn has_failed(&self) -> bool {
-        self.side() == Side::Beyond
+        self.has(Verdict::Contradicted)
     }
 
     /// Whether the time ran out before it passed or failed.
     pub fn is_undecided(&self) -> bool {
-        self.side() == Side::Across
+        !self.has_failed() && (self.variants.is_empty() || self.has(Verdict::Inconclusive))
     }
 }
 
@@ -76,10 +64,10 @@ impl fmt::Display for Judgement {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "Gate: at most {}% slower", self.gate.allowance)?;
         self.variants.iter().try_for_each(|(name, ratio)| {
-            let verdict = match self.gate.side_of(*ratio) {
-                Side::Within => "kept",
-                Side::Across => "UNDECIDED",
-                Side::Beyond => "BROKEN",
+            let verdict = match self.gate.verdict(*ratio) {
+                Verdict::Reproduced => "kept",
+                Verdict::Inconclusive => "UNDECIDED",
+                Verdict::Contradicted => "BROKEN",
             };
             write!(f, "\n  {verdict:<11}`{name}` ")?;
             match ratio {
@@ -144,15 +132,11 @@ impl Comparison {
         Ok(())
     }
 
-    /// Each look widens the intervals a little. So it doubles the evidence if there is time, and
-    /// is not taken for less than half as much again.
     fn rounds_for_next_look(&self, time_left: Duration) -> u32 {
         let so_far = self.point.cells[0].processes.len() as u32;
         let cells = self.point.cells.iter().filter(|cell| is_judged(cell));
         let round: Duration = cells.map(|cell| cell.time_spent / so_far).sum();
-        let affordable = time_left.div_duration_f64(round) as u32;
-        let rounds = so_far.min(affordable).min(MAX_PROCESSES.saturating_sub(so_far));
-        if rounds * 2 >= so_far { rounds } else { 0 }
+        rounds_to_add(so_far, round, time_left).unwrap_or(0)
     }
 }
 
