@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use browserlab_session::{Failure, Session};
 
+use crate::experiment::kind::ExperimentKind;
 use crate::experiment::spec::{MAX_PROCESSES, Protocol, When};
 use crate::next_look::NextLook;
 use crate::plan::{Block, Cell, CellPlace, Plan};
@@ -57,8 +58,8 @@ impl Bench {
         results: &mut Results,
         mut report: impl FnMut(Progress),
     ) -> Result<(), Error> {
-        let fit = |experiment: &Experiment| match &self.picture {
-            Some(picture) if experiment.spec.encoded => encoded::fit_to(experiment, picture),
+        let fit = |experiment: &Experiment| match (&experiment.spec.kind, &self.picture) {
+            (ExperimentKind::Decodes { .. }, Some(picture)) => encoded::fit_to(experiment, picture),
             _ => Ok(experiment.clone()),
         };
         let experiments = experiments.iter().map(fit).collect::<Result<Vec<_>, _>>()?;
@@ -101,7 +102,7 @@ impl Bench {
 fn illustrate(runner: &Runner, plan: &Plan) -> Result<Option<Illustration>, Error> {
     let Runner { session, experiment, page, .. } = runner;
     let config = plan.variants[0].config();
-    let wanted = experiment.spec.illustration.as_ref();
+    let wanted = experiment.spec.kind.illustration();
     wanted.map(|one| measure::illustrate(session, page, config, one, experiment.id())).transpose()
 }
 

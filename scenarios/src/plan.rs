@@ -6,7 +6,8 @@ use browserlab_protocol::{ClockKind, Config, NetworkProfile, RenderPath};
 use browserlab_session::Page;
 
 use crate::chromium::Browser;
-use crate::experiment::spec::{self, Measure, Protocol, Spec};
+use crate::experiment::kind::ExperimentKind;
+use crate::experiment::spec::{self, Protocol, Spec};
 use crate::measure::Measurement;
 use crate::results::{CONTROL, Params, VariantInfo};
 use crate::{Bench, Error, Experiment, Machine, text};
@@ -204,8 +205,8 @@ impl Plan {
                 experiment.id()
             )));
         };
-        let peers = match (&bench.chromium, spec.measure) {
-            (Some(_), Measure::Spans) => {
+        let peers = match (&bench.chromium, &spec.kind) {
+            (Some(_), ExperimentKind::Spans { .. }) => {
                 warnings.push(
                     "Chromium was not run, since this experiment reads the lab's own trace.".into(),
                 );
@@ -305,7 +306,11 @@ pub(crate) fn is_left_out(spec: &Spec, bench: &Bench, name: &str, point: &Params
 /// A claim that divides one point by another can be paired only if the two share their rounds.
 fn blocks(points: &[Point], spec: &Spec) -> Vec<Block> {
     let mut blocks = Vec::from_iter((0..points.len()).map(|index| vec![index]));
-    for claim in spec.claims.iter().filter(|claim| claim.is_across_points() && !spec.encoded) {
+    if let ExperimentKind::Decodes { .. } = spec.kind {
+        // The encoded files are held for one point at a time.
+        return blocks;
+    }
+    for claim in spec.claims.iter().filter(|claim| claim.is_across_points()) {
         let is_used =
             |&index: &usize| claim.ratios().any(|it| it.covers(&points[index].params, spec));
         let is_joined = |block: &Block| block.iter().any(is_used);

@@ -6,7 +6,8 @@ use browserlab_remote::Server;
 use browserlab_session::{Options, Page, Session, Turnstile};
 
 use crate::encoded::Files;
-use crate::experiment::spec::{Measure, Protocol};
+use crate::experiment::kind::{ExperimentKind, Spans};
+use crate::experiment::spec::Protocol;
 use crate::measure::{self, DONE, Detail, Launcher, Measurement, SKIP};
 use crate::plan::{Cell, Engine};
 use crate::results::Params;
@@ -21,8 +22,16 @@ pub(crate) struct Runner<'a> {
     protocol: Protocol,
     pub(crate) picture: Option<Picture>,
     pub(crate) page: Page,
-    launcher: Option<Launcher>,
-    files: Option<Files<'a>>,
+    instrument: Instrument<'a>,
+}
+
+/// What each kind of experiment is measured with.
+enum Instrument<'a> {
+    Samples { functions: &'a [String] },
+    Decodes(Files<'a>),
+    Spans(&'a Spans),
+    Load,
+    Launch(Launcher),
 }
 
 impl<'a> Runner<'a> {
@@ -34,15 +43,23 @@ impl<'a> Runner<'a> {
         machine: Machine,
     ) -> Result<Self, Error> {
         let spec = &experiment.spec;
-        let picture = match (&bench.picture, spec.picture) {
+        let picture = match (&bench.picture, spec.kind.picture()) {
             (None, Some(size)) => Some(Picture::generate(size)?),
             (picture, _) => picture.clone(),
         };
         let page = with_picture(&experiment.page, picture.as_ref());
-        let is_launched = spec.measure == Measure::Launch;
-        let launcher = is_launched.then(|| Launcher::new(session, experiment)).transpose()?;
-        let files = spec.encoded.then(|| Files::new(bench.picture.as_ref()));
-        Ok(Self { bench, session, experiment, machine, protocol, picture, page, launcher, files })
+        let instrument = match &spec.kind {
+            ExperimentKind::Samples { functions, .. } => Instrument::Samples { functions },
+            ExperimentKind::Decodes { .. } => {
+                Instrument::Decodes(Files::new(bench.picture.as_ref()))
+            }
+            ExperimentKind::Spans { spans, .. } => Instrument::Spans(spans),
+            ExperimentKind::Load { .. } => Instrument::Load,
+            ExperimentKind::Launch { .. } => {
+                Instrument::Launch(Launcher::new(session, experiment)?)
+            }
+        };
+        Ok(Self { bench, session, experiment, machine, protocol, picture, page, instrument })
     }
 
     /// Such as `canvas-size hardware side=276`.
@@ -60,13 +77,13 @@ impl<'a> Runner<'a> {
         let pairs = query.iter().map(|(name, value)| (name.as_str(), text::plain(value)));
         let page = cell.variant.page.as_ref().unwrap_or(&self.experiment.page);
         let mut page = with_picture(page, self.picture.as_ref()).with_query(pairs);
-        if self.experiment.spec.server {
+        if self.experiment.spec.kind.has_server() {
             page = match Server::start_for(self.session, page) {
                 Ok(page) => page,
                 Err(why) => return Ok(Measurement::skipped(why.to_string())),
             };
         }
-        let Some(files) = &self.files else {
+        let Instrument::Decodes(files) = &self.instrument else {
             return self.measure_page(&page, cell, turnstile);
         };
         let file = files.get(&query)?;
@@ -99,19 +116,20 @@ impl<'a> Runner<'a> {
         options.config =
             spec.config_at(&cell.params, cell.variant.config().clone()).map_err(Error::BadInput)?;
         // A load is timed from its very start, so it cannot wait for a turn on the way.
-        options.turnstile = turnstile.filter(|_| spec.measure.has_calls());
+        options.turnstile = turnstile.filter(|_| spec.kind.measure().has_calls());
 
-        match (&cell.variant.engine, &self.bench.chromium, &self.launcher) {
-            (Engine::Chromium(_), Some(chromium), _) => {
-                chromium.measure(session, page, &options, spec, what, &self.machine)
+        if let (Engine::Chromium(_), Some(chromium)) = (&cell.variant.engine, &self.bench.chromium)
+        {
+            return chromium.measure(session, page, &options, spec, what, &self.machine);
+        }
+        match &self.instrument {
+            Instrument::Samples { functions } => {
+                measure::experiment(session, page, &options, spec, functions, what)
             }
-            (.., Some(launcher)) => launcher.measure(session, &options, what),
-            _ => match spec.measure {
-                Measure::Load => measure::load(session, page, &options, what),
-                Measure::Spans => measure::spans(session, page, &options, spec, what),
-                _ if spec.encoded => measure::decodes(session, page, &options, spec, what),
-                _ => measure::experiment(session, page, &options, spec, what),
-            },
+            Instrument::Decodes(_) => measure::decodes(session, page, &options, spec, what),
+            Instrument::Spans(spans) => measure::spans(session, page, &options, spans, what),
+            Instrument::Load => measure::load(session, page, &options, what),
+            Instrument::Launch(launcher) => launcher.measure(session, &options, what),
         }
     }
 }

@@ -1,37 +1,14 @@
 //! How an experiment was measured, in words.
 
 use crate::chromium::Browser;
-use crate::experiment::spec::{Measure, Protocol, Spec};
+use crate::experiment::kind::ExperimentKind;
+use crate::experiment::spec::{Protocol, Spec};
 use crate::plan::{Plan, Point};
 use crate::{Picture, text};
 
 pub(super) fn describe(plan: &Plan, spec: &Spec, picture: Option<&Picture>) -> String {
-    let Protocol { processes, runs, calls, run_ms, stagger_ms, .. } = plan.protocol;
-    // A page that does not mark its runs may not be following the protocol at all.
-    let mut measurements = plan.points.iter().flat_map(Point::measurements);
-    let contribution = match (
-        measurements.any(|measurement| !measurement.stages.is_empty()),
-        run_ms,
-    ) {
-        _ if spec.measure == Measure::Spans => format!(
-            "reports the time in {} per call, over {} calls",
-            text::list(spec.spans.clone()),
-            u64::from(runs) * u64::from(calls)
-        ),
-        _ if spec.measure == Measure::Load => {
-            "reports the time from the request for the page to a PNG of it after `load`".into()
-        }
-        _ if spec.measure == Measure::Launch => {
-            "reports the time from its start to a PNG of the page after `load`, and its memory then"
-                .into()
-        }
-        (false, _) => "reports the median of the samples that its page logged".into(),
-        (true, _) if calls == 1 => format!("warms up, then reports the median of {runs} calls"),
-        (true, 0) => format!("warms up, then reports the median of {runs} runs of {calls} calls"),
-        (true, _) => format!(
-            "warms up, then reports the median of {runs} runs of up to {calls} calls or about {run_ms} ms"
-        ),
-    };
+    let Protocol { processes, stagger_ms, .. } = plan.protocol;
+    let contribution = contribution(plan, &spec.kind);
     let picture = picture
         .map(|picture| format!(" The picture was {}.", picture.description))
         .unwrap_or_default();
@@ -61,4 +38,43 @@ pub(super) fn describe(plan: &Plan, spec: &Spec, picture: Option<&Picture>) -> S
     format!(
         "Each variant ran in at least {processes} fresh processes at each point, one in each round. {pairing}{overlap}{looks} A process {contribution}.{picture}{browser}"
     )
+}
+
+/// What one process does for its figure.
+fn contribution(plan: &Plan, kind: &ExperimentKind) -> String {
+    let Protocol { runs, calls, .. } = plan.protocol;
+    match kind {
+        ExperimentKind::Samples { .. } | ExperimentKind::Decodes { .. } => {
+            logged_contribution(plan)
+        }
+        ExperimentKind::Spans { spans, .. } => format!(
+            "reports the time in {} per call, over {} calls",
+            text::list(spans.timed.clone()),
+            u64::from(runs) * u64::from(calls)
+        ),
+        ExperimentKind::Load { .. } => {
+            "reports the time from the request for the page to a PNG of it after `load`".into()
+        }
+        ExperimentKind::Launch { .. } => {
+            "reports the time from its start to a PNG of the page after `load`, and its memory then"
+                .into()
+        }
+    }
+}
+
+fn logged_contribution(plan: &Plan) -> String {
+    let Protocol { runs, calls, run_ms, .. } = plan.protocol;
+    // A page that does not mark its runs may not be following the protocol at all.
+    let mut measurements = plan.points.iter().flat_map(Point::measurements);
+    if measurements.all(|measurement| measurement.stages.is_empty()) {
+        "reports the median of the samples that its page logged".into()
+    } else if calls == 1 {
+        format!("warms up, then reports the median of {runs} calls")
+    } else if run_ms == 0 {
+        format!("warms up, then reports the median of {runs} runs of {calls} calls")
+    } else {
+        format!(
+            "warms up, then reports the median of {runs} runs of up to {calls} calls or about {run_ms} ms"
+        )
+    }
 }

@@ -16,6 +16,7 @@ use browserlab_protocol::RenderPath;
 use browserlab_trace::Stage;
 
 pub(crate) use self::claims::verdict;
+use crate::experiment::kind::ExperimentKind;
 use crate::experiment::spec::{self, Spec};
 use crate::measure::{Detail, Measurement};
 use crate::plan::{Cell, Engine, Plan, Point};
@@ -46,7 +47,7 @@ pub(crate) fn of_experiment(
         file: experiment.file_label(),
         better: spec.better,
         method: method::describe(plan, spec, picture),
-        measure: spec.measure,
+        measure: spec.kind.measure(),
         metric: spec.metric.clone(),
         unit: spec.unit.clone(),
         axis: axis(spec, threshold.filter(|pixels| *pixels > 0)),
@@ -55,24 +56,29 @@ pub(crate) fn of_experiment(
         ..Outcome::default()
     };
     add_measurements(&mut outcome, &plan.points);
+    outcome.warnings.extend(missing_figures(&outcome, spec));
+    references::add(&mut outcome, spec);
+    outcome.claims = spec.claims.iter().map(|claim| claims::judge(claim, spec, &outcome)).collect();
+    outcome.warnings.extend(noise::warning(&outcome, Some(spec)));
+    outcome.findings = findings::of_experiment(&outcome, races::findings(&outcome, spec), machine);
+    if let ExperimentKind::Decodes { .. } = spec.kind {
+        delivery::add_rows(&mut outcome);
+        outcome.findings.extend(delivery::advice(&outcome, spec).unwrap_or_default());
+    }
+    outcome
+}
+
+/// A warning for each of `figures` that has no row, though others have.
+fn missing_figures(outcome: &Outcome, spec: &Spec) -> Vec<String> {
     let is_missing = |name: &&String| {
         !outcome.rows.is_empty()
             && outcome.rows.iter().all(|row| row.metric != format!("figure.{name}"))
     };
-    let missing = Vec::from_iter(
-        spec.figures
-            .keys()
-            .filter(is_missing)
-            .map(|name| format!("No variant logged `FIGURE {name} <number>` in every process.")),
-    );
-    outcome.warnings.extend(missing);
-    references::add(&mut outcome, spec);
-    delivery::add_rows(&mut outcome);
-    outcome.claims = spec.claims.iter().map(|claim| claims::judge(claim, spec, &outcome)).collect();
-    outcome.warnings.extend(noise::warning(&outcome, Some(spec)));
-    outcome.findings = findings::of_experiment(&outcome, races::findings(&outcome, spec), machine);
-    outcome.findings.extend(delivery::advice(&outcome, spec).unwrap_or_default());
-    outcome
+    let names = spec.kind.figures().iter().map(|(name, _)| name);
+    names
+        .filter(is_missing)
+        .map(|name| format!("No variant logged `FIGURE {name} <number>` in every process."))
+        .collect()
 }
 
 /// The outcome has no title or description yet.
@@ -98,18 +104,19 @@ pub(crate) fn of_comparison(point: &Point, machine: &Machine) -> Outcome {
 /// The area if there is one, or else the only parameter that varies, if that is a positive number.
 /// The facet does not count.
 pub(crate) fn axis(spec: &Spec, threshold: Option<u32>) -> Option<Axis> {
-    let (facet, mut grid) = (spec.facet.clone(), spec.params.clone());
+    let (facet, mut grid) = (spec.sweep.facet.clone(), spec.params.clone());
     grid.retain(|name, _| Some(name) != facet.as_ref());
     let varying = grid.iter().filter(|(_, values)| spec::values_of(values).len() > 1);
-    let axis = if spec.area.is_empty() {
+    let axis = if spec.sweep.area.is_empty() {
         let factors = Vec::from_iter(varying.take(1).map(|(name, _)| name.clone()));
         let name = factors.concat();
-        let label = spec.units.get(&name).map_or(name.clone(), |unit| format!("{name} ({unit})"));
+        let label =
+            spec.sweep.units.get(&name).map_or(name.clone(), |unit| format!("{name} ({unit})"));
         Axis { label, factors, threshold: None, facet }
     } else {
         Axis {
             label: "canvas area (pixels)".into(),
-            factors: spec.area.clone(),
+            factors: spec.sweep.area.clone(),
             threshold: threshold.map(f64::from),
             facet,
         }

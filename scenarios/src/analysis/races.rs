@@ -10,7 +10,8 @@ pub(super) fn findings(outcome: &Outcome, spec: &Spec) -> Vec<String> {
     let mut findings = Vec::new();
     for (facet, part) in outcome.facets() {
         let prefix = facet.map(|value| format!("For {value}, ")).unwrap_or_default();
-        let verdicts = Vec::from_iter(spec.races.iter().filter_map(|pair| race(&part, axis, pair)));
+        let verdicts =
+            Vec::from_iter(spec.sweep.races.iter().filter_map(|pair| race(&part, axis, pair)));
         findings
             .extend((!verdicts.is_empty()).then(|| format!("{prefix}{}.", verdicts.join("; "))));
     }

@@ -35,7 +35,7 @@ pub(super) fn add(outcome: &mut Outcome, spec: &Spec) {
     outcome.models = spec.models.iter().map(fit).collect();
     for model in &outcome.models {
         for (point, pixels) in
-            points.iter().filter_map(|point| Some((point, product_of(&spec.area, point)?)))
+            points.iter().filter_map(|point| Some((point, product_of(&spec.sweep.area, point)?)))
         {
             let modelled = row(
                 Kind::Modelled,

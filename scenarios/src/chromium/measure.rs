@@ -42,14 +42,14 @@ impl Chromium {
         what: &str,
         machine: &Machine,
     ) -> Result<Measurement, Error> {
-        let is_launch = spec.measure == Measure::Launch;
+        let is_launch = spec.kind.measure() == Measure::Launch;
         let chromium = if is_launch { self.for_launch() } else { self.clone() };
         let explain = |error| chromium.explain(&error, options, what);
         let server = Server::start(page)?;
         let started = Instant::now();
         let mut browser =
             chromium.start(session, options, machine.adapter.as_ref()).map_err(explain)?;
-        match spec.measure {
+        match spec.kind.measure() {
             Measure::Launch => launch(&mut browser, &server, options, started).map_err(explain),
             Measure::Load => load(&mut browser, &server, options).map_err(explain),
             Measure::Samples | Measure::Spans => {

@@ -5,7 +5,9 @@ use browserlab_trace::Stage;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::spec::{self, Claim, FORMAT, MAX_PROCESSES, Measure, Protocol, Spec, Variant};
+use super::file::{ExperimentFile, FORMAT};
+use super::kind::ExperimentKind;
+use super::spec::{self, Claim, MAX_PROCESSES, Protocol, Spec, Variant};
 use crate::results::{CONTROL, PEAK_MEMORY, Params, product_of};
 use crate::stats::MIN_PROCESSES;
 use crate::{Overrides, encoded, text};
@@ -18,14 +20,12 @@ const MAX_ILLUSTRATION_SIDE: u32 = 2048;
 pub(crate) type Checked<T = ()> = Result<T, String>;
 
 pub(super) fn parse(text: &str) -> Checked<Spec> {
-    let spec = parse_versioned(text, FORMAT)?;
-    check(&spec).map(|()| spec)
+    to_spec(parse_versioned(text, FORMAT)?)
 }
 
 /// An experiment that is a table in some other file.
 pub(crate) fn from_table(table: toml::Table) -> Checked<Spec> {
-    let spec = table.try_into().map_err(explain)?;
-    check(&spec).map(|()| spec)
+    to_spec(table.try_into().map_err(explain)?)
 }
 
 /// The version comes first: a newer file is not a misspelt one.
@@ -65,25 +65,29 @@ fn require_known<'a>(
     require(known.clone().any(|known| known == name), UnknownName::new(kind, name, known))
 }
 
-fn check(spec: &Spec) -> Checked {
-    [spec.protocol].iter().chain(&spec.full_protocol).try_for_each(check_protocol)?;
+fn to_spec(file: ExperimentFile) -> Checked<Spec> {
+    [file.protocol].iter().chain(&file.full_protocol).try_for_each(check_protocol)?;
     require(
-        spec.picture.is_none_or(|size| size.is_drawable()),
+        file.picture.is_none_or(|size| size.is_drawable()),
         "`picture` must be from 1x1 to 16384x16384",
     )?;
     require(
-        spec.metric != PEAK_MEMORY && !spec.metric.starts_with("stage."),
-        format!("the metric `{}` is one of the lab's own", spec.metric),
+        file.metric != PEAK_MEMORY && !file.metric.starts_with("stage."),
+        format!("the metric `{}` is one of the lab's own", file.metric),
     )?;
     require(
-        spec.illustration.iter().all(|picture| {
+        file.illustration.iter().all(|picture| {
             [picture.width, picture.height]
                 .iter()
                 .all(|side| (1..=MAX_ILLUSTRATION_SIDE).contains(side))
         }),
         format!("the sides of `illustration` must be from 1 to {MAX_ILLUSTRATION_SIDE}"),
     )?;
-    check_measure(spec)?;
+    let spec = file.into_spec()?;
+    check(&spec).map(|()| spec)
+}
+
+fn check(spec: &Spec) -> Checked {
     require(!spec.variants.is_empty(), "`variants` is empty")?;
     for (index, variant) in spec.variants.iter().enumerate() {
         let is_repeat = spec.variants[..index].iter().any(|earlier| earlier.name == variant.name);
@@ -95,12 +99,12 @@ fn check(spec: &Spec) -> Checked {
     spec.full_above.keys().try_for_each(|name| {
         require_known("parameter in `full_above`", name, spec.params.keys().map(String::as_str))
     })?;
-    spec.facet.iter().try_for_each(|name| {
+    spec.sweep.facet.iter().try_for_each(|name| {
         require_known("parameter in `facet`", name, spec.params.keys().map(String::as_str))
     })?;
-    spec.races.iter().flatten().try_for_each(|name| require_variant(spec, name))?;
+    spec.sweep.races.iter().flatten().try_for_each(|name| require_variant(spec, name))?;
     require(
-        spec.races.is_empty() || crate::analysis::axis(spec, None).is_some(),
+        spec.sweep.races.is_empty() || crate::analysis::axis(spec, None).is_some(),
         "`races` needs one parameter, beside the `facet`, that goes through positive numbers",
     )?;
     let is_any_quick = spec::points(&spec.params).iter().any(|point| !spec.needs_full(point));
@@ -123,51 +127,11 @@ fn check(spec: &Spec) -> Checked {
                 model.name
             ),
         )?;
-        require(!spec.area.is_empty(), "a model needs `area`")?;
+        require(!spec.sweep.area.is_empty(), "a model needs `area`")?;
     }
     require(
         spec.published.iter().all(|figure| figure.value.is_finite()),
         "a published `value` must be a finite number",
-    )
-}
-
-fn check_measure(spec: &Spec) -> Checked {
-    require(
-        !spec.encoded
-            || (spec.measure == Measure::Samples
-                && spec.picture.is_none()
-                && spec.illustration.is_none()),
-        "`encoded` makes its own pictures, takes no `illustration`, and goes only with `measure = \"samples\"`",
-    )?;
-    require(
-        (spec.figures.is_empty() && spec.functions.is_empty())
-            || (spec.measure == Measure::Samples && !spec.encoded),
-        "`figures` and `functions` go only with `measure = \"samples\"`, and not with `encoded`",
-    )?;
-    require(
-        spec.figures.values().all(Value::is_string),
-        "each of `figures` needs its unit, such as \"ms\"",
-    )?;
-    let is_by_spans = spec.measure == Measure::Spans;
-    require(
-        is_by_spans != spec.spans.is_empty()
-            && (is_by_spans || (spec.details.is_empty() && spec.peaks.is_empty())),
-        "`spans` is required with `measure = \"spans\"`, and neither it, `details` nor `peaks` goes with any other",
-    )?;
-    for (key, names) in [
-        ("spans", &spec.spans),
-        ("details", &spec.details),
-        ("peaks", &spec.peaks),
-        ("functions", &spec.functions),
-    ] {
-        let has_repeat = (1..names.len()).any(|index| names[..index].contains(&names[index]));
-        require(!has_repeat, format!("`{key}` has a name twice"))?;
-    }
-    let has_query = spec.variants.iter().any(|variant| !variant.params.is_empty())
-        || spec.params.keys().any(|name| spec.vary.values().all(|varied| varied != name));
-    require(
-        spec.measure != Measure::Launch || !(has_query || spec.picture.is_some() || spec.server),
-        "a page that is launched is a plain file: it gets no picture or server, and parameters only serve `vary`",
     )
 }
 
@@ -201,10 +165,10 @@ fn check_variant(spec: &Spec, variant: &Variant) -> Checked {
         .iter()
         .try_for_each(|(name, value)| check_param(name, std::slice::from_ref(value)))?;
     require(
-        variant.page.is_none() || spec.measure != Measure::Launch,
+        variant.page.is_none() || !matches!(spec.kind, ExperimentKind::Launch { .. }),
         "with `measure = \"launch\"`, a variant cannot have a `page` of its own",
     )?;
-    if spec.encoded {
+    if let ExperimentKind::Decodes { .. } = spec.kind {
         encoded::encoding_of(&variant.params)?;
     }
     variant.overrides().map(drop)
@@ -236,19 +200,19 @@ fn check_grid(spec: &Spec, grid: &Params) -> Checked {
     spec::points(grid)
         .iter()
         .try_for_each(|point| spec.config_at(point, Config::default()).map(drop))?;
-    if spec.encoded {
+    if let ExperimentKind::Decodes { .. } = spec.kind {
         spec::points(grid).iter().try_for_each(|point| encoded::size_at(point).map(drop))?;
     }
-    spec.units.keys().try_for_each(|name| {
+    spec.sweep.units.keys().try_for_each(|name| {
         require_known("parameter in `units`", name, grid.keys().map(String::as_str))
     })?;
-    spec.area.iter().try_for_each(|name| {
+    spec.sweep.area.iter().try_for_each(|name| {
         require_known("parameter in `area`", name, grid.keys().map(String::as_str))
     })?;
-    let has_areas = spec.area.is_empty()
+    let has_areas = spec.sweep.area.is_empty()
         || spec::points(grid)
             .iter()
-            .all(|point| product_of(&spec.area, point).is_some_and(|area| area > 0.0));
+            .all(|point| product_of(&spec.sweep.area, point).is_some_and(|area| area > 0.0));
     require(has_areas, "the parameters in `area` must be positive numbers")
 }
 
@@ -268,7 +232,8 @@ fn check_claim(spec: &Spec, claim: &Claim) -> Checked {
         })?;
         let metrics = spec.metrics();
         ratio.metric.iter().try_for_each(|metric| {
-            let is_of_span = spec.measure == Measure::Spans && metric.contains('.');
+            let is_of_span =
+                matches!(spec.kind, ExperimentKind::Spans { .. }) && metric.contains('.');
             let advice =
                 if is_of_span { " (a span has metrics once it is in `details`)" } else { "" };
             require_known("metric", metric, metrics.iter().map(String::as_str))

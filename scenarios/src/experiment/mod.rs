@@ -1,6 +1,8 @@
 //! Finding and loading experiments.
 
 pub(crate) mod check;
+mod file;
+pub(crate) mod kind;
 pub(crate) mod spec;
 
 use std::collections::BTreeMap;

@@ -1,4 +1,4 @@
-//! The fields of an experiment's TOML file. `docs/experiments.md` describes each.
+//! An experiment as the lab holds it, once its file is read. `docs/experiments.md` describes each part.
 
 use std::collections::BTreeMap;
 
@@ -6,91 +6,54 @@ use browserlab_protocol::Config;
 use browserlab_raster::PixelSize;
 use serde::{Deserialize, Serialize};
 
-use crate::encoded::FILE_SIZE;
+use super::kind::ExperimentKind;
 use crate::plan::require_real_clock;
-use crate::results::{PEAK_MEMORY, Params, TOTAL_PSS};
+use crate::results::Params;
 use crate::text;
 
-/// The newest version of the format, and the one that a file without `format` is in.
-pub(super) const FORMAT: i64 = 1;
 /// For one variant at one point.
 pub(crate) const MAX_PROCESSES: u32 = 1000;
 
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// What every experiment has. The rest is in its `kind`.
+#[derive(Debug, Clone)]
 pub(crate) struct Spec {
-    #[serde(default, rename = "format")]
-    _format: i64,
     pub(crate) id: Option<String>,
     pub(crate) title: Option<String>,
-    #[serde(default)]
     pub(crate) description: String,
     pub(crate) page: String,
     pub(crate) click: Option<String>,
-    #[serde(default)]
-    pub(crate) measure: Measure,
-    /// The spans whose time is the figure.
-    #[serde(default)]
-    pub(crate) spans: Vec<String>,
-    /// Further spans, of which the time, the number and the bytes are reported.
-    #[serde(default)]
-    pub(crate) details: Vec<String>,
-    /// Spans of which the longest is reported, or as `SPAN.ARGUMENT`, the greatest argument.
-    #[serde(default)]
-    pub(crate) peaks: Vec<String>,
-    /// Functions whose shares of a profile are reported.
-    #[serde(default)]
-    pub(crate) functions: Vec<String>,
-    /// Further figures that the page logs, each with its unit.
-    #[serde(default)]
-    pub(crate) figures: Params,
-    pub(crate) illustration: Option<Illustration>,
-    /// Settings, each with the parameter that gives its value.
-    #[serde(default)]
-    pub(crate) vary: BTreeMap<String, String>,
-    #[serde(default = "default_metric")]
+    pub(crate) kind: ExperimentKind,
     pub(crate) metric: String,
-    #[serde(default = "default_unit")]
     pub(crate) unit: String,
     /// Which way is good news. For a time or a size it goes without saying.
     pub(crate) better: Option<Better>,
-    /// The parameters whose product is the canvas's area in pixels.
-    #[serde(default)]
-    pub(crate) area: Vec<String>,
-    pub(crate) picture: Option<PixelSize>,
-    /// Serve a picture at each point's `side`, in each variant's `format`.
-    #[serde(default)]
-    pub(crate) encoded: bool,
-    /// Give each process a render server of its own.
-    #[serde(default)]
-    pub(crate) server: bool,
-    /// A parameter of which each value gets its own charts.
-    pub(crate) facet: Option<String>,
-    /// Pairs of variants, for which the findings say from where on the first is the faster.
-    #[serde(default)]
-    pub(crate) races: Vec<[String; 2]>,
-    /// Points at which a parameter is above its limit here are left for `--full`.
-    #[serde(default)]
-    pub(crate) full_above: BTreeMap<String, f64>,
-    #[serde(default)]
     pub(crate) protocol: Protocol,
     pub(crate) full_protocol: Option<Protocol>,
     /// A list of values for each parameter. Every combination is a point.
-    #[serde(default)]
     pub(crate) params: Params,
-    /// The unit of a parameter, for the axis of a chart.
-    #[serde(default)]
-    pub(crate) units: BTreeMap<String, String>,
-    #[serde(default)]
+    /// Settings, each with the parameter that gives its value.
+    pub(crate) vary: BTreeMap<String, String>,
+    /// Points at which a parameter is above its limit here are left for `--full`.
+    pub(crate) full_above: BTreeMap<String, f64>,
+    pub(crate) sweep: Sweep,
     pub(crate) extra: Vec<Extra>,
-    #[serde(default = "both_paths")]
     pub(crate) variants: Vec<Variant>,
-    #[serde(default)]
     pub(crate) claims: Vec<Claim>,
-    #[serde(default)]
     pub(crate) published: Vec<Published>,
-    #[serde(default)]
     pub(crate) models: Vec<Model>,
+}
+
+/// How the points line up along an axis, and what is read off it. Any kind of experiment may sweep.
+#[derive(Debug, Clone)]
+pub(crate) struct Sweep {
+    /// The parameters whose product is the canvas's area in pixels.
+    pub(crate) area: Vec<String>,
+    /// The unit of a parameter, for the axis of a chart.
+    pub(crate) units: BTreeMap<String, String>,
+    /// A parameter of which each value gets its own charts.
+    pub(crate) facet: Option<String>,
+    /// Pairs of variants, for which the findings say from where on the first is the faster.
+    pub(crate) races: Vec<[String; 2]>,
 }
 
 /// A screenshot of the page as it looks without a query.
@@ -116,7 +79,7 @@ pub(crate) enum Better {
     Higher,
 }
 
-/// Where an experiment's figure comes from.
+/// Where an experiment's figure comes from, as its file and its results name that.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Measure {
@@ -155,47 +118,8 @@ impl Spec {
 
     /// The metrics that a claim may name.
     pub(crate) fn metrics(&self) -> Vec<String> {
-        let spans = self.spans.iter().map(|name| format!("span.{name}"));
-        let details = self
-            .details
-            .iter()
-            .flat_map(|name| ["span", "count", "bytes"].map(|kind| format!("{kind}.{name}")));
-        let own: &[&str] = match self.measure {
-            Measure::Load => &[PEAK_MEMORY, "bytes.loaded", "count.DrawFrame"],
-            Measure::Launch => &[TOTAL_PSS],
-            _ if self.encoded => &[PEAK_MEMORY, FILE_SIZE, "span.DecodePixels", "share.overhead"],
-            Measure::Samples | Measure::Spans => &[PEAK_MEMORY],
-        };
-        let figures = self.figures.keys().map(|name| format!("figure.{name}"));
-        let peaks = self.peaks.iter().map(|name| format!("peak.{name}"));
-        let shares = self
-            .functions
-            .iter()
-            .flat_map(|name| ["exclusive", "inclusive"].map(|kind| format!("{kind}.{name}")));
-        let probes = self.functions.first().map(|_| "share.probes".into());
-        let own = own
-            .iter()
-            .map(ToString::to_string)
-            .chain(figures)
-            .chain(peaks)
-            .chain(shares)
-            .chain(probes);
-        [self.metric.clone()].into_iter().chain(spans).chain(details).chain(own).collect()
+        [vec![self.metric.clone()], self.kind.details()].concat()
     }
-}
-
-fn default_metric() -> String {
-    "time".into()
-}
-
-fn default_unit() -> String {
-    "ms".into()
-}
-
-fn both_paths() -> Vec<Variant> {
-    let on =
-        |path: &str| Variant { name: path.into(), path: Some(path.into()), ..Variant::default() };
-    vec![on("software"), on("hardware")]
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]

@@ -123,8 +123,8 @@ impl Lesson {
 
     /// The page to show, with the experiment's picture and its server if it has them.
     pub fn page(&self, session: &Session) -> Result<Page, Error> {
-        let picture = self.experiment.spec.picture.map(Picture::generate).transpose()?;
-        let page = match self.experiment.spec.server {
+        let picture = self.experiment.spec.kind.picture().map(Picture::generate).transpose()?;
+        let page = match self.experiment.spec.kind.has_server() {
             true => Server::start_for(session, self.page.clone()).map_err(Error::bad_input)?,
             false => self.page.clone(),
         };

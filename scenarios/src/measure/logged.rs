@@ -2,7 +2,7 @@
 
 use super::{DONE, Detail, Measurement, SKIP};
 use crate::experiment::spec::Spec;
-use crate::{Error, stats, text};
+use crate::{Error, stats};
 
 const SAMPLE: &str = "SAMPLE ";
 const FIGURE: &str = "FIGURE ";
@@ -47,11 +47,11 @@ impl Logged {
             return Err(complain(cause));
         }
         (measurement.value, measurement.origin.turns) = (stats::median(&samples), samples);
-        for (name, unit) in &spec.figures {
+        for (name, unit) in spec.kind.figures() {
             let values = self.numbers(&format!("{FIGURE}{name} ")).map_err(complain)?;
             if !values.is_empty() {
                 let median = stats::median(&values);
-                measurement.details.push(Detail::new("figure", name, &text::plain(unit), median));
+                measurement.details.push(Detail::new("figure", name, unit, median));
             }
         }
         Ok(())

@@ -169,6 +169,7 @@ pub(crate) fn experiment(
     page: &Page,
     options: &Options,
     spec: &Spec,
+    functions: &[String],
     what: &str,
 ) -> Result<Measurement, Error> {
     let (mut logged, mut runs) = (Logged::default(), TimedRuns::default());
@@ -180,7 +181,7 @@ pub(crate) fn experiment(
         })?;
     logged.fill(&mut measurement, spec, what)?;
     if let Some(profile) = &recording.sights.profile.value {
-        measurement.details.extend(shares::of(profile, &spec.functions));
+        measurement.details.extend(shares::of(profile, functions));
     }
     runs.fill(&mut measurement);
     Ok(measurement)

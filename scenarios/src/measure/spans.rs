@@ -6,14 +6,14 @@ use browserlab_trace::{Event, Phase};
 
 use super::{Detail, Logged, Measurement, Stamp, milliseconds, record};
 use crate::Error;
-use crate::experiment::spec::Spec;
+use crate::experiment::kind::Spans;
 
 /// Runs `page`, and gives its figures per call over all the runs that it marks.
 pub(crate) fn spans(
     session: &Session,
     page: &Page,
     options: &Options,
-    spec: &Spec,
+    spans: &Spans,
     what: &str,
 ) -> Result<Measurement, Error> {
     let mut options = options.clone();
@@ -59,12 +59,12 @@ pub(crate) fn spans(
     };
     let kilobytes =
         |event: &Event| event.arg("bytes").and_then(|bytes| bytes.as_f64()).unwrap_or(0.0) / 1e3;
-    for name in &spec.spans {
+    for name in &spans.timed {
         measurement.value += sum(name, time);
         measurement.details.push(Detail::new("span", name, "ms", sum(name, time)));
     }
-    for name in &spec.details {
-        let is_listed = spec.spans.contains(name);
+    for name in &spans.details {
+        let is_listed = spans.timed.contains(name);
         measurement
             .details
             .extend((!is_listed).then(|| Detail::new("span", name, "ms", sum(name, time))));
@@ -73,7 +73,7 @@ pub(crate) fn spans(
             Detail::new("bytes", name, "kB", sum(name, kilobytes)),
         ]);
     }
-    for peak in &spec.peaks {
+    for peak in &spans.peaks {
         let (name, argument) =
             peak.split_once('.').map_or((&**peak, None), |(name, argument)| (name, Some(argument)));
         let amount =
