@@ -224,6 +224,14 @@ impl Outcome {
     pub(crate) fn variant(&self, name: &str) -> Option<&VariantInfo> {
         self.variants.iter().find(|variant| variant.name == name)
     }
+
+    /// The variant that the control repeats, or without a control, the one that has no baseline.
+    pub(crate) fn reference(&self) -> Option<&VariantInfo> {
+        match self.variant(CONTROL).and_then(|control| control.baseline.as_ref()) {
+            Some(name) => self.variant(name),
+            None => self.variants.iter().find(|variant| variant.baseline.is_none()),
+        }
+    }
 }
 
 pub(crate) fn stage_metric(stage: Stage) -> String {

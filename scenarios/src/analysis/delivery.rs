@@ -51,7 +51,7 @@ pub(super) fn add_rows(outcome: &mut Outcome) {
 
 /// Sentences on the last point that was measured.
 pub(super) fn advice(outcome: &Outcome, spec: &Spec) -> Option<Vec<String>> {
-    let point = &outcome.measured(&outcome.variants.first()?.name).next_back()?.params;
+    let point = &outcome.measured(&outcome.reference()?.name).next_back()?.params;
     let soonest = |link, is_allowed: fn(Option<Encoding>) -> bool| {
         let allowed =
             spec.variants.iter().filter(|one| encoding_of(&one.params).is_ok_and(is_allowed));

@@ -2,7 +2,9 @@
 
 use browserlab_trace::Stage;
 
+use super::roles::Roles;
 use super::{agreement, paired_ratio, stage_changes};
+use crate::experiment::highlights::Highlights;
 use crate::experiment::spec::Measure;
 use crate::results::{
     CONTROL, Contrast, Kind, Outcome, Row, TOTAL_PSS, VariantInfo, Verdict, WALL_TIME, stage_metric,
@@ -17,49 +19,32 @@ const NOTABLE_SHARE: f64 = 0.1;
 /// They follow the findings on `races`, which say more than the ends of a sweep do.
 pub(super) fn of_experiment(
     outcome: &Outcome,
+    highlights: Highlights,
     races: Vec<String>,
     machine: &Machine,
 ) -> Vec<String> {
-    let ours = Vec::from_iter(
-        outcome
-            .variants
-            .iter()
-            .filter(|variant| variant.settings.is_some() && variant.name != CONTROL),
-    );
+    let roles = Roles::new(outcome, highlights);
     let (has_races, mut findings) = (!races.is_empty(), races);
-    if outcome.axis.is_some() && outcome.measure == Measure::Spans {
-        findings.extend(ours.iter().filter_map(|variant| cheapest_and_dearest(outcome, variant)));
-    } else if outcome.axis.is_some() {
-        for (_, sweep) in outcome.facets() {
-            findings.extend(ours.iter().take(2).filter_map(|variant| switch(&sweep, variant)));
-            let second = ours.get(1).filter(|_| !has_races);
-            findings.extend(second.into_iter().flat_map(|variant| ends_of_sweep(&sweep, variant)));
-        }
+    if outcome.axis.is_none() {
+        findings.extend(at_first_point(outcome, &roles));
+    } else if outcome.measure == Measure::Spans {
+        findings
+            .extend(roles.ours.iter().filter_map(|variant| cheapest_and_dearest(outcome, variant)));
     } else {
-        let first_rows = Vec::from_iter(
-            ours.iter().filter_map(|variant| outcome.measured(&variant.name).next()),
-        );
-        findings.extend(first_rows.get(1).and_then(|row| against_baseline(outcome, row)));
-        findings.extend(
-            first_rows
-                .iter()
-                .filter(|row| row.is_accelerated())
-                .find_map(|row| why_accelerated_costs(outcome, row)),
-        );
-        findings.extend(first_rows.first().and_then(|row| makeup(outcome, row)));
-        findings.extend(first_rows.iter().find_map(|row| fell_back(row)));
-        findings.extend(
-            first_rows
-                .get(2..)
-                .and_then(<[_]>::last)
-                .and_then(|row| against_baseline(outcome, row)),
-        );
+        for (_, sweep) in outcome.facets() {
+            findings.extend(switches(&sweep, &roles));
+            if !has_races {
+                let compared = roles.against_baseline.iter();
+                findings.extend(compared.flat_map(|variant| ends_of_sweep(&sweep, variant)));
+            }
+        }
     }
     findings.extend(
-        ours.iter().rev().take(2).rev().filter_map(|variant| against_chromium(outcome, variant)),
+        roles.against_chromium.iter().filter_map(|variant| against_chromium(outcome, variant)),
     );
     findings.extend(agreement::findings(outcome));
-    findings.extend(ours.iter().filter_map(|variant| memory_against_chromium(outcome, variant)));
+    findings
+        .extend(roles.ours.iter().filter_map(|variant| memory_against_chromium(outcome, variant)));
     if findings.is_empty() {
         findings.extend(outcome.headlines().next().map(|row| {
             let ([verb, _], range) = (wording(row), interval(row.ci95));
@@ -80,6 +65,32 @@ pub(super) fn of_comparison(outcome: &Outcome, machine: &Machine) -> Vec<String>
     // Chromium draws with an adapter of its own.
     findings.extend(software_adapter(outcome, machine).filter(|_| machine.chromium.is_none()));
     findings
+}
+
+/// One comparison leads, the explanations follow, and then come the other comparisons.
+fn at_first_point(outcome: &Outcome, roles: &Roles) -> Vec<String> {
+    let mut comparisons = first_rows(outcome, &roles.against_baseline)
+        .into_iter()
+        .filter_map(|row| against_baseline(outcome, row));
+    let examples = first_rows(outcome, &roles.examples);
+    let mut accelerated = examples.iter().filter(|row| row.is_accelerated());
+
+    let mut findings = Vec::from_iter(comparisons.next());
+    findings.extend(accelerated.find_map(|row| why_accelerated_costs(outcome, row)));
+    findings.extend(examples.first().and_then(|row| makeup(outcome, row)));
+    findings.extend(examples.iter().find_map(|row| fell_back(row)));
+    findings.extend(comparisons);
+    findings
+}
+
+/// The row of each variant at the first point that it was measured at.
+fn first_rows<'a>(outcome: &'a Outcome, variants: &[&'a VariantInfo]) -> Vec<&'a Row> {
+    variants.iter().filter_map(|variant| outcome.measured(&variant.name).next()).collect()
+}
+
+fn switches(sweep: &Outcome, roles: &Roles) -> Vec<String> {
+    let variants = roles.reference.iter().chain(&roles.against_baseline);
+    variants.filter_map(|variant| switch(sweep, variant)).collect()
 }
 
 fn name_of(row: &Row) -> String {

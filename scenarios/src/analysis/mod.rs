@@ -8,6 +8,7 @@ mod method;
 mod noise;
 mod races;
 mod references;
+mod roles;
 mod stage_changes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -60,7 +61,8 @@ pub(crate) fn of_experiment(
     references::add(&mut outcome, spec);
     outcome.claims = spec.claims.iter().map(|claim| claims::judge(claim, spec, &outcome)).collect();
     outcome.warnings.extend(noise::warning(&outcome, Some(spec)));
-    outcome.findings = findings::of_experiment(&outcome, races::findings(&outcome, spec), machine);
+    let races = races::findings(&outcome, spec);
+    outcome.findings = findings::of_experiment(&outcome, experiment.highlights, races, machine);
     if let ExperimentKind::Decodes { .. } = spec.kind {
         delivery::add_rows(&mut outcome);
         outcome.findings.extend(delivery::advice(&outcome, spec).unwrap_or_default());

@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 mod file;
+pub(crate) mod highlights;
 pub(crate) mod kind;
 pub(crate) mod spec;
 
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use browserlab_protocol::UnknownName;
 use browserlab_session::Page;
 
+use self::highlights::Highlights;
 use self::spec::Spec;
 use crate::{Error, read_text};
 
@@ -57,6 +59,7 @@ pub(crate) type Located = (Page, Option<PathBuf>);
 pub struct Experiment {
     id: String,
     pub(crate) spec: Spec,
+    pub(crate) highlights: Highlights,
     pub(crate) page: Page,
     /// Where the page is on disk, unless it is built in.
     pub(crate) page_file: Option<PathBuf>,
@@ -72,7 +75,8 @@ impl Experiment {
         let load = |&(toml, html): &(&str, &str)| {
             let open = |name: &str| Ok((Page::from_memory(name, html.as_bytes()), None));
             let experiment = check::parse(toml).and_then(|spec| Self::new("", spec, open));
-            experiment.expect("the tests load every built-in experiment")
+            let experiment = experiment.expect("the tests load every built-in experiment");
+            Self { highlights: Highlights::of_built_in(&experiment.id), ..experiment }
         };
         BUILT_IN.iter().map(load).collect()
     }
@@ -174,7 +178,8 @@ impl Experiment {
             }
         }
         let id = spec.id.as_deref().unwrap_or(default_id).into();
-        Ok(Self { id, spec, page, page_file, file: None, variant_pages })
+        let highlights = Highlights::default();
+        Ok(Self { id, spec, highlights, page, page_file, file: None, variant_pages })
     }
 
     pub(crate) fn with_helper(page: Page) -> Page {

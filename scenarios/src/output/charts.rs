@@ -191,21 +191,21 @@ fn parts(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {
 }
 
 fn relative(outcome: &Outcome, axis: &Axis, subtitle: &str) -> LineChart {
-    let first = outcome.variants.first().map_or("", |variant| &variant.name);
-    let to_first = |row: &Row| {
+    let reference = outcome.reference().map_or("", |variant| &variant.name);
+    let to_reference = |row: &Row| {
         let baseline = outcome
-            .row(&row.params, first, &row.metric)
-            .filter(|_| row.kind == Kind::Measured && row.variant != first)?;
+            .row(&row.params, reference, &row.metric)
+            .filter(|_| row.kind == Kind::Measured && row.variant != reference)?;
         // A paired ratio is stored only for a variant's own baseline.
-        let paired = outcome.ratio(row, Some(first));
+        let paired = outcome.ratio(row, Some(reference));
         paired.or_else(|| stats::ratio(&row.samples, &baseline.samples, ErrorRate::USUAL))
     };
     let chart = line_chart(
         axis,
         subtitle,
-        format!("{} relative to {first}", outcome.metric),
-        format!("ratio to {first}"),
-        series(outcome, axis, to_first),
+        format!("{} relative to {reference}", outcome.metric),
+        format!("ratio to {reference}"),
+        series(outcome, axis, to_reference),
     );
     LineChart { level: Some(1.0), ..chart }
 }

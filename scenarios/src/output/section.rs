@@ -4,7 +4,7 @@ use browserlab_trace::Stage;
 
 use super::charts::{self, Chart};
 use super::tables::{self, Table};
-use crate::results::{CONTROL, Illustration, Outcome, Results, Verdict, stage_metric};
+use crate::results::{CONTROL, Illustration, Outcome, Results, VariantInfo, Verdict, stage_metric};
 use crate::stats::Estimate;
 
 /// What the report says about one experiment.
@@ -25,7 +25,7 @@ pub struct Section {
     pub findings: Vec<String>,
     /// Its claims, in the order of its file.
     pub claims: Vec<JudgedClaim>,
-    /// For a comparison, what its second variant does to each stage.
+    /// For a comparison of a variant with its baseline, what that variant does to each stage.
     pub changes: Vec<Change>,
     /// Its charts.
     pub charts: Vec<Chart>,
@@ -92,10 +92,12 @@ impl Results {
 }
 
 fn changes(outcome: &Outcome) -> Vec<Change> {
-    let second = outcome.variants.get(1).filter(|variant| variant.name != CONTROL);
+    let is_compared =
+        |variant: &&VariantInfo| variant.baseline.is_some() && variant.name != CONTROL;
+    let compared = outcome.variants.iter().find(is_compared);
     let change = |&stage: &Stage| {
         let mut differences = outcome.differences.iter();
-        let (of, metric) = (&second?.name, stage_metric(stage));
+        let (of, metric) = (&compared?.name, stage_metric(stage));
         let difference = differences.find(|one| one.of == *of && one.metric == metric)?;
         Some(Change { stage, milliseconds: difference.estimate })
     };
