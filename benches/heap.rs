@@ -9,7 +9,7 @@ use browserlab_gc::{Heap, Kind, Layout, Strength};
 use browserlab_profile::heap::Retention;
 use browserlab_protocol::message::Output;
 use browserlab_session::{Options, Page, Recording, Session, Update};
-use browserlab_trace::Stage;
+use browserlab_trace::events::{MajorGc, ReadHeap};
 
 const ROUNDS: usize = 7;
 
@@ -133,5 +133,5 @@ fn collect_and_snapshot(objects: usize) -> [f64; 3] {
     };
     let (snapshot, start) = (recording.sights.snapshot.value.as_ref().unwrap(), Instant::now());
     std::hint::black_box(Retention::of(snapshot));
-    [last("MajorGC"), last(Stage::Census.span_name()), start.elapsed().as_secs_f64() * 1e3]
+    [last(MajorGc::NAME), last(ReadHeap::NAME), start.elapsed().as_secs_f64() * 1e3]
 }

@@ -1,18 +1,18 @@
 //! The command line.
 
+mod page;
 mod serve;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+use browserlab_protocol::Preset;
 use browserlab_protocol::message::Dump;
-use browserlab_protocol::{Preset, RenderPath};
-use browserlab_raster::PixelSize;
 use browserlab_scenarios::Overrides;
-use browserlab_session::{Options, Page};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+pub(crate) use self::page::{PageArguments, file_and_suffix};
 pub(crate) use self::serve::ServeArguments;
 use crate::exit::Error;
 
@@ -58,6 +58,9 @@ pub(crate) struct LabArguments {
     /// A page or its URL, a lesson (see `list`) or a folder of them, an experiment, a trace or results
     #[arg(value_name = "PAGE|LESSON|TRACE.json|results.json")]
     pub(crate) target: Option<PathBuf>,
+    /// What runs a page that is opened; Chromium runs it unseen, and the timeline shows what it did
+    #[arg(long, value_name = "ENGINE", default_value = "lab")]
+    pub(crate) engine: EngineName,
     #[command(flatten)]
     pub(crate) settings: SettingArguments,
 }
@@ -128,6 +131,9 @@ pub(crate) struct AnalyzeArguments {
     /// As `run --trace`, DevTools, Puppeteer or Lighthouse saved it
     #[arg(value_name = "TRACE.json[.gz]")]
     pub(crate) trace: PathBuf,
+    /// The folder that the page was served from, where its scripts and their source maps are
+    #[arg(long, value_name = "DIR")]
+    pub(crate) root: Option<PathBuf>,
     /// Write the summary and the findings as JSON
     #[arg(long, value_name = "F.json")]
     pub(crate) json: Option<PathBuf>,
@@ -136,9 +142,10 @@ pub(crate) struct AnalyzeArguments {
     pub(crate) budget: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub(crate) enum EngineName {
     /// Our own, whose every policy is a setting
+    #[default]
     Lab,
     /// The installed Chromium or Chrome, with V8's real times and every API
     #[value(alias = "chrome")]
@@ -170,98 +177,6 @@ pub(crate) struct CompareArguments {
     /// Where to write the results [default: results/DATE-TIME]
     #[arg(long, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub(crate) struct PageArguments {
-    /// An HTML file, or an http or https URL; either may have a query and a fragment
-    pub(crate) page: PathBuf,
-    /// What runs the page
-    #[arg(long, value_name = "ENGINE", default_value = "lab")]
-    pub(crate) engine: EngineName,
-    /// The folder that the page is served from, and cannot leave [default: its own]
-    #[arg(long, value_name = "DIR")]
-    root: Option<PathBuf>,
-    /// The size of the window, in pixels [default: 800x600]
-    #[arg(long, value_name = "WxH", value_parser = viewport)]
-    viewport: Option<PixelSize>,
-    /// Click this element after `load`
-    #[arg(long, value_name = "SELECTOR")]
-    click: Option<String>,
-    /// End at the first console line that starts with this
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    wait_for: Option<String>,
-    /// End this many seconds after `load` if the page is still busy [default: 5]
-    #[arg(long, value_name = "S", value_parser = seconds)]
-    duration: Option<Duration>,
-    /// Kill the page after this many seconds [default: 60, or 10 more than --duration]
-    #[arg(long, value_name = "S", value_parser = seconds)]
-    timeout: Option<Duration>,
-    #[command(flatten)]
-    settings: SettingArguments,
-}
-
-impl PageArguments {
-    /// These again as arguments, for our own engine.
-    pub(crate) fn words(&self) -> Vec<String> {
-        let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64().to_string());
-        let SettingArguments { preset, path, set } = &self.settings;
-        let path = path.clone().or(self.implies_hardware().then(|| "hardware".into()));
-        let flags = [
-            ("--root", self.root.as_ref().map(|root| root.display().to_string())),
-            ("--viewport", self.viewport.map(|size| format!("{}x{}", size.width, size.height))),
-            ("--click", self.click.clone()),
-            ("--wait-for", self.wait_for.clone()),
-            ("--duration", seconds(self.duration)),
-            ("--timeout", seconds(self.timeout)),
-            ("--preset", preset.map(|preset| preset.to_string())),
-            ("--path", path),
-        ];
-        // `compare` measures, which takes a real clock.
-        let settings = set
-            .iter()
-            .filter(|one| !one.starts_with("clock="))
-            .map(|one| ("--set", Some(one.clone())));
-        let given = flags
-            .into_iter()
-            .chain(settings)
-            .filter_map(|(flag, value)| Some([flag.into(), value?]));
-        std::iter::once(self.page.display().to_string()).chain(given.flatten()).collect()
-    }
-
-    /// Left to itself, Chromium uses the GPU.
-    fn implies_hardware(&self) -> bool {
-        self.engine == EngineName::Chromium
-            && self.settings.overrides().is_ok_and(|given| given.path().is_none())
-    }
-
-    pub(crate) fn open(&self) -> Result<(Page, Options), Error> {
-        let mut options = Options::default();
-        options.config = self.settings.overrides()?.config();
-        if self.implies_hardware() {
-            options.config.render_path = RenderPath::Hardware;
-        }
-        options.viewport = self.viewport.unwrap_or(options.viewport);
-        options.click.clone_from(&self.click);
-        options.wait_for = Vec::from_iter(self.wait_for.clone());
-        options.duration = self.duration.unwrap_or(options.duration);
-        options.timeout =
-            self.timeout.unwrap_or(options.timeout.max(options.duration + Duration::from_secs(10)));
-        Ok((self.open_page(&self.page)?, options))
-    }
-
-    pub(crate) fn open_page(&self, page: &Path) -> Result<Page, Error> {
-        let (file, suffix) = file_and_suffix(page);
-        Ok(Page::open(file, self.root.as_deref()).map_err(Error::bad_input)?.with_suffix(suffix))
-    }
-}
-
-/// Cuts the query and the fragment off a file's path. A file's own name may have `?` or `#` in it.
-pub(crate) fn file_and_suffix(page: &Path) -> (&Path, &str) {
-    let text = page.to_str().filter(|_| !page.exists()).unwrap_or_default();
-    let mut cuts =
-        text.match_indices(['?', '#']).map(|(at, _)| (Path::new(&text[..at]), &text[at..]));
-    cuts.find(|(file, _)| file.is_file()).unwrap_or((page, ""))
 }
 
 #[derive(Args, Default)]
@@ -303,18 +218,6 @@ fn percent(text: &str) -> Result<f64, &'static str> {
     match text.trim().trim_end_matches('%').parse() {
         Ok(percent @ 0.0..=10_000.0) => Ok(percent),
         _ => Err("expected a percentage from 0 to 10000, such as 10"),
-    }
-}
-
-fn viewport(text: &str) -> Result<PixelSize, String> {
-    /// Every graphics adapter can make a texture this large.
-    const MAX_SIDE: u32 = 8192;
-    let sides = text.split_once(['x', 'X']).map(|(w, h)| (w.trim().parse(), h.trim().parse()));
-    match sides {
-        Some((Ok(width @ 1..=MAX_SIDE), Ok(height @ 1..=MAX_SIDE))) => {
-            Ok(PixelSize::new(width, height))
-        }
-        _ => Err(format!("expected a width and a height from 1 to {MAX_SIDE}, such as 1280x720")),
     }
 }
 

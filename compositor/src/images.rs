@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use browserlab_protocol::gpu::TextureId;
 use browserlab_raster::{Bitmap, Brush, ImageBrush, ImageKey, Item, PixelSize, Texels};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use kurbo::{Affine, Rect};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -106,8 +106,7 @@ pub(crate) fn reduce(bitmap: &Bitmap, limit: PixelSize) -> Option<Bitmap> {
     let PixelSize { width, height } = bitmap.size();
     let size = PixelSize::new(width.min(limit.width), height.min(limit.height));
     (size != bitmap.size()).then(|| {
-        let _span =
-            trace::span(Category::Raster, "ReduceImage", &[("bytes", bitmap.bytes().len().into())]);
+        let _span = events::ReduceImage { bytes: bitmap.bytes().len() }.begin();
         bitmap.reduce(size)
     })
 }

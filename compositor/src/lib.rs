@@ -21,7 +21,7 @@ use std::io;
 use browserlab_protocol::Config;
 use browserlab_protocol::gpu::Client;
 use browserlab_raster::{Bitmap, Color, Item, PixelSize};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use kurbo::{Rect, Size, Vec2};
 
 use crate::hardware::Hardware;
@@ -77,7 +77,7 @@ impl Compositor {
 
     /// Takes what the next frame is to show, and finds out what that changes.
     pub fn commit(&mut self, Scene { items, viewport, scroll, page, background }: Scene) {
-        let _span = trace::span(Category::Painting, "Commit", &[("items", items.len().into())]);
+        let _span = events::Commit { items: items.len() }.begin();
         let viewport = Rect::from(viewport.bounds()) + scroll.round();
         self.view = View { viewport, page: page.to_rect().expand().union(viewport) };
         self.tree = Tree::new(items, background);
@@ -117,7 +117,7 @@ impl Compositor {
 
     /// The pixels of the frame that was drawn last.
     pub fn read_frame(&mut self, gpu: Option<&mut Client>) -> io::Result<Bitmap> {
-        let _span = trace::span(Category::Painting, "ReadFrame", &[]);
+        let _span = events::ReadFrame.begin();
         match &self.path {
             Path::Software(software) => software.frame().cloned(),
             Path::Hardware(hardware) => hardware.read_frame(needed(gpu)?)?,

@@ -3,7 +3,7 @@
 //! It keeps nothing but that bitmap. So a small change is cheap, but a scroll draws everything.
 
 use browserlab_raster::{Bitmap, PixelRect, PixelSize, Shader};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use kurbo::Rect;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -62,16 +62,19 @@ impl Software {
             return;
         }
 
-        let _span = trace::span(Category::Painting, "Raster", &[]);
+        let _span = events::Raster { tiles: None }.begin();
         let bitmaps = self.reductions.get(wanted, images);
         let area = |(window, _): &(Rect, _)| size_of(*window).area();
         let plain = damaged.iter().filter(|(_, cell)| !tree.has_image_in(cell));
-        let args = [
-            ("pixels", damaged.iter().map(area).sum::<u64>().into()),
-            ("plainPixels", plain.map(area).sum::<u64>().into()),
-            ("moved", (std::mem::replace(&mut self.content, tree.content) == tree.content).into()),
-        ];
-        let _task = trace::span(Category::Raster, "RasterTask", &args);
+        let _task = events::RasterTask {
+            pixels: Some(damaged.iter().map(area).sum()),
+            plain_pixels: plain.map(area).sum(),
+            has_only_moved: Some(
+                std::mem::replace(&mut self.content, tree.content) == tree.content,
+            ),
+            ..Default::default()
+        }
+        .begin();
         self.frame.take_if(|frame| frame.size() != size);
         let (frame, find) = (self.frame.get_or_insert_with(|| Bitmap::new(size)), bitmaps.finder());
         for (window, cell) in damaged {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use browserlab_protocol::child::has_gpu_device;
 use browserlab_protocol::message::{Adapter, NoAdapter};
 use browserlab_raster::{PixelRect, PixelSize};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(crate) const SOURCE_OVER: Option<wgpu::BlendState> =
@@ -25,7 +25,7 @@ pub(crate) struct Gpu {
 impl Gpu {
     /// Opens the most powerful adapter. `WGPU_BACKEND` and `WGPU_POWER_PREF` narrow the choice.
     pub(crate) fn open() -> Result<(Self, Adapter), NoAdapter> {
-        let _span = trace::span(Category::Gpu, "OpenAdapter", &[]);
+        let _span = events::OpenAdapter.begin();
         let adapter =
             find_adapter().ok_or_else(|| NoAdapter { cause: "no driver answered".into() })?;
         let descriptor = wgpu::DeviceDescriptor {

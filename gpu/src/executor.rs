@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use browserlab_protocol::gpu::{Batch, Command, Purpose, Service, TextureId};
 use browserlab_raster::{DisplayList, PixelRect};
-use browserlab_trace::{self as trace, Category, Phase, Span, Timestamp};
+use browserlab_trace::{Category, Phase, Span, Timestamp, events};
 
 use crate::blit::{self, Blitter};
 use crate::compute::Compute;
@@ -71,7 +71,7 @@ impl Executor {
                 }
                 Command::Shade(batch) => self.shade(batch)?,
                 Command::ReadFrame(texture, rect) => {
-                    let span = trace::span(Category::Gpu, "ReadFrame", &[]);
+                    let span = events::ReadFrame.begin_under(Category::Gpu);
                     self.read(texture, rect, 0, span)?;
                 }
                 Command::WebGl(command) => {
@@ -102,7 +102,7 @@ impl Executor {
         rect: PixelRect,
         range: Range<usize>,
     ) -> io::Result<()> {
-        let _span = trace::span(Category::Gpu, "WritePixels", &[("bytes", range.len().into())]);
+        let _span = events::WritePixels { bytes: range.len() }.begin();
         self.gpu.queue.write_texture(
             device::at(&self.texture(id)?, rect),
             self.service.upload(range)?,
@@ -120,7 +120,7 @@ impl Executor {
         images: &[TextureId],
     ) -> io::Result<()> {
         let ops = &list.ops;
-        let _span = trace::span(Category::Gpu, "Draw", &[("operations", ops.len().into())]);
+        let _span = events::Draw { operations: ops.len() }.begin();
         let mut sources = Vec::new();
         for &id in images {
             let texture = self.texture(id)?;
@@ -150,11 +150,11 @@ impl Executor {
     }
 
     fn shade(&mut self, batch: Batch) -> io::Result<()> {
-        let name = match batch.purpose {
-            Purpose::Tile => "DrawTile",
-            Purpose::Frame => "DrawLayers",
+        let quads = batch.steps.len();
+        let _span = match batch.purpose {
+            Purpose::Tile => events::DrawTile { quads }.begin(),
+            Purpose::Frame => events::DrawLayers { quads }.begin(),
         };
-        let _span = trace::span(Category::Gpu, name, &[("quads", batch.steps.len().into())]);
         let gpu = &self.gpu;
         self.shader.get_or_insert_with(|| QuadShader::new(gpu)).draw(
             gpu,
@@ -172,8 +172,8 @@ impl Executor {
         flow: u64,
     ) -> io::Result<()> {
         let bytes = rect.size.bytes();
-        let span = trace::span(Category::Gpu, "ReadPixels", &[("bytes", bytes.into())]);
-        trace::emit(Category::Gpu, "Readback", Phase::FlowEnd(flow), Timestamp::now(), &[]);
+        let span = events::ReadPixels { bytes }.begin();
+        events::Readback.emit(Category::Gpu, Phase::FlowEnd(flow), Timestamp::now());
         self.read(id, rect, slot, span)
     }
 
@@ -193,7 +193,7 @@ impl Executor {
     }
 
     fn wait(&mut self) -> io::Result<()> {
-        let _span = trace::span(Category::Gpu, "WaitForGpu", &[]);
+        let _span = events::WaitForGpu { bytes: None }.begin();
         self.unfinished_submissions = 0;
         self.gpu.wait()
     }

@@ -8,7 +8,7 @@ use browserlab_raster::{
     BLUR_REACH, CastShadow, ClipStack, Composite, DisplayList, DrawOp, FillRule, ImagePaint,
     Outline, Paint, PixelRect, PixelSize,
 };
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use vello_common::filter_effects::{EdgeMode, Filter, FilterPrimitive};
 use vello_common::kurbo::{Affine, Rect, Shape as _, Vec2};
 use vello_common::peniko::{Color, Fill};
@@ -29,7 +29,7 @@ pub(crate) struct Painter {
 
 impl Painter {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        let _span = trace::span(Category::Gpu, "CompileShaders", &[]);
+        let _span = events::CompileShaders { name: None }.begin();
         let mut settings = RenderSettings::default();
         settings.memory_settings.layers_config.max_texture_size = SizeU16::new(u16::MAX);
         let target = RenderTargetConfig { format: device::FORMAT, width: 1, height: 1 };

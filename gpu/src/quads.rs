@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use browserlab_protocol::gpu::{Batch, BatchPaint, BatchQuad, BatchStep, TextureId};
 use browserlab_raster::{BYTES_PER_PIXEL, Edge, GradientKind, PixelSize, Projection};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use vello_common::kurbo::{Affine, Rect};
 use wgpu::util::DeviceExt;
 
@@ -182,7 +182,7 @@ impl QuadShader {
 
     fn compile(&mut self, gpu: &Gpu, function: &'static str) {
         self.pipelines.entry(function).or_insert_with(|| {
-            let _span = trace::span(Category::Gpu, "CompileShaders", &[("name", function.into())]);
+            let _span = events::CompileShaders { name: Some(function) }.begin();
             let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 bind_group_layouts: &[Some(&self.layout)],
                 ..Default::default()

@@ -7,7 +7,7 @@
 use std::io;
 
 use browserlab_raster::PixelRect;
-use browserlab_trace::{self as trace, Category, Timestamp};
+use browserlab_trace::{Timestamp, events};
 
 use crate::device::{self, Gpu};
 
@@ -26,12 +26,12 @@ impl Readback {
         rect: PixelRect,
         out: &mut [u8],
     ) -> io::Result<Timestamp> {
-        let bytes = [("bytes", out.len().into())];
+        let bytes = out.len();
         let row_bytes = rect.size.row_bytes();
         let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let length = stride as u64 * u64::from(rect.size.height);
 
-        let waiting = trace::span(Category::Gpu, "WaitForGpu", &bytes);
+        let waiting = events::WaitForGpu { bytes: Some(bytes) }.begin();
         let buffer = self.staging(gpu, length);
         gpu.submit(|encoder| {
             let to = wgpu::TexelCopyBufferInfo { buffer, layout: device::rows_of(stride) };
@@ -48,7 +48,7 @@ impl Readback {
         drop(waiting);
         let mapped_at = Timestamp::now();
 
-        let _copying = trace::span(Category::Gpu, "CopyToSharedMemory", &bytes);
+        let _copying = events::CopyToSharedMemory { bytes }.begin();
         for (from, to) in mapped.chunks(stride).zip(out.chunks_exact_mut(row_bytes)) {
             to.copy_from_slice(&from[..row_bytes]);
         }

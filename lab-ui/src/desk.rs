@@ -46,7 +46,7 @@ impl Desk {
     /// Unless the user says otherwise, the page is on the path that has layers and tiles to show,
     /// and the readback view is in 2014.
     pub(crate) fn for_user(source: Source, overrides: &Overrides) -> Self {
-        let mut config = overrides.config();
+        let mut config = overrides.config().for_our_engine();
         config.render_path = overrides.path().unwrap_or(RenderPath::Hardware);
         let readback = if overrides.changes_more_than_path() {
             ReadbackView::under(&config)

@@ -26,6 +26,11 @@ impl<T: Send + 'static> Job<T> {
         self.0.is_some()
     }
 
+    /// Blocks until it is done, and drops its result.
+    pub(crate) fn wait(&mut self) {
+        drop(self.0.take().map(|result| result.recv()));
+    }
+
     /// Its result, once.
     pub(crate) fn take(&mut self) -> Option<T> {
         let result = self.0.as_ref()?.try_recv();

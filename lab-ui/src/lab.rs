@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
+use browserlab_protocol::Config;
 use browserlab_scenarios::{Machine, Panel};
 use browserlab_session::Session;
 use egui::{Align, Context, Key, Label, Layout, Modifiers, RichText, Theme, Ui};
 
 use crate::desk::Desk;
 use crate::experiments::ExperimentsView;
+use crate::in_chromium::{ChromiumRun, config_for_chromium};
 use crate::job::Job;
 use crate::lessons::LessonsView;
 use crate::opening::{self, Opened};
@@ -52,6 +54,8 @@ pub(crate) struct Shared {
     pub(crate) notice: Option<Result<String, String>>,
     /// Set this to have something opened.
     pub(crate) to_open: Option<PathBuf>,
+    /// Set this to have a page run in Chromium.
+    pub(crate) to_run_in_chromium: Option<Source>,
 }
 
 /// The lab, for a window or a test to [`show`](Self::show). Dropping it ends its pages.
@@ -66,12 +70,20 @@ pub struct Lab {
     prompt: Option<PathPrompt>,
     detecting: Job<Machine>,
     opening: Job<Result<Opened, String>>,
+    /// The settings for Chromium, if that is what runs the pages that are opened.
+    chromium_config: Option<Config>,
+    chromium_run: Option<ChromiumRun>,
 }
 
 impl Lab {
     /// Loads the target, if there is one. `context` is the one that it will be shown in.
     pub fn new(setup: Setup, context: &Context) -> Result<Self, Error> {
-        let Setup { session, target, overrides, state_file } = setup;
+        let Setup { session, target, overrides, opens_in_chromium, state_file } = setup;
+        let chromium_config =
+            opens_in_chromium.then(|| config_for_chromium(&overrides)).transpose()?;
+        if !opens_in_chromium {
+            overrides.config().check_for_our_engine().map_err(Error::BadInput)?;
+        }
         let opened = target.as_deref().map(opening::open).transpose().map_err(Error::BadInput)?;
         let (store, state, complaint) = Store::open(state_file);
         theme::install(context);
@@ -94,12 +106,15 @@ impl Lab {
                 is_measuring: false,
                 notice: complaint.map(Err),
                 to_open: None,
+                to_run_in_chromium: None,
             },
             view: View::Desk(Panel::Readback),
             store,
             desk,
             prompt: None,
             opening: Job::default(),
+            chromium_config,
+            chromium_run: None,
         };
         opened.into_iter().for_each(|opened| lab.adopt(opened));
         Ok(lab)
@@ -136,15 +151,22 @@ impl Lab {
 
     /// Takes in what the measurements have found, and notes whether one is still running.
     fn poll_measurements(&mut self) {
-        self.shared.is_measuring =
-            self.experiments.poll() | self.what_if.poll() | self.lessons.poll();
+        self.shared.is_measuring = self.experiments.poll()
+            | self.what_if.poll()
+            | self.lessons.poll()
+            | self.chromium_run.is_some();
     }
 
     fn collect_finished_work(&mut self) {
         if let Some(machine) = self.detecting.take() {
             self.shared.machine = Some(machine);
         }
-        match self.opening.take() {
+        let run = self.chromium_run.as_mut().and_then(ChromiumRun::take);
+        self.chromium_run.take_if(|_| run.is_some());
+        match run
+            .map(|run| run.map(|saved| Opened::Trace(saved.into())))
+            .or_else(|| self.opening.take())
+        {
             Some(Ok(opened)) => self.adopt(opened),
             Some(Err(cause)) => self.shared.notice = Some(Err(cause)),
             None => {}
@@ -159,10 +181,23 @@ impl Lab {
             self.shared.notice = None;
             self.opening = Job::start(context, move || opening::open(&target));
         }
+        if let Some(source) = self.shared.to_run_in_chromium.take() {
+            let mut config = Config::default();
+            config.render_path = self.desk.tab.config.render_path;
+            let config = self.chromium_config.clone().unwrap_or(config);
+            self.chromium_run =
+                Some(ChromiumRun::start(source, config, &self.shared.session, context));
+            context.request_repaint();
+        }
     }
 
     fn adopt(&mut self, opened: Opened) {
         self.view = match opened {
+            Opened::Page(source) if self.chromium_config.is_some() => {
+                self.shared.to_run_in_chromium = Some((*source).clone());
+                self.desk.open(*source);
+                View::Desk(Panel::Timeline)
+            }
             Opened::Page(source) => {
                 self.desk.open(*source);
                 match self.view {
@@ -173,8 +208,8 @@ impl Lab {
                     _ => View::Desk(Panel::Page),
                 }
             }
-            Opened::Trace(name, recording) => {
-                self.desk.timeline.open(name, *recording);
+            Opened::Trace(saved) => {
+                self.desk.timeline.open(*saved);
                 View::Desk(Panel::Timeline)
             }
             Opened::Results(name, results) => {
@@ -250,6 +285,7 @@ impl Lab {
         let remarks = [
             (self.opening.is_running(), "Opening..."),
             (ui.input(|input| !input.raw.hovered_files.is_empty()), "Drop the file to open it."),
+            (self.chromium_run.is_some(), "The page is running in Chromium."),
             (self.shared.is_measuring, "Measuring: the lab's own pages are paused."),
             (cfg!(debug_assertions), "Debug build: times mean little."),
         ];
@@ -257,6 +293,7 @@ impl Lab {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if self.shared.is_measuring && ui.small_button("Stop measuring").clicked() {
                     self.shared.bench.interrupt_flag().store(true, Relaxed);
+                    self.chromium_run = None;
                 }
                 for (_, remark) in remarks.into_iter().filter(|(applies, _)| *applies) {
                     ui.label(RichText::new(remark).small().color(ui.visuals().warn_fg_color));

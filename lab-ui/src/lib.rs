@@ -7,6 +7,7 @@
 
 mod desk;
 mod experiments;
+mod in_chromium;
 mod inspector;
 mod job;
 mod lab;
@@ -40,6 +41,8 @@ pub struct Setup {
     pub target: Option<PathBuf>,
     /// The user's settings.
     pub overrides: Overrides,
+    /// Whether a page that is opened runs in Chromium, and not live in our engine.
+    pub opens_in_chromium: bool,
     /// Where it remembers things from one start to the next. `None`: nowhere.
     pub state_file: Option<PathBuf>,
 }
@@ -48,7 +51,13 @@ impl Setup {
     /// No target and no settings, with the state among the user's configuration files.
     pub fn new(session: Session) -> Self {
         let state_file = state::default_file();
-        Self { session, target: None, overrides: Overrides::default(), state_file }
+        Self {
+            session,
+            target: None,
+            overrides: Overrides::default(),
+            opens_in_chromium: false,
+            state_file,
+        }
     }
 }
 

@@ -1,22 +1,24 @@
 //! Finds out what a path or a URL is, and loads it.
 
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use browserlab_protocol::UnknownName;
-use browserlab_scenarios::{Experiment, Lesson, Results, read_text, read_trace_text};
-use browserlab_session::Recording;
+use browserlab_scenarios::{Experiment, Lesson, Results, open_text, read_text, read_trace};
+use browserlab_session::{Page, Recording};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::page::Source;
+use crate::timeline::Saved;
 
 pub(crate) enum Opened {
     Page(Box<Source>),
     Lesson(Box<Lesson>),
     LessonFolder(PathBuf),
     Experiment(Box<Experiment>),
-    /// Each of these two has the name of its file.
-    Trace(String, Box<Recording>),
+    Trace(Box<Saved>),
+    /// With the name of its file.
     Results(String, Box<Results>),
 }
 
@@ -68,24 +70,31 @@ fn json(file: &Path, name: String) -> Result<Opened, String> {
         trace_events: Option<IgnoredAny>,
     }
     let refuse = |cause: String| format!("cannot open {}: {cause}", file.display());
-    let text = read_trace_text(file).map_err(|error| error.to_string())?;
-    let keys = (!text.trim_start().starts_with('[')).then(|| serde_json::from_str(&text));
-    let trace = match keys {
-        Some(Ok(Keys { trace_events: None, experiments: Some(_) })) => {
-            let text = read_text(file).map_err(|error| error.to_string())?;
-            let results = Results::from_json(&text).map_err(|error| refuse(error.to_string()))?;
-            return Ok(Opened::Results(name, results.into()));
+    let mut trace = match read_trace(file) {
+        Ok(trace) => trace,
+        Err(not_a_trace) => {
+            let text = BufReader::new(open_text(file).map_err(|error| error.to_string())?);
+            return match serde_json::from_reader(text) {
+                Ok(Keys { trace_events: None, experiments: Some(_) }) => {
+                    let text = read_text(file).map_err(|error| error.to_string())?;
+                    let results =
+                        Results::from_json(&text).map_err(|error| refuse(error.to_string()))?;
+                    Ok(Opened::Results(name, results.into()))
+                }
+                Ok(Keys { trace_events: None, experiments: None }) => Err(refuse(
+                    "it is neither a trace (`traceEvents`) nor results (`experiments`)".into(),
+                )),
+                Err(error) if !error.is_data() => Err(refuse(format!("it is not JSON: {error}"))),
+                _ => Err(not_a_trace.to_string()),
+            };
         }
-        Some(Ok(Keys { trace_events: None, experiments: None })) => {
-            Err("it is neither a trace (`traceEvents`) nor results (`experiments`)".into())
-        }
-        // A trace is read even if it is not quite JSON.
-        Some(Err(_)) => {
-            Recording::from_trace(&text).map_err(|error| format!("it is not JSON: {error}"))
-        }
-        _ => Recording::from_trace(&text).map_err(|error| error.to_string()),
     };
-    Ok(Opened::Trace(name, trace.map_err(refuse)?.into()))
+    let maps = std::mem::take(&mut trace.source_maps);
+    let mut recording = Recording::from_saved(trace, |_| {});
+    match recording.follow_maps(&maps, &Page::from_memory("", Vec::new())).pop() {
+        Some(fault) => Err(refuse(fault)),
+        None => Ok(Opened::Trace(Saved::of_file(name, recording).into())),
+    }
 }
 
 fn built_in(name: &str) -> Result<Opened, String> {

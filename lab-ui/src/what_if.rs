@@ -96,7 +96,9 @@ impl WhatIfView {
         ui.separator();
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            for setting in Config::SETTINGS {
+            for setting in
+                Config::SETTINGS.iter().filter(|one| !Config::CHROMIUM_ONLY.contains(&one.key))
+            {
                 let has_changed = setting.value_in(config) != setting.value_in(&self.previous);
                 setting_control(ui, setting, config, has_changed);
                 ui.add_space(8.0);

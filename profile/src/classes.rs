@@ -106,7 +106,8 @@ impl fmt::Display for HiddenClasses {
         let Some(tiers) = &self.tiers else { return Ok(()) };
         writeln!(f, "tiers (modelled from real calls: boa has no compiler)")?;
         tiers.iter().try_for_each(|(function, tiering)| {
-            writeln!(f, "  {function}, {} calls: {}", tiering.calls, tiering.describe())
+            let on_its_line = Function { column: 0, ..function.clone() };
+            writeln!(f, "  {on_its_line}, {} calls: {}", tiering.calls, tiering.describe())
         })
     }
 }

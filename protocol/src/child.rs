@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use browserlab_trace::{Category, Stage, Timestamp};
+use browserlab_trace::{Timestamp, events};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -100,11 +100,10 @@ pub fn join_parent<Out: Serialize, In: DeserializeOwned + 'static>(
     let (spawned, descriptors) = greeting.receive_with()?;
     let [ring] = channel::expect_descriptors(descriptors)?;
     browserlab_trace::start(Box::leak(Box::new(SharedMemory::open(ring)?)).words());
-    let name = match Role::of_this_process() {
-        Some(Role::Gpu) => "StartGpuProcess",
-        _ => Stage::RendererStart.span_name(),
-    };
-    browserlab_trace::complete(Category::Startup, name, spawned, Timestamp::now(), &[]);
+    match Role::of_this_process() {
+        Some(Role::Gpu) => events::StartGpuProcess.record(spawned, Timestamp::now()),
+        _ => events::StartRenderer.record(spawned, Timestamp::now()),
+    }
 
     let (sender, mut receiver): (_, Receiver<In>) = channel::split(socket)?;
     std::thread::Builder::new().name("parent".into()).spawn(move || {

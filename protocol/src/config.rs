@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use browserlab_trace::Category;
 
-use crate::UnknownName;
 use crate::setting::{Range, SettingValue, choices, settings};
+use crate::{Factor, UnknownName};
 
 settings! {
     /// Draw with tiny-skia in the renderer, or with wgpu in the GPU process.
@@ -71,6 +71,10 @@ settings! {
     "profile.mode" => profile_mode: ProfileMode = ProfileMode::Off,
     /// Delay each load as this kind of link would.
     "network.profile" => network_profile: NetworkProfile = NetworkProfile::None,
+    /// Only in Chromium: slow the main thread down by this factor (1 to 100).
+    "cpu.slowdown" => cpu_slowdown: Factor = Factor::ONE => Range::Fraction(1.0..=100.0),
+    /// Only in Chromium: device pixels to the CSS pixel (0.25 to 8).
+    "screen.pixel_ratio" => screen_pixel_ratio: Factor = Factor::ONE => Range::Fraction(0.25..=8.0),
     /// With a virtual clock, timers, frames, Date and Math.random are the same in every run.
     "clock" => clock: ClockKind = ClockKind::Real,
     /// Trace requests, and the parsing of HTML and style sheets.
@@ -90,6 +94,24 @@ settings! {
 }
 
 impl Config {
+    /// The settings that our own engine cannot follow.
+    pub const CHROMIUM_ONLY: [&str; 2] = ["cpu.slowdown", "screen.pixel_ratio"];
+
+    /// The same with those at their defaults.
+    pub fn for_our_engine(&self) -> Self {
+        Self { cpu_slowdown: Factor::ONE, screen_pixel_ratio: Factor::ONE, ..self.clone() }
+    }
+
+    /// Refuses any other value for them.
+    pub fn check_for_our_engine(&self) -> Result<(), String> {
+        match self.keys_changed_from(&self.for_our_engine()).next() {
+            Some(key) => {
+                Err(format!("our engine cannot follow `{key}`, which needs --engine chromium"))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Each layer of the trace: its setting, whether that is on, and its categories.
     fn trace_layers(&self) -> [(&'static str, bool, &'static [Category]); 5] {
         use Category::*;

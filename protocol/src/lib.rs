@@ -14,6 +14,8 @@ compile_error!("browserlab needs Unix sockets and shared memory. On Windows, bui
 pub mod channel;
 pub mod child;
 mod config;
+mod factor;
+pub mod flow;
 pub mod gpu;
 pub mod heap;
 pub mod input;
@@ -30,6 +32,7 @@ pub use config::{
     Buffers, ClockKind, Config, Convert, Eviction, NetworkProfile, Preset, ProfileMode, RenderPath,
     TileRaster,
 };
+pub use factor::Factor;
 pub use setting::{Setting, SettingError};
 pub use shared_memory::{SharedMemory, map_font};
 pub use suggest::UnknownName;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::Config;
+use crate::flow::Flow;
 use crate::input::Input;
 use crate::inspect::{Answer, Ask};
 pub use crate::resource::{Credentials, Destination, JAVASCRIPT_TYPES, Mode, Request, Resource};
@@ -134,6 +135,8 @@ pub struct Navigation {
     pub config: Config,
     /// A selector for an element to click after `load`.
     pub click: Option<String>,
+    /// The steps to do after `load`.
+    pub flow: Flow,
     /// Finish after the task that logs a line that starts with any of these.
     pub wait_for: Vec<String>,
     /// Without `wait_for`, finish this long after `load` even if the page is still busy.
@@ -252,6 +255,8 @@ pub enum Finish {
     Closed,
     /// The page or the click's selector is unusable, for this reason.
     BadInput(String),
+    /// A step of the flow cannot be done, for this reason.
+    StepFailed(String),
     /// The GPU process stopped answering.
     GpuLost,
 }

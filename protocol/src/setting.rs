@@ -27,10 +27,11 @@ impl Setting {
         self.choices
     }
 
-    /// The least and the greatest number that it takes, if it takes a number.
+    /// The least and the greatest whole number that it takes, if it takes a number.
     pub fn bounds(&self) -> RangeInclusive<u32> {
         match &self.range {
             Some(Range::Whole(range) | Range::PowerOfTwo(range)) => range.clone(),
+            Some(Range::Fraction(range)) => range.start().ceil() as u32..=*range.end() as u32,
             None => 0..=u32::MAX,
         }
     }
@@ -50,24 +51,34 @@ impl Setting {
 pub(crate) enum Range {
     Whole(RangeInclusive<u32>),
     PowerOfTwo(RangeInclusive<u32>),
+    Fraction(RangeInclusive<f64>),
 }
 
 impl Range {
-    fn contains(&self, number: u32) -> bool {
+    fn contains(&self, text: &str) -> bool {
         match self {
-            Self::Whole(range) => range.contains(&number),
-            Self::PowerOfTwo(range) => range.contains(&number) && number.is_power_of_two(),
+            Self::Whole(range) => text.parse().is_ok_and(|number| range.contains(&number)),
+            Self::PowerOfTwo(range) => text
+                .parse()
+                .is_ok_and(|number: u32| range.contains(&number) && number.is_power_of_two()),
+            Self::Fraction(range) => text.parse().is_ok_and(|number| range.contains(&number)),
         }
     }
 }
 
 impl Display for Range {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (kind, range) = match self {
-            Self::Whole(range) => ("a whole number", range),
-            Self::PowerOfTwo(range) => ("a power of two", range),
-        };
-        write!(f, "{kind} from {} to {}", range.start(), range.end())
+        match self {
+            Self::Whole(range) => {
+                write!(f, "a whole number from {} to {}", range.start(), range.end())
+            }
+            Self::PowerOfTwo(range) => {
+                write!(f, "a power of two from {} to {}", range.start(), range.end())
+            }
+            Self::Fraction(range) => {
+                write!(f, "a number from {} to {}", range.start(), range.end())
+            }
+        }
     }
 }
 
@@ -101,8 +112,18 @@ pub enum SettingError {
 impl Config {
     /// Each setting in which this differs from `other`, as `key=value`.
     pub fn changes_from(&self, other: &Self) -> Vec<String> {
-        let changed = Self::SETTINGS.iter().filter(|one| one.value_in(self) != one.value_in(other));
-        changed.map(|setting| format!("{}={}", setting.key, setting.value_in(self))).collect()
+        self.changed_from(other)
+            .map(|setting| format!("{}={}", setting.key, setting.value_in(self)))
+            .collect()
+    }
+
+    /// The same, with only their keys.
+    pub fn keys_changed_from(&self, other: &Self) -> impl Iterator<Item = &'static str> {
+        self.changed_from(other).map(|setting| setting.key)
+    }
+
+    fn changed_from(&self, other: &Self) -> impl Iterator<Item = &'static Setting> {
+        Self::SETTINGS.iter().filter(|one| one.value_in(self) != one.value_in(other))
     }
 
     /// Changes the setting called `key`.
@@ -114,7 +135,7 @@ impl Config {
             );
         };
         if let Some(range) = &setting.range
-            && !value.parse().is_ok_and(|number| range.contains(number))
+            && !range.contains(value)
         {
             let (range, value) = (range.to_string(), value.into());
             return Err(SettingError::OutOfRange { key: setting.key, range, value });

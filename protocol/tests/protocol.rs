@@ -7,7 +7,12 @@ use browserlab_raster::PixelSize;
 #[test]
 fn every_setting_reads_back_each_of_its_values() {
     for setting in Config::SETTINGS {
-        let values = if setting.choices().is_empty() { &["16", "128"] } else { setting.choices() };
+        let numbers: &[&str] = if Config::CHROMIUM_ONLY.contains(&setting.key) {
+            &["2", "2.625"]
+        } else {
+            &["16", "128"]
+        };
+        let values = if setting.choices().is_empty() { numbers } else { setting.choices() };
         for value in values {
             let mut config = Config::default();
             config.set(setting.key, value).unwrap();

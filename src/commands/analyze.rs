@@ -1,9 +1,8 @@
 //! `browserlab analyze`
 
 use browserlab_protocol::Config;
-use browserlab_scenarios::{AtomicFile, Budget, read_trace_text, refuse_clashes};
-use browserlab_session::{End, Engine, Recording};
-use browserlab_trace::read_chrome_json;
+use browserlab_scenarios::{AtomicFile, Budget, read_trace, refuse_clashes};
+use browserlab_session::{End, Engine, Page, Recording};
 
 use super::remark;
 use super::report::{advise, summarise, write_json};
@@ -11,7 +10,7 @@ use crate::cli::AnalyzeArguments;
 use crate::exit::{Error, Status};
 
 pub(crate) fn analyze(
-    AnalyzeArguments { trace, json, budget }: &AnalyzeArguments,
+    AnalyzeArguments { trace, root, json, budget }: &AnalyzeArguments,
 ) -> Result<(), Error> {
     // A trace does not keep the settings that it was made under.
     let config = Config::default();
@@ -23,8 +22,9 @@ pub(crate) fn analyze(
 
     let refuse =
         |cause: String| Error::bad_input(format!("cannot analyze {}: {cause}", trace.display()));
-    let saved = read_chrome_json(&read_trace_text(trace)?)
-        .map_err(|error| refuse(format!("it is no trace in Chrome's JSON format: {error}")))?;
+    let root = root.as_deref().map(Page::folder).transpose().map_err(Error::bad_input)?;
+    let mut saved = read_trace(trace)?;
+    let maps = std::mem::take(&mut saved.source_maps);
     let mut recording = Recording::from_saved(saved, |event| {
         budget.iter_mut().for_each(|budget| budget.add(event))
     });
@@ -34,13 +34,15 @@ pub(crate) fn analyze(
         Engine::Unknown => {
             return Err(refuse("it has no page: no thread in it is a renderer's".into()));
         }
-        Engine::Chromium { url: Some(url), .. } => {
-            remark(format_args!("The page, in Chromium: {url}"))
-        }
-        Engine::Chromium { url: None, .. } => {
-            remark("The trace names no page, so this is its busiest renderer.")
-        }
+        Engine::Chromium(facts) => match &facts.url {
+            Some(url) => remark(format_args!("The page, in Chromium: {url}")),
+            None => remark("The trace names no page, so this is its busiest renderer."),
+        },
         Engine::Lab => {}
+    }
+    let no_files = Page::from_memory("", Vec::new());
+    if let Some(fault) = recording.follow_maps(&maps, root.as_ref().unwrap_or(&no_files)).pop() {
+        return Err(refuse(fault));
     }
 
     summarise(&recording, &config);

@@ -61,7 +61,7 @@ fn canvas(session: &Session, path: RenderPath) -> Result<String, String> {
     };
     let recording = session.run(&page, &options, collect).map_err(|error| error.to_string())?;
     recording.outcome.map_err(|failure| failure.to_string())?;
-    match recording.fallbacks.into_keys().next() {
+    match recording.summary.fallbacks.into_keys().next() {
         _ if console != "1,2,3,255" => Err(format!("a canvas read back `{console}` for 1,2,3,255")),
         Some(reason) => Ok(format!("unavailable, because {reason}")),
         None => Ok("a page drew on a canvas and read the right pixel back".into()),

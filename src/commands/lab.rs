@@ -9,6 +9,7 @@ use crate::exit::Error;
 pub(crate) fn lab(session: Session, arguments: LabArguments) -> Result<(), Error> {
     let mut setup = browserlab_lab_ui::Setup::new(session);
     (setup.overrides, setup.target) = (arguments.settings.overrides()?, arguments.target);
+    setup.opens_in_chromium = arguments.engine == crate::cli::EngineName::Chromium;
     browserlab_lab_ui::open_window(setup).map_err(Error::bad_input)
 }
 

@@ -48,12 +48,12 @@ pub(crate) fn bench(session: &Session, arguments: BenchArguments) -> Result<(), 
 }
 
 pub(crate) fn compare(session: &Session, arguments: CompareArguments) -> Result<(), Error> {
-    let (page, options) = arguments.page.open()?;
+    let options = arguments.page.options()?;
     let paths = Vec::from_iter(std::iter::once(&arguments.page.page).chain(&arguments.others));
     let mut comparison = match &arguments.vary {
         Some(vary) => {
             let name = arguments.page.page.file_name().unwrap_or_default().to_string_lossy();
-            Comparison::new(&name, page, options, vary)?
+            Comparison::new(&name, arguments.page.open_page(&arguments.page.page)?, options, vary)?
         }
         None => {
             let pages = paths.iter().map(|&path| Ok((&**path, arguments.page.open_page(path)?)));
@@ -67,7 +67,8 @@ pub(crate) fn compare(session: &Session, arguments: CompareArguments) -> Result<
         comparison = comparison.measuring(name);
     }
 
-    let inputs = Vec::from_iter(paths.iter().map(|path| ("the page", file_and_suffix(path).0)));
+    let mut inputs = arguments.page.inputs();
+    inputs.extend(arguments.others.iter().map(|path| ("the page", file_and_suffix(path).0)));
     let (processes, time_limit, mut judgement) = (arguments.processes, arguments.time_limit, None);
     measure(session, arguments.out, &inputs, |results, report| match arguments.fail_if_slower {
         Some(allowance) => comparison

@@ -24,13 +24,13 @@ fn each_habit_is_found_on_its_line() {
         </script>";
     let findings = section("Findings", page, "--path hardware");
     for expected in [
-        "p.html:2: 3 readbacks from a GPU canvas.",
+        "p.html:2:67: 3 readbacks from a GPU canvas.",
         "browserlab compare p.html --path hardware --vary canvas.accelerate=true,false",
-        "p.html:3: 6 layouts were forced in a loop.",
+        "p.html:3:79: 6 layouts were forced in a loop.",
         "MB of buffers were made and dropped",
-        "p.html:6: 2 calls of readPixels",
-        "p.html:7: 4 WebGL contexts were dropped without release",
-        "p.html:8: Layer ",
+        "p.html:6:50: 2 calls of readPixels",
+        "p.html:7:90: 4 WebGL contexts were dropped without release",
+        "p.html:8:162: Layer ",
     ] {
         assert!(findings.contains(expected), "{expected} in {findings}");
     }
@@ -47,7 +47,7 @@ fn a_readback_is_found_whatever_asks_for_it_and_webgl_gets_its_own_advice() {
     let advice = "readbacks from a WebGL canvas. Read less often, or leave the pixels on the GPU.";
     assert_eq!(
         section("Findings\n", page, "--path hardware"),
-        format!("  p.html:2: 2 {advice}\n  p.html:4: 3 {advice}\n")
+        format!("  p.html:2:48: 2 {advice}\n  p.html:4:64: 3 {advice}\n")
     );
 }
 
@@ -62,8 +62,7 @@ fn dropped_canvases_and_webgl_objects_are_churn_and_deleted_ones_are_not() {
             for (let i = 0; i < 60; i++) {step}</script>"
         );
         let findings = section("Findings", &page, "--path software");
-        let is_found =
-            findings.contains("p.html:2: ") && findings.contains("MB of canvases, WebGL");
+        let is_found = findings.contains("p.html:2:") && findings.contains("MB of canvases, WebGL");
         assert_eq!((is_found, findings.is_empty()), (is_churn, !is_churn), "{step}: {findings}");
     }
 }

@@ -21,7 +21,7 @@ fn a_trace_gives_the_summary_that_its_run_gave() {
 
     folder
         .run("analyze t.json.gz --json again.json")
-        .expect(0, "p.html:2: 9 layouts were forced in a loop");
+        .expect(0, "p.html:2:51: 9 layouts were forced in a loop");
     let (run, again) = (folder.json("run.json"), folder.json("again.json"));
     for key in ["engine", "complete", "bottleneck", "stages", "spans", "frames", "findings"] {
         assert_eq!(run[key], again[key], "{key}");

@@ -21,7 +21,7 @@ fn evicted(ran: &Ran) -> Vec<u64> {
 fn forty_small_contexts_evict_twenty_four_unless_something_cures_it() {
     let dropped = run("times(40, make)", &[]);
     assert_eq!(evicted(&dropped), Vec::from_iter(1..=24));
-    assert!(dropped.recording.collections.evicted.iter().all(|one| !one.was_reachable));
+    assert!(dropped.recording.summary.collections.evicted.iter().all(|one| !one.was_reachable));
     for (script, settings) in [
         ("times(40, () => make(512))", &[][..]),
         ("times(40, () => { make(), gc() })", &[("gc.expose", "true")]),

@@ -1,15 +1,13 @@
 //! Files as people and other programs save them.
 
-use browserlab_scenarios::{read_text, read_trace_text};
-use browserlab_session::Recording;
+use browserlab_scenarios::{read_text, read_trace};
 use browserlab_trace::{Event, Phase};
 
 use crate::support::{Folder, repository};
 
 /// Each span's name, and the milliseconds that it took in all and by itself.
 fn spans_of(name: &str) -> Vec<String> {
-    let text = read_trace_text(&repository(&format!("tests/traces/{name}.json"))).unwrap();
-    let mut events = Recording::from_trace(&text).unwrap().events().to_vec();
+    let mut events = read_trace(&repository(&format!("tests/traces/{name}.json"))).unwrap().events;
     events.sort_by_key(|event| event.start);
     let describe = |event: Event| match event.phase {
         Phase::Span { duration, self_time } => {

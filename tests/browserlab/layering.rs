@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ROWS: [&str; 21] = [
+const ROWS: [&str; 22] = [
     "boa-edits",
     "boa-string",
     "boa-gc",
@@ -17,6 +17,7 @@ const ROWS: [&str; 21] = [
     "trace",
     "raster",
     "protocol",
+    "findings",
     "compositor",
     "gpu",
     "document",

@@ -120,7 +120,9 @@ fn showing_a_frame_is_traced_apart_and_only_when_asked_for() {
         recording.events().iter().find(|event| &*event.name == "ShowInLab").cloned()
     });
     assert!(matches!(shown.phase, Phase::Span { duration, self_time } if duration == self_time));
-    assert!(!watched.0.recording().stages.contains_key(&browserlab_trace::Stage::Screenshot));
+    assert!(
+        !watched.0.recording().summary.stages.contains_key(&browserlab_trace::Stage::Screenshot)
+    );
 }
 
 #[test]
@@ -156,7 +158,7 @@ fn a_saved_trace_reads_back_event_for_event() {
     };
     assert!(outline(&read) == outline(&ran.recording));
     assert_eq!(
-        (read.frames_drawn, &read.reads),
-        (ran.recording.frames_drawn, &ran.recording.reads)
+        (read.summary.frames_drawn, &read.summary.reads),
+        (ran.recording.summary.frames_drawn, &ran.recording.summary.reads)
     );
 }

@@ -5,6 +5,8 @@ mod analyze;
 mod backends;
 mod baselines;
 mod bench;
+#[path = "../both_engines/mod.rs"]
+mod both_engines;
 mod budgets;
 mod cli;
 mod clock;
@@ -13,6 +15,8 @@ mod confinement;
 mod contexts;
 mod experiments;
 mod files;
+#[path = "../folder/mod.rs"]
+mod folder;
 mod frames;
 mod heap;
 mod images;
@@ -45,3 +49,5 @@ mod support;
 mod tracing;
 mod versions;
 mod webgl;
+
+const ENGINE: &str = "lab";

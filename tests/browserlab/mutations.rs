@@ -70,7 +70,7 @@ fn the_trace_reader() {
     ran.recording.write_trace(&mut trace).unwrap();
     mutate(&trace, |bytes| {
         let recording = Recording::from_trace(&String::from_utf8_lossy(bytes));
-        recording.map(|recording| recording.advice.findings(&Config::default())).is_ok()
+        recording.map(|recording| recording.summary.findings(&Config::default())).is_ok()
     });
 }
 

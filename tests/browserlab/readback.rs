@@ -105,7 +105,13 @@ fn an_accelerated_read_is_traced_by_stage_and_strip() {
     for stage in
         [Stage::Flush, Stage::Ipc, Stage::GpuWait, Stage::GpuCopy, Stage::Allocate, Stage::Convert]
     {
-        let spans = Vec::from_iter(ran.events(stage.span_name()).into_iter().filter(is_inside));
+        let spans = Vec::from_iter(
+            ran.recording
+                .events()
+                .iter()
+                .filter(|span| Stage::named(&span.name) == Some(stage))
+                .filter(is_inside),
+        );
         assert!(!spans.is_empty() && spans.iter().all(|span| bytes(span) > 0), "{stage:?}");
         in_stages += spans.iter().map(|span| end(span) - span.start).sum::<std::time::Duration>();
     }

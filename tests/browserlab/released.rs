@@ -71,7 +71,7 @@ fn a_trace_opens_with_all_its_spans() {
     let trace = folder.json("trace.json");
     let spans = trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["ph"] == "X");
     assert_eq!(
-        recording.spans.values().map(|total| total.count).sum::<u64>(),
+        recording.summary.spans.values().map(|total| total.count).sum::<u64>(),
         spans.count() as u64
     );
 }

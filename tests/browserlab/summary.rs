@@ -28,7 +28,7 @@ fn the_bottleneck_is_neither_boa_nor_the_screenshot() {
     assert_eq!(having(&summary["spans"], &[("name", "EvaluateScript")])[0]["count"], 2);
     let finding =
         ["kind", "file", "line", "column", "count"].map(|key| &summary["findings"][0][key]);
-    assert_eq!(json!(finding), json!(["forced-layout", "p.html", 2, null, 200]));
+    assert_eq!(json!(finding), json!(["forced-layout", "p.html", 2, 68, 200]));
 }
 
 #[test]

@@ -1,20 +1,14 @@
-use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::LazyLock;
 
 use browserlab_protocol::message::{Adapter, NoAdapter, Output};
 use browserlab_session::{End, Options, Page, Recording, Session, Update};
-use browserlab_trace::{Category, Event, INSTANT_NAMES, Phase, SPAN_NAMES};
+use browserlab_trace::Event;
 use serde_json::Value;
-use tempfile::TempDir;
 
-pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_browserlab");
+pub(crate) use crate::folder::{BINARY, Finished, Folder, repository};
+
 pub(crate) const PATHS: [&str; 2] = ["software", "hardware"];
 pub(crate) const HARDWARE: (&str, &str) = ("render.path", "hardware");
-
-pub(crate) fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
 
 /// Fails the test, with advice on what to install, if there is no adapter.
 pub(crate) fn adapter() -> &'static Adapter {
@@ -72,18 +66,7 @@ pub(crate) fn run_page_with(
         (&vec![], &Ok(End::Idle)),
         "{settings:?}"
     );
-    recording.events().iter().for_each(assert_is_listed);
     Ran { console, dumps, recording }
-}
-
-/// A budget refuses any name that is missing from these lists.
-fn assert_is_listed(event: &Event) {
-    let names = match event.phase {
-        Phase::Span { .. } => SPAN_NAMES,
-        Phase::Instant if event.category != Category::UserTiming => INSTANT_NAMES,
-        _ => return,
-    };
-    assert!(names.contains(&&*event.name), "add {} to trace/src/names.rs", event.name);
 }
 
 /// A page with the helpers of `harness.js`, and then `script`.
@@ -95,72 +78,6 @@ pub(crate) fn script_page(script: &str) -> Page {
 
 pub(crate) fn run_script(script: &str, settings: &[(&str, &str)]) -> Ran {
     run_page(&script_page(script), settings)
-}
-
-/// A folder to run the binary in.
-pub(crate) struct Folder(TempDir);
-
-pub(crate) struct Finished {
-    pub(crate) status: i32,
-    pub(crate) stdout: String,
-    pub(crate) stderr: String,
-}
-
-impl From<std::process::Output> for Finished {
-    fn from(output: std::process::Output) -> Self {
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { status: output.status.code().unwrap_or(-1), stdout, stderr }
-    }
-}
-
-impl Finished {
-    #[track_caller]
-    pub(crate) fn expect(self, status: i32, in_stderr: &str) -> Self {
-        assert!(
-            self.status == status && self.stderr.contains(in_stderr),
-            "status {}: {}",
-            self.status,
-            self.stderr
-        );
-        self
-    }
-}
-
-impl Folder {
-    pub(crate) fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        files.iter().for_each(|(name, content)| folder.write(name, content));
-        folder
-    }
-
-    pub(crate) fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        std::fs::write(self.path(name), content).unwrap();
-    }
-
-    pub(crate) fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    pub(crate) fn json(&self, name: &str) -> Value {
-        serde_json::from_str(&self.read(name)).unwrap()
-    }
-
-    /// The binary, with `arguments` split at spaces.
-    pub(crate) fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(BINARY);
-        command.args(arguments.split(' ')).current_dir(self.0.path());
-        command
-    }
-
-    pub(crate) fn run(&self, arguments: &str) -> Finished {
-        self.command(arguments).output().unwrap().into()
-    }
 }
 
 /// The members of a JSON array that have all of `fields`.

@@ -43,7 +43,7 @@ fn a_request_is_traced_from_start_to_finish_and_waiting_for_it_is_a_stage() {
         ran.texts("ResourceReceiveResponse", "data.mimeType"),
         ["text/html", "text/javascript", ""]
     );
-    assert!(ran.recording.stages.contains_key(&Stage::Network));
+    assert!(ran.recording.summary.stages.contains_key(&Stage::Network));
     let startup = ran.recording.events().iter().filter(|event| event.category == Category::Startup);
     assert_eq!(
         Vec::from_iter(startup.filter_map(|event| Some(Stage::of(event)?.0))),

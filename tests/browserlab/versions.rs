@@ -65,7 +65,7 @@ fn a_finding_that_comes_or_goes_is_named() {
         ("old/index.html", &page("p.style.width = p.offsetWidth - 1 + 'px'")),
         ("new/index.html", &page("p.style.width = i + 'px'")),
     ]);
-    let finding = "index.html:1: 9 layouts were forced in a loop";
+    let finding = "index.html:1:68: 9 layouts were forced in a loop";
     for (pages, change) in [
         (
             "old/index.html new/index.html",

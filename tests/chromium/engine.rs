@@ -1,12 +1,13 @@
 //! `--engine chromium`, and `analyze` on its traces.
 
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
+use std::process::Stdio;
+use std::time::Duration;
 
-use browserlab_scenarios::Chromium;
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
-use tempfile::TempDir;
+
+use crate::folder::{Finished, Folder};
 
 /// One habit on each line from the second on. The clock bounds the last, so it is long on any machine.
 const HABITS: &str = "const g = c.getContext('2d', { willReadFrequently: false });
@@ -16,51 +17,42 @@ function spin() { for (const end = performance.now() + 300; performance.now() < 
 setTimeout(() => { console.time('work'); spin(); console.timeEnd('work'); console.log('DONE', 1) });";
 const PAGE: &str = "<canvas id=c width=1000 height=800></canvas><script src=a.js></script>";
 
-struct Folder(TempDir);
-
 impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::create_dir(folder.path().join("temporary")).unwrap();
-        files
-            .iter()
-            .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-        Self(folder)
-    }
-
-    /// Gives standard output and standard error. No profile may be left behind.
+    /// Gives standard output and standard error. No profile and no process may be left behind.
     #[track_caller]
-    fn run(&self, arguments: &str, status: i32) -> (String, String) {
-        let (mut command, temporary) =
-            (Command::new(env!("CARGO_BIN_EXE_browserlab")), self.0.path().join("temporary"));
-        command.args(arguments.split(' ')).current_dir(&self.0).env("TMPDIR", &temporary);
-        let browser = self.0.path().join("browser");
-        command.envs(browser.exists().then_some(("BROWSERLAB_CHROMIUM", &browser)));
-        let output = command.output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(output.status.code(), Some(status), "{arguments}: {stderr}");
-        assert_eq!(std::fs::read_dir(temporary).unwrap().count(), 0);
+    fn run_cleanly(&self, arguments: &str, status: i32) -> (String, String) {
+        std::fs::create_dir_all(self.path("temporary")).unwrap();
+        let Finished { stdout, stderr, .. } = self.run(arguments).expect(status, "");
+        self.assert_is_clean();
         (stdout, stderr)
     }
 
-    fn read(&self, name: &str) -> Vec<u8> {
-        std::fs::read(self.0.path().join(name)).unwrap()
+    #[track_caller]
+    fn assert_is_clean(&self) {
+        assert_eq!(std::fs::read_dir(self.path("temporary")).unwrap().count(), 0);
+        // The crash reporter goes by itself, once the browser has.
+        let is_gone = (0..100).any(|_| {
+            !self.has_process() || {
+                std::thread::sleep(Duration::from_millis(100));
+                false
+            }
+        });
+        assert!(is_gone);
     }
 
-    fn json(&self, name: &str) -> Value {
-        serde_json::from_slice(&self.read(name)).unwrap()
-    }
-
-    /// Later runs start this shell script as their browser.
-    fn use_as_browser(&self, script: &str) {
-        let file = self.0.path().join("browser");
-        std::fs::write(&file, format!("#!/bin/sh\n{script}")).unwrap();
-        std::fs::set_permissions(file, std::fs::Permissions::from_mode(0o755)).unwrap();
+    /// Whether a process has its profile here.
+    fn has_process(&self) -> bool {
+        let commands = std::fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .filter_map(|entry| std::fs::read(entry.path().join("cmdline")).ok());
+        commands.into_iter().any(|command| {
+            String::from_utf8_lossy(&command).contains(self.path("temporary").to_str().unwrap())
+        })
     }
 }
 
-fn places(summary: &Value) -> Vec<String> {
+pub(crate) fn places(summary: &Value) -> Vec<String> {
     let findings =
         summary["findings"].as_array().unwrap().iter().filter(|finding| !finding["file"].is_null());
     let mut places = Vec::from_iter(
@@ -77,7 +69,7 @@ fn a_page_gets_its_findings_and_files_and_its_trace_gives_the_same() {
         "limits = [{ measure = 'work', count = 0 }, { span = 'GetImageData', count = 99 }]";
     let folder = Folder::with(&[("p.html", PAGE), ("a.js", HABITS), ("b.toml", budget)]);
     let files = "--trace t.json --screenshot s.png --cpuprofile p.json --heap-snapshot h.json";
-    let (stdout, stderr) = folder.run(&format!("run p.html --engine chromium --wait-for DONE --viewport 320x200 --json run.json {files}"), 0);
+    let (stdout, stderr) = folder.run_cleanly(&format!("run p.html --engine chromium --wait-for DONE --viewport 320x200 --json run.json {files}"), 0);
     assert!(
         stdout.ends_with("DONE 1\n")
             && stderr.contains("mostly in spin")
@@ -89,12 +81,14 @@ fn a_page_gets_its_findings_and_files_and_its_trace_gives_the_same() {
     for place in ["forced-layout a.js:3", "long-script a.js:4", "readback a.js:2"] {
         assert!(places(&summary).contains(&place.into()), "{place}: {stderr}");
     }
-    let size = browserlab_raster::ImageHeader::read(&folder.read("s.png")).unwrap().size;
+    let size = browserlab_raster::ImageHeader::read(&std::fs::read(folder.path("s.png")).unwrap())
+        .unwrap()
+        .size;
     assert_eq!((size.width, size.height), (320, 200));
     assert!(folder.json("p.json")["nodes"].to_string().contains("spin"));
     assert!(folder.json("h.json")["snapshot"]["node_count"].as_u64().unwrap() > 0);
 
-    let (_, stderr) = folder.run("analyze t.json --json again.json --budget b.toml", 1);
+    let (_, stderr) = folder.run_cleanly("analyze t.json --json again.json --budget b.toml", 1);
     assert!(stderr.contains("/p.html") && stderr.matches("BROKEN").count() == 2, "{stderr}");
     let again = folder.json("again.json");
     assert_eq!((&again["findings"], &again["stages"]), (&summary["findings"], &summary["stages"]));
@@ -111,9 +105,12 @@ fn a_local_page_reaches_neither_another_port_nor_a_file_outside_its_root() {
         console.log('DONE', (await fetch('/..%2fsecret.txt')).status)</script>"
     );
     let folder = Folder::with(&[("secret.txt", "x")]);
-    std::fs::create_dir(folder.0.path().join("site")).unwrap();
-    std::fs::write(folder.0.path().join("site/p.html"), page).unwrap();
-    assert_eq!(folder.run("run site/p.html --engine chromium --wait-for DONE", 0).0, "DONE 404\n");
+    std::fs::create_dir(folder.path("site")).unwrap();
+    std::fs::write(folder.path("site/p.html"), page).unwrap();
+    assert_eq!(
+        folder.run_cleanly("run site/p.html --engine chromium --wait-for DONE", 0).0,
+        "DONE 404\n"
+    );
     assert!(listener.accept().is_err());
 }
 
@@ -130,8 +127,9 @@ fn a_page_ends_and_fails_as_in_our_engine() {
         ("hangs.html", "<script>for (;;);</script>"),
         ("a.js", ""),
     ]);
-    let run =
-        |arguments: &str, status| folder.run(&format!("run --engine chromium {arguments}"), status);
+    let run = |arguments: &str, status| {
+        folder.run_cleanly(&format!("run --engine chromium {arguments}"), status)
+    };
     assert_eq!(run("click.html --click button --wait-for DONE", 0).0, "DONE é true\n");
     assert!(!run("idle.html --duration 2", 0).1.contains("still busy"));
     for (arguments, status, message) in [
@@ -163,22 +161,96 @@ fn a_url_is_loaded_from_its_own_server() {
             let _ = request.respond(page.with_status_code(status));
         }
     });
-    let (folder, chromium) = (Folder::with(&[]), Chromium::find().unwrap());
-    // For a URL the browser may use the network, which a test must not.
-    let offline = "--no-proxy-server '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'";
-    folder.use_as_browser(&format!("exec {:?} {offline} \"$@\"", chromium.executable()));
+    let folder = Folder::with(&[]);
+    folder.use_offline_browser();
     assert_eq!(
-        folder.run(&format!("run {origin}/ --engine chromium --wait-for DONE"), 0).0,
+        folder.run_cleanly(&format!("run {origin}/ --engine chromium --wait-for DONE"), 0).0,
         "DONE\n"
     );
-    assert!(folder.run(&format!("run {origin}/absent --engine chromium"), 2).1.contains("404"));
+    assert!(
+        folder.run_cleanly(&format!("run {origin}/absent --engine chromium"), 2).1.contains("404")
+    );
 }
 
 #[test]
 fn a_gate_judges_a_measure_in_chromium() {
     let page = "<script>performance.measure('work', { start: 0, duration: +location.search.slice(1) }); console.log('DONE')</script>";
     let flags = "--engine chromium --wait-for DONE --measure work --fail-if-slower 10 --processes 3 --out out";
-    let (stdout, _) =
-        Folder::with(&[("p.html", page)]).run(&format!("compare p.html?100 p.html?130 {flags}"), 1);
+    let (stdout, _) = Folder::with(&[("p.html", page)])
+        .run_cleanly(&format!("compare p.html?100 p.html?130 {flags}"), 1);
     assert!(stdout.contains("BROKEN     `p.html?130` takes 1.30 times"), "{stdout}");
+}
+
+#[test]
+fn a_browser_that_is_too_old_or_crashes_is_named_and_leaves_nothing() {
+    let folder = Folder::with(&[("p.html", "<script>console.log('UP')</script>")]);
+    folder.use_as_browser(
+        r#"printf '{"id":1,"result":{"product":"Chrome/90.0.1.2"}}\0' >&4; sleep 600"#,
+    );
+    assert!(
+        folder
+            .run_cleanly("run p.html --engine chromium", 1)
+            .1
+            .contains("Chrome/90.0.1.2 is too old. Install version 132")
+    );
+    folder.use_as_browser(r#"printf '{"id":1,"result":{"product":"Chrome/150.0.1.2"}}\0' >&4; echo 'out of luck' >&2; kill -KILL $$"#);
+    assert!(
+        folder
+            .run_cleanly("run p.html --engine chromium", 1)
+            .1
+            .contains("exited early: out of luck")
+    );
+}
+
+#[test]
+fn ctrl_c_ends_the_browser_and_removes_its_profile() {
+    let folder = Folder::with(&[
+        ("p.html", "<script>console.log('UP'); setTimeout(() => { for (;;); })</script>"),
+        ("temporary/.keep", ""),
+    ]);
+    std::fs::remove_file(folder.path("temporary/.keep")).unwrap();
+    let mut run = folder
+        .command("run p.html --engine chromium")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    std::io::Read::read_exact(run.stdout.as_mut().unwrap(), &mut [0; 3]).unwrap();
+    assert!(folder.has_process());
+    kill_process(Pid::from_child(&run), Signal::INT).unwrap();
+    assert_eq!(run.wait().unwrap().code(), Some(130));
+    folder.assert_is_clean();
+}
+
+#[test]
+fn the_pixel_ratio_and_the_slowdown_reach_the_page() {
+    let folder = Folder::with(&[(
+        "p.html",
+        "<script>console.log('DONE', devicePixelRatio, innerWidth)</script>",
+    )]);
+    let flags = "--wait-for DONE --viewport 200x100 --set screen.pixel_ratio=1.5 --set cpu.slowdown=2.5 --screenshot s.png";
+    assert_eq!(
+        folder.run_cleanly(&format!("run p.html --engine chromium {flags}"), 0).0,
+        "DONE 1.5 200\n"
+    );
+    let size = browserlab_raster::ImageHeader::read(&std::fs::read(folder.path("s.png")).unwrap())
+        .unwrap()
+        .size;
+    assert_eq!((size.width, size.height), (300, 150));
+    assert!(
+        folder
+            .run_cleanly("run p.html --set cpu.slowdown=4", 2)
+            .1
+            .contains("needs --engine chromium")
+    );
+}
+
+#[test]
+fn a_comparison_gives_each_load_a_new_profile_and_waits_for_late_work() {
+    let page = "<script>if (localStorage.seen++) throw 1; localStorage.seen = 1;
+        setTimeout(() => performance.measure('work', { start: 0, duration: +location.search.slice(1) }), 900)</script>";
+    let flags = "--engine chromium --duration 1.5 --measure work --fail-if-slower 10 --processes 3 --out out";
+    let (stdout, _) = Folder::with(&[("p.html", page)])
+        .run_cleanly(&format!("compare p.html?100 p.html?105 {flags}"), 0);
+    assert!(stdout.contains("takes 1.05 times"), "{stdout}");
 }

@@ -1,11 +1,17 @@
 //! The checks that need an installed Chromium, and one that needs nginx: `cargo test --workspace --test chromium`.
 
+#[path = "../both_engines/mod.rs"]
+mod both_engines;
 mod counts;
 mod cures;
 mod engine;
 #[path = "../layout/fixtures.rs"]
 mod fixtures;
+#[path = "../folder/mod.rs"]
+mod folder;
+mod lab;
 mod lessons;
+mod probe;
 #[path = "../remote/in_chromium.rs"]
 mod remote;
 #[path = "../remote/support.rs"]
@@ -18,6 +24,8 @@ use browserlab_scenarios::Chromium;
 use browserlab_session::{Options, Page, Recording, Session};
 use browserlab_trace::Phase;
 use serde_json::Value;
+
+const ENGINE: &str = "chromium";
 
 /// Runs an experiment with `--vs chromium`, and returns the rows of its own metric.
 fn rows_with_chromium(page: &str, rest_of_toml: &str) -> Vec<Value> {

@@ -2,7 +2,6 @@ use crate::Value;
 
 /// An argument on its way into the trace. It borrows, so that recording allocates nothing.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub enum Arg<'a> {
     /// A count or a size.
     Count(u64),

@@ -5,6 +5,10 @@ use std::io::{self, Write};
 
 use serde_json::{Map, json};
 
+use crate::events::{
+    Layout, MarkLoad, Paint, ParseAuthorStyleSheet, ParseHtml, ResourceReceiveResponse,
+    ResourceSendRequest, SetLayerTreeId, UpdateLayoutTree,
+};
 use crate::{Event, Phase, Value};
 
 /// The version of our additions to Chrome's format: event names, arguments and `metadata`.
@@ -16,13 +20,13 @@ pub const MAIN_FRAME: &str = "main";
 /// Where DevTools looks for the frame of an event. Without these it ignores the event, or throws.
 fn frame_key(name: &str) -> Option<&'static str> {
     match name {
-        "ParseHTML" | "UpdateLayoutTree" | "Layout" => Some("beginData.frame"),
-        "ParseAuthorStyleSheet"
-        | "Paint"
-        | "SetLayerTreeId"
-        | "MarkLoad"
-        | "ResourceSendRequest"
-        | "ResourceReceiveResponse" => Some("data.frame"),
+        ParseHtml::NAME | UpdateLayoutTree::NAME | Layout::NAME => Some("beginData.frame"),
+        ParseAuthorStyleSheet::NAME
+        | Paint::NAME
+        | SetLayerTreeId::NAME
+        | MarkLoad::NAME
+        | ResourceSendRequest::NAME
+        | ResourceReceiveResponse::NAME => Some("data.frame"),
         _ => None,
     }
 }
@@ -56,6 +60,17 @@ pub fn write_profiled_json(
     }
     let metadata = json!({ "source": "browserlab", "format": FORMAT, "droppedEvents": dropped });
     writeln!(out, "\n],\"metadata\":{metadata}}}")
+}
+
+/// Adds `events` to the text of a trace that has some already.
+pub fn insert_events(json: &mut String, events: &[Event]) {
+    const START: &str = "\"traceEvents\":[";
+    if let Some(start) = json.find(START) {
+        json.insert_str(
+            start + START.len(),
+            &String::from_iter(events.iter().map(|event| format!("{},", to_json(event)))),
+        );
+    }
 }
 
 /// In a trace each node names its parent, where a file has it name its children.

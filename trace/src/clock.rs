@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// A moment on the system's monotonic clock.
 ///
 /// Unlike [`std::time::Instant`] it can be sent to another process and compared there.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Timestamp(pub(crate) u64);
 
 impl Timestamp {
@@ -21,6 +21,10 @@ impl Timestamp {
     /// The time since this moment.
     pub fn elapsed(self) -> Duration {
         Self::now() - self
+    }
+
+    pub(crate) fn earlier_by(self, duration: Duration) -> Self {
+        Self(self.0.saturating_sub(u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)))
     }
 
     /// Its distance from the clock's own zero.

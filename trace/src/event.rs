@@ -3,9 +3,11 @@ use std::time::Duration;
 
 use crate::{Arg, Timestamp};
 
+/// The argument of a span that was still open when its trace ended.
+pub(crate) const UNFINISHED: &str = "unfinished";
+
 /// The group that an event is filed under. DevTools finds its events by category and name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Category {
     /// Scripting, as DevTools' timeline shows them.
     Timeline,
@@ -80,7 +82,6 @@ impl Category {
 
 /// The shape of an event in time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Phase {
     /// A stretch of work on one thread.
     Span {
@@ -105,12 +106,18 @@ pub enum Phase {
     Counter,
 }
 
+impl Phase {
+    /// A span with nothing inside it.
+    pub fn lasting(duration: Duration) -> Self {
+        Self::Span { duration, self_time: duration }
+    }
+}
+
 /// The value of an event's argument.
 pub type Value = serde_json::Value;
 
 /// One thing that happened.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Event {
     /// What happened.
     pub name: Arc<str>,
@@ -147,6 +154,21 @@ impl Event {
             Phase::Span { duration, .. } => self.start + duration,
             _ => self.start,
         }
+    }
+
+    /// From its start to its end.
+    pub fn duration(&self) -> Duration {
+        self.end() - self.start
+    }
+
+    /// Whether it is one of the page's own marks or measures.
+    pub fn is_user_timing(&self) -> bool {
+        matches!(self.category, Category::UserTiming | Category::Console)
+    }
+
+    /// Whether it was still open when its trace ended.
+    pub fn is_unfinished(&self) -> bool {
+        self.arg(UNFINISHED).is_some()
     }
 
     /// The argument called `key`.

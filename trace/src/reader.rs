@@ -66,7 +66,7 @@ impl Reader {
     pub fn finish(&mut self, at: Timestamp, mut visit: impl FnMut(Event)) {
         for tid in self.open_by_thread.keys().copied().collect::<Vec<_>>() {
             while let Some(mut event) = self.end_span(tid, at) {
-                event.args.push(("unfinished".into(), true.into()));
+                event.args.push((crate::event::UNFINISHED.into(), true.into()));
                 visit(event);
             }
         }

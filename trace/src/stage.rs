@@ -1,6 +1,7 @@
 use std::time::Duration;
 
-use crate::{Category, Event, Phase, Span, Timestamp};
+use crate::events::Definition;
+use crate::{Category, Event, Phase};
 
 /// The thread that traces first in a process, which is the one that runs the page.
 const MAIN_THREAD: u32 = 1;
@@ -47,20 +48,17 @@ impl Activity {
 }
 
 struct Facts {
-    span_name: &'static str,
     key: &'static str,
     label: &'static str,
     activity: Activity,
-    category: Category,
 }
 
 macro_rules! stages {
-    ($($(#[$doc:meta])* $stage:ident = $span_name:literal, $key:literal, $label:literal, $activity:ident, $category:ident;)*) => {
+    ($($(#[$doc:meta])* $stage:ident = $key:literal, $label:literal, $activity:ident;)*) => {
         /// What the renderer's main thread is spending time on, or what comes before and after it.
         ///
         /// Each span's self time belongs to exactly one stage, so the stages add up to the whole.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
         pub enum Stage {
             $($(#[$doc])* $stage,)*
         }
@@ -73,11 +71,9 @@ macro_rules! stages {
             fn facts(self) -> Facts {
                 match self {
                     $(Self::$stage => Facts {
-                        span_name: $span_name,
                         key: $key,
                         label: $label,
                         activity: Activity::$activity,
-                        category: Category::$category,
                     },)*
                 }
             }
@@ -85,78 +81,75 @@ macro_rules! stages {
     };
 }
 
-// Each has its span, its key in result files, its label, its activity and its span's category.
+// Each has its key in result files, its label and its activity. `events/mod.rs` gives it its spans.
 stages! {
     /// The browser process, until it starts the renderer.
-    BrowserStart = "StartBrowser", "browser-start", "browser start-up", Startup, Startup;
+    BrowserStart = "browser-start", "browser start-up", Startup;
     /// Starting the renderer process, until it runs our code.
-    RendererStart = "StartRenderer", "renderer-start", "renderer start-up", Startup, Startup;
+    RendererStart = "renderer-start", "renderer start-up", Startup;
     /// Making boa's context and the Web APIs in it.
-    Realm = "CreateRealm", "realm", "creating the realm", Startup, Startup;
+    Realm = "realm", "creating the realm", Startup;
     /// With nothing to do but wait for a response, before `load` or in a synchronous request.
-    Network = "WaitForNetwork", "network", "waiting for the network", Loading, Loading;
+    Network = "network", "waiting for the network", Loading;
     /// Parsing HTML.
-    Parse = "ParseHTML", "parse", "HTML parsing", Loading, Loading;
+    Parse = "parse", "HTML parsing", Loading;
     /// Parsing style sheets.
-    ParseCss = "ParseAuthorStyleSheet", "parse-css", "CSS parsing", Loading, Loading;
+    ParseCss = "parse-css", "CSS parsing", Loading;
     /// Running script and the bindings, outside every other stage.
-    Script = "RunTask", "script", "script", Scripting, TimelineDetail;
+    Script = "script", "script", Scripting;
     /// Idle within a timed run, until the operation's promise settles. It has no span in a trace.
-    Await = "Await", "await", "waiting for a promise", Scripting, Timeline;
+    Await = "await", "waiting for a promise", Scripting;
     /// Matching selectors and computing styles.
-    Style = "UpdateLayoutTree", "style", "style", Rendering, Rendering;
+    Style = "style", "style", Rendering;
     /// Placing boxes and text.
-    Layout = "Layout", "layout", "layout", Rendering, Rendering;
+    Layout = "layout", "layout", Rendering;
     /// Cutting the display list into layers.
-    Layerize = "Layerize", "layerize", "layerizing", Rendering, Rendering;
+    Layerize = "layerize", "layerizing", Rendering;
     /// Finding what is under the pointer.
-    HitTest = "HitTest", "hit-test", "hit testing", Rendering, Rendering;
+    HitTest = "hit-test", "hit testing", Rendering;
     /// The rest of a frame's work.
-    Frame = "UpdateRendering", "frame", "frame upkeep", Rendering, Rendering;
+    Frame = "frame", "frame upkeep", Rendering;
     /// Making the display list.
-    Paint = "Paint", "paint", "paint", Painting, Painting;
+    Paint = "paint", "paint", Painting;
     /// Finding what has changed since the last frame.
-    Commit = "Commit", "commit", "commit", Painting, Painting;
+    Commit = "commit", "commit", Painting;
     /// Decoding images.
-    Decode = "Decode Image", "decode", "image decoding", Painting, Raster;
+    Decode = "decode", "image decoding", Painting;
     /// Turning the display list into pixels, or waiting for the workers that do.
-    Raster = "Raster", "raster", "raster", Painting, Painting;
+    Raster = "raster", "raster", Painting;
     /// Handing tiles and images to the GPU process.
-    Upload = "UploadTile", "upload", "upload", Painting, Raster;
+    Upload = "upload", "upload", Painting;
     /// Having the GPU process put the layers together.
-    Composite = "Composite", "composite", "compositing", Painting, Painting;
+    Composite = "composite", "compositing", Painting;
     /// Waiting for the GPU process to start.
-    GpuStart = "StartGpu", "gpu-start", "GPU start-up", Startup, Canvas;
+    GpuStart = "gpu-start", "GPU start-up", Startup;
     /// Playing recorded drawing, or writing it and its pixels to the command buffer.
-    Flush = "Flush", "flush", "flush", Painting, Canvas;
+    Flush = "flush", "flush", Painting;
     /// Waking the GPU process and being woken by it.
-    Ipc = "IPC", "ipc", "IPC", Painting, Canvas;
+    Ipc = "ipc", "IPC", Painting;
     /// Blocked while the GPU finishes drawing and copies the texture to a mappable buffer.
-    GpuWait = "GpuWait", "gpu-wait", "GPU wait", Painting, Canvas;
+    GpuWait = "gpu-wait", "GPU wait", Painting;
     /// Blocked while the GPU process copies that buffer to shared memory.
-    GpuCopy = "GpuCopy", "gpu-copy", "GPU copy", Painting, Canvas;
+    GpuCopy = "gpu-copy", "GPU copy", Painting;
     /// Running boa's own collector, which is what really frees memory.
-    Reclaim = "Reclaim", "reclaim", "boa's collector", Scripting, Canvas;
+    Reclaim = "reclaim", "boa's collector", Scripting;
     /// The pauses and steps of the generational collector.
-    Gc = "MajorGC", "gc", "generational collector", Scripting, Timeline;
+    Gc = "gc", "generational collector", Scripting;
     /// Reading boa's heap, to feed that collector or to answer a question.
-    Census = "ReadHeap", "census", "reading boa's heap", Scripting, Timeline;
+    Census = "census", "reading boa's heap", Scripting;
     /// Getting a buffer, with its page faults.
-    Allocate = "Allocate", "allocate", "allocation", Scripting, Canvas;
+    Allocate = "allocate", "allocation", Scripting;
     /// Converting between premultiplied and straight alpha.
-    Convert = "Convert", "convert", "conversion", Scripting, Canvas;
+    Convert = "convert", "conversion", Scripting;
     /// Reading the last frame back, bringing it to the browser process, and encoding it there.
-    Screenshot = "SaveScreenshot", "screenshot", "saving the screenshot", Painting, Painting;
+    Screenshot = "screenshot", "saving the screenshot", Painting;
+    /// In Chromium, the script by which the lab finds elements and asks about the page.
+    Driver = "driver", "driving the page", System;
     /// In Chromium, the parts of its tasks that no other stage covers. It has no span in a trace.
-    System = "System", "system", "other browser work", System, Other;
+    System = "system", "other browser work", System;
 }
 
 impl Stage {
-    /// The name of its span in a trace, such as `GpuWait`.
-    pub fn span_name(self) -> &'static str {
-        self.facts().span_name
-    }
-
     /// Its key in result files, such as `gpu-wait`.
     pub fn key(self) -> &'static str {
         self.facts().key
@@ -179,44 +172,13 @@ impl Stage {
 
     /// Whether it is the lab's own work, or the same for every page.
     pub fn is_overhead(self) -> bool {
-        self.activity() == Activity::Startup || matches!(self, Self::Census | Self::Screenshot)
-    }
-
-    pub(crate) fn category(self) -> Category {
-        self.facts().category
-    }
-
-    /// Begins a span of this stage.
-    pub fn begin(self) -> Span {
-        crate::span(self.facts().category, self.span_name(), &[])
-    }
-
-    /// Begins a span of this stage that handles `bytes`.
-    #[inline]
-    pub fn span(self, bytes: usize) -> Span {
-        crate::span(self.facts().category, self.span_name(), &[("bytes", bytes.into())])
-    }
-
-    /// Records a span of this stage that is already over.
-    pub fn record(self, start: Timestamp, end: Timestamp, bytes: usize) {
-        let args = [("bytes", bytes.into())];
-        crate::complete(self.facts().category, self.span_name(), start, end, &args);
+        self.activity() == Activity::Startup
+            || matches!(self, Self::Census | Self::Screenshot | Self::Driver)
     }
 
     /// The stage that a span called `name` has of its own.
     pub fn named(name: &str) -> Option<Self> {
-        match name {
-            "UpdateStyle" => Some(Self::Style),
-            "UpdateRenderTree" => Some(Self::Layout),
-            "ReadImageHeader" | "AllocateImage" | "DecodePixels" | "ApplyProfile"
-            | "ConvertAlpha" | "OrientImage" => Some(Self::Decode),
-            "RasterTask" | "ReduceImage" => Some(Self::Raster),
-            "CollectInBoa" => Some(Self::Reclaim),
-            "MinorGC" | "IncrementalMarking" | "IncrementalSweeping" => Some(Self::Gc),
-            "UploadImage" | "UploadBuffer" => Some(Self::Upload),
-            "ReadFrame" => Some(Self::Screenshot),
-            _ => Self::ALL.iter().copied().find(|stage| stage.span_name() == name),
-        }
+        Definition::named(name)?.stage
     }
 
     /// The stage that `event` counts towards and by how much, if it is a span of the renderer's

@@ -6,6 +6,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
+use crate::event::UNFINISHED;
+use crate::events::ThreadName;
 use crate::record::{Head, Record};
 use crate::ring::Ring;
 use crate::{Arg, Category, Phase, Timestamp};
@@ -54,7 +56,7 @@ impl Drop for Span {
 
 /// Begins a span.
 #[inline]
-pub fn span(category: Category, name: &str, args: Args) -> Span {
+pub(crate) fn span(category: Category, name: &str, args: Args) -> Span {
     let recorded = is_on(category)
         && write(&Record::Begin(Head {
             tid: thread_id(),
@@ -64,12 +66,6 @@ pub fn span(category: Category, name: &str, args: Args) -> Span {
             args,
         }));
     Span { recorded, not_send: PhantomData }
-}
-
-/// Records a childless span that is already over.
-pub fn complete(category: Category, name: &str, start: Timestamp, end: Timestamp, args: Args) {
-    let duration = end - start;
-    emit(category, name, Phase::Span { duration, self_time: duration }, start, args);
 }
 
 /// Records a stretch that is already over and need not nest with the spans around it.
@@ -83,7 +79,7 @@ pub fn async_span(category: Category, name: &str, start: Timestamp, end: Timesta
 pub fn unfinished_async_span(category: Category, name: &str, start: Timestamp) {
     let id = new_async_id();
     emit(category, name, Phase::AsyncBegin(id), start, &[]);
-    emit(category, name, Phase::AsyncEnd(id), Timestamp::now(), &[("unfinished", true.into())]);
+    emit(category, name, Phase::AsyncEnd(id), Timestamp::now(), &[(UNFINISHED, true.into())]);
 }
 
 fn new_async_id() -> u64 {
@@ -91,20 +87,19 @@ fn new_async_id() -> u64 {
     NEXT_ID.fetch_add(1, Relaxed)
 }
 
-/// Records the present moment.
-pub fn instant(category: Category, name: &str, args: Args) {
-    emit(category, name, Phase::Instant, Timestamp::now(), args);
+/// Records a `performance.mark`.
+pub fn user_mark(name: &str, at: Timestamp) {
+    emit(Category::UserTiming, name, Phase::Instant, at, &[]);
 }
 
 /// Names the calling thread in the trace.
 pub fn name_thread(name: &str) {
-    let args = [("name", name.into())];
-    emit(Category::Metadata, "thread_name", Phase::Metadata, Timestamp::now(), &args);
+    ThreadName { name }.emit(Category::Metadata, Phase::Metadata, Timestamp::now());
 }
 
 /// Records an event of any phase at any moment.
 #[inline]
-pub fn emit(category: Category, name: &str, phase: Phase, at: Timestamp, args: Args) {
+pub(crate) fn emit(category: Category, name: &str, phase: Phase, at: Timestamp, args: Args) {
     if is_on(category) {
         write(&Record::Whole(Head { tid: thread_id(), at, category, name, args }, phase));
     }

@@ -7,7 +7,7 @@ use std::io;
 
 use browserlab_protocol::gpu::{Batcher, Client, Command, Purpose, SLOT_BYTES, TextureId};
 use browserlab_raster::{Bitmap, PixelSize, Projection, Texels};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use kurbo::Rect;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -44,7 +44,7 @@ struct Missing {
 
 impl Hardware {
     pub(crate) fn commit(&mut self, tree: &Tree, view: View, policy: Policy) {
-        let span = trace::span(Category::Rendering, "Layerize", &[]);
+        let span = events::Layerize.begin();
         self.layers = Layers::new(tree, view.page);
         drop(span);
         self.tilings = tiling::cut(tree, &self.layers, view, policy);
@@ -62,11 +62,7 @@ impl Hardware {
         gpu: &mut Client,
     ) -> io::Result<()> {
         self.raster(tree, 0, policy, images, gpu)?;
-        let _span = trace::span(
-            Category::Painting,
-            "Composite",
-            &[("layers", self.layers.list.len().into())],
-        );
+        let _span = events::Composite { layers: self.layers.list.len() }.begin();
         let canvases = self.find_canvases(tree, policy, images, gpu)?;
         let find = |texels| canvases.get(&texels).copied();
         let frame = self.frame_of(size_of(viewport), gpu)?;

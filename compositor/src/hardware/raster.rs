@@ -7,7 +7,7 @@ use browserlab_protocol::TileRaster;
 use browserlab_protocol::child::cores;
 use browserlab_protocol::gpu::{Batcher, Client, Command, Purpose, TextureId};
 use browserlab_raster::{Bitmap, PixelSize, Shader, Step, Texels};
-use browserlab_trace::{self as trace, Category, Span};
+use browserlab_trace::{self as trace, Category, Span, events};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -67,7 +67,7 @@ impl Rasterizer {
         if tasks.is_empty() {
             return Ok(());
         }
-        let _span = trace::span(Category::Painting, "Raster", &[("tiles", tasks.len().into())]);
+        let _span = events::Raster { tiles: Some(tasks.len()) }.begin();
         let mut wanted = FxHashSet::default();
         for Task { cell, .. } in tasks {
             cell.nodes().for_each(|node| tree.find_images(node, cell.inked, &mut wanted));
@@ -92,7 +92,7 @@ impl Rasterizer {
             _ => None,
         };
         tasks.iter().try_for_each(|task| {
-            let _span = task.span("RasterTask");
+            let _span = task.begin_raster();
             let mut batcher = Batcher::new(gpu, task.texture, Purpose::Tile, &find);
             task.record(tree, &mut |step| batcher.take(step));
             batcher.finish()
@@ -114,11 +114,8 @@ impl Rasterizer {
                 PixelSize::new(size.width.min(policy.max_side), size.height.min(policy.max_side));
             let reduced = reduce((*whole).as_ref(), limit);
             let bitmap = reduced.as_ref().unwrap_or((*whole).as_ref());
-            let _span = trace::span(
-                Category::Raster,
-                "UploadImage",
-                &[("bytes", bitmap.bytes().len().into())],
-            );
+            let _span =
+                events::UploadImage { bytes: bitmap.bytes().len() }.begin_under(Category::Raster);
             let texture = gpu.create_texture(bitmap.size())?;
             upload(bitmap, texture, gpu)?;
             self.uploaded.insert(wanted, texture);
@@ -151,7 +148,7 @@ fn on_workers<'a>(
         for task in tasks {
             let sender = sender.clone();
             scope.spawn_fifo(move |_| {
-                let (span, size) = (task.span("RasterTask"), size_of(task.cell.inked));
+                let (span, size) = (task.begin_raster(), size_of(task.cell.inked));
                 let mut bitmap = Bitmap::new(size);
                 let mut shader = Shader::new(&mut bitmap, size.bounds(), find);
                 task.record(tree, &mut |step| shader.take(step));
@@ -162,7 +159,7 @@ fn on_workers<'a>(
         }
         drop(sender);
         finished.into_iter().try_for_each(|(task, bitmap)| {
-            let _span = task.span("UploadTile");
+            let _span = task.begin_upload();
             upload(&bitmap, task.texture, gpu)
         })
     })
@@ -180,18 +177,34 @@ impl Task<'_> {
         self.cell.nodes().for_each(|node| recorder.node(node));
     }
 
-    fn span(&self, name: &str) -> Span {
-        let tile = format!("{},{}", self.index[0], self.index[1]);
-        let args = [
-            ("layer", self.layer.into()),
-            ("tile", tile.as_str().into()),
-            ("bytes", size_of(self.cell.inked).bytes().into()),
-            ("visible", self.is_visible.into()),
-            (
-                "plainPixels",
-                if self.has_image { 0 } else { size_of(self.cell.inked).area() }.into(),
-            ),
-        ];
-        trace::span(Category::Raster, name, &args)
+    fn begin_raster(&self) -> Span {
+        events::RasterTask {
+            layer: Some(self.layer),
+            tile: Some(&self.tile_name()),
+            bytes: Some(size_of(self.cell.inked).bytes()),
+            is_visible: Some(self.is_visible),
+            plain_pixels: self.plain_pixels(),
+            ..Default::default()
+        }
+        .begin()
+    }
+
+    fn begin_upload(&self) -> Span {
+        events::UploadTile {
+            layer: self.layer,
+            tile: &self.tile_name(),
+            bytes: size_of(self.cell.inked).bytes(),
+            is_visible: self.is_visible,
+            plain_pixels: self.plain_pixels(),
+        }
+        .begin()
+    }
+
+    fn tile_name(&self) -> String {
+        format!("{},{}", self.index[0], self.index[1])
+    }
+
+    fn plain_pixels(&self) -> u64 {
+        if self.has_image { 0 } else { size_of(self.cell.inked).area() }
     }
 }

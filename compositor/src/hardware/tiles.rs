@@ -5,7 +5,7 @@ use std::io;
 
 use browserlab_protocol::gpu::{Client, Command, TextureId};
 use browserlab_raster::PixelSize;
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use kurbo::Rect;
 use rustc_hash::FxHashMap;
 
@@ -103,13 +103,8 @@ impl Tiles {
 
     /// Deletes the spare textures, and records what is left.
     pub(crate) fn settle(&mut self, gpu: &mut Client) -> io::Result<()> {
-        let (bytes, tiles, evicted) =
-            (self.bytes.into(), self.held.len().into(), self.evicted.into());
-        trace::instant(
-            Category::Raster,
-            "TileMemory",
-            &[("bytes", bytes), ("tiles", tiles), ("evicted", evicted)],
-        );
+        events::TileMemory { bytes: self.bytes, tiles: self.held.len(), evicted: self.evicted }
+            .mark();
         let mut spare = self.spare.drain().flat_map(|(_, textures)| textures);
         spare.try_for_each(|texture| gpu.queue(&Command::DeleteTexture(texture)))
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use boa_engine::builtins::error::Error;
 use boa_engine::{Context, JsError, JsResult, JsValue};
 use browserlab_protocol::message::{Finish, Output};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::{self as trace, Category, events};
 
 use crate::clock::milliseconds;
 use crate::page::page;
@@ -133,7 +133,7 @@ fn print_timer(label: &str) -> Option<(Duration, Duration)> {
 
 fn time_stamp(_: &mut Context, label: Option<String>) {
     let label = label.unwrap_or_default();
-    trace::instant(Category::Timeline, "TimeStamp", &[("data.message", label.as_str().into())]);
+    events::TimeStamp { message: &label }.mark();
 }
 
 /// <https://console.spec.whatwg.org/#formatter>

@@ -7,6 +7,7 @@ use boa_engine::builtins::promise::{OperationType, PromiseState};
 use boa_engine::object::builtins::JsPromise;
 use boa_engine::{Context, JsError, JsObject, JsValue};
 use browserlab_protocol::message::Output;
+use browserlab_trace::Place;
 
 use crate::dom::{self, Event};
 use crate::html::loading;
@@ -56,7 +57,7 @@ impl Errors {
     fn is_muted_file_running(&self, context: &mut Context) -> bool {
         let has_any = !self.muted_files.borrow().is_empty();
         let line = has_any.then(|| running_line(context)).flatten().unwrap_or_default();
-        line.rsplit_once(':').is_some_and(|(file, _)| self.muted_files.borrow().contains(file))
+        line.file().is_some_and(|file| self.muted_files.borrow().contains(file))
     }
 }
 
@@ -143,15 +144,15 @@ pub(crate) fn stack_frames(error: &JsError) -> Vec<String> {
     error.to_string().split(FRAME).skip(1).take(MAX_FRAMES).map(String::from).collect()
 }
 
-/// The file and line that script is at, if any is running.
-pub(crate) fn running_line(context: &mut Context) -> Option<String> {
+/// The place that script is at, if any is running.
+pub(crate) fn running_line(context: &mut Context) -> Option<Place> {
     context.stack_trace().next()?;
     // A frame's own position is already that of the next instruction. An error's is exact.
     let error = context.intrinsics().constructors().error().constructor();
     let error = JsError::from_opaque(error.construct(&[], None, context).ok()?.into());
     let report =
         Report { value: JsValue::null(), message: String::new(), frames: stack_frames(&error) };
-    report.position().map(|(file, line, _)| format!("{file}:{line}"))
+    report.position().map(|(file, line, column)| Place::new(file, line, column))
 }
 
 pub(crate) fn report_exception(error: JsError, context: &mut Context) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use boa_engine::{Context, JsObject, JsResult, JsValue};
 use browserlab_profile::cpu::IDLE;
 use browserlab_protocol::message::{Finish, ToRenderer};
-use browserlab_trace::{self as trace, Category, Stage};
+use browserlab_trace::events;
 
 use crate::host::{Fetch, Mail, Response};
 use crate::jobs::Waiting;
@@ -57,7 +57,7 @@ pub(crate) fn run(context: &mut Context) -> Finish {
             let wake_at = deadline.into_iter().chain(page.stop_at.get()).min();
             let wake_at = heap::while_idle(wake_at);
             let is_loading = page.host.is_fetching() && !page.loading.is_complete();
-            let _span = is_loading.then(|| Stage::Network.begin());
+            let _span = is_loading.then(|| events::WaitForNetwork.begin());
             let _idle = profiler::aside(IDLE);
             receive(wake_at.map(|time| page.clock.wait_for(time)));
         }
@@ -67,7 +67,7 @@ pub(crate) fn run(context: &mut Context) -> Finish {
 /// Lets the imports that are under way go on, and runs the microtasks that this leads to.
 fn advance<'a>(imports: &mut Waiting<'a>, context: &'a RefCell<&mut Context>) {
     if !imports.is_empty() {
-        let _span = Stage::Script.begin();
+        let _span = events::RunTask.begin();
         while imports.poll(context) {
             end_task(&mut context.borrow_mut());
         }
@@ -76,7 +76,7 @@ fn advance<'a>(imports: &mut Waiting<'a>, context: &'a RefCell<&mut Context>) {
 
 /// Waits for `fetch` in the middle of a task. Whatever else arrives is only queued.
 pub(crate) fn block_on(fetch: &Fetch) -> Response {
-    let _span = Stage::Network.begin();
+    let _span = events::WaitForNetwork.begin();
     let _idle = profiler::aside(IDLE);
     loop {
         match fetch.take() {
@@ -115,7 +115,7 @@ fn obey(message: ToRenderer) {
 }
 
 fn run_task(task: Task, context: &mut Context) {
-    let _span = trace::span(Category::TimelineDetail, "RunTask", &[]);
+    let _span = events::RunTask.begin();
     page().scheduler.borrow_mut().timer_nesting = 0;
     page().clock.step();
     task(context);

@@ -18,7 +18,7 @@ use browserlab_protocol::message::{
 };
 use browserlab_protocol::socket::SocketCommand;
 use browserlab_raster::Bitmap;
-use browserlab_trace::Stage;
+use browserlab_trace::events;
 
 use crate::page::page;
 
@@ -97,7 +97,7 @@ impl Host {
     }
 
     pub(crate) fn send_screenshot(&self, bitmap: &Bitmap) {
-        let _span = Stage::Screenshot.span(bitmap.bytes().len());
+        let _span = events::SaveScreenshot { bytes: bitmap.bytes().len() }.begin();
         self.send(&FromRenderer::Screenshot(Screenshot::of(bitmap)));
     }
 

@@ -9,7 +9,7 @@ use boa_engine::Context;
 use browserlab_document::Document;
 use browserlab_protocol::Config;
 use browserlab_protocol::message::{Dump, Finish, Navigation, Output};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use url::Url;
 
 use crate::clock::Clock;
@@ -146,7 +146,7 @@ impl Page {
     pub(crate) fn exit(&self, finish: Finish, context: &mut Context) -> ! {
         if !matches!(finish, Finish::BadInput(_) | Finish::GpuLost) {
             self.console.borrow().trace_open_timers();
-            trace::instant(Category::Startup, trace::PAGE_ENDED, &[]);
+            events::PageEnded.mark();
             profiler::send();
             if self.navigation.screenshot
                 && let Some(bitmap) = rendering::screenshot(context)

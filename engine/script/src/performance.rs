@@ -6,7 +6,7 @@ use std::time::Duration;
 use boa_engine::object::ObjectInitializer;
 use boa_engine::property::Attribute;
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace, js_string};
-use browserlab_trace::{self as trace, Category, Phase, Timestamp};
+use browserlab_trace::{self as trace, Category, Timestamp};
 
 use crate::clock;
 use crate::page::page;
@@ -69,7 +69,7 @@ fn moment(milliseconds: f64) -> Timestamp {
 fn mark(context: &mut Context, name: String, options: Dictionary) -> JsResult<JsObject> {
     let start = options.get("startTime", context)?.map_or(Ok(now()), check_time)?;
     let detail = options.get("detail", context)?.unwrap_or(JsValue::null());
-    trace::emit(Category::UserTiming, &name, Phase::Instant, moment(start), &[]);
+    trace::user_mark(&name, moment(start));
     let entry = Entry { name, kind: "mark".into(), start, duration: 0.0, detail };
     Ok(add("PerformanceMark", entry, context))
 }

@@ -7,7 +7,7 @@ use boa_engine::context::HostHooks;
 use boa_engine::context::time::{Clock, JsInstant};
 use boa_engine::object::FunctionObjectBuilder;
 use boa_engine::{Context, JsObject, JsResult, NativeFunction, js_string};
-use browserlab_trace::Stage;
+use browserlab_trace::events;
 
 use crate::page::page;
 use crate::{
@@ -20,7 +20,7 @@ const MAX_CALL_DEPTH: usize = 10_000;
 const MAX_STACK_VALUES: usize = 4 << 20;
 
 pub(crate) fn create() -> JsResult<Context> {
-    let _span = Stage::Realm.begin();
+    let _span = events::CreateRealm.begin();
     heap::watch_boa();
     let mut context = Context::builder()
         .host_hooks(Rc::new(Hooks))

@@ -4,11 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
 
 use boa_engine::builtins::function::OrdinaryFunction;
-use boa_engine::vm::CodeBlock;
 use boa_engine::{Context, JsObject};
 use browserlab_protocol::inspect::{Answer, Ask};
 use browserlab_protocol::message::Output;
-use browserlab_trace::{self as trace, Category, Span};
+use browserlab_trace::{Place, Span, events};
 
 use crate::page::page;
 use crate::{console, errors, heap, html, profiler, rendering, webgl};
@@ -22,9 +21,9 @@ pub(crate) struct Watcher {
     pub(crate) asks: RefCell<VecDeque<Ask>>,
     pub(crate) is_frozen: Cell<bool>,
     /// The line that has called the running binding, for one that has no context to ask.
-    pub(crate) caller: Cell<Option<String>>,
+    pub(crate) caller: Cell<Option<Place>>,
     /// The line that last made each piece of code a callback. boa keeps no line for a function.
-    registered: RefCell<HashMap<*const CodeBlock, String>>,
+    registered: RefCell<HashMap<usize, Place>>,
 }
 
 /// Does what has been asked. It runs between tasks, also while the page is frozen.
@@ -74,37 +73,38 @@ fn freeze(is_frozen: bool) {
 }
 
 /// The line that is running. Finding it takes microseconds, which no measured page has to pay.
-pub(crate) fn running_line(context: &mut Context) -> Option<String> {
+pub(crate) fn running_line(context: &mut Context) -> Option<Place> {
     page().navigation.names_lines.then(|| errors::running_line(context))?
 }
 
 /// Notes that the running line has handed `callback` to the engine.
 pub(crate) fn note_callback(callback: &JsObject, context: &mut Context) {
-    if let Some((line, (code, _))) =
-        running_line(context).and_then(|line| Some((line, code_of(callback)?)))
-    {
+    if let Some(line) = running_line(context) {
         let mut registered = page().watcher.registered.borrow_mut();
         if registered.len() >= MAX_CALLBACKS {
             registered.clear();
         }
-        registered.insert(code, line);
+        registered.insert(code_of(callback).0, line);
     }
 }
 
 /// Begins the span of a call to `callback`.
 pub(crate) fn trace_call(callback: &JsObject) -> Span {
-    let code = page().navigation.names_lines.then(|| code_of(callback)).flatten();
-    let (registered, mut args) = (page().watcher.registered.borrow(), Vec::new());
-    if let Some((code, name)) = &code {
-        args.push(("data.functionName", name.as_str().into()));
-        args.extend(registered.get(code).map(|line| ("registeredBy", line.as_str().into())));
+    if !page().navigation.names_lines {
+        return events::FunctionCall::default().begin();
     }
-    trace::span(Category::Timeline, "FunctionCall", &args)
+    let (code, name) = code_of(callback);
+    let registered_by = page().watcher.registered.borrow().get(&code).cloned();
+    events::FunctionCall { name: Some(&name), registered_by }.begin()
 }
 
-/// What tells a function's code from any other, and its name.
-fn code_of(function: &JsObject) -> Option<(*const CodeBlock, String)> {
-    let function = function.downcast_ref::<OrdinaryFunction>()?;
-    let code = function.codeblock();
-    Some((std::ptr::from_ref(code), code.name().to_std_string_lossy()))
+/// The address of a function's code, and its name. A built-in one, such as a promise's `resolve`, has only its own address.
+fn code_of(function: &JsObject) -> (usize, String) {
+    match function.downcast_ref::<OrdinaryFunction>() {
+        Some(function) => {
+            let code = function.codeblock();
+            (std::ptr::from_ref(code).addr(), code.name().to_std_string_lossy())
+        }
+        None => (std::ptr::from_ref(function.as_ref()).addr(), String::new()),
+    }
 }

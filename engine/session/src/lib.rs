@@ -3,10 +3,8 @@
 //! In: a [`Page`] and [`Options`]. Out: a stream of [`Update`]s, folded into a [`Recording`].
 //! The command line, the lab and the tests all drive a [`Session`]. Start reading at `run.rs`.
 
-mod advice;
 mod bottleneck;
 mod child;
-mod collections;
 mod live;
 mod memory;
 mod network;
@@ -17,18 +15,17 @@ mod recording;
 mod run;
 mod session;
 mod sights;
+mod source_maps;
 mod system_fonts;
 mod turnstile;
 mod watchdog;
 
-pub use advice::{Advice, Finding, Habit};
-pub use bottleneck::Bottleneck;
-pub use collections::{Collections, Evicted, Pauses};
 pub use live::LivePage;
 pub use memory::{available_memory, proportional_memory};
 pub use outcome::{End, Failure};
 pub use page::{LocalServer, Page, PageError};
-pub use recording::{Engine, Reads, Recording, Total, Update};
+pub use recording::{Engine, Recording, Update};
 pub use session::{Options, Session};
 pub use sights::{Latest, Sights};
+pub use source_maps::{Scripts, SourceMaps};
 pub use turnstile::{TURN_PATH, Turnstile, Waiting};

@@ -23,6 +23,9 @@ pub enum Failure {
     /// The page or the click's selector is unusable.
     #[error("{0}")]
     BadInput(String),
+    /// A step of its flow cannot be done.
+    #[error("{0}")]
+    Step(String),
     /// It ran past its timeout.
     #[error("timed out after {} s, {doing}", .after.as_secs_f64())]
     Timeout {

@@ -17,6 +17,7 @@ use crate::network::media_type;
 
 /// The address that local pages have. Nothing listens there: requests for it never leave the process.
 const ORIGIN: &str = "http://page.localhost/";
+pub(crate) const LOCAL_HOST: &str = "page.localhost";
 /// A resource crosses to the renderer in one message.
 const MAX_RESOURCE_BYTES: u64 = 512 << 20;
 
@@ -116,6 +117,15 @@ impl Page {
         }
     }
 
+    /// Only the files under `root`, for a page that has run elsewhere.
+    pub fn folder(root: &Path) -> Result<Self, PageError> {
+        let real = root
+            .read_dir()
+            .and_then(|_| root.canonicalize())
+            .map_err(|error| PageError::unreadable(root, &error))?;
+        Ok(Self { root: Some(real), ..Self::from_memory("", Vec::new()) })
+    }
+
     fn at_url(text: &str, root: Option<&Path>) -> Result<Self, String> {
         let url =
             Url::parse(text).map_err(|error| format!("{text} is not a valid URL: {error}"))?;
@@ -198,6 +208,12 @@ impl Page {
         &self.url
     }
 
+    /// The local file that a place calls `file`. That is its path, or in Chromium's errors the end of its URL.
+    pub fn resource_named(&self, file: &str) -> Option<Resource> {
+        let as_path = self.resource(&url_of(file.split('/'))).ok();
+        as_path.or_else(|| self.resource(&self.url.join("/").ok()?.join(file).ok()?).ok())
+    }
+
     /// The content at `url`, or why the page cannot have it.
     pub fn load(&self, url: &Url) -> Result<Vec<u8>, String> {
         self.resource(url).map(|resource| resource.body)
@@ -206,10 +222,7 @@ impl Page {
     /// The same, with its type.
     pub fn resource(&self, url: &Url) -> Result<Resource, String> {
         if url.scheme() == "data" {
-            let data =
-                data_url::DataUrl::process(url.as_str()).map_err(|error| error.to_string())?;
-            let (body, _) = data.decode_to_vec().map_err(|error| error.to_string())?;
-            return Ok(Resource::new(url.clone(), &data.mime_type().to_string(), body));
+            return read_data_url(url);
         }
         Ok(Resource::new(url.clone(), media_type::of_file(url.path()), self.read(url)?))
     }
@@ -238,6 +251,12 @@ impl Page {
         }
         Ok(file)
     }
+}
+
+pub(crate) fn read_data_url(url: &Url) -> Result<Resource, String> {
+    let data = data_url::DataUrl::process(url.as_str()).map_err(|error| error.to_string())?;
+    let (body, _) = data.decode_to_vec().map_err(|error| error.to_string())?;
+    Ok(Resource::new(url.clone(), &data.mime_type().to_string(), body))
 }
 
 fn path_of(url: &Url) -> Cow<'_, str> {

@@ -1,8 +1,10 @@
 //! The browser process's own part of the trace, and the way of every update into the recording.
 
+use std::process;
+
 use browserlab_protocol::Config;
 use browserlab_protocol::message::{Request, RequestId, Resource};
-use browserlab_trace::{Arg, Category, Event, MAIN_FRAME, Phase, Stage, Timestamp, Value};
+use browserlab_trace::{Event, MAIN_FRAME, Phase, Timestamp, Value, events};
 use url::Url;
 
 use crate::{Options, Recording, Update};
@@ -32,27 +34,28 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub(crate) fn instant(&mut self, category: Category, name: &str, args: &[(&str, Arg)]) {
-        self.trace(Event::now(std::process::id(), category, name, Phase::Instant, args));
+    /// Records what process `pid` holds at the end.
+    pub(crate) fn count_final_memory(&mut self, pid: u32, pss_bytes: u64) {
+        self.trace(
+            events::ProcessMemory { pid, pss_bytes }.to_event(process::id(), Phase::Instant),
+        );
     }
 
     /// Records the resident bytes of the page's processes, when they have changed by a megabyte.
     pub(crate) fn count_memory(&mut self, bytes: u64) {
         if bytes.abs_diff(self.counted_memory) >= 1_000_000 {
             self.counted_memory = bytes;
-            let (pid, args) = (std::process::id(), [("bytes", bytes.into())]);
-            self.trace(Event::now(pid, Category::Startup, "PageMemory", Phase::Counter, &args));
+            self.trace(events::PageMemory { bytes }.to_event(process::id(), Phase::Counter));
         }
     }
 
     pub(crate) fn name_process(&mut self, pid: u32, name: &str) {
-        let args = [("name", name.into())];
-        self.trace(Event::now(pid, Category::Metadata, "process_name", Phase::Metadata, &args));
+        self.trace(events::ProcessName { name }.to_event(pid, Phase::Metadata));
     }
 
     /// Names the first two processes, and tells DevTools which of them shows the page.
     pub(crate) fn introduce(&mut self, renderer_pid: u32, url: &Url, started: Timestamp) {
-        let pid = std::process::id();
+        let pid = process::id();
         self.name_process(pid, "Browser");
         self.name_process(renderer_pid, "Renderer");
         let frame = Value::from_iter([
@@ -63,58 +66,44 @@ impl<'a> Recorder<'a> {
             ("isOutermostMainFrame", true.into()),
             ("isInPrimaryMainFrame", true.into()),
         ]);
-        let mut event =
-            Event::now(pid, Category::Startup, "TracingStartedInBrowser", Phase::Instant, &[]);
+        let mut event = events::TracingStartedInBrowser.to_event(pid, Phase::Instant);
         event.args.push(("data.frames".into(), vec![frame].into()));
         event.start = started;
         self.trace(event);
     }
 
     pub(crate) fn browser_started(&mut self, launched: Timestamp, ready: Timestamp) {
-        let (duration, name) = (ready - launched, Stage::BrowserStart.span_name());
-        let phase = Phase::Span { duration, self_time: duration };
-        let mut event = Event::now(std::process::id(), Category::Startup, name, phase, &[]);
-        event.start = launched;
-        self.trace(event);
-    }
-
-    fn request_event(&mut self, name: &str, id: RequestId, details: &[(&str, Arg)]) {
-        let id = id.0.to_string();
-        let args = [("data.requestId", Arg::Text(&id))];
-        self.instant(Category::Loading, name, &[&args, details].concat());
+        let event = events::StartBrowser.to_event(process::id(), Phase::lasting(ready - launched));
+        self.trace(Event { start: launched, ..event });
     }
 
     pub(crate) fn request_sent(&mut self, id: RequestId, request: &Request) {
         /// A `data:` URL may be as long as a file.
         const MAX_URL_BYTES: usize = 1024;
         let url = request.url.as_str();
-        let details = [
-            ("data.url", url[..url.floor_char_boundary(MAX_URL_BYTES)].into()),
-            ("data.requestMethod", request.method.as_str().into()),
-            ("data.priority", "Medium".into()),
-        ];
-        self.request_event("ResourceSendRequest", id, &details);
+        let sent = events::ResourceSendRequest {
+            id: &id.0.to_string(),
+            url: &url[..url.floor_char_boundary(MAX_URL_BYTES)],
+            method: &request.method,
+            priority: "Medium",
+        };
+        self.trace(sent.to_event(process::id(), Phase::Instant));
     }
 
     pub(crate) fn request_finished(&mut self, id: RequestId, response: Option<&Resource>) {
-        let bytes = response.map_or(0, |resource| resource.body.len());
+        let id = &id.0.to_string();
         if let Some(resource) = response {
-            let media_type = resource.media_type();
-            let details = [
-                ("data.statusCode", u32::from(resource.status).into()),
-                ("data.mimeType", media_type.as_str().into()),
-                ("data.fromCache", false.into()),
-            ];
-            self.request_event("ResourceReceiveResponse", id, &details);
+            let (status, media_type) = (resource.status.into(), &resource.media_type());
+            let received =
+                events::ResourceReceiveResponse { id, status, media_type, from_cache: false };
+            self.trace(received.to_event(process::id(), Phase::Instant));
         }
-        let details = [
-            (
-                "data.encodedDataLength",
-                response.map_or(0, |resource| resource.encoded_bytes).into(),
-            ),
-            ("data.decodedBodyLength", bytes.into()),
-            ("data.didFail", response.is_none().into()),
-        ];
-        self.request_event("ResourceFinish", id, &details);
+        let finished = events::ResourceFinish {
+            id,
+            encoded_bytes: response.map_or(0, |resource| resource.encoded_bytes),
+            decoded_bytes: response.map_or(0, |resource| resource.body.len()),
+            did_fail: response.is_none(),
+        };
+        self.trace(finished.to_event(process::id(), Phase::Instant));
     }
 }

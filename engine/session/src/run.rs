@@ -14,7 +14,7 @@ use browserlab_protocol::message::{
 };
 use browserlab_protocol::socket::SocketEvent;
 use browserlab_protocol::{ClockKind, gpu};
-use browserlab_trace::{Category, Timestamp};
+use browserlab_trace::Timestamp;
 
 use crate::child::Child;
 use crate::memory::{Memory, proportional_memory};
@@ -22,7 +22,9 @@ use crate::network::{Answered, Arrival, Network, Response};
 use crate::recorder::Recorder;
 use crate::system_fonts::SystemFonts;
 use crate::watchdog::{Duty, Watchdog};
-use crate::{End, Failure, Options, Page, Recording, Session, TURN_PATH, Update};
+use crate::{
+    End, Failure, Options, Page, Recording, Scripts, Session, SourceMaps, TURN_PATH, Update,
+};
 
 /// How often the children's traces are collected and their limits checked.
 const TICK: Duration = Duration::from_millis(10);
@@ -53,6 +55,8 @@ pub(crate) struct Run<'a> {
     /// How long the page has waited for its turns.
     time_waited: Duration,
     network: Network<'a>,
+    /// Only a page that is watched has them, once its document is there.
+    maps: Option<SourceMaps>,
     fonts: SystemFonts,
     watchdog: Watchdog,
     is_memory_low: bool,
@@ -100,6 +104,7 @@ impl<'a> Run<'a> {
             started,
             time_waited: Duration::ZERO,
             network,
+            maps: None,
             fonts: SystemFonts::default(),
             watchdog: Watchdog::new(),
             is_memory_low: false,
@@ -117,18 +122,27 @@ impl<'a> Run<'a> {
 
         let mut unfinished = Vec::new();
         let mut lost = self.renderer.end(|event| {
-            if event.arg("unfinished").is_some() {
+            if event.is_unfinished() {
                 unfinished.push(event.name.clone());
             }
             self.recorder.add(Update::Trace(event));
         });
-        lost += self.gpu.map_or(0, |gpu| gpu.end(|event| self.recorder.add(Update::Trace(event))));
+        lost += self
+            .gpu
+            .take()
+            .map_or(0, |gpu| gpu.end(|event| self.recorder.add(Update::Trace(event))));
 
         if let Err(Failure::Timeout { doing, .. }) = &mut outcome
             && !unfinished.is_empty()
         {
             unfinished.reverse();
             *doing = format!("with the renderer in {}", unfinished.join(" > "));
+        }
+        if let Some(maps) = &mut self.maps {
+            let scripts = &mut self.network.scripts;
+            follow_places(maps, scripts, &mut self.recorder);
+            scripts.local_files().iter().for_each(|file| maps.check(file, scripts));
+            maps.take_warnings().for_each(|warning| self.recorder.add(warning));
         }
         let mut recording = self.recorder.recording;
         (recording.outcome, recording.lost_events) = (outcome, lost);
@@ -160,6 +174,9 @@ impl<'a> Run<'a> {
             }
             if Instant::now() >= next_tick {
                 self.collect_traces();
+                if let Some(maps) = self.maps.as_mut().filter(|_| self.options.interactive) {
+                    follow_places(maps, &mut self.network.scripts, &mut self.recorder);
+                }
                 self.watch_for_hang();
                 self.enforce_limits()?;
                 next_tick = Instant::now() + TICK;
@@ -179,11 +196,11 @@ impl<'a> Run<'a> {
             FromRenderer::Query(query) => self.reply(query),
             FromRenderer::SetCookie(line) => self.network.set_cookie(&line),
             FromRenderer::NeedGpu => self.start_gpu(),
-            FromRenderer::Output(output) => self.recorder.add(Update::Output(output)),
+            FromRenderer::Output(output) => self.add_as_written(Update::Output(output)),
             FromRenderer::Screenshot(screenshot) => {
                 self.recorder.recording.screenshot = screenshot.into_bitmap();
             }
-            FromRenderer::Answer(answer) => self.recorder.add(Update::Answer(answer)),
+            FromRenderer::Answer(answer) => self.add_as_written(Update::Answer(answer)),
             FromRenderer::Pong => {
                 if self.watchdog.hear_pong() {
                     self.recorder.add(Update::Hung(false));
@@ -197,11 +214,19 @@ impl<'a> Run<'a> {
                     (Finish::SawLine, _) => Ok(End::SawLine),
                     (Finish::StillBusy, _) => Ok(End::StillBusy),
                     (Finish::Closed | Finish::GpuLost, _) => Ok(End::Closed),
+                    (Finish::StepFailed(cause), _) => Err(Failure::Step(cause)),
                     (Finish::BadInput(reason), _) => Err(Failure::BadInput(reason)),
                 });
             }
         }
         Continue(())
+    }
+
+    /// Adds `update` with any places in it as they were written.
+    fn add_as_written(&mut self, update: Update) {
+        let Some(maps) = &mut self.maps else { return self.recorder.add(update) };
+        let update = maps.rewrite(update, &mut self.network.scripts);
+        maps.take_warnings().chain([update]).for_each(|update| self.recorder.add(update));
     }
 
     /// This thread stands still with the page, so that it takes nothing from the one being timed.
@@ -229,6 +254,10 @@ impl<'a> Run<'a> {
 
     fn respond(&mut self, (id, response): Response) {
         self.recorder.request_finished(id, response.as_ref().ok());
+        if let Some(resource) = response.as_ref().ok().filter(|_| self.options.is_watched()) {
+            self.maps.get_or_insert_with(|| SourceMaps::new(&self.network.scripts.root()));
+            self.network.scripts.note(resource);
+        }
         self.renderer.send(ToRenderer::Response(id, response), Vec::new());
     }
 
@@ -319,8 +348,7 @@ impl<'a> Run<'a> {
         let children = [self.renderer.pid()].into_iter().chain(self.gpu.as_ref().map(Child::pid));
         for pid in [std::process::id()].into_iter().chain(children) {
             if let Some(bytes) = proportional_memory(pid) {
-                let args = [("processId", pid.into()), ("pssBytes", bytes.into())];
-                self.recorder.instant(Category::Startup, "ProcessMemory", &args);
+                self.recorder.count_final_memory(pid, bytes);
             }
         }
     }
@@ -353,4 +381,10 @@ impl<'a> Run<'a> {
         }
         Continue(())
     }
+}
+
+/// Tells the recording where the places that it names were written.
+fn follow_places(maps: &mut SourceMaps, scripts: &mut dyn Scripts, recorder: &mut Recorder) {
+    let mapped = maps.follow(recorder.recording.places(), scripts).into_iter().map(Update::Trace);
+    mapped.chain(maps.take_warnings()).for_each(|update| recorder.add(update));
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use browserlab_protocol::Config;
 use browserlab_protocol::child::Role;
+use browserlab_protocol::flow::Flow;
 use browserlab_protocol::input::Input;
 use browserlab_protocol::message::{
     Adapter, Dump, FromGpu, Navigation, NoAdapter, ToGpu, ToRenderer, Trial,
@@ -15,7 +16,7 @@ use browserlab_trace::Timestamp;
 
 use crate::child::{Child, Outbox};
 use crate::run::Run;
-use crate::{Page, Recording, Turnstile, Update};
+use crate::{Failure, Page, Recording, Turnstile, Update};
 
 /// How long a driver may take to say what it is.
 const ADAPTER_TIMEOUT: Duration = Duration::from_secs(60);
@@ -28,6 +29,8 @@ pub struct Options {
     pub config: Config,
     /// A selector for an element to click after `load`.
     pub click: Option<String>,
+    /// The steps to do after `load`.
+    pub flow: Flow,
     /// End at the first console line that starts with any of these.
     pub wait_for: Vec<String>,
     /// Without `wait_for`, end this long after `load` even if the page is still busy.
@@ -49,7 +52,7 @@ pub struct Options {
     /// Keep the page open for [input](Session::send_input), idle or busy, until it logs the awaited
     /// line, is [closed](Session::close) or times out.
     pub interactive: bool,
-    /// Trace the lines of script that [advice](Recording::advice) names, as an interactive page does.
+    /// Trace the lines of script that findings name, as an interactive page does.
     pub names_lines: bool,
     /// Keep every trace event in the recording, and not only their totals.
     pub keep_trace: bool,
@@ -64,6 +67,7 @@ impl Default for Options {
         Self {
             config: Config::default(),
             click: None,
+            flow: Flow::new(),
             wait_for: Vec::new(),
             duration: Duration::from_secs(5),
             timeout: Duration::from_secs(60),
@@ -83,11 +87,17 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Whether someone will read the page's lines, so that they are worth finding.
+    pub(crate) fn is_watched(&self) -> bool {
+        self.names_lines || self.interactive
+    }
+
     pub(crate) fn navigation(&self, page: &Page) -> Navigation {
         Navigation {
             url: page.url().clone(),
             config: self.config.clone(),
             click: self.click.clone(),
+            flow: self.flow.clone(),
             wait_for: self.wait_for.clone(),
             duration: self.duration,
             dump_dom: self.dump_dom,
@@ -96,7 +106,7 @@ impl Options {
             screenshot: self.screenshot,
             heap_snapshot: self.heap_snapshot,
             interactive: self.interactive,
-            names_lines: self.names_lines || self.interactive,
+            names_lines: self.is_watched(),
             trial: self.trial.clone(),
         }
     }
@@ -163,6 +173,11 @@ impl Session {
         options: &Options,
         mut observe: impl FnMut(&Update),
     ) -> io::Result<Recording> {
+        if let Err(cause) = options.config.check_for_our_engine() {
+            let mut refused = Recording::new(false);
+            refused.outcome = Err(Failure::BadInput(cause));
+            return Ok(refused);
+        }
         let recording = Run::start(self, page, options, &mut observe).map(Run::finish);
         self.connect(None);
         recording

@@ -3,7 +3,7 @@
 use std::io;
 
 use browserlab_protocol::gpu::compute::{Pair, PassStep, Rows, Step};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::objects::Objects;
 use crate::device::Gpu;
@@ -17,7 +17,7 @@ pub(super) fn at(texture: &wgpu::Texture, [x, y]: Pair) -> wgpu::TexelCopyTextur
 }
 
 pub(super) fn submit(gpu: &Gpu, objects: &Objects, steps: &[Step]) -> io::Result<()> {
-    let _span = trace::span(Category::Gpu, "SubmitCompute", &[("steps", steps.len().into())]);
+    let _span = events::SubmitCompute { steps: steps.len() }.begin();
     gpu.submit(|encoder| steps.iter().try_for_each(|step| encode(encoder, objects, step)))
 }
 

@@ -5,7 +5,7 @@ use std::io;
 
 use browserlab_protocol::gpu::compute::{Access, Bound, ComputeCommand, Sample, Slot, TexelFormat};
 use browserlab_protocol::gpu::webgl::ObjectId;
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::shader::Shader;
 use crate::device::Gpu;
@@ -56,11 +56,7 @@ impl Objects {
             },
             ComputeCommand::Delete(id) => {
                 if let Some(Object::Buffer(buffer)) = self.0.remove(&id) {
-                    trace::instant(
-                        Category::Gpu,
-                        "BufferCollected",
-                        &[("bytes", buffer.size().into())],
-                    );
+                    events::BufferCollected { bytes: buffer.size() }.mark();
                 }
             }
             command => {
@@ -115,7 +111,7 @@ impl Objects {
                 (id, Object::PipelineLayout(device.create_pipeline_layout(&descriptor)))
             }
             ComputeCommand::CreatePipeline(id, layout, shader, entry_point, constants) => {
-                let _span = trace::span(Category::Gpu, "CreateKernel", &[]);
+                let _span = events::CreateKernel.begin();
                 let constants =
                     &Vec::from_iter(constants.iter().map(|(name, value)| (&**name, *value)));
                 let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 
 use browserlab_protocol::gpu::Service;
 use browserlab_protocol::gpu::compute::Pair;
-use browserlab_trace::{self as trace, Category, Timestamp};
+use browserlab_trace::{Timestamp, events};
 
 use super::encode::at;
 use crate::device::Gpu;
@@ -18,7 +18,7 @@ fn part(buffer: &wgpu::Buffer, offset: u64, length: u64) -> Option<wgpu::BufferS
 }
 
 pub(super) fn write(gpu: &Gpu, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8], is_mapped: bool) {
-    let _span = trace::span(Category::Gpu, "WriteBuffer", &[("bytes", bytes.len().into())]);
+    let _span = events::WriteBuffer { bytes: bytes.len() }.begin();
     if !is_mapped {
         gpu.queue.write_buffer(buffer, offset, bytes);
         gpu.queue.submit([]);
@@ -36,7 +36,7 @@ pub(super) fn map(
     range: Range<u64>,
     writes: bool,
 ) -> io::Result<bool> {
-    let _span = trace::span(Category::Gpu, "WaitForGpu", &[]);
+    let _span = events::WaitForGpu { bytes: None }.begin();
     let Some(part) = part(buffer, range.start, range.end.saturating_sub(range.start)) else {
         return Ok(false);
     };
@@ -53,10 +53,7 @@ pub(super) fn read(
     length: usize,
     service: &mut Service,
 ) -> io::Result<()> {
-    let (start, span) = (
-        Timestamp::now(),
-        trace::span(Category::Gpu, "CopyToSharedMemory", &[("bytes", length.into())]),
-    );
+    let (start, span) = (Timestamp::now(), events::CopyToSharedMemory { bytes: length }.begin());
     let slot = service.slot_mut(0, length)?;
     let mapped =
         part(buffer, offset, slot.len() as u64).and_then(|part| part.get_mapped_range().ok());

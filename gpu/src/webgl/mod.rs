@@ -19,7 +19,7 @@ use browserlab_protocol::gpu::webgl::{
     Attachment, Clear, Draw, GlCommand, ObjectId, SAMPLES, Target,
 };
 use browserlab_raster::PixelSize;
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use self::blit::Blitter;
 use self::pass::{Pass, Views};
@@ -165,11 +165,7 @@ fn create_attachment(gpu: &Gpu, size: PixelSize, kind: Attachment) -> wgpu::Text
 fn attempt<T>(gpu: &Gpu, work: impl FnOnce() -> T) -> Option<T> {
     let (result, errors) = gpu.catch(work);
     for error in &errors {
-        trace::instant(
-            Category::Gpu,
-            "WebGLRefused",
-            &[("reason", error.to_string().as_str().into())],
-        );
+        events::WebGlRefused { reason: error.to_string().as_str() }.mark();
     }
     errors.is_empty().then_some(result)
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use browserlab_protocol::gpu::webgl::{Clear, Draw, Target};
 use browserlab_raster::{PixelRect, PixelSize};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use wgpu::util::DeviceExt;
 
 use super::vertices::Vertices;
@@ -114,7 +114,7 @@ impl Pass {
     }
 
     pub(super) fn submit(self, gpu: &Gpu, uniform_layout: &wgpu::BindGroupLayout) {
-        let _span = trace::span(Category::Gpu, "DrawWebGL", &[("calls", self.calls.len().into())]);
+        let _span = events::DrawWebGl { calls: self.calls.len() }.begin();
         attempt(gpu, || {
             let scratch = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: None,

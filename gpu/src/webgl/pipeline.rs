@@ -7,7 +7,7 @@ use browserlab_protocol::gpu::webgl::{
     Blend, BlendFactor, BlendOperation, Clear, Compare, Depth, Draw, Face, ObjectId, ProgramCode,
     RenderState, SAMPLES, Stencil, StencilFace, StencilOperation, Target, TextureKind, Winding,
 };
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use wgpu::ShaderStages;
 
 use super::vertices::Shape;
@@ -68,7 +68,7 @@ impl Pipelines {
     }
 
     pub(super) fn add_program(&mut self, gpu: &Gpu, id: ObjectId, code: &ProgramCode) {
-        let _span = trace::span(Category::Gpu, "CreateProgram", &[]);
+        let _span = events::CreateProgram.begin();
         let uniforms = self.uniform_layout(gpu).clone();
         self.programs.insert(id, Program::new(gpu, code, Some(&uniforms)));
     }
@@ -177,7 +177,7 @@ fn build(
     layout: &wgpu::PipelineLayout,
     Key { state, shape, is_multisampled, has_depth }: &Key,
 ) -> wgpu::RenderPipeline {
-    let _span = trace::span(Category::Gpu, "CreatePipeline", &[]);
+    let _span = events::CreatePipeline.begin();
     let buffers =
         Vec::from_iter(shape.layouts.iter().map(|(array_stride, step_mode, attributes)| {
             Some(wgpu::VertexBufferLayout {

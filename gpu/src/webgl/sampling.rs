@@ -9,7 +9,7 @@ use std::io;
 use browserlab_protocol::gpu::TextureId;
 use browserlab_protocol::gpu::webgl::{BoundTexture, Draw, ObjectId, Sampling, TextureKind};
 use browserlab_raster::PixelSize;
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::pipeline::Program;
 use super::{Textures, convert, missing};
@@ -105,7 +105,7 @@ fn black(gpu: &Gpu) -> wgpu::Texture {
 }
 
 fn join(gpu: &Gpu, kind: TextureKind, images: &[&wgpu::Texture]) -> wgpu::Texture {
-    let _span = trace::span(Category::Gpu, "JoinTexture", &[("images", images.len().into())]);
+    let _span = events::JoinTexture { images: images.len() }.begin();
     let levels = images.len() as u32 / kind.faces();
     let whole = gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: None,

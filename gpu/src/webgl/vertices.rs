@@ -10,7 +10,7 @@ use std::ops::Range;
 use browserlab_protocol::gpu::webgl::{
     ArrayLayout, Component, Geometry, IndexType, Input, Mode, ObjectId,
 };
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use wgpu::util::DeviceExt;
 use wgpu::{PrimitiveTopology as Topology, VertexStepMode as Step};
 
@@ -166,16 +166,12 @@ impl Vertices {
         scratch: &mut Vec<u8>,
     ) -> Option<()> {
         let Geometry { count, instances, .. } = *geometry;
-        let _span = trace::span(Category::Gpu, "GatherVertices", &[("vertices", count.into())]);
+        let _span = events::GatherVertices { vertices: count }.begin();
         let stride = geometry.inputs.len() as u64 * VEC4_BYTES;
         let repeats = if geometry.mode == Mode::TriangleFan { 3 } else { 1 };
         let most = (u64::from(count) * repeats + 1).saturating_mul(instances.into());
         if most.saturating_mul(stride.max(VEC4_BYTES)) > MAX_GATHERED_BYTES {
-            trace::instant(
-                Category::Gpu,
-                "WebGLRefused",
-                &[("reason", "too many vertices to gather".into())],
-            );
+            events::WebGlRefused { reason: "too many vertices to gather" }.mark();
             return Some(());
         }
         let (order, start) = (order(geometry, buffers)?, scratch.len() as u64);

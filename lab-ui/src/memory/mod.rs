@@ -6,8 +6,8 @@ mod heap;
 mod map;
 mod snapshots;
 
+use browserlab_findings::{Collections, Pauses};
 use browserlab_scenarios::Panel;
-use browserlab_session::{Collections, Pauses};
 use egui::Ui;
 
 use self::contexts::ContextsPane;
@@ -49,7 +49,9 @@ impl MemoryView {
                 ui.checkbox(&mut tab.config.gc_mirror, "All of script's objects feed the heap")
                     .on_hover_text("gc.mirror. Without it, only DOM nodes, buffers and WebGL's objects do. It reloads the page.");
             }
-            tab.recording().into_iter().for_each(|recording| totals(ui, &recording.collections));
+            tab.recording()
+                .into_iter()
+                .for_each(|recording| totals(ui, &recording.summary.collections));
         });
         sheet(ui, |ui| {
             if only.is_none() {

@@ -1,35 +1,35 @@
-//! The advice that `run` ends with, for the live page.
+//! The advice that `run` ends with, for the live page and for a trace.
 
+use browserlab_findings::{Finding, Summary};
 use browserlab_protocol::Config;
 use egui::{CollapsingHeader, Panel, RichText, ScrollArea, Ui};
 
-use super::Tab;
+use super::{Source, Tab};
 
-/// A clean page gets no panel.
 pub(super) fn show(ui: &mut Ui, tab: &Tab) {
     let Some(recording) = tab.recording() else { return };
-    let findings = recording.advice.findings(&tab.config);
-    let missing = Vec::from_iter(recording.advice.missing_apis().map(|(api, _)| api)).join(", ");
+    let (findings, missing) =
+        (recording.summary.findings(&tab.config), missing_apis(&recording.summary));
     drop(recording);
-    if findings.is_empty() && missing.is_empty() {
+    show_list(ui, &findings, &words_for(&tab.source, &tab.config), missing.as_slice());
+}
+
+/// `page` is what [`words_for`] gives, and `remarks` follow the findings. With nothing to say there is no panel.
+pub(crate) fn show_list(ui: &mut Ui, findings: &[Finding], page: &[String], remarks: &[String]) {
+    if findings.is_empty() && remarks.is_empty() {
         return;
     }
-    let title = format!("Findings: {}", findings.len() + usize::from(!missing.is_empty()));
     let list = |ui: &mut Ui| {
-        for finding in &findings {
-            let place = finding.line.as_ref().map(|line| format!("{line}: ")).unwrap_or_default();
-            ui.label(place + &finding.text);
-            if let Some(command) =
-                finding.proof(&words_of(tab)).filter(|_| !tab.source.address.is_empty())
-            {
+        for finding in findings {
+            ui.label(finding.to_string());
+            if let Some(command) = finding.proof(page).filter(|_| !page.is_empty()) {
                 ui.label(RichText::new(command).monospace().weak());
             }
         }
-        if !missing.is_empty() {
-            ui.label(format!("The page looked for standard APIs that are missing here: {missing}"));
-        }
+        remarks.iter().for_each(|remark| drop(ui.label(remark)));
     };
     Panel::bottom("findings").resizable(false).show(ui, |ui| {
+        let title = format!("Findings: {}", findings.len());
         CollapsingHeader::new(title).id_salt("findings").default_open(true).show(ui, |ui| {
             ScrollArea::vertical()
                 .min_scrolled_height(110.0)
@@ -40,12 +40,18 @@ pub(super) fn show(ui: &mut Ui, tab: &Tab) {
     });
 }
 
-/// The page and its settings, as `compare` takes them.
-fn words_of(tab: &Tab) -> Vec<String> {
-    let flags = tab
-        .config
-        .changes_from(&Config::default())
-        .into_iter()
-        .flat_map(|one| ["--set".into(), one]);
-    std::iter::once(tab.source.address.clone()).chain(flags).collect()
+pub(crate) fn missing_apis(summary: &Summary) -> Option<String> {
+    let missing = Vec::from_iter(summary.missing_apis().map(|(api, _)| api)).join(", ");
+    (!missing.is_empty())
+        .then(|| format!("The page looked for standard APIs that are missing here: {missing}"))
+}
+
+/// The page and its settings, as `compare` takes them. A page that is only in memory has none.
+pub(crate) fn words_for(source: &Source, config: &Config) -> Vec<String> {
+    if source.address.is_empty() {
+        return Vec::new();
+    }
+    let flags =
+        config.changes_from(&Config::default()).into_iter().flat_map(|one| ["--set".into(), one]);
+    std::iter::once(source.address.clone()).chain(flags).collect()
 }

@@ -3,7 +3,7 @@
 mod asker;
 mod console;
 mod editor;
-mod findings;
+pub(crate) mod findings;
 mod highlight;
 mod input;
 mod overlays;
@@ -79,6 +79,13 @@ impl PageView {
             if reload_button(ui) {
                 tab.reload();
                 self.editor = Editor::default();
+            }
+            if ui
+                .button("Run in Chromium")
+                .on_hover_text("For V8's real times and every API. The timeline shows what it did")
+                .clicked()
+            {
+                shared.to_run_in_chromium = Some(tab.source.clone());
             }
             let address = self.address.get_or_insert_with(|| tab.source.address.clone());
             let field = TextEdit::singleline(address)

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use browserlab_session::Page;
+use browserlab_trace::Place;
 
 #[derive(Clone)]
 pub(crate) struct Source {
@@ -40,11 +41,10 @@ impl Source {
         Ok(Self { page, name: name.unwrap_or(address.clone()), address, file })
     }
 
-    /// The text at `place`, which is `file:line` as a trace has it.
-    pub(crate) fn line_at(&self, place: &str) -> Option<String> {
-        let (file, line) = place.rsplit_once(':')?;
-        let (url, index) = (self.page.url(), line.parse::<usize>().ok()?.checked_sub(1)?);
-        let bytes = self.page.load(&url.join("/").ok()?.join(file).ok()?).ok()?;
+    /// The text of the line that `place` is on.
+    pub(crate) fn line_at(&self, place: &Place) -> Option<String> {
+        let (bytes, index) =
+            (self.page.resource_named(place.file()?)?.body, place.line()? as usize - 1);
         Some(String::from_utf8_lossy(&bytes).lines().nth(index)?.trim().chars().take(200).collect())
     }
 }

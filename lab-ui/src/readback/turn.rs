@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use browserlab_trace::events::{ACCELERATED, GetImageData, TimeStamp, Typed};
 use browserlab_trace::{Event, Stage};
 
 /// What the calls of one turn took on average.
@@ -21,7 +22,11 @@ pub(super) struct Turn {
 impl Turn {
     /// `events` are those since `last` ended. A canvas that has not moved keeps its reason.
     pub(super) fn read(round: u64, events: &[Event], last: Option<&Self>) -> Self {
-        let reason = events.iter().rev().find_map(|event| event.text("reason"));
+        let reason = events.iter().rev().find_map(|event| match Typed::of(event)? {
+            Typed::CanvasCreated(canvas) => Some(canvas.reason),
+            Typed::CanvasFallback(canvas) => Some(canvas.reason),
+            _ => None,
+        });
         let reason = reason.or(last.map(|last| &*last.reason)).unwrap_or_default().into();
         let mut turn = Self { round, reason, ..Self::default() };
         let timed = events.iter().skip_while(|event| !is_stamp(event, "turn-start"));
@@ -29,10 +34,10 @@ impl Turn {
             if let Some((stage, time)) = Stage::of(event) {
                 *turn.stages.entry(stage).or_default() += time.as_secs_f64() * 1e3;
             }
-            if &*event.name == "GetImageData" {
+            if let Some(read) = GetImageData::read(event) {
                 turn.calls += 1;
-                turn.is_accelerated = event.text("backend") == Some("accelerated");
-                turn.bytes = event.arg("bytes").and_then(|bytes| bytes.as_f64()).unwrap_or(0.0);
+                turn.is_accelerated = read.backend == ACCELERATED;
+                turn.bytes = read.bytes as f64;
             }
         }
         turn.stages.values_mut().for_each(|time| *time /= f64::from(turn.calls.max(1)));
@@ -49,5 +54,5 @@ impl Turn {
 }
 
 pub(super) fn is_stamp(event: &Event, message: &str) -> bool {
-    &*event.name == "TimeStamp" && event.text("data.message") == Some(message)
+    TimeStamp::read(event).is_some_and(|stamp| stamp.message == message)
 }

@@ -1,7 +1,7 @@
 //! The stretches in which a page was at work. The timeline follows the last of them, so that what
 //! a click did fills the view, and stays there while the page is idle.
 
-use browserlab_trace::{Event, Phase};
+use browserlab_trace::{Event, Phase, events};
 
 use super::row::{Slice, Time};
 use super::tint::Tint;
@@ -25,7 +25,8 @@ pub(super) struct Bursts(Vec<Burst>);
 impl Bursts {
     /// A span comes once it has ended, so a long one may join several bursts together.
     pub(super) fn add(&mut self, event: &Event, Slice { start, end, tint, .. }: Slice) {
-        let is_passing_mouse = matches!(&*event.name, "HitTest" | "EventDispatch");
+        let is_passing_mouse =
+            matches!(&*event.name, events::HitTest::NAME | events::EventDispatch::NAME);
         let is_work = !matches!(tint, Tint::System | Tint::Lab) && !is_passing_mouse;
         if is_work && matches!(event.phase, Phase::Span { .. }) {
             let mut new = Burst { start, end, spans: 1 };

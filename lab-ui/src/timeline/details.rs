@@ -1,6 +1,7 @@
 //! What the timeline says about its selection.
 
-use browserlab_trace::{Event, Phase, Value};
+use browserlab_trace::events::Typed;
+use browserlab_trace::{Event, Phase, Place, Value};
 use egui::{Align, Grid, Label, Layout, RichText, ScrollArea, Ui, vec2};
 
 use super::flame::label;
@@ -10,9 +11,6 @@ use super::summary::{Total, totals};
 use crate::page::Source;
 use crate::widgets::{count, swatch, time, title};
 
-/// The arguments that name a line of script, and what each says about it.
-const LINES: [(&str, &str); 3] =
-    [("forcedBy", "Forced by"), ("calledBy", "Called by"), ("registeredBy", "Registered by")];
 const MAX_VALUE_CHARACTERS: usize = 300;
 
 pub(super) enum Selection {
@@ -67,7 +65,7 @@ impl Selection {
             } else {
                 format!("{}: {}", owner.name, role.to_lowercase())
             };
-            (role, place + &text.unwrap_or_default())
+            (role, format!("{place}{}", text.unwrap_or_default()))
         });
         Self::Event { event: event.clone().into(), slice, facts, line }
     }
@@ -82,16 +80,24 @@ impl Selection {
     }
 }
 
-fn script_line(event: &Event) -> Option<(&'static str, String, &Event)> {
-    let ours = LINES.iter().find_map(|(key, role)| Some((*role, event.text(key)?.to_owned())));
-    let place = |url: &Value, line: &Value| Some(format!("{}:{}", url.as_str()?, line.as_u64()?));
+/// The line of script that has to do with `event`, and what.
+fn script_line(event: &Event) -> Option<(&'static str, Place, &Event)> {
+    let ours = match Typed::of(event) {
+        Some(Typed::Layout(layout)) => layout.forced_by.map(|place| ("Forced by", place)),
+        Some(Typed::FunctionCall(call)) => call.registered_by.map(|place| ("Registered by", place)),
+        Some(typed) => typed.called_by().map(|place| ("Called by", place.clone())),
+        None => None,
+    };
+    let place = |url: &Value, line: &Value| {
+        Some(Place::new(url.as_str()?, line.as_u64()?.try_into().ok()?, 0))
+    };
     let script =
         || Some(("Script at", place(event.arg("data.url")?, event.arg("data.lineNumber")?)?));
     let chromium = || {
         let frame = &event.arg("beginData.stackTrace").or(event.arg("data.stackTrace"))?[0];
         Some(("Called by", place(&frame["url"], &frame["lineNumber"])?))
     };
-    ours.or_else(script).or_else(chromium).map(|(role, place)| (role, place, event))
+    ours.or_else(script).or_else(chromium).map(|(role, place)| (role, place.whole_line(), event))
 }
 
 fn show_event(
@@ -107,7 +113,10 @@ fn show_event(
         ui.weak(slice.tint.name());
     });
     let text = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
-    let args = event.args.iter().filter(|(key, _)| LINES.iter().all(|(line, _)| *line != &**key));
+    // Its own line stands above.
+    let own_line = script_line(event).map(|(_, place, _)| place.file_and_line().to_owned());
+    let args =
+        event.args.iter().filter(|(_, value)| own_line.as_deref().is_none_or(|line| value != line));
     let args = Vec::from_iter(args.map(|(key, value)| {
         (key.to_string(), text(value).chars().take(MAX_VALUE_CHARACTERS).collect())
     }));

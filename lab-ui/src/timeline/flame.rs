@@ -1,6 +1,6 @@
 //! Draws the lanes: nested spans, and the arrows between them.
 
-use browserlab_trace::Event;
+use browserlab_trace::{Event, events};
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
 use rustc_hash::FxHashSet;
 
@@ -184,6 +184,6 @@ fn header(ui: &Ui, painter: &Painter, lane: &Lane, top: f32, is_open: bool) {
 
 /// A request goes by its file, and anything else by its name.
 pub(super) fn label(event: &Event) -> &str {
-    let url = event.text("data.url").filter(|_| &*event.name == "ResourceSendRequest");
+    let url = events::ResourceSendRequest::read(event).map(|request| request.url);
     url.map_or(&event.name, |url| url.rsplit('/').find(|part| !part.is_empty()).unwrap_or(url))
 }

@@ -1,7 +1,7 @@
 //! A recording's events, sorted into lanes so that any stretch of time is found at once.
 
 use browserlab_session::Recording;
-use browserlab_trace::{Category, Event, Phase, Value};
+use browserlab_trace::{Event, Phase, Value, events};
 use rustc_hash::FxHashMap;
 
 use super::bursts::Bursts;
@@ -110,15 +110,15 @@ impl Index {
             Slice { start, end, event: number, tint: Tint::of(event), is_match: self.finds(event) };
         self.bursts.add(event, slice);
         let thread = LaneKey::Thread(event.pid, event.tid);
-        let is_the_page_s = matches!(event.category, Category::UserTiming | Category::Console);
+        let is_the_page_s = event.is_user_timing();
         match event.phase {
             Phase::Span { .. } if self.shows(slice) => {
                 self.place(thread, slice, Lane::add_span);
                 match &*event.name {
-                    "Decode Image" => self.lane_mut(LaneKey::Decodes).add_span(slice),
-                    "UploadTile" | "UploadImage" | "TexImage" => {
-                        self.lane_mut(LaneKey::Uploads).add_span(slice)
-                    }
+                    events::DecodeImage::NAME => self.lane_mut(LaneKey::Decodes).add_span(slice),
+                    events::UploadTile::NAME
+                    | events::UploadImage::NAME
+                    | events::TexImage::NAME => self.lane_mut(LaneKey::Uploads).add_span(slice),
                     _ => {}
                 }
             }
@@ -133,12 +133,18 @@ impl Index {
                 self.place(LaneKey::Timings(event.pid), slice, Lane::add_moment)
             }
             Phase::Instant => match (&*event.name, event.text("data.requestId")) {
-                ("TileMemory" | "UpdateCounters", _) => self.counters.add(event, start),
-                ("ResourceSendRequest", Some(id)) => drop(self.requests.insert(id.into(), slice)),
-                ("ResourceFinish", Some(id)) if let Some(sent) = self.requests.remove(id) => {
+                (events::TileMemory::NAME | events::UpdateCounters::NAME, _) => {
+                    self.counters.add(event, start)
+                }
+                (events::ResourceSendRequest::NAME, Some(id)) => {
+                    self.requests.insert(id.into(), slice);
+                }
+                (events::ResourceFinish::NAME, Some(id))
+                    if let Some(sent) = self.requests.remove(id) =>
+                {
                     self.place(LaneKey::Network, Slice { end, ..sent }, Lane::add_span);
                 }
-                ("ResourceReceiveResponse" | "ResourceReceivedData", _) => {}
+                (events::ResourceReceiveResponse::NAME | "ResourceReceivedData", _) => {}
                 _ if self.frames.add(event, start) => {}
                 _ => self.place(thread, slice, Lane::add_moment),
             },
@@ -148,8 +154,8 @@ impl Index {
 
     fn add_name(&mut self, event: &Event) {
         let thread = match &*event.name {
-            "process_name" => None,
-            "thread_name" => Some(event.tid),
+            events::ProcessName::NAME => None,
+            events::ThreadName::NAME => Some(event.tid),
             _ => return,
         };
         self.names.extend(event.text("name").map(|name| ((event.pid, thread), name.into())));

@@ -10,6 +10,7 @@ mod flame;
 mod index;
 mod lane;
 mod row;
+mod saved;
 mod series;
 mod strips;
 mod summary;
@@ -22,11 +23,12 @@ use std::sync::Arc;
 use browserlab_protocol::ClockKind;
 use browserlab_scenarios::AtomicFile;
 use browserlab_session::Recording;
-use egui::{Button, Key, Modifiers, Panel, RichText, TextEdit, Ui};
+use egui::{Button, Key, Modifiers, Panel, RichText, TextEdit, TextureHandle, Ui};
 
 use self::chart::Chart;
 use self::details::Selection;
 use self::index::Query;
+pub(crate) use self::saved::Saved;
 use self::tint::Tint;
 use crate::job::Job;
 use crate::lab::Shared;
@@ -35,8 +37,9 @@ use crate::widgets::{PathPrompt, count, empty_state, sheet, swatch};
 
 #[derive(Default)]
 pub(crate) struct TimelineView {
-    /// A trace that is shown in place of the page's, with the name of its file.
-    file: Option<(String, Arc<Recording>)>,
+    /// A trace that is shown in place of the page's, and the picture that came with it.
+    file: Option<Arc<Saved>>,
+    picture: Option<TextureHandle>,
     run_id: Option<u64>,
     chart: Chart,
     query: Query,
@@ -47,11 +50,11 @@ pub(crate) struct TimelineView {
 }
 
 impl TimelineView {
-    pub(crate) fn open(&mut self, name: String, recording: Recording) {
+    pub(crate) fn open(&mut self, saved: Saved) {
         *self = Self::default();
-        self.chart.update(&recording, &self.query);
+        self.chart.update(&saved.recording, &self.query);
         self.chart.show_all();
-        self.file = Some((name, recording.into()));
+        self.file = Some(saved.into());
     }
 
     pub(crate) fn shows_file(&self) -> bool {
@@ -61,13 +64,18 @@ impl TimelineView {
     pub(crate) fn show(&mut self, ui: &mut Ui, tab: &mut Tab, shared: &mut Shared) {
         let bottom = Panel::bottom("selection").resizable(true).default_size(172.0);
         bottom.size_range(90.0..=ui.available_height() * 0.6).show(ui, |ui| {
-            if !self.shows_file() {
-                show_small_page(ui, tab, shared);
+            match &self.file {
+                Some(saved) => saved.show_picture(ui, &mut self.picture),
+                None => show_small_page(ui, tab, shared),
             }
             sheet(ui, |ui| self.show_selection(ui));
         });
-        if let Some((_, recording)) = self.file.clone() {
-            self.show_recording(ui, &recording, None, shared);
+        if let Some(saved) = self.file.clone() {
+            saved.show_findings(ui);
+            self.show_recording(ui, &saved.recording, None, shared);
+            if std::mem::take(&mut self.wants_reload) {
+                shared.to_run_in_chromium.clone_from(&saved.source);
+            }
         } else if let Some(recording) = tab.recording() {
             if std::mem::replace(&mut self.run_id, tab.run_id()) != tab.run_id() {
                 self.chart = Chart::default();
@@ -126,6 +134,9 @@ impl TimelineView {
                 ui.add(button).on_hover_text("The page runs and is recorded either way").clicked();
             self.wants_reload = reload_button(ui);
         }
+        if self.file.as_ref().is_some_and(|saved| saved.source.is_some()) {
+            self.wants_reload = ui.button("Run again").clicked();
+        }
         if ui.button("Show all").clicked() {
             chart.show_all();
         }
@@ -165,7 +176,7 @@ impl TimelineView {
                 self.save_prompt =
                     Some(PathPrompt::to_save("Where to save the trace", "trace.json"));
             }
-            Some((name, _)) if ui.button(format!("Close {name}")).clicked() => {
+            Some(saved) if ui.button(format!("Close {}", saved.name)).clicked() => {
                 *self = Self::default()
             }
             _ => {}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use browserlab_trace::{Event, Value};
+use browserlab_trace::{Event, Value, events};
 use rustc_hash::FxHashMap;
 
 use super::lane::LaneKey;
@@ -49,13 +49,13 @@ impl Frames {
     pub(super) fn add(&mut self, event: &Event, time: Time) -> bool {
         let Some(number) = event.arg("frameSeqId").and_then(Value::as_u64) else { return false };
         match &*event.name {
-            "BeginFrame" => drop(self.begun.entry((event.pid, number)).or_insert(time)),
-            "DrawFrame" => {
+            events::BeginFrame::NAME => drop(self.begun.entry((event.pid, number)).or_insert(time)),
+            events::DrawFrame::NAME => {
                 if let Some(tick) = self.begun.remove(&(event.pid, number)) {
                     self.drawn.add(tick, time - tick);
                 }
             }
-            "DroppedFrame" => self.dropped.add(time, ()),
+            events::DroppedFrame::NAME => self.dropped.add(time, ()),
             _ => return false,
         }
         true
@@ -86,11 +86,11 @@ impl Counters {
     pub(super) fn add(&mut self, event: &Event, time: Time) {
         for (key, value) in &event.args {
             let name = match (&*event.name, &**key) {
-                ("PageMemory", _) => "page memory",
-                ("TileMemory", "bytes") => "tile memory",
-                ("TileMemory", _) => continue,
-                ("UpdateCounters", "data.jsHeapSizeUsed") => "JS heap",
-                ("UpdateCounters", key) => key.trim_start_matches("data."),
+                (events::PageMemory::NAME, _) => "page memory",
+                (events::TileMemory::NAME, "bytes") => "tile memory",
+                (events::TileMemory::NAME, _) => continue,
+                (events::UpdateCounters::NAME, "data.jsHeapSizeUsed") => "JS heap",
+                (events::UpdateCounters::NAME, key) => key.trim_start_matches("data."),
                 (name, "value") => name,
                 (name, key) => &format!("{name} {key}"),
             };

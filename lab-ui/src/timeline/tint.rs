@@ -1,6 +1,6 @@
 //! Which colour an event has.
 
-use browserlab_trace::{Activity, Category, Event, Stage};
+use browserlab_trace::{Activity, Category, Event, Stage, events};
 use egui::Color32;
 
 use crate::theme::{GREEN, ORANGE, PURPLE, SKY, VERMILION, YELLOW};
@@ -43,7 +43,7 @@ impl Tint {
     pub(super) fn of(event: &Event) -> Self {
         match event.category {
             Category::Lab => Self::Lab,
-            Category::Gpu if &*event.name == "ReadFrame" => Self::Lab,
+            Category::Gpu if &*event.name == events::ReadFrame::NAME => Self::Lab,
             Category::Gpu => Self::Gpu,
             Category::UserTiming | Category::Console => Self::Scripting,
             category => Self::of_name(&event.name).unwrap_or(match category {

@@ -43,9 +43,10 @@ impl Function {
         if self.name.is_empty() { "(anonymous)" } else { &self.name }
     }
 
-    /// Such as `app.js:12`, as far as that is known.
+    /// Such as `app.js:12:5`, as far as that is known.
     pub fn place(&self) -> String {
-        if self.line == 0 { self.file.clone() } else { format!("{}:{}", self.file, self.line) }
+        let numbers = [self.line, self.column].into_iter().take_while(|&number| number > 0);
+        numbers.fold(self.file.clone(), |place, number| format!("{place}:{number}"))
     }
 }
 

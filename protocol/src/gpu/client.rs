@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use browserlab_raster::{PixelRect, PixelSize};
-use browserlab_trace::Stage;
+use browserlab_trace::events;
 
 use super::compute::{Answer, ComputeCommand, Question};
 use super::{
@@ -153,7 +153,7 @@ impl Client {
 
     /// Waits until the GPU has done what was sent. What is queued stays so.
     pub fn wait_until_finished(&mut self) -> io::Result<()> {
-        let _span = Stage::GpuWait.span(self.used);
+        let _span = events::GpuWait { bytes: self.used }.begin();
         self.doorbell.send(&Doorbell::Finish)?;
         if self.replies.receive()? != Reply::Finished {
             return Err(out_of_turn());

@@ -1,5 +1,6 @@
 //! JPEG, with zune-jpeg: baseline and progressive, in grey, YCbCr, RGB, CMYK and YCCK.
 
+use browserlab_trace::events;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
@@ -30,7 +31,7 @@ pub(super) fn open(file: &[u8], applies_profile: bool) -> Result<Reader<'_>, Dec
     let has_inks = matches!(decoder.input_colorspace(), Some(ColorSpace::CMYK | ColorSpace::YCCK));
     let read = move |bitmap: &mut Bitmap| {
         let icc = (has_inks && applies_profile).then(|| decoder.icc_profile()).flatten();
-        match icc.and_then(|icc| stage("ApplyProfile", || Inks::of(&icc))) {
+        match icc.and_then(|icc| stage(events::ApplyProfile.begin(), || Inks::of(&icc))) {
             Some(inks) => read_inks(&mut decoder, &inks, bitmap),
             None => read(&mut decoder, bitmap),
         }
@@ -73,7 +74,7 @@ fn read_inks(decoder: &mut Decoder, inks: &Inks, bitmap: &mut Bitmap) -> Result<
     let (length, outcome) = read_into(decoder, bitmap.bytes_mut());
     let (pixels, missing) = bitmap.bytes_mut().split_at_mut(length);
     missing.fill(0);
-    stage("ApplyProfile", || inks.convert_to_srgb(pixels))?;
+    stage(events::ApplyProfile.begin(), || inks.convert_to_srgb(pixels))?;
     outcome
 }
 

@@ -22,7 +22,7 @@ mod webp;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::{Span, events};
 
 pub use self::encode::{Encoding, encode_jpeg, encode_png};
 pub use self::jpeg_bands::encode_jpeg_in_bands;
@@ -133,34 +133,35 @@ pub fn decode_reusing(
     spare: Option<Bitmap>,
 ) -> Result<Decoded, DecodeError> {
     let Reader { size, alpha, orientation, profile, writes_all, read, .. } =
-        stage("ReadImageHeader", || open(file, options))?;
+        stage(events::ReadImageHeader.begin(), || open(file, options))?;
     let spare = spare.filter(|spare| spare.size() == size);
     let is_stale = spare.is_some() && writes_all;
-    let mut bitmap = stage("AllocateImage", || {
+    let mut bitmap = stage(events::AllocateImage.begin(), || {
         let Some(mut spare) = spare else { return Bitmap::new(size) };
         if !is_stale {
             spare.bytes_mut().fill(0);
         }
         spare
     });
-    let damage = stage("DecodePixels", || guarded(|| read(&mut bitmap))).err();
+    let damage = stage(events::DecodePixels.begin(), || guarded(|| read(&mut bitmap))).err();
     if is_stale && damage.is_some() {
         // The rows that the file lacks would show the picture that was there before.
         return decode(file, options);
     }
     if let Some(profile) = profile.filter(|_| options.applies_profile) {
-        stage("ApplyProfile", || profile.convert_to_srgb(&mut bitmap));
+        stage(events::ApplyProfile.begin(), || profile.convert_to_srgb(&mut bitmap));
     }
     let is_opaque = (alpha == Alpha::Opaque && damage.is_none())
-        || stage("ConvertAlpha", || convert_alpha(&mut bitmap, alpha, options.premultiplied));
+        || stage(events::ConvertAlpha.begin(), || {
+            convert_alpha(&mut bitmap, alpha, options.premultiplied)
+        });
     if orientation != Orientation::UPRIGHT {
-        bitmap = stage("OrientImage", || orientation.turn_upright(bitmap));
+        bitmap = stage(events::OrientImage.begin(), || orientation.turn_upright(bitmap));
     }
     Ok(Decoded { bitmap, is_opaque, damage })
 }
 
-fn stage<T>(name: &str, work: impl FnOnce() -> T) -> T {
-    let _span = trace::span(Category::Raster, name, &[]);
+fn stage<T>(_span: Span, work: impl FnOnce() -> T) -> T {
     work()
 }
 

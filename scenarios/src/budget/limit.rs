@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use browserlab_protocol::{ClockKind, UnknownName};
-use browserlab_trace::{ChromiumPage, INSTANT_NAMES, SPAN_NAMES};
+use browserlab_trace::ChromiumPage;
+use browserlab_trace::events::{Definition, Shape};
 use serde::Deserialize;
 
 use crate::experiment::check::{Checked, require};
@@ -83,7 +84,7 @@ impl Limit {
     ) -> Vec<(bool, String)> {
         self.times.sort_by(f64::total_cmp);
         let (name, count) = (self.name(), self.occurrences());
-        let is_only_ours = self.span.is_some() && !ChromiumPage::SHARED_NAMES.contains(&name);
+        let is_only_ours = self.span.is_some() && !ChromiumPage::also_traces(name);
         let unknown = (is_chromium && is_only_ours)
             .then(|| "cannot be checked, since only our engine traces it".into());
         if let Some(doubt) = self.misnaming(measures).or(unknown).or_else(|| self.doubt(untraced)) {
@@ -101,8 +102,9 @@ impl Limit {
 
     /// A name that cannot match would keep any limit.
     fn misnaming(&self, measures: &BTreeSet<Arc<str>>) -> Option<String> {
-        let (name, engine_names) = (self.name(), SPAN_NAMES.iter().chain(INSTANT_NAMES));
-        let is_of_engine = engine_names.clone().any(|known| *known == name);
+        let recorded = Definition::ALL.iter().filter(|event| event.shape != Shape::Note);
+        let (name, engine_names) = (self.name(), recorded.map(|event| event.name));
+        let is_of_engine = engine_names.clone().any(|known| known == name);
         let suggest =
             |unknown: UnknownName| Some(format!("; did you mean `{}`?", unknown.nearest()?));
         match self.span {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use browserlab_protocol::Config;
 use browserlab_session::{End, Engine, Recording};
-use browserlab_trace::{Category, Event, Evidence, Phase, Timestamp};
+use browserlab_trace::{Event, Evidence, Phase, Timestamp};
 use serde::Deserialize;
 
 use self::limit::Limit;
@@ -74,7 +74,7 @@ impl Budget {
             }
             _ => return,
         };
-        let is_measure = matches!(event.category, Category::UserTiming | Category::Console);
+        let is_measure = event.is_user_timing();
         if is_measure && self.measures.len() < MAX_KNOWN_NAMES {
             self.measures.insert(event.name.clone());
         }
@@ -83,7 +83,7 @@ impl Budget {
             if name.as_deref() != Some(&event.name) {
                 continue;
             }
-            limit.is_open |= is_measure && event.arg("unfinished").is_some();
+            limit.is_open |= is_measure && event.is_unfinished();
             match time {
                 Some(time) => limit.times.push(milliseconds(time)),
                 None => limit.instants += 1,
@@ -103,15 +103,13 @@ impl Budget {
         let dropped = (recording.lost_events > 0)
             .then(|| "the trace has dropped events; raise trace.buffer_kib".into());
         let gaps = cut_off.into_iter().chain(dropped).map(|gap| (false, gap));
-        let (lacks, is_chromium) = match &recording.engine {
-            Engine::Chromium { lacks, .. } => (&lacks[..], true),
-            _ => (&[][..], false),
-        };
+        let (lacks, is_chromium) =
+            (recording.engine.lacks(), matches!(recording.engine, Engine::Chromium(_)));
         // No limit is on samples, or on anything of the GPU's that Chromium traces.
         let needed =
             lacks.iter().filter(|lack| matches!(lack, Evidence::Timeline | Evidence::Tasks));
         let untraced =
-            self.untraced + &Vec::from_iter(needed.map(|lack| lack.category())).join(" and ");
+            self.untraced + &Vec::from_iter(needed.map(|lack| lack.categories()[0])).join(" and ");
         let limits = self.limits.into_iter();
         Spending(
             gaps.chain(limits.flat_map(|it| it.judge(&self.measures, &untraced, is_chromium)))

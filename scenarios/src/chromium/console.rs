@@ -2,13 +2,18 @@
 
 use browserlab_protocol::message::Output;
 use serde_json::Value;
+use url::Url;
 
 use crate::text;
 
-/// The output for an event of the DevTools protocol, if it has one. Files under `root` are named by
-/// their paths.
-pub(super) fn output_of(event: &str, params: &Value, root: &str) -> Option<Output> {
-    let shorten = |text: &str| text.replace(root, "");
+/// The output for an event of the DevTools protocol, if it has one. Files of the origin of `page_url`
+/// are named by their paths.
+pub(super) fn output_of(event: &str, params: &Value, page_url: &str) -> Option<Output> {
+    let shorten = |text: &str| match Url::parse(page_url).and_then(|url| url.join("/")) {
+        // The page at the root has no path to go by.
+        Ok(root) => text.replace(&format!("{root}:"), "/:").replace(root.as_str(), ""),
+        Err(_) => text.into(),
+    };
     match event {
         "Runtime.consoleAPICalled" => {
             let line = format(params["args"].as_array()?);
@@ -21,6 +26,8 @@ pub(super) fn output_of(event: &str, params: &Value, root: &str) -> Option<Outpu
         "Runtime.exceptionThrown" => {
             let details = &params["exceptionDetails"];
             let thrown = details.get("exception").map(describe).unwrap_or_default();
+            let thrown = Vec::from_iter(thrown.split('\n').filter(|line| !is_frame_of_probe(line)))
+                .join("\n");
             Some(Output::Uncaught(shorten(&format!(
                 "{}{} {thrown}",
                 place_of(details),
@@ -31,8 +38,11 @@ pub(super) fn output_of(event: &str, params: &Value, root: &str) -> Option<Outpu
             let entry = &params["entry"];
             // The browser asks for an icon of its own accord.
             let is_of_icon = entry["url"].as_str().is_some_and(|url| url.ends_with("/favicon.ico"));
-            let is_notable =
-                (entry["level"] == "warning" || entry["level"] == "error") && !is_of_icon;
+            // A worker has said so itself.
+            let is_an_echo = entry["source"] == "worker";
+            let is_notable = (entry["level"] == "warning" || entry["level"] == "error")
+                && !is_of_icon
+                && !is_an_echo;
             is_notable.then(|| {
                 Output::Warning(shorten(&format!(
                     "{}{}",
@@ -43,6 +53,11 @@ pub(super) fn output_of(event: &str, params: &Value, root: &str) -> Option<Outpu
         }
         _ => None,
     }
+}
+
+/// The page's own code without a file comes from an `eval`, and V8 says so.
+fn is_frame_of_probe(line: &str) -> bool {
+    line.starts_with("    at ") && line.contains("<anonymous>:") && !line.contains("eval at")
 }
 
 /// V8 has converted each argument for its specifier: <https://console.spec.whatwg.org/#formatter>
@@ -65,7 +80,7 @@ fn format(arguments: &[Value]) -> String {
 }
 
 /// A value of the page's. Of an object, the protocol gives only a few words.
-fn describe(object: &Value) -> String {
+pub(super) fn describe(object: &Value) -> String {
     let known = ["value", "unserializableValue", "description", "type"]
         .into_iter()
         .find_map(|key| object.get(key));
@@ -74,7 +89,12 @@ fn describe(object: &Value) -> String {
 
 /// `file:line:column: `, as far as `report` has them. The protocol counts from 0.
 fn place_of(report: &Value) -> String {
-    let Some(url) = report["url"].as_str() else { return String::new() };
+    // What the browser's own function throws seems to come from the probe's wrapper, which has no file.
+    let stack = report["stackTrace"]["callFrames"].as_array().into_iter().flatten();
+    let mut places = std::iter::once(report)
+        .chain(stack)
+        .filter_map(|place| Some((place, place["url"].as_str()?)));
+    let Some((report, url)) = places.find(|(_, url)| !url.is_empty()) else { return String::new() };
     let numbers = ["lineNumber", "columnNumber"].into_iter().map_while(|key| report[key].as_u64());
     numbers.fold(url.to_owned(), |place, index| format!("{place}:{}", index + 1)) + ": "
 }

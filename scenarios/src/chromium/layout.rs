@@ -81,13 +81,13 @@ impl Chromium {
     }
 
     /// The folder must outlast the browser.
-    fn launch_with_fonts<'a>(
+    fn launch_with_fonts(
         &self,
-        session: &'a Session,
+        session: &Session,
         flags: &[&str],
         options: &Options,
         fonts: &Path,
-    ) -> io::Result<(Process<'a>, TempDir)> {
+    ) -> io::Result<(Process, TempDir)> {
         let folder = snap::shared_folder(&self.executable)?;
         let file = folder.path().join("fonts.conf");
         std::fs::write(&file, fontconfig(&fonts.canonicalize()?, folder.path()))?;

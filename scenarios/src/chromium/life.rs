@@ -1,15 +1,18 @@
-//! A page's life in a tab: its load, its click, and its end.
+//! A page's life in a tab: its load, its click or its steps, and its end.
 
 use std::io;
 use std::time::Instant;
 
+use browserlab_protocol::flow::{Command, Replay};
 use browserlab_protocol::message::Output;
-use browserlab_session::{Options, Update};
+use browserlab_session::{End, Failure, Options, Update};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::console;
-use super::process::{CRASHED, Process};
+use super::process::{CRASHED, Event, Process, QUIET_WINDOW};
+use super::scripts::Maps;
+use super::steps::Hands;
+use super::{console, tab};
 
 /// Gives the middle of the element with this selector, once that is in sight.
 const MIDDLE_OF: &str = "(selector) => {
@@ -20,65 +23,79 @@ const MIDDLE_OF: &str = "(selector) => {
 }";
 
 pub(super) struct Life<'a, 'b> {
-    browser: &'a mut Process<'b>,
+    browser: &'a mut Process,
     options: &'a Options,
+    maps: &'a mut Maps<'b>,
     hear: &'a mut dyn FnMut(&Update),
-    /// The page's origin, with a slash.
-    root: String,
     has_loaded: bool,
     saw_line: bool,
 }
 
 impl<'a, 'b> Life<'a, 'b> {
-    /// Runs the page at `url` up to its awaited line, or else for its duration after `load`. A page
-    /// does not tell that it is idle. Returns whether it logged that line.
-    pub(super) fn run(
-        browser: &'a mut Process<'b>,
-        url: &str,
+    pub(super) fn new(
+        browser: &'a mut Process,
         options: &'a Options,
+        maps: &'a mut Maps<'b>,
         hear: &'a mut dyn FnMut(&Update),
-    ) -> io::Result<bool> {
-        let root = Url::parse(url).and_then(|url| url.join("/")).map_err(io::Error::other)?.into();
-        let mut life = Self { browser, options, hear, root, has_loaded: false, saw_line: false };
-        life.load(url)?;
-        if let Some(selector) = options.click.as_ref().filter(|_| !life.saw_line) {
-            life.click(selector)?;
-        }
-        if options.wait_for.is_empty() {
-            life.listen_until(Instant::now() + options.duration)?;
-        } else {
-            life.listen_while(|life| !life.saw_line)?;
-        }
-        // The answer comes after the task that is running, and after all that this has logged.
-        life.evaluate("0")?;
-        life.listen_until(Instant::now())?;
-        Ok(life.saw_line)
+    ) -> Self {
+        Self { browser, options, maps, hear, has_loaded: false, saw_line: false }
     }
 
-    fn load(&mut self, url: &str) -> io::Result<()> {
+    /// Runs the page up to its awaited line, or else for its duration. A page does not tell that it
+    /// is idle. With `ends_at_rest`, it is taken to be when the browser has come to rest.
+    pub(super) fn run(mut self, ends_at_rest: bool) -> io::Result<Option<End>> {
         // What came so far is of the empty page.
         while self.browser.event_before(Instant::now())?.is_some() {}
+        self.load(&self.maps.url.clone()).map_err(|error| error.map_cause(Failure::BadInput))?;
+        if let Some(selector) = self.options.click.as_ref().filter(|_| !self.saw_line) {
+            self.click(selector)?;
+        }
+        self.replay()?;
+        let end = Instant::now() + self.options.duration;
+        if !self.options.wait_for.is_empty() {
+            self.listen_while(|life| !life.saw_line)?;
+        } else if ends_at_rest {
+            self.listen_until_rest(end)?;
+        } else {
+            self.listen_until(end)?;
+        }
+        // The answer comes after the task that is running, and after all that this has logged.
+        self.evaluate("0")?;
+        self.listen_until(Instant::now())?;
+        Ok(self.saw_line.then_some(End::SawLine))
+    }
+
+    fn load(&mut self, url: &str) -> Result<(), NotLoaded> {
+        self.has_loaded = false;
         let navigated = self.browser.call("Page.navigate", json!({ "url": url }))?;
         if let Some(cause) = navigated["errorText"].as_str() {
-            return Err(bad_input(format!("Chromium cannot load {url}: {cause}")));
+            return Err(NotLoaded::Because(format!("Chromium cannot load {url}: {cause}")));
         }
+        // Going to a fragment of the same document loads nothing.
+        self.has_loaded = navigated.get("loaderId").is_none();
         self.listen_while(|life| !life.has_loaded && !life.saw_line)?;
-        // A server's page of apology loads like any other.
-        match self
-            .evaluate("performance.getEntriesByType('navigation')[0].responseStatus")?
-            .as_u64()
-        {
-            Some(status @ 400..) => {
-                Err(bad_input(format!("cannot load {url}: the server answered {status}")))
+        let document = self.evaluate(
+            "[location.href, performance.getEntriesByType('navigation')[0].responseStatus]",
+        )?;
+        match (document[0].as_str(), document[1].as_u64()) {
+            // A server's page of apology loads like any other.
+            (_, Some(status @ 400..)) => {
+                return Err(NotLoaded::Because(format!(
+                    "cannot load {url}: the server answered {status}"
+                )));
             }
-            _ => Ok(()),
+            (Some(after_redirects), _) => self.maps.url = after_redirects.into(),
+            (None, _) => {}
         }
+        Ok(())
     }
 
     fn click(&mut self, selector: &str) -> io::Result<()> {
         let middle = self.evaluate(&format!("({MIDDLE_OF})({})", json!(selector)))?;
         if middle.is_null() {
-            return Err(bad_input(format!("--click: no visible element matches `{selector}`")));
+            return Err(io::Error::other(Failure::BadInput(format!(
+                "--click: no visible element matches `{selector}`"
+            ))));
         }
         ["mousePressed", "mouseReleased"].into_iter().try_for_each(|kind| {
             let event = json!({ "type": kind, "x": middle["x"], "y": middle["y"], "button": "left", "clickCount": 1 });
@@ -86,16 +103,62 @@ impl<'a, 'b> Life<'a, 'b> {
         })
     }
 
-    /// Null if it throws.
+    fn replay(&mut self) -> io::Result<()> {
+        let failed = |cause| io::Error::other(Failure::Step(cause));
+        let (mut replay, mut hands) =
+            (Replay::new(self.options.flow.clone(), true), Hands::default());
+        let (began, page_url) =
+            (Instant::now(), Url::parse(&self.maps.url).map_err(io::Error::other)?);
+        while !self.saw_line
+            && let Some(command) = replay.next(began.elapsed()).map_err(failed)?
+        {
+            match command {
+                Command::Pause(time) => self.listen_until(Instant::now() + time)?,
+                Command::Input(input, clicks) => {
+                    let (method, params) = hands.command_for(input, clicks);
+                    self.browser.call(method, params)?;
+                }
+                Command::Resize(size, pixel_ratio) => tab::resize(self.browser, size, pixel_ratio)?,
+                Command::Navigate(url) => {
+                    let url = page_url
+                        .join(&url)
+                        .ok()
+                        .filter(|url| matches!(url.scheme(), "http" | "https"));
+                    let url =
+                        url.ok_or_else(|| failed(replay.failure("it needs an http or https URL")))?;
+                    self.load(url.as_str()).map_err(|error| {
+                        error.map_cause(|cause| Failure::Step(replay.failure(&cause)))
+                    })?;
+                }
+                Command::Ask(question) => {
+                    let heard = match self
+                        .browser
+                        .try_call("Runtime.evaluate", json!({ "expression": question }))?
+                    {
+                        Ok(ref answer) if let Some(text) = answer["result"]["value"].as_str() => {
+                            replay.hear(text, began.elapsed())
+                        }
+                        Ok(ref thrown) => {
+                            Err(replay.failure(&console::describe(&thrown["result"])))
+                        }
+                        // A click may have sent the page elsewhere.
+                        Err(refusal) => replay.ask_again(&refusal, began.elapsed()),
+                    };
+                    heard.map_err(failed)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Null if it throws, or if the page leaves meanwhile.
     fn evaluate(&mut self, expression: &str) -> io::Result<Value> {
-        let mut answer = self
-            .browser
-            .call("Runtime.evaluate", json!({ "expression": expression, "returnByValue": true }))?;
-        Ok(if answer.get("exceptionDetails").is_some() {
-            Value::Null
-        } else {
-            answer["result"]["value"].take()
-        })
+        let answer = self.browser.try_call(
+            "Runtime.evaluate",
+            json!({ "expression": expression, "returnByValue": true }),
+        )?;
+        let answer = answer.ok().filter(|answer| answer.get("exceptionDetails").is_none());
+        Ok(answer.unwrap_or_default()["result"]["value"].take())
     }
 
     fn listen_while(&mut self, goes_on: impl Fn(&Self) -> bool) -> io::Result<()> {
@@ -113,22 +176,55 @@ impl<'a, 'b> Life<'a, 'b> {
         Ok(())
     }
 
-    fn take(&mut self, (name, params): (String, Value)) -> io::Result<()> {
+    fn listen_until_rest(&mut self, end: Instant) -> io::Result<()> {
+        while Instant::now() < end {
+            let ticks = self.browser.ticks();
+            self.listen_until(end.min(Instant::now() + QUIET_WINDOW))?;
+            if self.browser.has_rested_since(ticks) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, Event { name, params, is_of_tab }: Event) -> io::Result<()> {
         match &*name {
-            CRASHED => return Err(io::Error::other("the page crashed")),
-            "Page.loadEventFired" => self.has_loaded = true,
+            CRASHED if is_of_tab => return Err(io::Error::other("the page crashed")),
+            "Page.loadEventFired" if is_of_tab => self.has_loaded = true,
             _ => {}
         }
-        if let Some(output) = console::output_of(&name, &params, &self.root) {
-            let is_awaited =
-                |line: &String| self.options.wait_for.iter().any(|start| line.starts_with(start));
-            self.saw_line |= matches!(&output, Output::Console(line) if is_awaited(line));
-            (self.hear)(&Update::Output(output));
-        }
+        let Some(output) = console::output_of(&name, &params, &self.maps.url) else {
+            return Ok(());
+        };
+        let is_awaited =
+            |line: &String| self.options.wait_for.iter().any(|start| line.starts_with(start));
+        self.saw_line |= matches!(&output, Output::Console(line) if is_awaited(line));
+        let update = self.maps.with(self.browser, self.hear, |maps, scripts| {
+            maps.rewrite(Update::Output(output), scripts)
+        });
+        (self.hear)(&update);
         Ok(())
     }
 }
 
-fn bad_input(message: String) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidInput, message)
+/// Why a document is not there.
+enum NotLoaded {
+    Because(String),
+    BrowserFailed(io::Error),
+}
+
+impl From<io::Error> for NotLoaded {
+    fn from(error: io::Error) -> Self {
+        Self::BrowserFailed(error)
+    }
+}
+
+impl NotLoaded {
+    /// `blame` says whose fault it is, unless it is the browser's.
+    fn map_cause(self, blame: impl FnOnce(String) -> Failure) -> io::Error {
+        match self {
+            Self::Because(cause) => io::Error::other(blame(cause)),
+            Self::BrowserFailed(error) => error,
+        }
+    }
 }

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use browserlab_protocol::RenderPath;
 use browserlab_session::{Options, Page, Session};
+use browserlab_trace::events::{ACCELERATED, SOFTWARE};
 use serde_json::{Value, json};
 
 use super::process::Process;
@@ -117,24 +118,26 @@ fn samples(
     server: &Server,
     options: &Options,
 ) -> io::Result<(Logged, Measurement)> {
-    let gpu = browser.call("SystemInfo.getInfo", json!({}))?["gpu"].take();
+    let adapter = tab::canvas_adapter(browser)?;
     let mut measurement = get_ready(browser, server, options)?;
     let mut logged = Logged::default();
     for line in tab::run(browser, &server.url, options.turnstile.as_ref())? {
         logged.add(&line);
     }
 
-    let wants_gpu = options.config.render_path == RenderPath::Hardware;
-    let status = text::plain(&gpu["featureStatus"]["2d_canvas"]);
-    let backend = if wants_gpu && status.starts_with("enabled") {
-        if let Some(identity) = &mut measurement.browser {
-            identity.adapter = gpu["auxAttributes"]["glRenderer"].as_str().map(String::from);
+    let backend = match (options.config.render_path, adapter) {
+        (RenderPath::Software, _) => Some(SOFTWARE),
+        (RenderPath::Hardware, Ok(adapter)) => {
+            measurement
+                .browser
+                .iter_mut()
+                .for_each(|identity| identity.adapter = Some(adapter.clone()));
+            observed_backend(browser)?
         }
-        observed_backend(browser)?
-    } else {
-        let warning = wants_gpu.then(|| format!("Chromium would not accelerate its canvas ({status}), so its hardware rows are software too."));
-        measurement.warnings.extend(warning);
-        Some("software")
+        (RenderPath::Hardware, Err(status)) => {
+            measurement.warnings.insert(format!("Chromium would not accelerate its canvas ({status}), so its hardware rows are software too."));
+            Some(SOFTWARE)
+        }
     };
     measurement.backends.extend(backend.map(String::from));
     Ok((logged, measurement))
@@ -154,6 +157,6 @@ fn observed_backend(browser: &mut Process) -> io::Result<Option<&'static str>> {
         let name = event["name"].as_str().unwrap_or_default();
         name.contains("Readback") && name.contains("Pixels")
     };
-    let backend = if events.iter().any(is_readback) { "accelerated" } else { "software" };
+    let backend = if events.iter().any(is_readback) { ACCELERATED } else { SOFTWARE };
     Ok((repeated["result"]["value"] == true).then_some(backend))
 }

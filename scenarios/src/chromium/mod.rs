@@ -1,17 +1,23 @@
 //! Runs pages in an installed Chromium or Chrome.
 //!
-//! Start reading at `visit.rs` for `--engine chromium`, and at `measure.rs` for `bench --vs chromium`. `process.rs` speaks the DevTools protocol.
+//! Start reading at `visitor.rs` for `--engine chromium`, and at `measure.rs` for `bench --vs chromium`. `process.rs` speaks the DevTools protocol.
 
+mod census;
 mod console;
 mod layout;
 mod life;
 mod measure;
+mod members;
 mod process;
+mod scripts;
 mod server;
 mod snap;
+mod steps;
 mod tab;
+mod targets;
 mod trace;
 mod visit;
+mod visitor;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -23,7 +29,8 @@ use browserlab_session::{Failure, Options, Session};
 
 pub(crate) use self::measure::Browser;
 use self::process::{OFFLINE, Process};
-pub use self::visit::{Visit, Visitor};
+pub use self::visit::Visit;
+pub use self::visitor::Visitor;
 use crate::Error;
 
 const SETTING: &str = "BROWSERLAB_CHROMIUM";
@@ -77,23 +84,23 @@ impl Chromium {
     }
 
     /// Starts it on the path of `options`. `adapter` is what our own engine draws with.
-    fn start<'a>(
+    fn start(
         &self,
-        session: &'a Session,
+        session: &Session,
         options: &Options,
         adapter: Option<&Adapter>,
-    ) -> io::Result<Process<'a>> {
+    ) -> io::Result<Process> {
         self.start_with(&OFFLINE, session, options, adapter)
     }
 
     /// The same with other flags in place of those that keep it from the network.
-    fn start_with<'a>(
+    fn start_with(
         &self,
         own_flags: &[&str],
-        session: &'a Session,
+        session: &Session,
         options: &Options,
         adapter: Option<&Adapter>,
-    ) -> io::Result<Process<'a>> {
+    ) -> io::Result<Process> {
         let mut flags = [own_flags, &drawing_flags(options.config.render_path, adapter)].concat();
         flags.extend(options.config.gc_expose.then_some("--js-flags=--expose-gc"));
         Process::launch(Command::new(&self.executable), &flags, session, options.timeout)

@@ -7,16 +7,20 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
 use browserlab_session::{Session, proportional_memory};
 use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::members::ProcessStatus;
 use super::snap;
+use super::targets::Targets;
 
 /// A browser is quiet if its processes have used at most one tick of the clock, 10 ms, in this time.
-const QUIET_WINDOW: Duration = Duration::from_millis(300);
+pub(super) const QUIET_WINDOW: Duration = Duration::from_millis(300);
 
 pub(super) const CRASHED: &str = "Inspector.targetCrashed";
 
@@ -37,12 +41,12 @@ const FLAGS: &[&str] = &[
 ];
 
 /// For a page that is served from loopback, and has no business elsewhere.
-pub(super) const NO_NAMES: &str = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
+const NO_NAMES: &str = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
 pub(super) const OFFLINE: [&str; 2] = [NO_NAMES, "--no-proxy-server"];
 
 /// Dropping it kills every process of the browser and removes its profile.
-pub(super) struct Process<'a> {
-    session: &'a Session,
+pub(super) struct Process {
+    session: Session,
     deadline: Instant,
     child: Child,
     commands: PipeWriter,
@@ -51,14 +55,23 @@ pub(super) struct Process<'a> {
     last_id: u64,
     /// The tab that commands go to, once there is one.
     pub(super) tab: Option<String>,
+    pub(super) targets: Targets,
     profile: TempDir,
 }
 
-impl<'a> Process<'a> {
+/// Something that the browser tells of its own accord.
+pub(super) struct Event {
+    pub(super) name: String,
+    pub(super) params: Value,
+    /// False for a worker's, and for that of a frame in another process.
+    pub(super) is_of_tab: bool,
+}
+
+impl Process {
     pub(super) fn launch(
         mut browser: Command,
         flags: &[&str],
-        session: &'a Session,
+        session: &Session,
         timeout: Duration,
     ) -> io::Result<Self> {
         let profile = snap::shared_folder(browser.get_program().as_ref())?;
@@ -90,7 +103,7 @@ impl<'a> Process<'a> {
         });
         let deadline = Instant::now() + timeout;
         Ok(Self {
-            session,
+            session: session.clone(),
             deadline,
             child,
             commands,
@@ -98,22 +111,47 @@ impl<'a> Process<'a> {
             events: VecDeque::new(),
             last_id: 0,
             tab: None,
+            targets: Targets::default(),
             profile,
         })
     }
 
-    /// Sends a command and waits for its result. Events that come first are kept.
+    /// Sends a command to the tab, or before there is one to the browser, and waits for its result.
     pub(super) fn call(&mut self, method: &str, params: Value) -> io::Result<Value> {
-        let id = self.send(method, params)?;
+        self.call_in(self.tab.clone().as_deref(), method, params)
+    }
+
+    /// The same for any session, or for the browser itself.
+    pub(super) fn call_in(
+        &mut self,
+        session: Option<&str>,
+        method: &str,
+        params: Value,
+    ) -> io::Result<Value> {
+        let id = self.send(session, method, params)?;
+        self.answer_to(id)?
+            .map_err(|refusal| io::Error::other(format!("{method} failed: {refusal}")))
+    }
+
+    /// As [`call`](Self::call), for a command that the tab may well refuse.
+    pub(super) fn try_call(
+        &mut self,
+        method: &str,
+        params: Value,
+    ) -> io::Result<Result<Value, String>> {
+        let id = self.send(self.tab.clone().as_deref(), method, params)?;
+        self.answer_to(id)
+    }
+
+    /// Events that come first are kept.
+    fn answer_to(&mut self, id: u64) -> io::Result<Result<Value, String>> {
         loop {
             let mut message = self.next_message()?;
             match (message["id"] == id, message["error"]["message"].as_str()) {
-                (true, Some(error)) => {
-                    return Err(io::Error::other(format!("{method} failed: {error}")));
-                }
-                (true, None) => return Ok(message["result"].take()),
+                (true, Some(refusal)) => return Ok(Err(refusal.into())),
+                (true, None) => return Ok(Ok(message["result"].take())),
                 // A tab that has crashed never answers.
-                (false, _) if message["method"] == CRASHED => {
+                (false, _) if message["method"] == CRASHED && self.is_of_tab(&message) => {
                     return Err(io::Error::other("the page crashed"));
                 }
                 (false, _) => self.events.push_back(message),
@@ -121,12 +159,28 @@ impl<'a> Process<'a> {
         }
     }
 
+    /// All that the stream with this `handle` has.
+    pub(super) fn read_stream(&mut self, handle: &Value) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        loop {
+            let part = self.call("IO.read", json!({ "handle": handle }))?;
+            let data = part["data"].as_str().unwrap_or_default();
+            match part["base64Encoded"] == true {
+                true => STANDARD.decode_vec(data, &mut bytes).map_err(io::Error::other)?,
+                false => bytes.extend_from_slice(data.as_bytes()),
+            }
+            if part["eof"] != false {
+                return Ok(bytes);
+            }
+        }
+    }
+
     /// Returns the id that its answer will have.
-    fn send(&mut self, method: &str, params: Value) -> io::Result<u64> {
+    fn send(&mut self, session: Option<&str>, method: &str, params: Value) -> io::Result<u64> {
         self.last_id += 1;
         let mut command = json!({ "id": self.last_id, "method": method, "params": params });
-        if let Some(tab) = &self.tab {
-            command["sessionId"] = tab.as_str().into();
+        if let Some(session) = session {
+            command["sessionId"] = session.into();
         }
         self.commands.write_all(format!("{command}\0").as_bytes()).map_err(|_| self.exited())?;
         Ok(self.last_id)
@@ -149,18 +203,26 @@ impl<'a> Process<'a> {
 
     /// Returns whether its processes came to rest within `patience`.
     pub(super) fn wait_until_quiet(&mut self, patience: Duration) -> io::Result<bool> {
-        let ticks = || self.members().map(|member| member.ticks).sum::<u64>();
         let (started, mut is_quiet) = (Instant::now(), false);
         while !is_quiet && started.elapsed() < patience {
             if self.session.is_interrupted() {
                 return Err(io::ErrorKind::Interrupted.into());
             }
-            let before = ticks();
+            let before = self.ticks();
             std::thread::sleep(QUIET_WINDOW);
-            is_quiet = ticks().abs_diff(before) <= 1;
+            is_quiet = self.has_rested_since(before);
         }
         self.extend_deadline(started.elapsed());
         Ok(is_quiet)
+    }
+
+    /// The time that its processes have had on a processor.
+    pub(super) fn ticks(&self) -> u64 {
+        self.members().map(|member| member.ticks).sum()
+    }
+
+    pub(super) fn has_rested_since(&self, ticks: u64) -> bool {
+        self.ticks().abs_diff(ticks) <= 1
     }
 
     /// Every process in its group. Its crash reporters have left that.
@@ -170,19 +232,19 @@ impl<'a> Process<'a> {
         pids.filter_map(ProcessStatus::of).filter(|status| status.group == self.child.id())
     }
 
-    /// Waits for an event, and returns its name and parameters.
-    pub(super) fn next_event(&mut self) -> io::Result<(String, Value)> {
+    /// Waits for an event.
+    pub(super) fn next_event(&mut self) -> io::Result<Event> {
         let event = self.events.pop_front().map_or_else(|| self.next_message(), Ok)?;
-        Ok(name_and_parameters(event))
+        Ok(self.to_event(event))
     }
 
     /// The same, unless none comes before `end`.
-    pub(super) fn event_before(&mut self, end: Instant) -> io::Result<Option<(String, Value)>> {
+    pub(super) fn event_before(&mut self, end: Instant) -> io::Result<Option<Event>> {
         let event = self
             .events
             .pop_front()
             .map_or_else(|| self.message_before(end), |event| Ok(Some(event)))?;
-        Ok(event.map(name_and_parameters))
+        Ok(event.map(|event| self.to_event(event)))
     }
 
     fn next_message(&mut self) -> io::Result<Value> {
@@ -200,16 +262,38 @@ impl<'a> Process<'a> {
                 return Err(io::ErrorKind::TimedOut.into());
             }
             match self.messages.recv_timeout(left.min(PAUSE)) {
-                // Script stands still until a dialog is answered, and nobody else is there to do that.
-                Ok(message) if message["method"] == "Page.javascriptDialogOpening" => {
-                    self.send("Page.handleJavaScriptDialog", json!({ "accept": false }))?;
-                }
-                Ok(message) => return Ok(Some(message)),
+                Ok(message) => return self.let_go_on(&message).map(|()| Some(message)),
                 Err(RecvTimeoutError::Disconnected) => return Err(self.exited()),
                 Err(RecvTimeoutError::Timeout) => {}
             }
         }
         Ok(None)
+    }
+
+    /// A dialog, a new worker and a new frame each stand still until we have had our say.
+    fn let_go_on(&mut self, message: &Value) -> io::Result<()> {
+        if message["method"] == "Page.javascriptDialogOpening" {
+            self.send(
+                message["sessionId"].as_str(),
+                "Page.handleJavaScriptDialog",
+                json!({ "accept": false }),
+            )?;
+        }
+        if let Some((session, greeting)) = self.targets.hear(message) {
+            for (method, params) in greeting {
+                self.send(Some(&session), method, params)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_of_tab(&self, message: &Value) -> bool {
+        message["sessionId"].as_str() == self.tab.as_deref()
+    }
+
+    fn to_event(&self, mut message: Value) -> Event {
+        let name = message["method"].as_str().unwrap_or_default().into();
+        Event { name, is_of_tab: self.is_of_tab(&message), params: message["params"].take() }
     }
 
     fn exited(&self) -> io::Error {
@@ -221,30 +305,7 @@ impl<'a> Process<'a> {
     }
 }
 
-fn name_and_parameters(mut event: Value) -> (String, Value) {
-    (event["method"].as_str().unwrap_or_default().into(), event["params"].take())
-}
-
-/// What `/proc` says of any process.
-struct ProcessStatus {
-    pid: u32,
-    group: u32,
-    /// Its time on a processor so far.
-    ticks: u64,
-}
-
-impl ProcessStatus {
-    fn of(pid: u32) -> Option<Self> {
-        let text = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-        // The fields follow the name, which may have spaces. proc_pid_stat(5) numbers them from 3.
-        let fields = Vec::from_iter(text.rsplit_once(')')?.1.split_whitespace());
-        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-        let (group, in_user, in_kernel) = (field(5)?, field(14)?, field(15)?);
-        Some(Self { pid, group: group.try_into().ok()?, ticks: in_user + in_kernel })
-    }
-}
-
-impl Drop for Process<'_> {
+impl Drop for Process {
     fn drop(&mut self) {
         let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
         let _ = self.child.wait();

@@ -1,12 +1,13 @@
 //! Serves a page to another browser, on loopback only.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use browserlab_protocol::message::Resource;
 use browserlab_session::Page;
+use browserlab_trace::file_name;
 use tiny_http::{Header, Response};
 
 /// No file can have this address, since `/browserlab.js` is one.
@@ -21,7 +22,8 @@ pub(super) struct Server {
     pub(super) blank_url: String,
     /// The address that it listens on.
     pub(super) host: String,
-    served_files: Arc<Mutex<BTreeSet<PathBuf>>>,
+    /// Each with its path on this server.
+    served_files: Arc<Mutex<BTreeMap<PathBuf, String>>>,
 }
 
 impl Server {
@@ -42,7 +44,9 @@ impl Server {
                     .iter()
                     .any(|header| header.field.equiv("Host") && header.value == *host);
                 let url = page.url().join(request.url()).ok().filter(|_| is_for_us);
-                let file = url.as_ref().and_then(|url| page.file_at(url).ok());
+                let file = url.as_ref().and_then(|url| {
+                    Some((page.file_at(url).ok()?, file_name(url.as_str(), url.as_str())))
+                });
                 served_files.lock().unwrap_or_else(PoisonError::into_inner).extend(file);
                 let _ = match url.and_then(|url| page.resource(&url).ok()) {
                     Some(resource) => {
@@ -58,7 +62,12 @@ impl Server {
 
     /// The files on disk that it has been asked for.
     pub(super) fn served_files(&self) -> BTreeSet<PathBuf> {
-        self.served_files.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.served_files.lock().unwrap_or_else(PoisonError::into_inner).keys().cloned().collect()
+    }
+
+    /// The same, as places name them.
+    pub(super) fn served_paths(&self) -> Vec<String> {
+        self.served_files.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
     }
 }
 

@@ -3,12 +3,14 @@
 use std::io;
 use std::time::Duration;
 
-use browserlab_protocol::NetworkProfile;
+use browserlab_protocol::{Factor, NetworkProfile};
+use browserlab_raster::PixelSize;
 use browserlab_session::{Options, TURN_PATH, Turnstile};
 use serde_json::{Value, json};
 
-use super::process::{CRASHED, Process};
+use super::process::{CRASHED, Event, Process};
 use super::server::Server;
+use super::targets::Command;
 use crate::measure::{DONE, SKIP, milliseconds};
 use crate::text;
 
@@ -19,17 +21,57 @@ const LOAD_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Opens an empty tab, which further commands go to, with the viewport of `options`.
 pub(super) fn open(browser: &mut Process, options: &Options) -> io::Result<()> {
-    let target =
-        browser.call("Target.createTarget", json!({ "url": "about:blank" }))?["targetId"].take();
+    open_with(browser, options, json!({ "url": "about:blank" }))
+}
+
+/// The same with storage, caches and renderers of its own. Gives the id of that profile.
+pub(super) fn open_in_new_profile(
+    browser: &mut Process,
+    options: &Options,
+    server: Option<&Server>,
+) -> io::Result<Value> {
+    // All that a local page asks of any other host or port goes to its own server, which refuses it.
+    let proxy = server.map_or(json!({}), |Server { host, .. }| {
+        json!({ "proxyServer": host, "proxyBypassList": format!("<-loopback>;{host}") })
+    });
+    let profile = browser.call("Target.createBrowserContext", proxy)?["browserContextId"].take();
+    open_with(browser, options, json!({ "url": "about:blank", "browserContextId": profile }))?;
+    Ok(profile)
+}
+
+pub(super) fn close_profile(browser: &mut Process, profile: Value) -> io::Result<()> {
+    (browser.tab, browser.targets) = Default::default();
+    browser.call("Target.disposeBrowserContext", json!({ "browserContextId": profile })).map(drop)
+}
+
+fn open_with(browser: &mut Process, options: &Options, target: Value) -> io::Result<()> {
+    let target = browser.call("Target.createTarget", target)?["targetId"].take();
     let attached =
         browser.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
     browser.tab = attached["sessionId"].as_str().map(String::from);
-    let (width, height) = (options.viewport.width, options.viewport.height);
-    let metrics =
-        json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
-    browser.call("Emulation.setDeviceMetricsOverride", metrics)?;
+    resize(browser, options.viewport, options.config.screen_pixel_ratio)?;
     // Our page has the focus from its start. A new tab gets it when it happens to.
     browser.call("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })).map(drop)
+}
+
+pub(super) fn resize(
+    browser: &mut Process,
+    size: PixelSize,
+    pixel_ratio: Factor,
+) -> io::Result<()> {
+    let metrics = json!({ "width": size.width, "height": size.height, "deviceScaleFactor": f64::from(pixel_ratio), "mobile": false });
+    browser.call("Emulation.setDeviceMetricsOverride", metrics).map(drop)
+}
+
+/// What a 2D canvas would draw with, or else Chromium's word on why it is not accelerated.
+pub(super) fn canvas_adapter(browser: &mut Process) -> io::Result<Result<String, String>> {
+    let gpu = browser.call("SystemInfo.getInfo", json!({}))?["gpu"].take();
+    let status = text::plain(&gpu["featureStatus"]["2d_canvas"]);
+    Ok(if status.starts_with("enabled") {
+        Ok(text::plain(&gpu["auxAttributes"]["glRenderer"]))
+    } else {
+        Err(status)
+    })
 }
 
 /// Has the browser start a renderer for the server's origin, and waits until it has nothing left
@@ -49,22 +91,24 @@ pub(super) fn prepare(browser: &mut Process, options: &Options) -> io::Result<()
         );
         browser.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
     }
-    throttle(browser, options.config.network_profile)
-}
-
-/// Gives the pages that follow the link of `profile`.
-pub(super) fn throttle(browser: &mut Process, profile: NetworkProfile) -> io::Result<()> {
-    if profile != NetworkProfile::None {
-        let conditions = json!({
-            "offline": false,
-            "latency": milliseconds(profile.round_trip()),
-            "downloadThroughput": profile.bytes_per_second(),
-            "uploadThroughput": profile.bytes_per_second(),
-        });
-        browser.call("Network.enable", json!({}))?;
-        browser.call("Network.emulateNetworkConditions", conditions)?;
+    for (method, params) in network_commands(options.config.network_profile) {
+        browser.call(method, params)?;
     }
     Ok(())
+}
+
+/// Those that give the pages that follow the link of `profile`.
+pub(super) fn network_commands(profile: NetworkProfile) -> Vec<Command> {
+    if profile == NetworkProfile::None {
+        return Vec::new();
+    }
+    let conditions = json!({
+        "offline": false,
+        "latency": milliseconds(profile.round_trip()),
+        "downloadThroughput": profile.bytes_per_second(),
+        "uploadThroughput": profile.bytes_per_second(),
+    });
+    vec![("Network.enable", json!({})), ("Network.emulateNetworkConditions", conditions)]
 }
 
 /// Goes to `url`, and waits for its `load`.
@@ -94,7 +138,7 @@ pub(super) fn run(
         |line: &String| line.starts_with(DONE) || line.starts_with(SKIP) || line == SKIP.trim_end();
     let mut console = Vec::new();
     while !console.last().is_some_and(is_last) {
-        let (name, params) = browser.next_event()?;
+        let Event { name, params, .. } = browser.next_event()?;
         match (&*name, &mut turns) {
             ("Runtime.consoleAPICalled", _) => {
                 let arguments = params["args"].as_array().into_iter().flatten();

@@ -51,17 +51,12 @@ pub(super) fn start(browser: &mut Process, categories: &[&str]) -> io::Result<()
 pub(super) fn finish(browser: &mut Process) -> io::Result<(String, bool)> {
     browser.call("Tracing.end", json!({}))?;
     let complete = loop {
-        let (name, params) = browser.next_event()?;
-        if name == "Tracing.tracingComplete" {
-            break params;
+        let event = browser.next_event()?;
+        if event.name == "Tracing.tracingComplete" {
+            break event.params;
         }
     };
-    let mut json = String::new();
-    loop {
-        let part = browser.call("IO.read", json!({ "handle": complete["stream"] }))?;
-        json += part["data"].as_str().unwrap_or_default();
-        if part["eof"] != false {
-            return Ok((json, complete["dataLossOccurred"] != true));
-        }
-    }
+    let json =
+        String::from_utf8(browser.read_stream(&complete["stream"])?).map_err(io::Error::other)?;
+    Ok((json, complete["dataLossOccurred"] != true))
 }

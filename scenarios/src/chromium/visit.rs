@@ -1,23 +1,24 @@
-//! `--engine chromium`: one page from its start to its end, with a trace of all that it did.
+//! One page in Chromium from its start to its end, with a trace of all that it did.
 
 use std::io;
 use std::time::{Duration, Instant};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use browserlab_protocol::message::{Adapter, Output};
-use browserlab_protocol::{Config, RenderPath, Setting};
-use browserlab_session::{End, Engine, Failure, Options, Page, Recording, Session, Update};
-use browserlab_trace::{ChromiumPage, Evidence, read_chrome_json};
+use browserlab_protocol::message::Output;
+use browserlab_protocol::{Factor, ProfileMode};
+use browserlab_session::{Engine, Options, Page, Recording, Update};
+use browserlab_trace::{ChromiumPage, Evidence, insert_events, read_chrome_json};
 use serde_json::json;
 
 use super::life::Life;
-use super::process::{NO_NAMES, Process};
+use super::process::Process;
+use super::scripts::{Maps, map_profile};
 use super::server::Server;
-use super::{Browser, Chromium, cut_short, tab, trace};
-use crate::{Error, text};
+use super::targets::{Command, auto_attach};
+use super::{Browser, census, tab, trace};
+use crate::text;
 
-const FOLLOWED_SETTINGS: [&str; 3] = ["render.path", "network.profile", "gc.expose"];
 const FURTHER_CATEGORIES: [&str; 5] = [
     "disabled-by-default-devtools.timeline.frame",
     "disabled-by-default-devtools.timeline.stack",
@@ -25,16 +26,11 @@ const FURTHER_CATEGORIES: [&str; 5] = [
     "blink.console",
     "blink.user_timing",
 ];
-/// For the trace, the screenshot and the snapshot, once the page is over.
-const PATIENCE_AT_END: Duration = Duration::from_secs(60);
+/// For what is done before the page starts, and for the trace and the files once it is over.
+const PATIENCE: Duration = Duration::from_secs(60);
 const PATIENCE_AFTER_FAILURE: Duration = Duration::from_secs(10);
-
-/// Runs pages in Chromium, each in a new profile.
-pub struct Visitor {
-    chromium: Chromium,
-    /// What our own engine would draw with.
-    adapter: Option<Adapter>,
-}
+/// V8 writes its samples a hundred at a time, and loses the last few if the trace ends first.
+const LAST_SAMPLES: Duration = Duration::from_millis(150);
 
 /// What a page has left behind. A file is there if it was asked for, and the page got that far.
 pub struct Visit {
@@ -52,44 +48,38 @@ pub struct Visit {
     pub heap_snapshot: Option<Vec<u8>>,
 }
 
-impl Visitor {
-    /// Finds the installed browser.
-    pub fn new(session: &Session) -> Result<Self, Error> {
-        Ok(Self { chromium: Chromium::find()?, adapter: session.adapter().ok() })
-    }
-
-    /// Refuses a setting that Chromium cannot follow.
-    pub fn check(config: &Config) -> Result<(), Error> {
-        let is_changed =
-            |setting: &&Setting| setting.value_in(config) != setting.value_in(&Config::default());
-        let mut changed = Config::SETTINGS.iter().filter(is_changed).map(|setting| setting.key);
-        match changed.find(|key| !FOLLOWED_SETTINGS.contains(key)) {
-            Some(key) => Err(Error::bad_input(format!(
-                "Chromium cannot follow `{key}`, which is a policy of our engine. It follows {}",
-                FOLLOWED_SETTINGS.join(", ")
-            ))),
-            None => Ok(()),
-        }
-    }
-
-    /// As [`Session::run`]. Script is sampled only with `names_lines`, and `observe` hears of the
-    /// trace only at the end.
-    pub fn visit(
-        &self,
-        session: &Session,
-        page: &Page,
-        options: &Options,
-        mut observe: impl FnMut(&Update),
-    ) -> io::Result<Visit> {
-        let server = (!page.is_remote()).then(|| Server::start(page)).transpose()?;
-        let mut visit = Visit {
-            recording: Recording::new(false),
+impl Visit {
+    pub(super) fn new() -> Self {
+        let mut recording = Recording::new(false);
+        recording.engine = Engine::Chromium(Default::default());
+        Self {
+            recording,
             browser: None,
             trace: None,
             screenshot: None,
             cpuprofile: None,
             heap_snapshot: None,
-        };
+        }
+    }
+
+    /// The browser's version and what it drew with, unless it never started.
+    pub fn browser_in_words(&self) -> Option<String> {
+        let Browser { version, adapter, .. } = self.browser.as_ref()?;
+        Some(format!("{version}, drawing with {}", adapter.as_deref().unwrap_or("software")))
+    }
+
+    /// Runs `page` in a new profile of `browser`. After an error, this has what could be saved.
+    pub(super) fn make(
+        &mut self,
+        browser: &mut Process,
+        page: &Page,
+        options: &Options,
+        ends_at_rest: bool,
+        observe: &mut dyn FnMut(&Update),
+    ) -> io::Result<()> {
+        let server = (!page.is_remote()).then(|| Server::start(page)).transpose()?;
+        let mut maps =
+            Maps::new(page, server.as_ref().map_or(page.url().as_str(), |server| &server.url));
         let mut exceptions = Vec::new();
         let mut hear = |update: &Update| {
             exceptions.extend(
@@ -97,114 +87,70 @@ impl Visitor {
             );
             observe(update);
         };
-        let outcome = self.get_ready(session, options, server.as_ref(), &mut visit).and_then(
-            |mut browser| {
-                let url = server.as_ref().map_or(page.url().as_str(), |server| &server.url);
-                let ended = Life::run(&mut browser, url, options, &mut hear);
-                // Even a page that was cut short leaves its trace so far, if the browser still answers.
-                browser.restart_deadline(if ended.is_ok() {
-                    PATIENCE_AT_END
-                } else {
-                    PATIENCE_AFTER_FAILURE
-                });
-                let traced = visit.take_trace(&mut browser, options, &mut hear);
-                let saw_line = ended.and_then(|saw_line| traced.map(|()| saw_line))?;
-                visit.take_files(&mut browser, options).map(|()| saw_line)
-            },
-        );
 
-        let recording = &mut visit.recording;
-        match outcome {
-            Ok(true) => recording.outcome = Ok(End::SawLine),
-            Ok(false) => {}
-            Err(error) => recording.outcome = Err(self.explain(&error, options)),
-        }
-        if !matches!(recording.engine, Engine::Chromium { .. }) {
-            recording.engine = Engine::Chromium { url: None, lacks: Vec::new() };
-        }
-        exceptions.into_iter().for_each(|update| recording.apply(update));
-        recording.loaded_files = server.as_ref().map(Server::served_files).unwrap_or_default();
-        Ok(visit)
-    }
-
-    /// Gives a browser that has finished starting, with an empty tab that is being traced.
-    fn get_ready<'a>(
-        &self,
-        session: &'a Session,
-        options: &Options,
-        server: Option<&Server>,
-        visit: &mut Visit,
-    ) -> io::Result<Process<'a>> {
-        // All that a local page asks of any other host or port goes to its own server, which refuses it.
-        let flags = server.map(|Server { host, .. }| {
-            [
-                NO_NAMES.into(),
-                format!("--proxy-server={host}"),
-                format!("--proxy-bypass-list=<-loopback>;{host}"),
-            ]
-        });
-        let flags = Vec::from_iter(flags.iter().flatten().map(String::as_str));
-        let mut browser =
-            self.chromium.start_with(&flags, session, options, self.adapter.as_ref())?;
-        browser.restart_deadline(options.timeout.max(PATIENCE_AT_END));
-        visit.browser = Some(identify(&mut browser, options)?);
-        tab::open(&mut browser, options)?;
-        server.into_iter().try_for_each(|server| tab::load(&mut browser, &server.blank_url))?;
-        for domain in ["Runtime", "Page", "Inspector", "Log"] {
-            browser.call(&format!("{domain}.enable"), json!({}))?;
-        }
-        tab::throttle(&mut browser, options.config.network_profile)?;
-        let samples = options.names_lines.then_some(Evidence::Samples);
-        let evidence =
-            [Evidence::Timeline, Evidence::Tasks, Evidence::Gpu].into_iter().chain(samples);
-        trace::start(
-            &mut browser,
-            &Vec::from_iter(evidence.map(Evidence::category).chain(FURTHER_CATEGORIES)),
-        )?;
-        browser.wait_until_quiet(tab::START_PATIENCE)?;
+        // 1. Let the page live.
+        browser.restart_deadline(PATIENCE);
+        let profile = tab::open_in_new_profile(browser, options, server.as_ref())?;
+        get_ready(browser, options, server.as_ref())?;
         browser.restart_deadline(options.timeout);
-        Ok(browser)
-    }
+        let mut ended = Life::new(browser, options, &mut maps, &mut hear).run(ends_at_rest);
+        if options.names_lines {
+            ended = ended.and_then(|end| census::take(browser).map(|()| end));
+            std::thread::sleep(LAST_SAMPLES);
+        }
 
-    fn explain(&self, error: &io::Error, options: &Options) -> Failure {
-        cut_short(error, options).unwrap_or_else(|| match error.kind() {
-            io::ErrorKind::InvalidInput => Failure::BadInput(error.to_string()),
-            _ => Failure::Chromium(format!("{}: {error}", self.chromium.executable.display())),
-        })
-    }
-}
+        // 2. Even one that was cut short leaves its trace so far, if the browser still answers.
+        browser.restart_deadline(if ended.is_ok() { PATIENCE } else { PATIENCE_AFTER_FAILURE });
+        let traced = self.take_trace(browser, options, &mut maps, &mut hear);
+        if let Some(server) = &server {
+            self.recording.loaded_files = server.served_files();
+            maps.with(browser, &mut hear, |maps, scripts| {
+                server.served_paths().iter().for_each(|file| maps.check(file, scripts))
+            });
+        }
+        exceptions.into_iter().for_each(|update| self.recording.apply(update));
+        if let Some(end) = ended? {
+            self.recording.outcome = Ok(end);
+        }
+        traced?;
 
-fn identify(browser: &mut Process, options: &Options) -> io::Result<Browser> {
-    let gpu = browser.call("SystemInfo.getInfo", json!({}))?["gpu"].take();
-    let is_accelerated = options.config.render_path == RenderPath::Hardware
-        && text::plain(&gpu["featureStatus"]["2d_canvas"]).starts_with("enabled");
-    let adapter = is_accelerated.then(|| text::plain(&gpu["auxAttributes"]["glRenderer"]));
-    Ok(Browser { adapter, ..Browser::of(browser)? })
-}
-
-impl Visit {
-    /// The browser's version and what it drew with, unless it never started.
-    pub fn browser_in_words(&self) -> Option<String> {
-        let Browser { version, adapter, .. } = self.browser.as_ref()?;
-        Some(format!("{version}, drawing with {}", adapter.as_deref().unwrap_or("software")))
+        // 3. Take the other files, and leave nothing of it in the browser.
+        self.take_files(browser, options)?;
+        tab::close_profile(browser, profile)
     }
 
     fn take_trace(
         &mut self,
         browser: &mut Process,
         options: &Options,
-        hear: &mut impl FnMut(&Update),
+        maps: &mut Maps,
+        hear: &mut dyn FnMut(&Update),
     ) -> io::Result<()> {
-        let (json, is_whole) = trace::finish(browser)?;
-        let mut trace = read_chrome_json(&json)?;
+        let (mut json, is_whole) = trace::finish(browser)?;
+        let mut trace = read_chrome_json(json.as_bytes())?;
         trace.dropped += u64::from(!is_whole);
-        let profile = ChromiumPage::find(&trace).and_then(|page| page.cpuprofile());
-        self.cpuprofile = profile.map(|profile| profile.to_string().into_bytes());
-        self.recording = Recording::from_saved(trace, |event| hear(&Update::Trace(event.clone())));
-        // We have asked for all that we need. Without a GPU, that category is simply empty.
-        if let Engine::Chromium { lacks, .. } = &mut self.recording.engine {
-            lacks.clear();
+        let wants_profile = options.config.profile_mode != ProfileMode::Off;
+        let profile = wants_profile.then(|| ChromiumPage::find(&trace)?.cpuprofile()).flatten();
+        let recording = Recording::from_saved(trace, |event| hear(&Update::Trace(event.clone())));
+        if !matches!(recording.engine, Engine::Chromium(_)) {
+            return Err(io::Error::other("its trace has no page"));
         }
+        self.recording = recording;
+        // We have asked for all that we need. Without a GPU, that category is simply empty.
+        if let Engine::Chromium(facts) = &mut self.recording.engine {
+            facts.lacks.retain(|lack| *lack == Evidence::Probe);
+        }
+
+        let page_url = maps.url.clone();
+        let mapped = maps.with(browser, hear, |maps, scripts| {
+            self.cpuprofile = profile.map(|mut profile| {
+                map_profile(&mut profile, &page_url, maps, scripts);
+                profile.to_string().into_bytes()
+            });
+            maps.follow(self.recording.places(), scripts)
+        });
+        insert_events(&mut json, &mapped);
+        mapped.into_iter().for_each(|event| self.recording.apply(Update::Trace(event)));
         self.trace = options.keep_trace.then(|| json.into_bytes());
         Ok(())
     }
@@ -218,11 +164,49 @@ impl Visit {
             // Its chunks come before the answer.
             browser.call("HeapProfiler.takeHeapSnapshot", json!({}))?;
             let mut snapshot = Vec::new();
-            while let Some((_, params)) = browser.event_before(Instant::now())? {
-                snapshot.extend(params["chunk"].as_str().unwrap_or_default().as_bytes());
+            while let Some(event) = browser.event_before(Instant::now())? {
+                snapshot.extend(event.params["chunk"].as_str().unwrap_or_default().as_bytes());
             }
             self.heap_snapshot = Some(snapshot);
         }
         Ok(())
     }
+}
+
+/// Leaves the tab with an empty page that is being traced, in a browser that is at rest.
+fn get_ready(browser: &mut Process, options: &Options, server: Option<&Server>) -> io::Result<()> {
+    server.into_iter().try_for_each(|server| tab::load(browser, &server.blank_url))?;
+    let enable = |method| (method, json!({}));
+    let mut for_all = vec![enable("Runtime.enable"), enable("Log.enable"), auto_attach()];
+    for_all.extend(tab::network_commands(options.config.network_profile));
+    let (mut for_frames, mut for_workers) = (for_all.clone(), for_all);
+    for_frames.push(enable("Page.enable"));
+    let mut evidence = vec![Evidence::Timeline, Evidence::Tasks, Evidence::Gpu];
+    if options.names_lines {
+        for_frames
+            .push(("Page.addScriptToEvaluateOnNewDocument", json!({ "source": census::PROBE })));
+        for_workers.push(("Runtime.evaluate", json!({ "expression": census::PROBE })));
+        evidence.extend([Evidence::Samples, Evidence::Probe]);
+    }
+    for (method, params) in for_frames.iter().cloned().chain([enable("Inspector.enable")]) {
+        browser.call(method, params)?;
+    }
+    let categories = evidence.into_iter().flat_map(Evidence::categories).copied();
+    trace::start(browser, &Vec::from_iter(categories.chain(FURTHER_CATEGORIES)))?;
+    browser.wait_until_quiet(tab::START_PATIENCE)?;
+    // V8 begins to sample when it next runs script, and has no lines for what it has compiled by then.
+    browser.call("Runtime.evaluate", json!({ "expression": "(() => 0)()" }))?;
+
+    // Like the sampler, the throttle never rests.
+    if let Some((method, params)) = slowdown(options.config.cpu_slowdown) {
+        browser.call(method, params.clone())?;
+        for_frames.push((method, params));
+    }
+    (browser.targets.for_frames, browser.targets.for_workers) = (for_frames, for_workers);
+    Ok(())
+}
+
+fn slowdown(factor: Factor) -> Option<Command> {
+    (factor != Factor::ONE)
+        .then(|| ("Emulation.setCPUThrottlingRate", json!({ "rate": f64::from(factor) })))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use browserlab_protocol::UnknownName;
 use browserlab_session::{End, Options, Page, Recording, Session, Update};
-use browserlab_trace::{Category, Event, Phase, Stage, Timestamp};
+use browserlab_trace::{Event, Phase, Stage, Timestamp};
 
 use super::loads::Loads;
 use crate::measure::{self, Detail, Measurement, milliseconds};
@@ -71,12 +71,12 @@ impl Figure {
             matches!(self, Self::BusyOrBlocked)
                 || !(stage.is_overhead() || *stage == Stage::Network)
         };
-        let stages = recording.stages.iter().filter(|(stage, _)| counts(stage));
+        let stages = recording.summary.stages.iter().filter(|(stage, _)| counts(stage));
         measurement.stages = stages.map(|(&stage, &time)| (stage, milliseconds(time))).collect();
         measurement.wall_ms = Some(milliseconds(recording.wall_time));
-        measurement
-            .details
-            .extend(visitor.is_none().then(|| Detail::evictions(recording.collections.evictions)));
+        measurement.details.extend(
+            visitor.is_none().then(|| Detail::evictions(recording.summary.collections.evictions)),
+        );
         measurement.value = match self {
             Self::BusyOrBlocked | Self::Busy => measurement.stages.values().sum(),
             Self::Measure(wanted) => measures
@@ -99,7 +99,7 @@ struct Measures {
 impl Measures {
     fn add(&mut self, event: &Event, wanted: &str) {
         match event.phase {
-            _ if !matches!(event.category, Category::UserTiming | Category::Console) => {}
+            _ if !event.is_user_timing() => {}
             Phase::AsyncBegin(id) => drop(self.begun.insert(id, event.start)),
             Phase::AsyncEnd(id)
                 if let Some(start) = self.begun.remove(&id)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use browserlab_session::{Finding, Habit};
+use browserlab_findings::{Finding, Habit};
 
 /// A count that has changed by less than this share is left unsaid. That of frames varies by itself.
 const NOTABLE_CHANGE: f64 = 0.2;
@@ -36,7 +36,5 @@ pub(super) fn changes(versions: &[(&str, Vec<Finding>)]) -> Vec<String> {
 /// The dearest finding of `habit` in words, and the count of all.
 fn dearest(findings: &[Finding], habit: Habit) -> Option<(String, u64)> {
     let of_habit = || findings.iter().filter(|finding| finding.habit == habit);
-    let Finding { line, text, .. } = of_habit().next()?;
-    let place = line.as_ref().map(|line| format!("{line}: ")).unwrap_or_default();
-    Some((format!("{place}{text}"), of_habit().map(|finding| finding.count).sum()))
+    Some((of_habit().next()?.to_string(), of_habit().map(|finding| finding.count).sum()))
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use browserlab_trace::Event;
+use browserlab_trace::events::{ResourceFinish, ResourceReceiveResponse, Typed};
 use url::Url;
 
 #[derive(Default)]
@@ -14,12 +15,20 @@ pub(super) struct Loads {
 
 impl Loads {
     pub(super) fn add(&mut self, event: &Event) {
-        let Some(request) = event.text("data.requestId") else { return };
-        let url = event.text("data.url").and_then(|url| Url::parse(url).ok());
-        self.paths.extend(url.filter(Url::has_host).map(|url| (request.into(), url.path().into())));
-        let status = event.arg("data.statusCode").and_then(|status| status.as_u64());
-        if status >= Some(400) || event.arg("data.didFail").is_some_and(|flag| *flag == true) {
-            self.failed.insert(request.into());
+        match Typed::of(event) {
+            Some(Typed::ResourceSendRequest(request)) => {
+                let url = Url::parse(request.url).ok().filter(Url::has_host);
+                self.paths.extend(url.map(|url| (request.id.into(), url.path().into())));
+            }
+            Some(
+                Typed::ResourceReceiveResponse(ResourceReceiveResponse {
+                    id, status: 400.., ..
+                })
+                | Typed::ResourceFinish(ResourceFinish { id, did_fail: true, .. }),
+            ) => {
+                self.failed.insert(id.into());
+            }
+            _ => {}
         }
     }
 

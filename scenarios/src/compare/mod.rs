@@ -8,7 +8,7 @@ mod names;
 
 use std::path::Path;
 
-use browserlab_protocol::{Config, RenderPath, Setting};
+use browserlab_protocol::{Config, RenderPath};
 use browserlab_session::{Options, Page, Session};
 
 use self::figure::Figure;
@@ -63,7 +63,7 @@ impl Comparison {
         if variants.len() < 2 {
             return Err(malformed());
         }
-        Ok(Self::of_settings(name, vec![key.trim().into()], page, options, variants))
+        Ok(Self::of_variants(cost_title(name), vec![key.trim().into()], page, options, variants))
     }
 
     /// The settings of `options`, called `current`, against `previous`.
@@ -75,15 +75,12 @@ impl Comparison {
     ) -> Result<Self, Error> {
         let current = options.config.clone();
         [&previous, &current].into_iter().try_for_each(require_real_clock)?;
-        let differs =
-            |setting: &&Setting| setting.value_in(&current) != setting.value_in(&previous);
-        let keys =
-            Vec::from_iter(Config::SETTINGS.iter().filter(differs).map(|one| one.key.into()));
+        let keys = Vec::from_iter(current.keys_changed_from(&previous).map(String::from));
         let [was, is] = [(&previous, &current), (&current, &previous)]
             .map(|(config, other)| config.changes_from(other).join(", "));
         let first = Variant::ours("previous", &was, previous, None);
         let second = Variant::ours("current", &is, current, Some(first.info.name.clone()));
-        Ok(Self::of_settings(name, keys, page, options, vec![first, second]))
+        Ok(Self::of_variants(cost_title(name), keys, page, options, vec![first, second]))
     }
 
     /// Two or more versions of a page, each with the path or URL that it was opened by.
@@ -103,12 +100,12 @@ impl Comparison {
         let variants = names.iter().zip(&pages).map(variant).collect();
         let title =
             format!("{} against {}", crate::text::list(names[1..].iter().cloned()), names[0]);
-        let comparison = Self::of_settings("", Vec::new(), first.clone(), options, variants);
-        Ok(Self { title, figure: Figure::Busy, ..comparison })
+        let comparison = Self::of_variants(title, Vec::new(), first.clone(), options, variants);
+        Ok(Self { figure: Figure::Busy, ..comparison })
     }
 
-    fn of_settings(
-        name: &str,
+    fn of_variants(
+        title: String,
         keys: Vec<String>,
         page: Page,
         options: Options,
@@ -116,7 +113,7 @@ impl Comparison {
     ) -> Self {
         variants.push(variants[0].control());
         Self {
-            title: format!("What one setting costs on {name}"),
+            title,
             keys,
             page,
             options,
@@ -161,17 +158,17 @@ impl Comparison {
     }
 
     /// One round that is thrown away fills the caches of the disk and the shader compiler. Only it
-    /// looks for findings, since naming their lines takes time.
+    /// looks for the findings of versions, since naming their lines takes time.
     fn warm_up(
         &mut self,
         session: &Session,
         report: &mut impl FnMut(Progress),
     ) -> Result<(), Error> {
         let mut options = self.options.clone();
-        options.names_lines = true;
         let mut findings = Vec::new();
         for Cell { variant, .. } in &self.point.cells {
             report(Progress::Starting(&variant.info.name));
+            options.names_lines = variant.page.is_some() && variant.info.name != CONTROL;
             let (_, recording) = self.figure.measure(
                 self.visitor.as_ref(),
                 session,
@@ -179,8 +176,8 @@ impl Comparison {
                 &options,
                 variant,
             )?;
-            if variant.page.is_some() && variant.info.name != CONTROL {
-                findings.push((&*variant.info.name, recording.advice.findings(variant.config())));
+            if options.names_lines {
+                findings.push((&*variant.info.name, recording.summary.findings(variant.config())));
             }
         }
         self.changed_habits = habits::changes(&findings);
@@ -230,4 +227,8 @@ impl Comparison {
         };
         Some(format!("`{key}` {cause}."))
     }
+}
+
+fn cost_title(page: &str) -> String {
+    format!("What one setting costs on {page}")
 }

@@ -3,12 +3,11 @@
 use browserlab_protocol::message::Output;
 use browserlab_session::{Options, Page, Session, Update};
 use browserlab_trace::Phase;
+use browserlab_trace::events::DecodePixels;
 
 use super::{Detail, Logged, Measurement, milliseconds, record};
 use crate::experiment::spec::Spec;
 use crate::{Error, stats};
-
-const CODEC_SPAN: &str = "DecodePixels";
 
 pub(crate) fn decodes(
     session: &Session,
@@ -21,7 +20,7 @@ pub(crate) fn decodes(
     let (_, mut measurement) = record(session, page, options, what, |update| match update {
         Update::Output(Output::Console(line)) => logged.add(line),
         Update::Trace(event)
-            if &*event.name == CODEC_SPAN
+            if &*event.name == DecodePixels::NAME
                 && let Phase::Span { duration, .. } = event.phase =>
         {
             in_codec.push(milliseconds(duration))
@@ -36,7 +35,7 @@ pub(crate) fn decodes(
         let codec = stats::median(&in_codec[warm_up..]);
         let overhead = (measurement.value / codec - 1.0).max(0.0) * 100.0;
         measurement.details.extend([
-            Detail::new("span", CODEC_SPAN, "ms", codec),
+            Detail::new("span", DecodePixels::NAME, "ms", codec),
             Detail::new("share", "overhead", "%", overhead),
         ]);
     }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use browserlab_session::{Options, Page, Session, Update};
 use browserlab_trace::Stage;
+use browserlab_trace::events::{DrawFrame, ResourceFinish};
 
 use super::{Detail, Measurement, milliseconds, record};
 use crate::Error;
@@ -20,9 +21,9 @@ pub(crate) fn load(
     let mut bytes = 0.0;
     let (mut recording, mut measurement) = record(session, page, &options, what, |update| {
         if let Update::Trace(event) = update
-            && let Some(length) = event.arg("data.decodedBodyLength")
+            && let Some(finished) = ResourceFinish::read(event)
         {
-            bytes += length.as_f64().unwrap_or(0.0);
+            bytes += finished.decoded_bytes as f64;
         }
     })?;
     let encoding = Instant::now();
@@ -30,14 +31,14 @@ pub(crate) fn load(
     let encoding = encoding.elapsed();
 
     // The renderer asks for the document as soon as it runs.
-    let before = recording.startup.remove(&Stage::RendererStart).unwrap_or_default();
-    *recording.stages.entry(Stage::Screenshot).or_default() += encoding;
-    let stages = recording.startup.iter().chain(&recording.stages);
+    let before = recording.summary.startup.remove(&Stage::RendererStart).unwrap_or_default();
+    *recording.summary.stages.entry(Stage::Screenshot).or_default() += encoding;
+    let stages = recording.summary.startup.iter().chain(&recording.summary.stages);
     measurement.stages = stages.map(|(&stage, &time)| (stage, milliseconds(time))).collect();
     measurement.value = milliseconds(recording.wall_time.saturating_sub(before) + encoding);
     measurement.details = vec![
         Detail::new("bytes", "loaded", "kB", bytes / 1e3),
-        Detail::new("count", "DrawFrame", "", recording.frames_drawn as f64),
+        Detail::new("count", DrawFrame::NAME, "", recording.summary.frames_drawn as f64),
     ];
     Ok(measurement)
 }

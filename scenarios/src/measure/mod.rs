@@ -15,6 +15,7 @@ use std::time::Duration;
 use browserlab_protocol::message::Output;
 use browserlab_session::{Failure, Options, Page, Recording, Session, Update};
 use browserlab_trace::Stage;
+use browserlab_trace::events::{CanvasCreated, CanvasFallback, SOFTWARE, Typed};
 
 pub(crate) use self::decodes::decodes;
 pub(crate) use self::illustration::illustrate;
@@ -128,10 +129,13 @@ pub(crate) fn record_in(
                     .warnings
                     .insert(format!("The engine warned: {}.", text.trim_end_matches('.')));
             }
-            Update::Trace(event) if matches!(&*event.name, "CanvasCreated" | "CanvasFallback") => {
-                let is_in_software = event.text("backend") == Some("software");
-                measurement.reason =
-                    event.text("reason").filter(|_| is_in_software).map(String::from);
+            Update::Trace(event)
+                if let Some(
+                    Typed::CanvasCreated(CanvasCreated { backend, reason, .. })
+                    | Typed::CanvasFallback(CanvasFallback { backend, reason, .. }),
+                ) = Typed::of(event) =>
+            {
+                measurement.reason = (backend == SOFTWARE).then(|| reason.into());
             }
             _ => {}
         }
@@ -139,7 +143,7 @@ pub(crate) fn record_in(
     };
     let recording = match visitor {
         Some(visitor) => {
-            let visit = visitor.visit(session, page, options, observe)?;
+            let visit = visitor.visit_briefly(session, page, options, observe);
             measurement.browser = visit.browser;
             visit.recording
         }
@@ -158,7 +162,7 @@ pub(crate) fn record_in(
     measurement.warnings.extend(options.config.untraced_layers().iter().map(|key| {
         format!("With `{key}` off, that work is missing from the stages or counts towards others.")
     }));
-    measurement.backends = recording.reads.keys().cloned().collect();
+    measurement.backends = recording.summary.reads.keys().cloned().collect();
     measurement.peak_memory = recording.peak_memory;
     Ok((recording, measurement))
 }

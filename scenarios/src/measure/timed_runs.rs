@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::Duration;
 
+use browserlab_trace::events::{GetImageData, RunTask, TimeStamp};
 use browserlab_trace::{Event, Stage, Timestamp};
 
 use super::{Measurement, milliseconds};
@@ -17,7 +18,7 @@ pub(super) enum Stamp {
 
 impl Stamp {
     pub(super) fn of(event: &Event) -> Option<Self> {
-        match event.text("data.message").filter(|_| &*event.name == "TimeStamp")? {
+        match TimeStamp::read(event)?.message {
             "run-start" => Some(Self::Start),
             text => {
                 let calls = text.strip_prefix("run-end ")?.parse().ok();
@@ -46,7 +47,7 @@ pub(super) struct TimedRuns {
 
 impl TimedRuns {
     pub(super) fn add(&mut self, event: &Event) {
-        if &*event.name == Stage::Script.span_name() {
+        if RunTask::read(event).is_some() {
             self.pauses.extend(self.last_task_end.replace(event.end()).map(|end| end..event.start));
         }
         match (Stamp::of(event), &mut self.open) {
@@ -61,8 +62,7 @@ impl TimedRuns {
             })),
             (None, Some(run)) if let Some((stage, time)) = Stage::of(event) => {
                 *run.stages.entry(stage).or_default() += time;
-                if &*event.name == "GetImageData"
-                    && let Some(backend) = event.text("backend")
+                if let Some(GetImageData { backend, .. }) = GetImageData::read(event)
                     && !self.backends.contains(backend)
                 {
                     self.backends.insert(backend.into());

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::time::Duration;
 
+use browserlab_findings::Finding;
 use browserlab_protocol::{ClockKind, Config};
-use browserlab_session::{End, Engine, Finding, Recording};
+use browserlab_session::{End, Engine, Recording};
 use serde_json::{Value, json};
 
-use super::summary::parts_of;
+use super::chromium;
 
 const FORMAT: u32 = 1;
 
@@ -25,18 +26,17 @@ fn summary(recording: &Recording, config: &Config) -> Value {
     let is_timed = config.clock == ClockKind::Real;
     let milliseconds = |time: Duration| is_timed.then_some(time.as_nanos() as f64 / 1e6);
 
-    let stages = recording.startup.iter().chain(&recording.stages);
+    let stages = recording.summary.startup.iter().chain(&recording.summary.stages);
     let stages = stages.filter_map(|(stage, time)| Some((stage.key(), milliseconds(*time)?)));
-    let spans = recording.spans.iter().map(|(name, total)| {
+    let spans = recording.summary.spans.iter().map(|(name, total)| {
         json!({ "name": &**name, "count": total.count, "total_ms": milliseconds(total.time) })
     });
     let finding = |finding: Finding| {
-        let (file, line, column) = finding.line.as_deref().map(parts_of).unwrap_or_default();
         json!({
             "kind": finding.habit,
-            "file": Some(file).filter(|file| !file.is_empty()),
-            "line": line,
-            "column": column,
+            "file": finding.place.file(),
+            "line": finding.place.line(),
+            "column": finding.place.column(),
             "count": finding.count,
             "ms": milliseconds(finding.time),
             "text": finding.text,
@@ -45,16 +45,22 @@ fn summary(recording: &Recording, config: &Config) -> Value {
     let mut errors = recording.exceptions.clone();
     errors.extend(recording.outcome.as_ref().err().map(ToString::to_string));
     let has_ended = recording.outcome.as_ref().is_ok_and(|end| *end != End::StillBusy);
-    json!({
+    let mut file = json!({
         "format": FORMAT,
         "engine": if recording.engine == Engine::Lab { "lab" } else { "chromium" },
         "complete": has_ended && recording.lost_events == 0,
         "bottleneck": recording.bottleneck(config).ok().map(|bottleneck| bottleneck.stage.key()),
         "stages": BTreeMap::from_iter(stages),
         "spans": Vec::from_iter(spans),
-        "frames": { "drawn": recording.frames_drawn, "dropped": recording.frames_dropped },
-        "findings": Vec::from_iter(recording.advice.findings(config).into_iter().map(finding)),
-        "missing": Vec::from_iter(recording.advice.missing_apis().map(|(api, _)| api)),
+        "frames": { "drawn": recording.summary.frames_drawn, "dropped": recording.summary.frames_dropped },
+        "findings": Vec::from_iter(recording.summary.findings(config).into_iter().map(finding)),
+        "missing": Vec::from_iter(recording.summary.missing_apis().map(|(api, _)| api)),
         "errors": errors,
-    })
+    });
+    if let Engine::Chromium(facts) = &recording.engine {
+        for (key, value) in chromium::to_json(facts, &recording.summary) {
+            file[key] = value;
+        }
+    }
+    file
 }

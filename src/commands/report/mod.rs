@@ -1,6 +1,7 @@
 //! What `run` and `analyze` say of a page: its summary and its findings.
 
 mod advice;
+mod chromium;
 mod json;
 mod script_summary;
 mod summary;

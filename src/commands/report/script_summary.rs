@@ -1,15 +1,16 @@
 //! What is said of the heap, the WebGL contexts and the profile.
 
+use browserlab_findings::{Evicted, Pauses, Summary};
 use browserlab_profile::cpu::{IDLE, Method, Profile};
 use browserlab_scenarios::table;
-use browserlab_session::{Collections, Evicted, Pauses};
 
 use super::summary::milliseconds;
 use crate::commands::remark;
 
 const MAX_LISTED_FUNCTIONS: usize = 15;
 
-pub(super) fn collections(collections: &Collections, is_timed: bool) {
+pub(super) fn collections(summary: &Summary, is_timed: bool) {
+    let collections = &summary.collections;
     let line = |name: &str, pauses: &Pauses| {
         let [time, longest] = [pauses.time, pauses.longest].map(milliseconds);
         let times = if is_timed {
@@ -31,6 +32,7 @@ pub(super) fn collections(collections: &Collections, is_timed: bool) {
         line("boa's own collector, apart from any of those", &collections.in_boa);
     }
     for Evicted { number, created_at, was_reachable, .. } in &collections.evicted {
+        let created_at = summary.line_of(created_at);
         let state = if *was_reachable {
             "still reachable"
         } else {

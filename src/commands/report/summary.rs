@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use browserlab_findings::{Bottleneck, Summary};
 use browserlab_protocol::{ClockKind, Config};
 use browserlab_scenarios::number;
-use browserlab_session::{Bottleneck, Engine, Recording};
+use browserlab_session::{Engine, Recording};
 use browserlab_trace::{Activity, Stage};
 
-use super::script_summary;
+use super::{chromium, script_summary};
 use crate::commands::remark;
 
 /// The places that forced the most layouts are listed, up to this many.
@@ -26,15 +27,18 @@ pub(crate) fn summarise(recording: &Recording, config: &Config) {
         remark("\nThe clock was virtual, so nothing was timed.");
     }
     frames(recording, is_timed);
-    script_summary::collections(&recording.collections, is_timed);
+    script_summary::collections(&recording.summary, is_timed);
     recording
         .sights
         .profile
         .value
         .iter()
         .for_each(|profile| script_summary::profile(profile, is_timed));
-    for (reason, count) in &recording.fallbacks {
+    for (reason, count) in &recording.summary.fallbacks {
         remark(format_args!("Moved to software: {count} x because {reason}"));
+    }
+    if let Engine::Chromium(facts) = &recording.engine {
+        chromium::threads_and_canvases(facts, &recording.summary);
     }
     if let Some(adapter) = &recording.adapter {
         remark(format_args!("Adapter: {adapter}"));
@@ -66,29 +70,17 @@ fn exceptions(recording: &Recording) {
 
 fn missing_apis(recording: &Recording) {
     let mut by_line = BTreeMap::<_, Vec<_>>::new();
-    for (api, line) in recording.advice.missing_apis() {
-        let line = if line.is_empty() { "somewhere" } else { line };
-        by_line.entry((parts_of(line), line)).or_default().push(api);
+    for (api, line) in recording.summary.missing_apis() {
+        by_line.entry(line).or_default().push(api);
     }
     if !by_line.is_empty() {
         remark(
             "\nThe page looked for standard APIs that are missing here. It may only have tested for them.",
         );
     }
-    for ((_, line), apis) in by_line {
+    for (line, apis) in by_line {
+        let line = if line.is_known() { line.to_string() } else { "somewhere".into() };
         remark(format_args!("  {line}: {}", apis.join(", ")));
-    }
-}
-
-/// The parts of `file`, `file:line` or `file:line:column`.
-pub(super) fn parts_of(place: &str) -> (&str, Option<u32>, Option<u32>) {
-    fn cut(text: &str) -> Option<(&str, u32)> {
-        text.rsplit_once(':').and_then(|(start, number)| Some((start, number.parse().ok()?)))
-    }
-    match cut(place).map(|(start, last)| (start, last, cut(start))) {
-        Some((_, column, Some((file, line)))) => (file, Some(line), Some(column)),
-        Some((file, line, None)) => (file, Some(line), None),
-        None => (place, None, None),
     }
 }
 
@@ -101,8 +93,12 @@ fn stages_where(
     recording: &Recording,
     is_wanted: impl Fn(Stage) -> bool,
 ) -> Vec<(Stage, Duration)> {
-    let all =
-        recording.startup.iter().chain(&recording.stages).map(|(&stage, &time)| (stage, time));
+    let all = recording
+        .summary
+        .startup
+        .iter()
+        .chain(&recording.summary.stages)
+        .map(|(&stage, &time)| (stage, time));
     let mut stages = Vec::from_iter(all.filter(|(stage, _)| is_wanted(*stage)));
     stages.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
     stages
@@ -114,7 +110,8 @@ fn sum(stages: &[(Stage, Duration)]) -> Duration {
 
 /// From the start of this process to the end of the page.
 fn whole_run(recording: &Recording) -> Duration {
-    recording.startup.get(&Stage::BrowserStart).copied().unwrap_or_default() + recording.wall_time
+    recording.summary.startup.get(&Stage::BrowserStart).copied().unwrap_or_default()
+        + recording.wall_time
 }
 
 fn percent(share: f64) -> String {
@@ -173,15 +170,15 @@ fn verdict(recording: &Recording, config: &Config) {
 }
 
 fn frames(recording: &Recording, is_timed: bool) {
-    if recording.frames_drawn + recording.frames_dropped > 0 {
-        let Recording { frames_drawn, frames_dropped, .. } = recording;
+    if recording.summary.frames_drawn + recording.summary.frames_dropped > 0 {
+        let Summary { frames_drawn, frames_dropped, .. } = &recording.summary;
         remark(format_args!("Frames: {frames_drawn} drawn, {frames_dropped} dropped"));
     }
-    let mut places = Vec::from_iter(&recording.forced_layouts);
+    let mut places = Vec::from_iter(recording.summary.forced_layouts());
     places.sort_by_key(|(_, forced)| std::cmp::Reverse(forced.count));
     for (place, forced) in places.iter().take(MAX_FORCED_LAYOUTS) {
         let time = is_timed.then(|| format!(", {} ms in all", milliseconds(forced.time)));
-        let place = if place.is_empty() { "an unknown line" } else { place };
+        let place = if place.is_known() { place.to_string() } else { "an unknown line".into() };
         remark(format_args!(
             "Forced layout: {} x by {place}{}",
             forced.count,
@@ -194,12 +191,14 @@ fn frames(recording: &Recording, is_timed: bool) {
 }
 
 fn reads(recording: &Recording) {
-    for (backend, reads) in &recording.reads {
+    for (backend, reads) in &recording.summary.reads {
         let each = milliseconds(reads.time.div_f64(reads.calls as f64));
-        let megabytes = number(reads.bytes as f64 / 1e6);
+        let bytes =
+            (reads.bytes > 0).then(|| format!(", {} MB in all", number(reads.bytes as f64 / 1e6)));
         remark(format_args!(
-            "getImageData, {backend}: {} x {each} ms, {megabytes} MB in all",
-            reads.calls
+            "getImageData, {backend}: {} x {each} ms{}",
+            reads.calls,
+            bytes.unwrap_or_default()
         ));
     }
 }

@@ -21,7 +21,8 @@ pub(crate) fn run(
     arguments: RunArguments,
     launched: Timestamp,
 ) -> Result<(), Error> {
-    let (page, mut options) = arguments.page.open()?;
+    let mut options = arguments.page.options()?;
+    let page = arguments.page.open_page(&arguments.page.page)?;
     let visitor = visitor_for(&arguments, &options, session)?;
     let mut budget =
         arguments.budget.as_deref().map(|file| Budget::open(file, &options.config)).transpose()?;
@@ -41,7 +42,7 @@ pub(crate) fn run(
     };
     let (recording, written) = match visitor {
         Some(visitor) => {
-            let visit = visitor.visit(session, &page, &options, observe)?;
+            let visit = visitor.visit(session, &page, &options, observe);
             visit
                 .browser_in_words()
                 .inspect(|browser| remark(format_args!("\nThe page ran in {browser}.")));
@@ -92,6 +93,7 @@ fn visitor_for(
     session: &Session,
 ) -> Result<Option<Visitor>, Error> {
     if arguments.page.engine == EngineName::Lab {
+        options.config.check_for_our_engine().map_err(Error::bad_input)?;
         return Ok(None);
     }
     if !arguments.dump.is_empty() {

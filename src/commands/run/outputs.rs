@@ -7,7 +7,7 @@ use browserlab_protocol::Config;
 use browserlab_scenarios::{AtomicFile, Visit, is_same_file, refuse_clashes};
 use browserlab_session::Recording;
 
-use crate::cli::{RunArguments, file_and_suffix};
+use crate::cli::RunArguments;
 use crate::commands::remark;
 use crate::commands::report::write_json;
 use crate::exit::{Error, Status};
@@ -55,7 +55,7 @@ impl Outputs {
         ];
         let wanted =
             all.into_iter().filter_map(|(kind, flag, path)| Some((kind, flag, path.as_deref()?)));
-        let mut inputs = vec![("the page", file_and_suffix(&arguments.page.page).0)];
+        let mut inputs = arguments.page.inputs();
         inputs.extend(arguments.budget.as_deref().map(|file| ("the budget", file)));
         refuse_clashes(
             &inputs,

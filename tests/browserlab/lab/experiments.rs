@@ -1,5 +1,6 @@
 use super::Window;
 use crate::support::Folder;
+use browserlab_protocol::Config;
 
 /// Reports a figure that is known, so that the charts are.
 fn experiment(figure: u32, rest: &str) -> Folder {
@@ -65,7 +66,7 @@ fn what_if_has_every_setting_and_measures_against_the_previous_ones() {
     let mut window = Window::showing(folder.path("page.html"));
     window.click("What if");
     let text = window.text();
-    for setting in browserlab_protocol::Config::SETTINGS {
+    for setting in Config::SETTINGS.iter().filter(|one| !Config::CHROMIUM_ONLY.contains(&one.key)) {
         assert!(text.contains(setting.key) && text.contains(setting.help()), "{}", setting.key);
     }
     assert!(window.find("Measure").is_none());

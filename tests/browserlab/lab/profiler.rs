@@ -15,11 +15,11 @@ fn a_profile_opens_from_either_end_and_the_caches_are_listed() {
     window.click("Bottom-up");
     window.click("Show the profile so far");
     window.wait_for("Measured by the structural profiler");
-    window.click_row("inner (p.html:1): 1,200");
-    window.wait_for("outer (p.html:2): 1,200");
+    window.click_row("inner (p.html:1:9): 1,200");
+    window.wait_for("outer (p.html:2:9): 1,200");
     window.click("Top-down");
-    window.click_row("(anonymous) (p.html:2): 1");
-    window.wait_for("outer (p.html:2): 1,");
+    window.click_row("(anonymous) (p.html:2:2): 1");
+    window.wait_for("outer (p.html:2:9): 1,");
     window.click("Flame chart");
     window.wait_for("Drag to move");
 }

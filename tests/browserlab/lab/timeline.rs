@@ -109,3 +109,13 @@ fn decodes_and_uploads_have_lanes_of_their_own_and_are_found_once() {
     window.fill("Search", "image");
     window.wait_for("2 found");
 }
+
+#[test]
+fn an_opened_trace_has_the_findings_that_analyze_gives() {
+    let page = "<p id=p>x</p><script>\nfor (let i = 0; i < 9; i++) p.style.width = p.offsetWidth - 1 + 'px'</script>";
+    let folder = Folder::with(&[("p.html", page)]);
+    folder.run("run p.html --trace t.json").expect(0, "");
+    let said = folder.run("analyze t.json").expect(0, "9 layouts").stderr;
+    let finding = said.lines().find(|line| line.contains("9 layouts")).unwrap();
+    Window::showing(folder.path("t.json")).wait_for(finding.trim());
+}

@@ -1,69 +1,171 @@
-//! Which of a browser's many processes ran the page.
+//! Which of a browser's many processes and threads ran the page.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
+use crate::events::{ThreadName, TracingStartedInBrowser};
 use crate::{Event, Phase, Timestamp, Value};
 
 const BLANK: &str = "about:blank";
 
+/// What a thread does for a page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ThreadRole {
+    /// It runs the page, and those frames that share its process.
+    Main,
+    /// It runs frames from another site.
+    Frame,
+    /// It runs a worker.
+    Worker,
+}
+
+pub(super) struct PageThread<'a> {
+    /// Its process, and its number in that.
+    pub(super) id: (u32, u32),
+    pub(super) role: ThreadRole,
+    pub(super) url: &'a str,
+}
+
 pub(super) struct Renderer<'a> {
     pub(super) url: Option<&'a str>,
-    /// Its process, and its main thread.
-    pub(super) thread: (u32, u32),
+    /// The main one comes first.
+    pub(super) threads: Vec<PageThread<'a>>,
     /// When the first page in it began to load, if that is in the trace.
     pub(super) since: Option<Timestamp>,
+}
+
+/// A document in a frame, as the browser process tells of it.
+struct Document<'a> {
+    frame: &'a str,
+    parent: Option<&'a str>,
+    url: &'a str,
+    pid: Option<u64>,
 }
 
 impl<'a> Renderer<'a> {
     /// That of the traced tab. If the browser process does not say, the busiest.
     pub(super) fn find(events: &'a [Event]) -> Option<Self> {
-        let is_named = |event: &&Event| {
-            event.phase == Phase::Metadata && event.text("name") == Some("CrRendererMain")
+        let busy = main_threads(events);
+        let main_thread_of = |document: &Document| {
+            busy.keys().copied().find(|(pid, _)| Some(u64::from(*pid)) == document.pid)
         };
-        let mut busy = BTreeMap::from_iter(
-            events.iter().filter(is_named).map(|event| ((event.pid, event.tid), Duration::ZERO)),
-        );
-        for event in events {
-            if let (Some(time), Phase::Span { self_time, .. }) =
-                (busy.get_mut(&(event.pid, event.tid)), event.phase)
+        let documents = last_page(events);
+        let url = documents.first().map(|page| page.url);
+        let busiest = busy.iter().max_by_key(|(_, time)| **time).map(|(thread, _)| *thread);
+        let main = documents.first().and_then(main_thread_of).or(busiest)?;
+
+        let mut threads =
+            vec![PageThread { id: main, role: ThreadRole::Main, url: url.unwrap_or_default() }];
+        for frame in documents.iter().skip(1) {
+            if let Some(id) =
+                main_thread_of(frame).filter(|id| threads.iter().all(|known| known.id != *id))
             {
-                *time = time.saturating_add(self_time);
+                threads.push(PageThread { id, role: ThreadRole::Frame, url: frame.url });
             }
         }
-        let (url, pid) = last_page(events).unzip();
-        let of_tab = busy.keys().find(|thread| Some(u64::from(thread.0)) == pid.flatten());
-        let thread =
-            *of_tab.or(busy.iter().max_by_key(|(_, time)| **time).map(|(thread, _)| thread))?;
-
-        // A page may reload itself, or go on to another. All of that is its work.
-        let is_a_load = |event: &&Event| {
-            let url = event.text("data.documentLoaderURL").unwrap_or_default();
-            &*event.name == "navigationStart"
-                && event.pid == thread.0
-                && event.arg("data.isOutermostMainFrame").is_none_or(|flag| *flag == true)
-                && !matches!(url, "" | BLANK)
-        };
-        let first_load = events.iter().filter(is_a_load).map(|event| event.start).min();
-        Some(Self { url, thread, since: first_load })
+        let pids = HashSet::<u32>::from_iter(threads.iter().map(|thread| thread.id.0));
+        threads.extend(workers(events).filter(|worker| pids.contains(&worker.id.0)));
+        Some(Self { url, threads, since: first_load(events, main.0) })
     }
 }
 
-/// The address and the process of the tab's last page. Lighthouse ends on an empty one.
-fn last_page(events: &[Event]) -> Option<(&str, Option<u64>)> {
-    let tab = events.iter().find(|event| &*event.name == "TracingStartedInBrowser");
-    let frames = tab.and_then(|event| event.arg("data.frames")?.as_array());
-    let main_frame =
-        frames.and_then(|frames| frames.iter().find(|frame| frame.get("parent").is_none()))?;
+/// The main thread of each renderer, with how long it was busy.
+fn main_threads(events: &[Event]) -> BTreeMap<(u32, u32), Duration> {
+    let is_named = |event: &&Event| {
+        ThreadName::read(event).is_some_and(|thread| thread.name == "CrRendererMain")
+    };
+    let named = events.iter().filter(is_named);
+    let mut busy = BTreeMap::from_iter(named.map(|event| ((event.pid, event.tid), Duration::ZERO)));
+    for event in events {
+        if let (Some(time), Phase::Span { self_time, .. }) =
+            (busy.get_mut(&(event.pid, event.tid)), event.phase)
+        {
+            *time = time.saturating_add(self_time);
+        }
+    }
+    busy
+}
 
-    let is_in_tab = |event: &&Event| event.arg("data.frame") == Some(&main_frame["frame"]);
-    let mut later = Vec::from_iter(
-        events.iter().filter(|event| &*event.name == "FrameCommittedInBrowser").filter(is_in_tab),
-    );
-    later.sort_by_key(|event| event.start);
-    let pages = later.into_iter().map(|event| (event.arg("data.url"), event.arg("data.processId")));
-    let pages = std::iter::once((main_frame.get("url"), main_frame.get("processId"))).chain(pages);
-    let mut pages =
-        pages.filter_map(|(url, pid)| Some((url?.as_str()?, pid.and_then(Value::as_u64))));
-    pages.rfind(|(url, _)| *url != BLANK)
+/// A page may reload itself, or go on to another. All of that is its work.
+fn first_load(events: &[Event], pid: u32) -> Option<Timestamp> {
+    let is_a_load = |event: &&Event| {
+        &*event.name == "navigationStart"
+            && event.pid == pid
+            && event.arg("data.isOutermostMainFrame").is_none_or(|flag| *flag == true)
+            && !matches!(event.text("data.documentLoaderURL"), None | Some("" | BLANK))
+    };
+    events.iter().filter(is_a_load).map(|event| event.start).min()
+}
+
+fn workers(events: &[Event]) -> impl Iterator<Item = PageThread<'_>> {
+    events.iter().filter(|event| &*event.name == "TracingSessionIdForWorker").filter_map(|event| {
+        let tid = event.arg("data.workerThreadId")?.as_u64()?.try_into().ok()?;
+        Some(PageThread {
+            id: (event.pid, tid),
+            role: ThreadRole::Worker,
+            url: event.text("data.url")?,
+        })
+    })
+}
+
+/// The tab's last page, and then the documents in its frames. Lighthouse ends on an empty page.
+fn last_page(events: &[Event]) -> Vec<Document<'_>> {
+    let mut all = documents(events);
+    let tab = all.iter().find(|document| document.parent.is_none()).map(|page| page.frame);
+    let Some(last) =
+        all.iter().rposition(|document| Some(document.frame) == tab && document.url != BLANK)
+    else {
+        return Vec::new();
+    };
+    let mut later = all.split_off(last).into_iter();
+    let mut found = Vec::from_iter(later.next());
+    let mut frames = HashSet::<&str>::from_iter(tab);
+    for document in later {
+        if document.parent.is_some_and(|parent| frames.contains(parent)) {
+            frames.insert(document.frame);
+            found.push(document);
+        }
+    }
+    found
+}
+
+/// Those that the tab had when the trace began, and then all that came later, in order.
+fn documents(events: &[Event]) -> Vec<Document<'_>> {
+    let beginning = events.iter().find(|event| TracingStartedInBrowser::read(event).is_some());
+    let Some(frames) = beginning.and_then(|event| event.arg("data.frames")?.as_array()) else {
+        return Vec::new();
+    };
+    let mut documents =
+        Vec::from_iter(frames.iter().filter_map(|frame| Document::read(|key| frame.get(key))));
+
+    let is_news = |event: &&Event| {
+        matches!(&*event.name, "FrameCommittedInBrowser" | "ProcessReadyInBrowser")
+    };
+    let mut news = Vec::from_iter(events.iter().filter(is_news));
+    news.sort_by_key(|event| event.start);
+    for event in news {
+        let field = |key: &str| event.arg(&format!("data.{key}"));
+        match Document::read(field) {
+            Some(document) => documents.push(document),
+            // A document may be committed before its process has started.
+            None => {
+                let frame = event.text("data.frame");
+                if let Some(document) = documents.iter_mut().rfind(|it| Some(it.frame) == frame) {
+                    document.pid = field("processId").and_then(Value::as_u64);
+                }
+            }
+        }
+    }
+    documents
+}
+
+impl<'a> Document<'a> {
+    fn read(field: impl Fn(&str) -> Option<&'a Value>) -> Option<Self> {
+        Some(Self {
+            frame: field("frame")?.as_str()?,
+            parent: field("parent").and_then(Value::as_str),
+            url: field("url")?.as_str()?,
+            pid: field("processId").and_then(Value::as_u64),
+        })
+    }
 }

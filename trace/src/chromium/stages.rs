@@ -1,12 +1,18 @@
-//! Gives each moment of Chromium's main thread to exactly one stage.
+//! Gives each moment of one of Chromium's threads to exactly one stage.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::names::{CANVAS_FLUSH, CANVAS_READBACK, WEBGL_READBACK};
+use crate::events::{
+    Commit, CompileModule, DecodeImage, EvaluateModule, EvaluateScript, EventDispatch,
+    FireAnimationFrame, FunctionCall, GetImageData, HitTest, Layerize, Layout, MajorGc, MinorGc,
+    Paint, ParseAuthorStyleSheet, ParseHtml, TimerFire, UpdateLayoutTree,
+};
 use crate::{Event, Phase, Stage};
 
-/// A span of the main thread.
+/// A span of that thread.
 pub(super) struct Slice<'a> {
     pub(super) event: &'a Event,
     pub(super) stage: Stage,
@@ -27,26 +33,38 @@ impl Slice<'_> {
 }
 
 /// `None` for a span that is only a detail of the one around it.
-fn stage_named(name: &str) -> Option<Stage> {
+fn stage_of(event: &Event) -> Option<Stage> {
+    let name = &*event.name;
     Some(match name {
-        "EvaluateScript" | "FunctionCall" | "EventDispatch" | "TimerFire"
-        | "FireAnimationFrame" | "FireIdleCallback" | "RunMicrotasks" | "v8.compile"
-        | "v8.compileModule" | "v8.evaluateModule" | "v8.callFunction" => Stage::Script,
-        "MinorGC" | "MajorGC" => Stage::Gc,
+        // What DevTools' protocol has evaluated comes from no file.
+        EvaluateScript::NAME if event.args.is_empty() => Stage::Driver,
+        EvaluateScript::NAME
+        | FunctionCall::NAME
+        | EventDispatch::NAME
+        | TimerFire::NAME
+        | FireAnimationFrame::NAME
+        | CompileModule::NAME
+        | EvaluateModule::NAME
+        | "FireIdleCallback"
+        | "RunMicrotasks"
+        | "v8.compile"
+        | "v8.callFunction" => Stage::Script,
+        MinorGc::NAME | MajorGc::NAME => Stage::Gc,
         _ if name.starts_with("V8.GC") || name.starts_with("CppGC.") => Stage::Gc,
-        "ParseHTML" => Stage::Parse,
-        "ParseAuthorStyleSheet" => Stage::ParseCss,
-        "UpdateLayoutTree" | "RecalculateStyles" => Stage::Style,
-        "Layout" => Stage::Layout,
-        "Layerize" => Stage::Layerize,
-        "HitTest" => Stage::HitTest,
-        "PrePaint" | "Paint" => Stage::Paint,
-        "Commit" => Stage::Commit,
-        "Decode Image" => Stage::Decode,
-        "RasterImplementation::RasterCHROMIUM" => Stage::Flush,
+        ParseHtml::NAME => Stage::Parse,
+        ParseAuthorStyleSheet::NAME => Stage::ParseCss,
+        UpdateLayoutTree::NAME | "RecalculateStyles" => Stage::Style,
+        Layout::NAME => Stage::Layout,
+        Layerize::NAME => Stage::Layerize,
+        HitTest::NAME => Stage::HitTest,
+        Paint::NAME | "PrePaint" => Stage::Paint,
+        Commit::NAME => Stage::Commit,
+        DecodeImage::NAME => Stage::Decode,
+        CANVAS_FLUSH | "RasterImplementation::RasterCHROMIUM" => Stage::Flush,
+        GetImageData::NAME => Stage::Convert,
         "GpuChannelHost::CreateViewCommandBuffer" => Stage::GpuStart,
-        "RasterImplementation::ReadbackImagePixels"
-        | "GLES2::ReadPixels"
+        CANVAS_READBACK
+        | WEBGL_READBACK
         | "CommandBufferHelper::Finish"
         | "CommandBufferProxyImpl::WaitForGetOffset"
         | "CommandBufferProxyImpl::WaitForToken" => Stage::GpuWait,
@@ -66,14 +84,24 @@ pub(super) fn slices<'a>(events: &[&'a Event]) -> Vec<Slice<'a>> {
     for event in spans {
         while around.pop_if(|index| slices[*index].event.end() <= event.start).is_some() {}
         let parent = around.last().map(|&index| &slices[index]);
-        let stage =
-            stage_named(&event.name).or(parent.map(|parent| parent.stage)).unwrap_or(Stage::System);
+        let stage = match (stage_of(event), parent.map(|parent| parent.stage)) {
+            (Some(Stage::Script), Some(Stage::Driver)) if event.name.starts_with("v8.") => {
+                Stage::Driver
+            }
+            (own, outer) => own.or(outer).unwrap_or(Stage::System),
+        };
         let is_in_script =
             parent.is_some_and(|parent| parent.is_in_script || parent.stage == Stage::Script);
         slices.push(Slice { event, stage, depth: around.len(), is_in_script });
         around.push(slices.len() - 1);
     }
     slices
+}
+
+/// The slice at `index`, followed by those inside it.
+pub(super) fn with_children<'s, 'a>(slices: &'s [Slice<'a>], index: usize) -> &'s [Slice<'a>] {
+    let inside = slices[index + 1..].iter().take_while(|later| later.depth > slices[index].depth);
+    &slices[index..=index + inside.count()]
 }
 
 pub(super) fn totals(slices: &[Slice]) -> BTreeMap<Stage, Duration> {

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::events::Typed;
 use crate::read_chrome_json;
 
 const URL: &str = "https://a.test/index.html";
@@ -33,7 +34,7 @@ fn trace_with(events: Vec<Value>) -> SavedTrace {
         (event["pid"], event["tid"]) = (3.into(), 9.into());
         event
     }));
-    read_chrome_json(&json!(all).to_string()).unwrap()
+    read_chrome_json(json!(all).to_string().as_bytes()).unwrap()
 }
 
 fn span(name: &str, start_ms: u32, ms: u32) -> Value {
@@ -65,26 +66,73 @@ fn the_stages_of_the_tabs_own_renderer_add_up_to_its_tasks() {
     let page = ChromiumPage::find(&trace).unwrap();
     let stages =
         Vec::from_iter(page.stages.iter().map(|(stage, time)| (stage.key(), time.as_millis())));
-    assert_eq!(page.url, Some(URL));
+    assert_eq!(page.facts.url.as_deref(), Some(URL));
     assert_eq!(stages, [("script", 76), ("layout", 7), ("gpu-wait", 20), ("system", 7)]);
-    assert_eq!(page.lacks, [Evidence::Tasks, Evidence::Gpu]);
+    assert_eq!(page.facts.lacks, [Evidence::Tasks, Evidence::Gpu, Evidence::Probe]);
 }
 
 #[test]
 fn samples_give_each_habit_its_line() {
     let trace = trace_with(one_task());
-    let habits = ChromiumPage::find(&trace).unwrap().habits;
-    let found = habits
-        .iter()
-        .map(|event| (&*event.name, event.text("calledBy").or(event.text("forcedBy"))));
+    let expected =
+        ["ReadForExport js/a.js:2:7", "Layout ", "HotFunction spin", "LongScript js/a.js:7:5"];
+    assert_eq!(habits(&trace), expected);
+}
+
+fn habits(trace: &SavedTrace) -> Vec<String> {
+    let describe = |event: &Event| {
+        let detail = match Typed::of(event)? {
+            Typed::Layout(layout) => layout.forced_by?.to_string(),
+            Typed::HotFunction(function) => function.name.into(),
+            Typed::LongScript(script) => script.place.to_string(),
+            Typed::BuffersReclaimed(buffers) => {
+                format!("{} {} MiB", buffers.called_by, buffers.bytes >> 20)
+            }
+            Typed::WebGlContextCollected(context) => context.created_at.to_string(),
+            other => other.called_by()?.to_string(),
+        };
+        Some(format!("{} {detail}", event.name))
+    };
+    ChromiumPage::find(trace).unwrap().translated.iter().filter_map(describe).collect()
+}
+
+fn note(ms: u32, note: Value) -> Value {
+    json!({ "ph": "I", "name": "TimeStamp", "ts": ms * 1000, "args": { "data": { "message": format!("browserlab {note}") } } })
+}
+
+#[test]
+fn only_what_was_neither_released_nor_kept_counts_as_dropped() {
+    let caller = |line| json!({ "url": "https://a.test/a.js", "line": line, "column": 1 });
+    let label = json!({ "name": "canvas", "width": 1, "height": 1 });
+    let made = |id: u32| {
+        note(
+            id,
+            json!({ "note": "made", "canvas": id, "context": "webgl", "label": label, "ms": 1, "caller": caller(id) }),
+        )
+    };
+    let allocated =
+        |ms| note(ms, json!({ "note": "allocated", "bytes": 8 << 20, "caller": caller(9) }));
+    let about = |ms, kind, id| note(ms, json!({ "note": kind, "canvas": id }));
+    let trace = trace_with(vec![
+        made(1),
+        made(2),
+        made(3),
+        about(4, "released", 1),
+        allocated(5),
+        allocated(6),
+        note(7, json!({ "note": "ended" })),
+        span("Layout", 8, 1),
+        about(9, "collected", 1),
+        about(9, "collected", 2),
+        note(10, json!({ "note": "kept", "bytes": 10 << 20 })),
+    ]);
     let expected = [
-        ("ReadForExport", Some("js/a.js:2:7")),
-        ("Layout", Some("")),
-        ("LongScript", Some("js/a.js:7:5")),
-        ("RunTask", None),
+        "WebGLContextCollected a.js:2:1",
+        "BuffersReclaimed a.js:9:1 0 MiB",
+        "BuffersReclaimed a.js:9:1 6 MiB",
     ];
-    assert_eq!(Vec::from_iter(found), expected);
-    assert_eq!(habits[2].text("functions"), Some("spin"));
+    assert_eq!(habits(&trace), expected);
+    assert!(ChromiumPage::find(&trace).unwrap().stages.is_empty());
 }
 
 #[test]

@@ -1,33 +1,73 @@
 //! Makes JSON of what other programs write in its place.
 
-use std::borrow::Cow;
+use std::io::{self, Read};
 
 /// What Python and JavaScript write for a number that JSON lacks.
 const NOT_NUMBERS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 /// The length of `\uXXXX`.
 const ESCAPE_LENGTH: usize = 6;
+/// No step needs more than a surrogate pair, but for white space.
+const LOOKAHEAD: usize = 2 * ESCAPE_LENGTH;
+const CHUNK_BYTES: usize = 64 << 10;
 
 /// Replaces half a surrogate pair with U+FFFD and `NaN` with `null`, escapes control characters,
-/// and drops a comma that nothing follows. A file with none of these is not copied.
-pub(super) fn mend(json: &str) -> Cow<'_, str> {
-    let (mut mended, mut copied) = (String::new(), 0);
-    let (mut at, mut is_in_string) = (0, false);
-    while let Some(rest @ [first, ..]) = json.as_bytes().get(at..) {
-        let (length, replacement) = match first {
-            b'"' => {
-                is_in_string = !is_in_string;
-                (1, None)
-            }
-            _ if is_in_string => within_string(rest),
-            _ => between_strings(rest),
-        };
-        if let Some(replacement) = replacement {
-            mended.extend([&json[copied..at], &replacement]);
-            copied = at + length;
-        }
-        at += length;
+/// and drops a comma that nothing follows. It holds only a chunk of the text at a time.
+pub(super) struct Mended<R> {
+    source: R,
+    unmended: Vec<u8>,
+    mended: io::Cursor<Vec<u8>>,
+    is_in_string: bool,
+}
+
+impl<R: Read> Mended<R> {
+    pub(super) fn new(source: R) -> Self {
+        Self { source, unmended: Vec::new(), mended: io::Cursor::default(), is_in_string: false }
     }
-    if copied == 0 { json.into() } else { (mended + &json[copied..]).into() }
+
+    /// Returns whether the source has ended.
+    fn mend_chunk(&mut self) -> io::Result<bool> {
+        // Chunks grow with a long run of white space, so that it is not searched again and again.
+        let wanted = CHUNK_BYTES.max(self.unmended.len()) as u64;
+        let has_ended = (&mut self.source).take(wanted).read_to_end(&mut self.unmended)? == 0;
+        let json = &self.unmended;
+        let end = if has_ended {
+            json.len()
+        } else {
+            json.trim_ascii_end().len().saturating_sub(LOOKAHEAD)
+        };
+
+        let (mut mended, mut copied, mut at) = (Vec::new(), 0, 0);
+        while at < end {
+            let (length, replacement) = match json[at] {
+                b'"' => {
+                    self.is_in_string = !self.is_in_string;
+                    (1, None)
+                }
+                _ if self.is_in_string => within_string(&json[at..]),
+                _ => between_strings(&json[at..]),
+            };
+            if let Some(replacement) = replacement {
+                mended.extend_from_slice(&json[copied..at]);
+                mended.extend_from_slice(replacement.as_bytes());
+                copied = at + length;
+            }
+            at = json.len().min(at + length);
+        }
+        mended.extend_from_slice(&json[copied..at]);
+        self.unmended.drain(..at);
+        self.mended = io::Cursor::new(mended);
+        Ok(has_ended)
+    }
+}
+
+impl<R: Read> Read for Mended<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let mut has_ended = false;
+        while self.mended.position() == self.mended.get_ref().len() as u64 && !has_ended {
+            has_ended = self.mend_chunk()?;
+        }
+        self.mended.read(out)
+    }
 }
 
 /// How many bytes of `rest` belong together, and what replaces them if they are wrong.

@@ -29,7 +29,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use browserlab_raster::PixelSize;
-use browserlab_trace::{Category, Timestamp};
+use browserlab_trace::{Timestamp, events};
 use rustc_hash::FxHashSet;
 use selectors::context::SelectorCaches;
 use taffy::Size;
@@ -261,8 +261,7 @@ impl Styles {
         if !self.is_dirty(document) {
             return 0;
         }
-        // The event with the count comes at the end. This one is there even if a timeout comes first.
-        let _span = browserlab_trace::span(Category::Rendering, "UpdateStyle", &[]);
+        let _span = events::UpdateStyle.begin();
         let start = Timestamp::now();
         let changes = std::mem::take(&mut document.changes);
         if std::mem::take(&mut self.are_rules_stale) || self.rules.quirks != document.quirks {
@@ -278,14 +277,7 @@ impl Styles {
         stale.extend(self.motions.due.drain());
         let count = self.restyle(document, fonts, &changes.inserted, stale);
         self.damage.add(changes);
-        let args = [("elementCount", count.into())];
-        browserlab_trace::complete(
-            Category::Rendering,
-            "UpdateLayoutTree",
-            start,
-            Timestamp::now(),
-            &args,
-        );
+        events::UpdateLayoutTree { elements: count }.record(start, Timestamp::now());
         count
     }
 

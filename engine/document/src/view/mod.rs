@@ -4,7 +4,7 @@ mod geometry;
 mod scrolling;
 
 use browserlab_raster::{Color, ImageKey, Item, PixelSize};
-use browserlab_trace::{self as trace, Category, Timestamp};
+use browserlab_trace::{Place, Timestamp, events};
 use kurbo::{Point, Size, Vec2};
 use url::Url;
 
@@ -112,9 +112,9 @@ impl View {
         styles: &mut Styles,
         fonts: &mut Fonts,
         images: &dyn ImageStore,
-        forced_by: Option<&str>,
+        forced_by: Option<Place>,
     ) -> usize {
-        let _span = trace::span(Category::Rendering, "UpdateRenderTree", &[]);
+        let _span = events::UpdateRenderTree.begin();
         let (started, mut damage) = (Timestamp::now(), styles.take_damage());
         damage.attributes.extend(self.resized_images.drain(..));
         let has_new_fonts =
@@ -138,12 +138,8 @@ impl View {
         self.tree.update_bounds(BoxId::VIEWPORT);
         if laid_out > 0 {
             self.tree.clamp_scroll_offsets();
-            let mut args = vec![
-                ("beginData.dirtyObjects", laid_out.into()),
-                ("beginData.totalObjects", self.tree.len().into()),
-            ];
-            args.extend(forced_by.map(|line| ("forcedBy", line.into())));
-            trace::complete(Category::Rendering, "Layout", started, Timestamp::now(), &args);
+            events::Layout { dirty_boxes: laid_out, all_boxes: self.tree.len(), forced_by }
+                .record(started, Timestamp::now());
         }
         laid_out
     }
@@ -155,7 +151,7 @@ impl View {
 
     /// Paints the viewport, and `margin` pixels around it.
     pub fn paint(&mut self, document: &Document, images: &dyn ImageStore, margin: f64) -> Picture {
-        let _span = trace::span(Category::Painting, "Paint", &[]);
+        let _span = events::Paint.begin();
         self.needs_paint = false;
         let (viewport, scroll) = (self.tree[BoxId::VIEWPORT].border_box(), self.viewport_scroll());
         let area = (viewport + scroll).inflate(margin, margin);
@@ -166,7 +162,7 @@ impl View {
 
     /// The frontmost element at `point` of the viewport.
     pub fn hit_test(&self, point: Point) -> Option<NodeId> {
-        let _span = trace::span(Category::Rendering, "HitTest", &[]);
+        let _span = events::HitTest.begin();
         let viewport = &self.tree[BoxId::VIEWPORT];
         let root = viewport.children.first().map(|&root| self.tree[root].node);
         let is_inside = viewport.border_box().contains(point);

@@ -3,7 +3,7 @@
 
 use boa_engine::{Context, JsResult, JsValue};
 use browserlab_raster::{Bitmap, PixelSize, premultiply};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::readback::Request;
 use crate::images::Form;
@@ -81,8 +81,7 @@ impl Options {
         if self.keeps_shape() && is_premultiplied == self.form.premultiplied {
             return Ok(bitmap);
         }
-        let _span =
-            trace::span(Category::Raster, "ReshapeImage", &[("bytes", size.bytes().into())]);
+        let _span = events::ReshapeImage { bytes: size.bytes() }.begin();
         if let Some(Request { x, y, size }) = self.crop {
             bitmap = bitmap.cropped((x, y), size);
         }

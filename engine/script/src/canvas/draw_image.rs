@@ -2,11 +2,13 @@
 
 use boa_engine::{Context, JsResult, JsValue};
 use browserlab_raster::{Color, ImagePaint, Paint, Shape};
+use browserlab_trace::events;
 use kurbo::{Affine, Rect};
 
 use super::Source;
 use super::context::{This, all_finite};
 use super::scaling::{stretch, vector_size};
+use crate::watcher;
 use crate::webidl::{Rest, type_error};
 
 pub(super) fn draw_image(
@@ -70,7 +72,10 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect, context: &mut Contex
             // A canvas may be drawn on itself, so only one surface is borrowed at a time.
             let reads_back =
                 source.is_on_gpu() && this.surface.borrow_mut().gpu_for_source(size).is_none();
-            let _span = reads_back.then(|| source.trace_readback("ReadForDrawing", context));
+            let _span = reads_back.then(|| {
+                let called_by = watcher::running_line(context).unwrap_or_default();
+                events::ReadForDrawing { called_by, is_webgl: source.is_webgl() }.begin()
+            });
             let pixels = canvas.surface.borrow_mut().snapshot_at(sampled)?;
             this.surface.borrow_mut().adopt(pixels)?
         }

@@ -5,13 +5,14 @@ use std::rc::Rc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use boa_engine::{Context, JsResult, JsValue};
 use browserlab_raster::{Bitmap, Encoding};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::{HeldBitmap, Source, size_of};
 use crate::dom::Node;
 use crate::event_loop;
 use crate::file::Blob;
 use crate::page::page;
+use crate::watcher;
 use crate::webidl::{Callback, Interface, type_error};
 
 /// Chromium's.
@@ -89,7 +90,10 @@ fn pixels_of(
     let premultiplied = matches!(encoding, Encoding::Jpeg(_));
     let source = Source::of(&node.object().into(), context)?.map(Source::readable).transpose()?;
     let Some(source) = source else { return Ok(None) };
-    let _span = source.is_on_gpu().then(|| source.trace_readback("ReadForExport", context));
+    let _span = source.is_on_gpu().then(|| {
+        let called_by = watcher::running_line(context).unwrap_or_default();
+        events::ReadForExport { called_by, is_webgl: source.is_webgl() }.begin()
+    });
     Ok(source.for_upload(premultiplied, true))
 }
 
@@ -107,7 +111,7 @@ pub(super) fn encoding_for(media_type: Option<String>, quality: Option<JsValue>)
 
 fn encode(bitmap: &Bitmap, encoding: Encoding) -> Option<Vec<u8>> {
     let size = bitmap.size();
-    let args = [("imageType", encoding.media_type().into()), ("pixels", size.area().into())];
-    let _span = trace::span(Category::Canvas, "EncodeImage", &args);
+    let _span =
+        events::EncodeImage { media_type: encoding.media_type(), pixels: size.area() }.begin();
     encoding.encode(bitmap.bytes(), size).ok()
 }

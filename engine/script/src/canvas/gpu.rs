@@ -9,7 +9,7 @@ use browserlab_protocol::channel::expect_descriptors;
 use browserlab_protocol::gpu::{Client, Command, READBACK_SLOTS, ReadTimes, SLOT_BYTES, TextureId};
 use browserlab_protocol::message::{Adapter, Finish};
 use browserlab_raster::{DisplayList, PixelRect, PixelSize};
-use browserlab_trace::{self as trace, Category, Phase, Span, Stage, Timestamp};
+use browserlab_trace::{Category, Phase, Span, Timestamp, events};
 
 use crate::memory::External;
 use crate::page::page;
@@ -56,7 +56,7 @@ impl Gpu {
     }
 
     fn start() -> Option<Self> {
-        let _span = trace::span(Category::Canvas, Stage::GpuStart.span_name(), &[]);
+        let _span = events::StartGpu.begin();
         let (adapter, descriptors) = page().host.start_gpu()?;
         let adapter = adapter
             .map_err(|advice| page().warn(format!("drawing stays in software: {advice}")))
@@ -186,7 +186,7 @@ impl Texture {
 
     /// Replaces `rect`. `fill` writes the pixels of each strip straight into shared memory.
     pub(super) fn write(&self, rect: PixelRect, fill: impl FnMut(PixelRect, &mut [u8])) {
-        self.write_as(Stage::Flush.span(rect.size.bytes()), rect, fill);
+        self.write_as(events::Flush { bytes: rect.size.bytes() }.begin(), rect, fill);
     }
 
     /// [`write`](Self::write), with its time in `span`.
@@ -262,7 +262,7 @@ impl Strips {
             (Timestamp::now(), (self.depth - self.asked.len()).min(self.unasked.len()));
         for (slot, rect) in self.unasked.drain(..count) {
             let flow = self.gpu.new_id();
-            trace::emit(Category::Gpu, "Readback", Phase::FlowStart(flow), started, &[]);
+            events::Readback.emit(Category::Gpu, Phase::FlowStart(flow), started);
             self.gpu.or_lose(self.client.queue(&Command::ReadPixels {
                 texture: self.texture,
                 rect,
@@ -292,13 +292,16 @@ impl Strips {
 fn explain(from: Timestamp, to: Timestamp, times: ReadTimes, bytes: usize) {
     let [awake, mapped, copied] =
         [times.awake, times.mapped, times.copied].map(|moment| moment.clamp(from, to));
-    let stages = [
-        (Stage::Ipc, from, awake),
-        (Stage::GpuWait, awake, mapped),
-        (Stage::GpuCopy, mapped, copied),
-        (Stage::Ipc, copied, to),
-    ];
-    for (stage, start, end) in stages.into_iter().filter(|(_, start, end)| start < end) {
-        stage.record(start, end, bytes);
+    if from < awake {
+        events::Ipc { bytes }.record(from, awake);
+    }
+    if awake < mapped {
+        events::GpuWait { bytes }.record(awake, mapped);
+    }
+    if mapped < copied {
+        events::GpuCopy { bytes }.record(mapped, copied);
+    }
+    if copied < to {
+        events::Ipc { bytes }.record(copied, to);
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, Trace};
 use browserlab_raster::{Bitmap, PixelSize, premultiply};
-use browserlab_trace::Stage;
+use browserlab_trace::events;
 
 use super::create_image_bitmap::create_image_bitmap;
 use super::pixels::Pixels;
@@ -65,7 +65,7 @@ impl BitmapPixels {
 
     pub(crate) fn premultiplied(&self) -> Rc<HeldBitmap> {
         let convert = || {
-            let _span = Stage::Convert.span(self.bitmap.size().bytes());
+            let _span = events::Convert { bytes: self.bitmap.size().bytes() }.begin();
             let mut copy = Bitmap::clone(&self.bitmap);
             premultiply(copy.bytes_mut());
             HeldBitmap::new(copy)

@@ -84,7 +84,7 @@ pub(super) fn get_image_data(
     let line = is_worth_a_line.then(|| watcher::running_line(context)).flatten();
     let recent_reads = &page().canvases.recent_reads;
     recent_reads.free_dropped();
-    let pixels = readback::read(&mut this.surface.borrow_mut(), request, line.as_deref());
+    let pixels = readback::read(&mut this.surface.borrow_mut(), request, line);
     let image = adopt(size, pixels, context)?;
     recent_reads.watch(&image, size.bytes());
     Ok(image.upcast())

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use browserlab_raster::{Bitmap, PixelSize};
-use browserlab_trace::Stage;
+use browserlab_trace::events;
 
 use super::gpu::{Gpu, Texture};
 use crate::memory::{self, External};
@@ -70,8 +70,8 @@ impl Pixels {
     /// The name of its back end in traces and results.
     pub(super) fn backend(&self) -> &'static str {
         match self {
-            Self::Bitmap(_) => "software",
-            Self::Texture(_) => "accelerated",
+            Self::Bitmap(_) => events::SOFTWARE,
+            Self::Texture(_) => events::ACCELERATED,
         }
     }
 
@@ -94,7 +94,7 @@ impl Pixels {
         let mut bitmap = Bitmap::new(texture.size());
         let mut strips = texture.read(texture.size().bounds());
         while let Some((strip, bytes)) = strips.next() {
-            let _span = Stage::Allocate.span(bytes.len());
+            let _span = events::Allocate { bytes: bytes.len() }.begin();
             bitmap.bytes_mut()[strip.byte_offset(strip.size.row_bytes())..][..bytes.len()]
                 .copy_from_slice(bytes);
         }

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use boa_engine::builtins::array_buffer::AlignedVec;
 use browserlab_protocol::Convert;
 use browserlab_raster::{BYTES_PER_PIXEL, Kernel, PixelRect, PixelSize};
-use browserlab_trace::{self as trace, Category, Stage};
+use browserlab_trace::{Place, events};
 
 use super::pixels::Pixels;
 use super::surface::Surface;
@@ -45,13 +45,10 @@ impl Request {
 pub(super) fn read(
     surface: &mut Surface,
     request: Request,
-    line: Option<&str>,
+    called_by: Option<Place>,
 ) -> Option<AlignedVec<u8>> {
-    let backend = surface.pixels().map_or("software", Pixels::backend);
-    let (bytes, caller) = (request.size.bytes().into(), line.unwrap_or_default().into());
-    let args = [("backend", backend.into()), ("bytes", bytes), ("calledBy", caller)];
-    let _span =
-        trace::span(Category::Canvas, "GetImageData", &args[..2 + usize::from(line.is_some())]);
+    let backend = surface.pixels().map_or(events::SOFTWARE, Pixels::backend);
+    let _span = events::GetImageData { backend, bytes: request.size.bytes(), called_by }.begin();
 
     surface.flush_for_read();
     surface.count_read();
@@ -81,7 +78,7 @@ pub(super) fn read(
 fn allocate(request: Request, visible: Option<PixelRect>) -> Option<AlignedVec<u8>> {
     let mut out = memory::stale_buffer(request.size.bytes())?;
     if visible.is_none_or(|visible| visible.size != request.size) {
-        let _span = Stage::Allocate.span(out.len());
+        let _span = events::Allocate { bytes: out.len() }.begin();
         out.fill(0);
     }
     Some(out)
@@ -90,7 +87,7 @@ fn allocate(request: Request, visible: Option<PixelRect>) -> Option<AlignedVec<u
 /// Un-premultiplies `part` of the surface, whose pixels start at `from`, into its place in `out`.
 fn convert(from: &[u8], from_stride: usize, part: PixelRect, request: Request, out: &mut [u8]) {
     static FASTEST: LazyLock<Kernel> = LazyLock::new(Kernel::fastest);
-    let _span = Stage::Convert.span(part.size.bytes());
+    let _span = events::Convert { bytes: part.size.bytes() }.begin();
     let config = page().config();
     let (kernel, parallel) = match config.readback_convert {
         Convert::Simd => (*FASTEST, config.readback_threads),

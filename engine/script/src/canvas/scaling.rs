@@ -7,7 +7,7 @@
 use std::rc::Rc;
 
 use browserlab_raster::{DrawOp, ImagePaint, Paint, PixelSize, Shape};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use kurbo::{Affine, Size, Vec2};
 
 use super::pixels::Pixels;
@@ -45,8 +45,7 @@ pub(super) fn stretch(from: PixelSize, to: PixelSize) -> Affine {
 impl HeldBitmap {
     /// A smaller copy, in which each pixel is a mean.
     pub(crate) fn reduced(&self, size: PixelSize) -> Rc<Self> {
-        let args = [("bytes", self.size().bytes().into())];
-        let _span = trace::span(Category::Raster, "ReduceImage", &args);
+        let _span = events::ReduceImage { bytes: self.size().bytes() }.begin();
         Self::new(self.reduce(size))
     }
 }

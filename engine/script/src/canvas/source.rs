@@ -5,7 +5,7 @@ use std::rc::Rc;
 use boa_engine::{Context, JsError, JsResult, JsValue};
 use browserlab_protocol::gpu::webgl::AlphaChange;
 use browserlab_raster::{Bitmap, PixelSize};
-use browserlab_trace::{self as trace, Category, Span, Stage};
+use browserlab_trace::events;
 
 use super::image_bitmap::{BitmapPixels, ImageBitmap};
 use super::offscreen::OffscreenCanvas;
@@ -13,9 +13,9 @@ use super::pixels::Pixels;
 use super::{Canvas, HeldBitmap, Texture, element};
 use crate::dom::{Node, State};
 use crate::images::{Form, Image};
+use crate::memory;
 use crate::page::page;
 use crate::webidl::{DomError, FromJs, Native, type_error};
-use crate::{memory, watcher};
 
 pub(crate) enum Source {
     Image(Rc<Image>),
@@ -125,12 +125,8 @@ impl Source {
         surface.drawing_buffer.is_some() || matches!(surface.pixels(), Some(Pixels::Texture(_)))
     }
 
-    /// Begins the span in which the running line fetches its pixels from the GPU.
-    pub(super) fn trace_readback(&self, name: &str, context: &mut Context) -> Span {
-        let is_webgl = matches!(self, Self::Canvas(canvas) if canvas.surface.borrow().drawing_buffer.is_some());
-        let line = watcher::running_line(context).unwrap_or_default();
-        let args = [("calledBy", line.as_str().into()), ("webgl", is_webgl.into())];
-        trace::span(Category::Canvas, name, &args)
+    pub(super) fn is_webgl(&self) -> bool {
+        matches!(self, Self::Canvas(canvas) if canvas.surface.borrow().drawing_buffer.is_some())
     }
 
     /// Its premultiplied pixels, if they are on the GPU.
@@ -203,6 +199,6 @@ impl Source {
 
 fn straighten(bitmap: &Bitmap) -> Rc<HeldBitmap> {
     memory::make_room(bitmap.size().bytes());
-    let _span = Stage::Convert.span(bitmap.size().bytes());
+    let _span = events::Convert { bytes: bitmap.size().bytes() }.begin();
     HeldBitmap::new(bitmap.unpremultiplied())
 }

@@ -6,7 +6,7 @@ use browserlab_raster::{
     BYTES_PER_PIXEL, Bitmap, Clip, Color, DisplayList, DrawOp, ImageKey, Paint, PixelRect,
     PixelSize, Shape, play, premultiply,
 };
-use browserlab_trace::{self as trace, Category, Stage};
+use browserlab_trace::events;
 use kurbo::Affine;
 use rustc_hash::FxHashMap;
 
@@ -177,7 +177,7 @@ impl Surface {
         {
             Some(reason) => Err(reason),
             None => Gpu::for_texture("the canvas", self.size)
-                .inspect_err(|reason| self.trace("CanvasFallback", "software", reason)),
+                .inspect_err(|reason| self.trace_fallback(reason)),
         };
         let (pixels, reason) = match gpu {
             Ok(gpu) => (
@@ -186,20 +186,15 @@ impl Surface {
             ),
             Err(reason) => (Pixels::Bitmap(HeldBitmap::new(Bitmap::new(self.size))), reason),
         };
-        self.trace("CanvasCreated", pixels.backend(), &reason);
+        let PixelSize { width, height } = self.size;
+        events::CanvasCreated { backend: pixels.backend(), reason: &reason, width, height }.mark();
         self.placed_because = reason;
         pixels
     }
 
-    fn trace(&self, name: &str, backend: &str, reason: &str) {
+    fn trace_fallback(&self, reason: &str) {
         let PixelSize { width, height } = self.size;
-        let args = [
-            ("backend", backend.into()),
-            ("reason", reason.into()),
-            ("width", width.into()),
-            ("height", height.into()),
-        ];
-        trace::instant(Category::Canvas, name, &args);
+        events::CanvasFallback { backend: events::SOFTWARE, reason, width, height }.mark();
     }
 
     /// Counts a `getImageData` that is beginning. If that sends a GPU canvas to software, the move
@@ -217,9 +212,8 @@ impl Surface {
     }
 
     fn move_to_software(&mut self, reason: String) {
-        let _span =
-            trace::span(Category::Canvas, "MoveToSoftware", &[("bytes", self.size.bytes().into())]);
-        self.trace("CanvasFallback", "software", &reason);
+        let _span = events::MoveToSoftware { bytes: self.size.bytes() }.begin();
+        self.trace_fallback(&reason);
         self.pixels = self.snapshot().map(|pixels| Pixels::Bitmap(pixels.to_bitmap()));
         self.moved_because = Some(reason);
         self.key.version += 1;
@@ -299,7 +293,7 @@ impl Surface {
 
     /// Plays the recording. Unlike `flush`, this shows in the trace even with nothing to play.
     pub(super) fn flush_for_read(&mut self) {
-        let _span = Stage::Flush.span(self.recording.bytes);
+        let _span = events::Flush { bytes: self.recording.bytes }.begin();
         if !self.has_recording() {
             return;
         }
@@ -330,13 +324,12 @@ impl Surface {
         else {
             return;
         };
-        let args = [("backend", backend.into()), ("bytes", rect.size.bytes().into())];
-        let _span = trace::span(Category::Canvas, "PutImageData", &args);
+        let _span = events::PutImageData { backend, bytes: rect.size.bytes() }.begin();
         self.flush();
         self.key.version += 1;
         let opaque = !self.attributes.alpha;
         let fill = |part: PixelRect, rows: &mut dyn Iterator<Item = &mut [u8]>| {
-            let _span = Stage::Convert.span(part.size.bytes());
+            let _span = events::Convert { bytes: part.size.bytes() }.begin();
             for (row, from) in rows.zip(pixels[request.offset_of(part, stride)..].chunks(stride)) {
                 row.copy_from_slice(&from[..row.len()]);
                 if opaque {

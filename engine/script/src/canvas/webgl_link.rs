@@ -3,7 +3,7 @@
 use browserlab_protocol::gpu::Command;
 use browserlab_protocol::gpu::webgl::{Attachment, GlCommand, ObjectId, SAMPLES};
 use browserlab_raster::PixelSize;
-use browserlab_trace::{self as trace, Category, Stage};
+use browserlab_trace::events;
 
 use super::Gpu;
 use crate::memory::External;
@@ -78,9 +78,8 @@ impl Gpu {
     pub(crate) fn flush_webgl(&self) {
         let commands = self.webgl_commands.take();
         if commands > 0 {
-            let _span =
-                trace::span(Category::Canvas, "WebGLFlush", &[("commands", commands.into())]);
-            let _span = Stage::Flush.span(self.client().queued_bytes());
+            let _span = events::WebGlFlush { commands }.begin();
+            let _span = events::Flush { bytes: self.client().queued_bytes() }.begin();
             self.queue_unflushed(GlCommand::Submit);
             self.is_busy.set(true);
             self.or_lose(self.client().flush());

@@ -11,7 +11,7 @@ use browserlab_document::{
     Document, Encoding, MAX_IMPORT_DEPTH, MAX_IMPORTS, Media, NodeId, Source, StyleSheet, Styles,
 };
 use browserlab_protocol::message::{Destination, Request, Resource};
-use browserlab_trace::Stage;
+use browserlab_trace::events;
 use url::Url;
 
 use super::{styles, update_base};
@@ -198,7 +198,7 @@ impl Load {
         encoding: &'static Encoding,
         depth: usize,
     ) -> Rc<StyleSheet> {
-        let span = Stage::ParseCss.span(text.len());
+        let span = events::ParseAuthorStyleSheet { bytes: text.len() }.begin();
         let sheet = super::parse_in_page(|page| {
             StyleSheet::parse(
                 text,

@@ -2,7 +2,7 @@
 
 use boa_engine::{Context, JsObject, js_string};
 use browserlab_document::NodeId;
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::event::EventPhase;
 use super::event_handler::call_handler;
@@ -26,8 +26,7 @@ pub(crate) fn fire(
 /// <https://dom.spec.whatwg.org/#concept-event-dispatch>
 pub(super) fn dispatch(target: &JsObject, event: &Native<Event>, context: &mut Context) -> bool {
     let (kind, bubbles) = (event.get().kind.clone(), event.get().bubbles);
-    let _span =
-        trace::span(Category::Timeline, "EventDispatch", &[("data.type", kind.as_str().into())]);
+    let _span = events::EventDispatch { kind: &kind }.begin();
     // The window's `load` is the one event whose target is not where it is dispatched.
     let is_page_load = kind == "load" && *target == context.global_object() && event.get().trusted;
     event.get_mut().target =

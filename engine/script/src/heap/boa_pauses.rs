@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use boa_gc::lab::Collection;
-use browserlab_trace::{self as trace, Category, Span};
+use browserlab_trace::{Span, events};
 
 use crate::memory::meter::Account;
 use crate::profiler::{self, Aside};
@@ -13,7 +13,7 @@ thread_local!(static RUNNING: Cell<Option<(Span, Aside, Account)>> = const { Cel
 pub(crate) fn watch_boa() {
     boa_gc::lab::set_collection_listener(|collection| {
         RUNNING.set((collection == Collection::Begins).then(|| {
-            let span = trace::span(Category::Canvas, "CollectInBoa", &[]);
+            let span = events::CollectInBoa.begin();
             (span, profiler::aside("(boa's collector)"), Account::engine())
         }));
     });

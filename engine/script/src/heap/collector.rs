@@ -6,7 +6,7 @@ use browserlab_gc::{self as gc, Cause, Compaction, Due, Pacer, Phase, Policy};
 use browserlab_protocol::Config;
 use browserlab_protocol::heap::{HeapView, Pause};
 use browserlab_protocol::inspect::Answer;
-use browserlab_trace::{self as trace, Arg, Category, Timestamp};
+use browserlab_trace::{Timestamp, events};
 
 use super::graph::Graph;
 use super::mirror::Mirror;
@@ -124,7 +124,7 @@ impl Collector {
 
     pub(super) fn scavenge(&mut self, cause: Cause) {
         self.learn_what_is_dead();
-        self.pause("MinorGC", cause, gc::Heap::scavenge);
+        self.pause(events::MinorGc::NAME, cause, gc::Heap::scavenge);
     }
 
     pub(super) fn collect(&mut self, cause: Cause) {
@@ -143,18 +143,16 @@ impl Collector {
             _ if config.gc_compact => Compaction::IfFragmented,
             _ => Compaction::Never,
         };
-        self.pause("MajorGC", cause, |heap| collect(heap, &stack, compaction));
+        self.pause(events::MajorGc::NAME, cause, |heap| collect(heap, &stack, compaction));
         self.pacer.note_major(&self.heap);
     }
 
     fn step(&mut self, work: impl FnOnce(&mut gc::Heap)) {
-        let name = if self.heap.phase() == Phase::Sweeping {
-            "IncrementalSweeping"
-        } else {
-            "IncrementalMarking"
+        let _aside = profiler::aside(profiler::COLLECTOR);
+        let _span = match self.heap.phase() {
+            Phase::Sweeping => events::IncrementalSweeping.begin(),
+            _ => events::IncrementalMarking.begin(),
         };
-        let (_aside, _span) =
-            (profiler::aside(profiler::COLLECTOR), trace::span(Category::Timeline, name, &[]));
         work(&mut self.heap);
     }
 
@@ -176,18 +174,26 @@ impl Collector {
             timed(&mut self.heap);
         }
         let after = self.heap.totals();
-        let mut args: Vec<(&str, Arg)> = vec![
-            ("cause", cause.label().into()),
-            ("usedHeapSizeBefore", used_before.into()),
-            ("usedHeapSizeAfter", self.used_bytes().into()),
-            ("copiedBytes", (after.copied - before.copied).into()),
-            ("promotedBytes", (after.promoted - before.promoted).into()),
-        ];
-        if name == "MajorGC" {
-            args.push(("compactedBytes", (after.moved - before.moved).into()));
-            args.push(("deadNodesKept", self.residents.dead_nodes(&self.heap).into()));
+        let (cause, used_after, [start, end]) = (cause.label(), self.used_bytes(), times);
+        let (copied_bytes, promoted_bytes) =
+            (after.copied - before.copied, after.promoted - before.promoted);
+        if name == events::MajorGc::NAME {
+            let (compacted_bytes, dead_nodes_kept) =
+                (after.moved - before.moved, self.residents.dead_nodes(&self.heap));
+            events::MajorGc {
+                cause,
+                used_before,
+                used_after,
+                copied_bytes,
+                promoted_bytes,
+                compacted_bytes,
+                dead_nodes_kept,
+            }
+            .record(start, end);
+        } else {
+            events::MinorGc { cause, used_before, used_after, copied_bytes, promoted_bytes }
+                .record(start, end);
         }
-        trace::complete(Category::Timeline, name, times[0], times[1], &args);
         for handle in self.heap.take_finalized() {
             webgl::note_collected(handle);
             self.heap.release(handle);
@@ -200,11 +206,7 @@ impl Collector {
         let bytes = self.used_bytes();
         if bytes.abs_diff(self.counted_bytes) >= MIN_COUNTED_BYTES {
             self.counted_bytes = bytes;
-            trace::instant(
-                Category::TimelineDetail,
-                "UpdateCounters",
-                &[("data.jsHeapSizeUsed", bytes.into())],
-            );
+            events::UpdateCounters { heap_bytes: bytes }.mark();
         }
     }
 

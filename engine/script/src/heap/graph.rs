@@ -7,6 +7,7 @@ use boa_gc::lab::Census;
 pub(super) use boa_gc::lab::Place;
 use boa_gc::{Gc, GcErased};
 use browserlab_protocol::heap::Sort;
+use browserlab_trace::events;
 
 use crate::memory;
 
@@ -39,7 +40,7 @@ impl Graph {
         memory::reclaim(|| {
             let end = Some(Bookmark::new());
             boa_gc::force_collect();
-            let _span = browserlab_trace::Stage::Census.begin();
+            let _span = events::ReadHeap.begin();
             let census = Census::take();
             let places = 0..census.boxes().len() as Place;
             let mut outside = Vec::from_iter(places.map(|place| census.outside_references(place)));

@@ -11,6 +11,7 @@ use boa_engine::lab::inspect::Content;
 use browserlab_gc::{self as gc, Address, Handle, Kind, Layout, Strength};
 use browserlab_profile::heap::Moment;
 use browserlab_protocol::heap::Sort;
+use browserlab_trace::events;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Bookmark, Graph, Place, sort_of};
@@ -95,7 +96,7 @@ impl Mirror {
     /// Returns the graph that the heap now mirrors.
     pub(super) fn update(&mut self, heap: &mut gc::Heap) -> Graph {
         let mut graph = Graph::take(&[]);
-        let _span = browserlab_trace::Stage::Census.begin();
+        let _span = events::ReadHeap.begin();
         let before = heap.totals().allocated;
         let strings = self.make_cells(&graph, heap);
         self.write_edges(&graph, &strings, heap);

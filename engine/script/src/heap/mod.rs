@@ -24,7 +24,7 @@ use browserlab_profile::classes::HiddenClasses;
 use browserlab_protocol::Config;
 use browserlab_protocol::heap::Collection;
 use browserlab_protocol::inspect::Answer;
-use browserlab_trace::Stage;
+use browserlab_trace::events;
 
 pub(crate) use self::boa_pauses::watch_boa;
 use self::collector::Collector;
@@ -129,7 +129,7 @@ pub(crate) fn while_idle(wake_at: Option<Duration>) -> Option<Duration> {
 
 /// Which of `objects` script can reach. The caller's one reference to each does not count.
 pub(crate) fn reachable<T: NativeObject>(objects: &[&JsObject<T>]) -> Vec<bool> {
-    let _span = Stage::Census.begin();
+    let _span = events::ReadHeap.begin();
     let addresses = Vec::from_iter(objects.iter().map(|object| object.address()));
     let graph = Graph::take(&addresses);
     let reached = graph.reachable();
@@ -142,7 +142,7 @@ pub(crate) fn send_view() {
 }
 
 pub(crate) fn send_snapshot(context: &mut Context) {
-    let _span = Stage::Census.begin();
+    let _span = events::ReadHeap.begin();
     let variables = context.global_variables();
     let snapshot = work(|collector| {
         let (graph, mirror) = collector.read_boa()?;
@@ -152,7 +152,7 @@ pub(crate) fn send_snapshot(context: &mut Context) {
 }
 
 pub(crate) fn hidden_classes() -> HiddenClasses {
-    let _span = Stage::Census.begin();
+    let _span = events::ReadHeap.begin();
     let graph = Graph::take(&[]);
     let realm_end = page().heap.realm_end.borrow();
     let first_of_page = realm_end.as_ref().and_then(|end| graph.place_of(end.address()));

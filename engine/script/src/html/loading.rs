@@ -5,12 +5,14 @@ use std::collections::VecDeque;
 
 use boa_engine::Context;
 use browserlab_document::{Encoding, NodeId, Parser, Selectors, decode_html};
+use browserlab_protocol::flow::Replay;
 use browserlab_protocol::message::{Credentials, Destination, Finish, Request, Resource};
-use browserlab_trace::{self as trace, Category, Stage};
+use browserlab_trace::events;
 use url::Url;
 
 use super::element;
 use super::script::{self, PendingScript, Timing};
+use super::script_columns::ScriptColumns;
 use crate::dom::{self, Event, Node};
 use crate::host::Fetch;
 use crate::page::page;
@@ -23,6 +25,7 @@ pub(crate) struct Loading {
     pub(crate) url: OnceCell<Url>,
     encoding: OnceCell<&'static Encoding>,
     parser: RefCell<Option<Parser>>,
+    pub(super) script_columns: OnceCell<ScriptColumns>,
     ready_state: Cell<ReadyState>,
     /// Scripts that run in order once the parser is done.
     deferred: RefCell<VecDeque<PendingScript>>,
@@ -178,6 +181,7 @@ pub(crate) fn start_loading() {
             let parser = if is_xhtml(&resource) { Parser::for_xhtml } else { Parser::new };
             page().loading.url.get_or_init(|| resource.url);
             page().loading.encoding.get_or_init(|| encoding);
+            page().loading.script_columns.get_or_init(|| ScriptColumns::of(&html));
             page().loading.parser.replace(Some(parser(page().shared_document.clone(), &html)));
             continue_parsing(delay, context);
         }
@@ -198,8 +202,7 @@ fn is_xhtml(resource: &Resource) -> bool {
 }
 
 fn decode_document(resource: &Resource) -> (String, &'static Encoding) {
-    let _span =
-        trace::span(Category::Loading, "DecodeDocument", &[("bytes", resource.body.len().into())]);
+    let _span = events::DecodeDocument { bytes: resource.body.len() }.begin();
     let of_xml = is_xhtml(resource).then_some(encoding_rs::UTF_8);
     let Some(declared) = transport_encoding(resource).or(of_xml) else {
         return decode_html(&resource.body);
@@ -233,7 +236,7 @@ fn continue_parsing(delay: LoadDelay, context: &mut Context) {
 }
 
 fn parse_to_next_script(context: &mut Context) -> Option<Node> {
-    let _span = Stage::Parse.begin();
+    let _span = events::ParseHtml.begin();
     let parser = page().loading.parser.borrow();
     let parser = parser.as_ref()?;
     let script = parser.run_to_script();
@@ -280,22 +283,23 @@ fn fire_load(context: &mut Context) {
     set_ready_state(ReadyState::Complete, context);
     dom::fire(&context.global_object(), "Event", Event::new("load"), context);
     rendering::settle_fonts_ready(context);
-    trace::instant(
-        Category::Loading,
-        "MarkLoad",
-        &[("data.isMainFrame", true.into()), ("data.isOutermostMainFrame", true.into())],
-    );
+    events::MarkLoad { is_main_frame: true, is_outermost: true }.mark();
     page().scheduler.borrow_mut().queue(|context| {
         if let Some(Err(reason)) =
             page().navigation.click.as_deref().map(|selector| click(selector, context))
         {
             page().finish.set(Some(Finish::BadInput(reason)));
         }
-        let navigation = &page().navigation;
-        let duration = (navigation.wait_for.is_empty() && !navigation.interactive)
-            .then_some(navigation.duration);
-        page().stop_at.set(duration.map(|duration| page().clock.now().saturating_add(duration)));
+        let replay = Replay::new(page().navigation.flow.clone(), false);
+        crate::uievents::replay(replay, begin_duration, context);
     });
+}
+
+fn begin_duration() {
+    let navigation = &page().navigation;
+    if navigation.wait_for.is_empty() && !navigation.interactive {
+        page().stop_at.set(Some(page().clock.now().saturating_add(navigation.duration)));
+    }
 }
 
 /// Clicks for the user.

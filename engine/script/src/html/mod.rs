@@ -17,6 +17,7 @@ pub(crate) mod loading;
 mod location;
 mod module;
 mod script;
+mod script_columns;
 mod table;
 mod timers;
 mod window;

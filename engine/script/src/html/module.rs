@@ -18,7 +18,7 @@ use boa_engine::{
     js_string,
 };
 use browserlab_protocol::message::{Request, Resource};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 use url::Url;
 
 use super::{loading, script};
@@ -78,8 +78,7 @@ impl Modules {
         url: Url,
         context: &mut Context,
     ) -> Outcome {
-        let _span =
-            trace::span(Category::Timeline, "v8.compileModule", &[("fileName", file.into())]);
+        let _span = events::CompileModule { file }.begin();
         let padded = script::starting_on(line, source);
         let module =
             Module::parse(Source::from_bytes(&*padded).with_path(Path::new(file)), None, context)
@@ -216,8 +215,7 @@ impl Graph {
 
     /// Runs it, and reports what goes wrong. Returns false if one of its files never arrived.
     pub(super) fn run(self, file: &str, line: u32, context: &mut Context) -> bool {
-        let _span =
-            trace::span(Category::Timeline, "v8.evaluateModule", &[("data.url", file.into())]);
+        let _span = events::EvaluateModule { file }.begin();
         let linked = match self.0 {
             Ok(module) => module.link(context).map(|()| module),
             Err(error) => match page().modules.fault_of(&error) {

@@ -5,7 +5,7 @@ use std::path::Path;
 use boa_engine::{Context, JsObject, JsResult, JsValue, Script, Source};
 use browserlab_document::{Encoding, decode_text};
 use browserlab_protocol::message::{Destination, JAVASCRIPT_TYPES};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::element::{reflect_cross_origin, reflect_source};
 use super::loading::{self, LoadDelay};
@@ -147,6 +147,7 @@ pub(super) fn prepare(element: &Node, context: &mut Context) -> Option<PendingSc
     drop(document);
     page().document_mut().mark_already_started(element.id);
 
+    let source = page().loading.script_columns.get_or_init(Default::default).indent(&source, line);
     let file = src.as_deref().map_or_else(page_name, loading::display_name);
     let (graph, line) = match (Kind::of(element), src) {
         (Kind::Inert, _) => return None,
@@ -240,8 +241,7 @@ pub(crate) fn evaluate(
     line: u32,
     context: &mut Context,
 ) -> Option<JsValue> {
-    let args = [("data.url", file.into()), ("data.lineNumber", line.into())];
-    let _span = trace::span(Category::Timeline, "EvaluateScript", &args);
+    let _span = events::EvaluateScript { file, line }.begin();
     let padded = starting_on(line, source);
     let script =
         Script::parse(Source::from_bytes(&*padded).with_path(Path::new(file)), None, context)

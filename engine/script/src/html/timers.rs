@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use boa_engine::job::PromiseJob;
 use boa_engine::{Context, JsObject, JsResult, JsValue};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::script;
 use crate::clock::milliseconds;
@@ -96,11 +96,7 @@ fn fire(timer: Rc<Timer>, nesting: u32, context: &mut Context) {
     if !is_active() {
         return;
     }
-    let _span = trace::span(
-        Category::Timeline,
-        "TimerFire",
-        &[("data.timerId", timer.handle.unsigned_abs().into())],
-    );
+    let _span = events::TimerFire { id: timer.handle.unsigned_abs() }.begin();
     page().scheduler.borrow_mut().timer_nesting = nesting;
     match &timer.handler {
         Handler::Function(function) => {
@@ -139,11 +135,7 @@ pub(crate) fn run_frame_callbacks(frame_time: Duration, context: &mut Context) {
         let Some(callback) = page().scheduler.borrow_mut().frame_callbacks.remove(&handle) else {
             continue;
         };
-        let _span = trace::span(
-            Category::Timeline,
-            "FireAnimationFrame",
-            &[("data.id", handle.unsigned_abs().into())],
-        );
+        let _span = events::FireAnimationFrame { id: handle.unsigned_abs() }.begin();
         event_loop::call(
             &callback,
             &JsValue::undefined(),

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use browserlab_raster::PixelSize;
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::Form;
 use crate::canvas::{BitmapPixels, HeldBitmap, Texture};
@@ -123,7 +123,7 @@ impl Cache {
             && let Some((_, &oldest)) = table.by_last_use.first_key_value()
         {
             let freed = table.remove(oldest).map_or(0, |entry| entry.bytes);
-            trace::instant(Category::Raster, "EvictImage", &[("bytes", freed.into())]);
+            events::EvictImage { bytes: freed }.mark();
         }
         table.insert(key, bytes, pixels);
     }

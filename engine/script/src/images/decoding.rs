@@ -7,7 +7,7 @@ use browserlab_document::bundled_font;
 use browserlab_raster::{
     Bitmap, DecodeError, DecodeOptions, Decoded, ImageHeader, PixelSize, decode_reusing, draw_svg,
 };
-use browserlab_trace::{self as trace, Category, Span, Stage};
+use browserlab_trace::{Span, events};
 
 use crate::canvas::HeldBitmap;
 
@@ -30,14 +30,14 @@ impl Form {
 }
 
 fn begin_span(file: &[u8], header: &ImageHeader, pixels: PixelSize, cause: &str) -> Span {
-    let args = [
-        ("imageType", header.media_type.into()),
-        ("codec", header.codec.into()),
-        ("bytes", file.len().into()),
-        ("pixels", pixels.area().into()),
-        ("cause", cause.into()),
-    ];
-    trace::span(Category::Raster, Stage::Decode.span_name(), &args)
+    events::DecodeImage {
+        media_type: header.media_type,
+        codec: header.codec,
+        bytes: file.len(),
+        pixels: pixels.area(),
+        cause,
+    }
+    .begin()
 }
 
 /// Lays out an SVG at `size`, and draws it in so many `pixels`.

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use boa_engine::Context;
 use browserlab_raster::{DecodeError, Decoded, ImageHeader, ImageKey, NaturalSize, PixelSize};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::{Place, events};
 
 pub(crate) use self::cache::Cache;
 use self::cache::{Consumer, Version};
@@ -35,7 +35,7 @@ pub(crate) struct Image {
     /// Known once it has been decoded.
     is_opaque: Cell<bool>,
     /// The line of script that is about to have it decoded.
-    wanted_by: Cell<Option<String>>,
+    wanted_by: Cell<Option<Place>>,
     /// Who is waiting for a worker that is decoding it.
     waiters: RefCell<Vec<Waiter>>,
 }
@@ -185,13 +185,13 @@ impl Image {
         memory::make_room(self.size().bytes());
         let start = Instant::now();
         let decoded = decode(&self.file, form, cause);
-        let line = self.wanted_by.take().unwrap_or_default();
-        let args = [
-            ("url", self.name.as_str().into()),
-            ("microseconds", (start.elapsed().as_micros() as u64).into()),
-            ("calledBy", line.as_str().into()),
-        ];
-        trace::instant(Category::Canvas, "BlockedByDecode", &args);
+        events::BlockedByDecode {
+            url: Some(&self.name),
+            time: start.elapsed(),
+            called_by: self.wanted_by.take().unwrap_or_default(),
+            is_for_canvas: None,
+        }
+        .mark();
         self.review(decoded)
     }
 

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use boa_engine::Context;
 use boa_engine::builtins::array_buffer::AlignedVec;
 use browserlab_protocol::{Buffers, ClockKind, Config};
-use browserlab_trace::{self as trace, Category, Stage};
+use browserlab_trace::events;
 
 use crate::page::page;
 use crate::{dom, heap, watcher};
@@ -122,7 +122,7 @@ fn collect_pile(pile: usize) {
 /// Frees a buffer that is known to be dead. It is churn all the same, for which Chrome has to collect.
 pub(crate) fn free_buffer(buffer: AlignedVec<u8>) {
     let (bytes, start) = (buffer.len(), Instant::now());
-    let span = Stage::Reclaim.span(bytes);
+    let span = events::Reclaim { bytes }.begin();
     drop(buffer);
     drop(span);
     let (earlier_bytes, earlier_time) = FREED.take();
@@ -138,23 +138,18 @@ pub(crate) fn free_buffer(buffer: AlignedVec<u8>) {
 pub(crate) fn report_churn(litter: Litter, context: &mut Context) {
     if let Some((_, bytes, time)) = CHURN.get().filter(|churn| churn.0 == litter) {
         CHURN.set(None);
-        let line = watcher::running_line(context).unwrap_or_default();
-        let args = [
-            ("bytes", bytes.into()),
-            ("microseconds", (time.as_micros() as u64).into()),
-            ("calledBy", line.as_str().into()),
-        ];
-        let name = match litter {
-            Litter::Buffers => "BuffersReclaimed",
-            Litter::Objects => "ObjectsReclaimed",
-        };
-        trace::instant(Category::Canvas, name, &args);
+        let called_by = watcher::running_line(context).unwrap_or_default();
+        match litter {
+            Litter::Buffers => events::BuffersReclaimed { bytes, time, called_by }.mark(),
+            Litter::Objects => events::ObjectsReclaimed { bytes, time, called_by }.mark(),
+        }
     }
 }
 
 /// Frees all that script cannot reach. `collect` has to run boa's collector.
 pub(crate) fn reclaim<T>(collect: impl FnOnce() -> T) -> T {
-    let _span = Stage::Reclaim.span(held_bytes().saturating_sub(BASELINE_BYTES.get()));
+    let _span =
+        events::Reclaim { bytes: held_bytes().saturating_sub(BASELINE_BYTES.get()) }.begin();
     let _account = meter::Account::engine();
     let result = dom::collect_garbage(collect);
     BASELINE_BYTES.set(held_bytes());
@@ -165,6 +160,6 @@ pub(crate) fn reclaim<T>(collect: impl FnOnce() -> T) -> T {
 /// `None` if there is not that much memory.
 pub(crate) fn stale_buffer(bytes: usize) -> Option<AlignedVec<u8>> {
     make_room(bytes);
-    let _span = Stage::Allocate.span(bytes);
+    let _span = events::Allocate { bytes }.begin();
     allocator::stale_buffer(bytes)
 }

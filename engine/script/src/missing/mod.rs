@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use boa_engine::vm::SourcePath;
 use boa_engine::{Context, JsObject, JsResult, JsString, JsValue};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::{Place, events};
 use rustc_hash::FxHashMap;
 
 use crate::memory::meter::Account;
@@ -85,17 +85,13 @@ pub(crate) fn note(api: String, context: &mut Context) {
         // boa keeps no position for a bare name.
         let line =
             errors::running_line(context).or_else(|| running_file(context)).unwrap_or_default();
-        trace::instant(
-            Category::Timeline,
-            "MissingApi",
-            &[("api", api.as_str().into()), ("calledBy", line.as_str().into())],
-        );
+        events::MissingApi { api: &api, called_by: line }.mark();
     }
 }
 
-fn running_file(context: &Context) -> Option<String> {
+fn running_file(context: &Context) -> Option<Place> {
     let SourcePath::Path(file) = context.stack_trace().next()?.code_block().path() else {
         return None;
     };
-    Some(file.display().to_string())
+    Some(Place::new(&file.to_string_lossy(), 0, 0))
 }

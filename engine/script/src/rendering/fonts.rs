@@ -6,7 +6,7 @@ use boa_engine::Context;
 use browserlab_document::{CanvasFont, FontStatus, SystemFont, TextLine, WebFontId};
 use browserlab_protocol::map_font;
 use browserlab_protocol::message::{Credentials, Destination, FontQuery, Query, Reply, Request};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::font_face::{self, Bindings};
 use crate::cssom;
@@ -110,7 +110,7 @@ fn try_source(id: WebFontId, index: usize, context: &mut Context) {
 }
 
 fn load(id: WebFontId, file: Vec<u8>) -> Result<(), String> {
-    let _span = trace::span(Category::Loading, "DecodeFont", &[("bytes", file.len().into())]);
+    let _span = events::DecodeFont { bytes: file.len() }.begin();
     cssom::fonts().load(id, file).map_err(|error| error.to_string())?;
     cssom::styles().fonts_changed();
     Ok(())

@@ -3,11 +3,10 @@
 //! A frame is only asked for when something has changed, so a still page costs nothing.
 
 use std::ops::Range;
-use std::time::Duration;
 
 use boa_engine::Context;
 use browserlab_document::Picture;
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::{images, screen, scrolling, update_layout};
 use crate::clock::milliseconds;
@@ -53,16 +52,13 @@ pub(crate) fn run_frame(context: &mut Context) {
     let due = page().scheduler.borrow_mut().begin_frame();
     let (wanted, number) = (frame_number(due), frame_number(page().clock.now()));
     if page().rendering.frame.replace(Some(number)).is_none() {
-        trace::instant(
-            Category::TimelineDetail,
-            "SetLayerTreeId",
-            &[("data.layerTreeId", LAYER_TREE.into())],
-        );
+        events::SetLayerTreeId { layer_tree: LAYER_TREE }.mark();
     }
     mark_dropped(wanted..number);
     let is_animation = !page().scheduler.borrow().frame_callbacks.is_empty();
     let time = FRAME * number as u32;
-    mark("BeginFrame", number, time);
+    events::BeginFrame { layer_tree: LAYER_TREE, frame: number }
+        .mark_at(page().clock.in_trace(time));
 
     scrolling::fire_events(context);
     cssom::advance_animations(milliseconds(time), context);
@@ -73,7 +69,8 @@ pub(crate) fn run_frame(context: &mut Context) {
     html::run_frame_callbacks(time, context);
     library::run_observers(context);
     if may_draw() && draw(context) {
-        mark("DrawFrame", number, page().clock.now());
+        events::DrawFrame { layer_tree: LAYER_TREE, frame: number }
+            .mark_at(page().clock.in_trace(page().clock.now()));
         page().scheduler.borrow_mut().queue_idle(prepaint);
     }
 
@@ -87,14 +84,11 @@ pub(crate) fn run_frame(context: &mut Context) {
 
 fn mark_dropped(ticks: Range<u64>) {
     for tick in ticks {
-        mark("BeginFrame", tick, FRAME * tick as u32);
-        mark("DroppedFrame", tick, FRAME * tick as u32);
+        events::BeginFrame { layer_tree: LAYER_TREE, frame: tick }
+            .mark_at(page().clock.in_trace(FRAME * tick as u32));
+        events::DroppedFrame { layer_tree: LAYER_TREE, frame: tick }
+            .mark_at(page().clock.in_trace(FRAME * tick as u32));
     }
-}
-
-fn mark(name: &str, frame: u64, at: Duration) {
-    let args = [("layerTreeId", LAYER_TREE.into()), ("frameSeqId", frame.into())];
-    trace::emit(Category::Frames, name, trace::Phase::Instant, page().clock.in_trace(at), &args);
 }
 
 /// Takes the page through every stage that it needs. Returns whether there was anything to draw.
@@ -103,7 +97,7 @@ pub(super) fn draw(context: &mut Context) -> bool {
         return false;
     }
     page().canvases.flush_all();
-    let _span = trace::span(Category::Rendering, "UpdateRendering", &[]);
+    let _span = events::UpdateRendering.begin();
     update_layout(context);
     if !page().rendering.view.borrow().needs_paint() {
         return false;

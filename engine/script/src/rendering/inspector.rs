@@ -11,7 +11,7 @@ use browserlab_document::{Picture, TreeLine};
 use browserlab_protocol::inspect::{Answer, Frame, Line, Pipeline, Region};
 use browserlab_protocol::message::Screenshot;
 use browserlab_raster::describe_items;
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::{self as trace, Span, events};
 use kurbo::Point;
 
 use super::images::{self, Lender};
@@ -33,8 +33,7 @@ fn inspector() -> &'static Inspector {
     &page().rendering.inspector
 }
 
-fn answer_apart(name: &str, answer: impl FnOnce() -> Option<Answer>) {
-    let _span = trace::span(Category::Lab, name, &[]);
+fn answer_apart(_span: Span, answer: impl FnOnce() -> Option<Answer>) {
     if let Some(answer) = trace::muted(answer) {
         page().host.answer(answer);
     }
@@ -48,7 +47,7 @@ pub(crate) fn want_frame() {
 pub(crate) fn offer_frame() {
     if inspector().wants_frame.get() && inspector().has_new_frame.take() {
         inspector().wants_frame.set(false);
-        answer_apart("ShowInLab", || screen::with(describe_frame).map(Answer::Frame));
+        answer_apart(events::ShowInLab.begin(), || screen::with(describe_frame).map(Answer::Frame));
     }
 }
 
@@ -72,7 +71,7 @@ pub(crate) fn send_pipeline(pick: Option<Point>, context: &mut Context) {
     if frame::may_draw() {
         frame::draw(context);
     }
-    answer_apart("InspectInLab", || Some(Answer::Pipeline(pipeline(pick, context))));
+    answer_apart(events::InspectInLab.begin(), || Some(Answer::Pipeline(pipeline(pick, context))));
 }
 
 fn pipeline(pick: Option<Point>, context: &mut Context) -> Pipeline {
@@ -129,7 +128,7 @@ fn line_of(depth: usize, mut text: String) -> Line {
 
 /// Draws the first `count` lines of the display list that was sent last, in software.
 pub(crate) fn send_partial_picture(count: usize) {
-    answer_apart("InspectInLab", || {
+    answer_apart(events::InspectInLab.begin(), || {
         let inspected = inspector().inspected.borrow();
         let (scene, places) = inspected.as_ref()?;
         let end = places.get(count).copied().unwrap_or(scene.items.len());

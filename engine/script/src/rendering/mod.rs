@@ -83,7 +83,7 @@ pub(crate) fn update_layout(context: &mut Context) {
     let forced_by = errors::running_line(context);
     let (mut view, store) = (page().rendering.view.borrow_mut(), images::Store::new(context));
     let (mut styles, mut fonts) = (cssom::styles(), cssom::fonts());
-    view.update(&page().document(), &mut styles, &mut fonts, &store, forced_by.as_deref());
+    view.update(&page().document(), &mut styles, &mut fonts, &store, forced_by);
     view.warnings().iter().for_each(|warning| page().warn(warning.clone()));
     drop((view, styles, fonts));
     fonts::fetch_wanted(context);

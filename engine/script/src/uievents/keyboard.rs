@@ -4,6 +4,7 @@
 
 use boa_engine::Context;
 use browserlab_document::NodeId;
+use browserlab_protocol::flow::key_code;
 use browserlab_protocol::input::Modifiers;
 use kurbo::Vec2;
 
@@ -18,15 +19,6 @@ const LINE_STEP: f64 = 40.0;
 const PAGE_STEP: f64 = 0.875;
 /// Further than any page reaches.
 const WHOLE_PAGE: f64 = 1e9;
-
-/// <https://w3c.github.io/uievents/#fixed-virtual-key-codes>
-#[rustfmt::skip]
-const KEY_CODES: [(&str, u32); 18] = [
-    ("Backspace", 8), ("Tab", 9), ("Enter", 13), ("Shift", 16), ("Control", 17), ("Alt", 18),
-    ("Escape", 27), (" ", 32), ("PageUp", 33), ("PageDown", 34), ("End", 35), ("Home", 36),
-    ("ArrowLeft", 37), ("ArrowUp", 38), ("ArrowRight", 39), ("ArrowDown", 40), ("Delete", 46),
-    ("Meta", 91),
-];
 
 pub(super) struct Key {
     pub(super) key: String,
@@ -96,7 +88,7 @@ impl Key {
     }
 
     fn fire(&self, kind: &str, character: Option<char>, context: &mut Context) -> bool {
-        let number = character.map_or(self.key_code(), u32::from);
+        let number = character.map_or(key_code(&self.key, &self.code), u32::from);
         let details = [
             ("key", webidl::string(&self.key)),
             ("code", webidl::string(&self.code)),
@@ -107,12 +99,6 @@ impl Key {
         let event = Event::new(kind).bubbling().cancelable().with_details(details);
         let event = event.with_details(common_details(self.modifiers, context));
         dom::fire(&target(context).object(), "KeyboardEvent", event, context)
-    }
-
-    fn key_code(&self) -> u32 {
-        let named = KEY_CODES.iter().find(|(name, _)| *name == self.key).map(|&(_, number)| number);
-        let place = self.code.strip_prefix("Key").or(self.code.strip_prefix("Digit"));
-        named.or(place.and_then(|place| place.chars().next()).map(u32::from)).unwrap_or(0)
     }
 
     /// One step forward or back, for an arrow key.

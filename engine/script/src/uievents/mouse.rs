@@ -47,6 +47,10 @@ impl Mouse {
         (self.buttons.get(), self.last_press.borrow().as_ref().map_or(0, |press| press.count))
     }
 
+    pub(super) fn forget_last_press(&self) {
+        self.last_press.take();
+    }
+
     /// The element that was last pressed, from which keys scroll when nothing has the focus.
     pub(super) fn last_target(&self) -> Option<NodeId> {
         self.last_press.borrow().as_ref().map(|press| press.target.id)

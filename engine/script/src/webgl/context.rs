@@ -7,6 +7,7 @@ use std::rc::Rc;
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, Trace};
 use browserlab_protocol::gpu::webgl::GlCommand;
 use browserlab_raster::PixelSize;
+use browserlab_trace::Place;
 
 use super::binding::{Checked, Error};
 use super::buffer::Buffer;
@@ -59,7 +60,7 @@ pub(super) struct Origin {
     /// Counted from 1.
     pub(super) number: u32,
     /// The line that made it.
-    pub(super) line: String,
+    pub(super) line: Place,
 }
 
 #[derive(Trace, Finalize, Default)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use boa_engine::{Context, Finalize, Trace};
 use browserlab_glsl::{self as glsl, Scalar, Type};
 use browserlab_protocol::gpu::webgl::{GlCommand, ProgramCode, TextureKind};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::binding::{
     Checked, GlMethods, This, invalid_enum, invalid_operation, invalid_value, require,
@@ -126,7 +126,7 @@ fn bind_location(gl: &mut Gl, program: Held<Program>, index: u32, name: String) 
 
 fn link(gl: &mut Gl, program: Held<Program>) -> Checked {
     gl.check_exists(&program)?;
-    let _span = trace::span(Category::Canvas, "LinkProgram", &[]);
+    let _span = events::LinkProgram.begin();
     let mut program = program.get_mut();
     let linked =
         match program.shaders.each_ref().map(|shader| shader.as_ref()?.get().compiled.clone()) {

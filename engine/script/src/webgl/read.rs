@@ -3,7 +3,7 @@
 
 use browserlab_protocol::gpu::webgl::{AlphaChange, Blit, Format, GlCommand};
 use browserlab_raster::{BYTES_PER_PIXEL, PixelRect, PixelSize};
-use browserlab_trace::{self as trace, Category, Span, Stage};
+use browserlab_trace::{Span, events};
 
 use super::binding::{
     Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, named, require,
@@ -34,10 +34,8 @@ pub(super) fn members(interface: Interface) -> Interface {
 
 /// Begins a wait for the GPU process.
 fn stall(gl: &Gl, call: &str) -> Span {
-    let line = crate::page::page().watcher.caller.take();
-    let args = [("call", call.into()), ("calledBy", line.as_deref().unwrap_or_default().into())];
-    let span =
-        trace::span(Category::Canvas, "WebGLStall", &args[..1 + usize::from(line.is_some())]);
+    let called_by = crate::page::page().watcher.caller.take();
+    let span = events::WebGlStall { call, called_by }.begin();
     flush(gl);
     span
 }
@@ -86,7 +84,7 @@ fn read_pixels(
     let _span = stall(gl, "readPixels");
     let mut strips = surface.color.read(part);
     while let Some((strip, pixels)) = strips.next() {
-        let _span = Stage::Convert.span(pixels.len());
+        let _span = events::Convert { bytes: pixels.len() }.begin();
         let start = (bottom + strip.y - part.y) as usize * stride + left as usize * BYTES_PER_PIXEL;
         view.write(|out| {
             for (to, from) in

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use boa_engine::{Context, Finalize, Trace};
 use browserlab_glsl::{self as glsl, Stage};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::binding::{Checked, GlMethods, This, invalid_enum};
 use super::constants as gl;
@@ -69,8 +69,7 @@ fn create(_: &mut Context, This(this): This, kind: u32) -> Option<Object<Shader>
 fn compile(gl: &mut Gl, shader: Held<Shader>) -> Checked {
     gl.check_exists(&shader)?;
     let mut shader = shader.get_mut();
-    let _span =
-        trace::span(Category::Canvas, "CompileShader", &[("bytes", shader.source.len().into())]);
+    let _span = events::CompileShader { bytes: shader.source.len() }.begin();
     let stage = if shader.is_fragment { Stage::Fragment } else { Stage::Vertex };
     let extensions = glsl::Extensions { standard_derivatives: gl.has(STANDARD_DERIVATIVES) };
     (shader.compiled, shader.log) = match glsl::compile(&shader.source, stage, extensions) {

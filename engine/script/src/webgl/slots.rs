@@ -11,7 +11,7 @@ use browserlab_gc::{Cause, Handle};
 use browserlab_protocol::Eviction;
 use browserlab_protocol::heap::{ContextView, Fate};
 use browserlab_protocol::message::Output;
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::context::{Gl, Origin};
 use super::drawing_buffer::DrawingBuffer;
@@ -113,12 +113,8 @@ fn in_use() -> Vec<bool> {
 fn evict(index: usize) {
     let is_reachable = in_use()[index];
     let Slot { origin, gl, .. } = slots().borrow_mut().remove(index);
-    let args = [
-        ("reachable", is_reachable.into()),
-        ("context", origin.number.into()),
-        ("createdAt", origin.line.as_str().into()),
-    ];
-    trace::instant(Category::Canvas, "WebGLContextEvicted", &args);
+    events::WebGlContextEvicted { is_reachable, number: origin.number, created_at: origin.line }
+        .mark();
     let evictions = &page().contexts.evictions;
     if evictions.replace(evictions.get().saturating_add(1)) < MAX_WARNINGS {
         page().host.output(Output::Warning(WARNING.into()));
@@ -151,11 +147,7 @@ pub(crate) fn note_collected(cell: Handle) {
     let mut slots = slots().borrow_mut();
     if let Some(index) = slots.iter().position(|slot| slot.cell == cell) {
         let line = slots.remove(index).origin.line;
-        trace::instant(
-            Category::Canvas,
-            "WebGLContextCollected",
-            &[("createdAt", line.as_str().into())],
-        );
+        events::WebGlContextCollected { created_at: line, time: None }.mark();
         page().scheduler.borrow_mut().queue(restore_evicted);
     }
 }
@@ -176,7 +168,7 @@ fn restore_evicted(_: &mut Context) {
 pub(crate) fn describe_contexts() -> Vec<ContextView> {
     let view = |origin: &Origin, fate, is_next_victim, chain| ContextView {
         number: origin.number,
-        created_at: origin.line.clone(),
+        created_at: origin.line.whole_line().to_string(),
         fate,
         is_next_victim,
         chain,

@@ -9,7 +9,7 @@
 use boa_engine::{Context, JsResult, JsValue};
 use browserlab_protocol::gpu::webgl::{Blit, Format, GlCommand};
 use browserlab_raster::{PixelRect, PixelSize, premultiply};
-use browserlab_trace::{self as trace, Category};
+use browserlab_trace::events;
 
 use super::binding::{
     Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, require, unsigned,
@@ -157,11 +157,7 @@ impl Pixels {
             Self::ImageData(_) => "ImageData",
             Self::Element(Some(source)) => source.route(),
         };
-        let _span = trace::span(
-            Category::Canvas,
-            "TexImage",
-            &[("source", route.into()), ("bytes", rect.size.bytes().into())],
-        );
+        let _span = events::TexImage { source: route, bytes: rect.size.bytes() }.begin();
         let (unpack, channels) = (gl.settings.unpack, format.channels);
         let rgba = Rows {
             format: Format::Rgba.into(),
@@ -213,8 +209,7 @@ impl Rows {
         let row_bytes = rect.size.width as usize * self.format.bytes();
         let (stride, _) = padded(row_bytes, rect.size.height, self.unpack.alignment);
         gl.gpu().flush_webgl();
-        let span =
-            trace::span(Category::Canvas, "UploadImage", &[("bytes", rect.size.bytes().into())]);
+        let span = events::UploadImage { bytes: rect.size.bytes() }.begin();
         texture.write_as(span, rect, |strip, out| {
             for (y, to) in (strip.y - rect.y..).zip(out.chunks_mut(rect.size.row_bytes())) {
                 let y = if self.unpack.flips { rect.size.height - 1 - y } else { y };

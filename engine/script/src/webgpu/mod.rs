@@ -11,7 +11,7 @@ use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 use browserlab_protocol::gpu::Command;
 use browserlab_protocol::gpu::compute::{ComputeCommand, Question};
 use browserlab_protocol::gpu::webgl::ObjectId;
-use browserlab_trace::Stage;
+use browserlab_trace::events;
 
 use crate::canvas::Gpu;
 use crate::heap::{self, Resident};
@@ -90,7 +90,7 @@ fn send(_: &mut Context, json: String) -> JsResult<()> {
     let is_work = matches!(command, ComputeCommand::Submit(_));
     gpu.or_lose(gpu.client().queue(&Command::Compute(command)));
     if is_work {
-        let _span = Stage::Flush.span(gpu.client().queued_bytes());
+        let _span = events::Flush { bytes: gpu.client().queued_bytes() }.begin();
         gpu.is_busy.set(true);
         gpu.or_lose(gpu.client().flush());
     }
@@ -99,7 +99,10 @@ fn send(_: &mut Context, json: String) -> JsResult<()> {
 
 fn ask(_: &mut Context, json: String) -> JsResult<String> {
     let (gpu, question) = (gpu()?, serde_json::from_str(&json).map_err(refusal)?);
-    let _span = if let Question::Map(..) = question { Stage::GpuWait } else { Stage::Ipc }.begin();
+    let _span = match question {
+        Question::Map(..) => events::GpuWait { bytes: 0 }.begin(),
+        _ => events::Ipc { bytes: 0 }.begin(),
+    };
     let answer = gpu.or_lose(gpu.client().ask(question));
     serde_json::to_string(&answer.ok_or(type_error("the GPU process was lost"))?).map_err(refusal)
 }

@@ -5,7 +5,7 @@ use browserlab_protocol::gpu::compute::ComputeCommand;
 use browserlab_protocol::gpu::webgl::{Blit, Format, GlCommand, ObjectId};
 use browserlab_protocol::gpu::{Command, SLOT_BYTES};
 use browserlab_raster::{BYTES_PER_PIXEL, PixelRect, PixelSize, premultiply};
-use browserlab_trace::{self as trace, Category, Stage};
+use browserlab_trace::events;
 
 use super::gpu;
 use crate::canvas::{self, Gpu, Source, Texture};
@@ -19,7 +19,7 @@ pub(super) fn upload(
     is_mapped: bool,
 ) -> JsResult<()> {
     let gpu = gpu()?;
-    let _span = trace::span(Category::Canvas, "UploadBuffer", &[("bytes", data.len().into())]);
+    let _span = events::UploadBuffer { bytes: data.len() }.begin();
     let command = |start: usize, range| {
         let offset = (offset as u64).saturating_add(start as u64);
         Command::Compute(ComputeCommand::Write(ObjectId(id as u64), offset, range, is_mapped))
@@ -32,9 +32,9 @@ pub(super) fn upload(
 /// Fills `to` from a buffer that is mapped.
 pub(super) fn download(_: &mut Context, id: i64, offset: i64, to: View) -> JsResult<()> {
     let gpu = gpu()?;
-    let _span = trace::span(Category::Canvas, "DownloadBuffer", &[("bytes", to.len().into())]);
+    let _span = events::DownloadBuffer { bytes: to.len() }.begin();
     let read = |start: u64, to: &mut [u8]| {
-        let (mut client, waiting) = (gpu.client(), Stage::GpuCopy.span(to.len()));
+        let (mut client, waiting) = (gpu.client(), events::GpuCopy { bytes: to.len() }.begin());
         client.queue(&Command::Compute(ComputeCommand::Read(
             ObjectId(id as u64),
             start,
@@ -43,7 +43,7 @@ pub(super) fn download(_: &mut Context, id: i64, offset: i64, to: View) -> JsRes
         client.flush()?;
         client.wait_for_pixels()?;
         drop(waiting);
-        let _span = Stage::Allocate.span(to.len());
+        let _span = events::Allocate { bytes: to.len() }.begin();
         to.copy_from_slice(client.slot(0, to.len())?);
         Ok(())
     };
@@ -82,8 +82,8 @@ pub(super) fn copy_image(
     }
     let part = PixelRect { x, y, size };
     let on_gpu = source.as_ref().and_then(|source| source.texture_as(premultiplies));
-    let args = [("bytes", size.bytes().into()), ("staysOnGpu", on_gpu.is_some().into())];
-    let _span = trace::span(Category::Canvas, "CopyImageToTexture", &args);
+    let _span =
+        events::CopyImageToTexture { bytes: size.bytes(), stays_on_gpu: on_gpu.is_some() }.begin();
     crate::memory::make_room(size.bytes());
     let staged = gpu.create_texture(size);
     let rows = Rows { whole, part, flips, to: &staged };
@@ -127,8 +127,7 @@ impl Rows<'_> {
     /// Rows that `bytes` lacks are transparent.
     fn upload(&self, bytes: &[u8], multiplies: bool) {
         let Self { whole, part, flips, to } = *self;
-        let span =
-            trace::span(Category::Canvas, "UploadImage", &[("bytes", part.size.bytes().into())]);
+        let span = events::UploadImage { bytes: part.size.bytes() }.begin();
         to.write_as(span, part.size.bounds(), |strip, out| {
             for (y, row) in (strip.y..).zip(out.chunks_mut(part.size.row_bytes())) {
                 let y = part.y + if flips { part.size.height - 1 - y } else { y };

@@ -15,6 +15,7 @@ mod link;
 pub(crate) mod media_type;
 mod pool;
 mod proxy;
+mod scripts;
 mod socket;
 
 use std::sync::Arc;
@@ -29,6 +30,7 @@ use self::client::Client;
 use self::cookies::Access;
 use self::link::Link;
 use self::pool::Pool;
+use self::scripts::LoadedScripts;
 use self::socket::Sockets;
 use crate::Page;
 
@@ -58,6 +60,7 @@ pub(crate) struct Network<'a> {
     http: Option<Pool>,
     sockets: Sockets,
     link: Link<Arrival>,
+    pub(crate) scripts: LoadedScripts<'a>,
 }
 
 impl<'a> Network<'a> {
@@ -76,7 +79,8 @@ impl<'a> Network<'a> {
         let client = Arc::new(Client::new());
         let http = page.has_network().then(|| Pool::new(client.clone(), answered));
         let sockets = Sockets::new(client.clone(), heard);
-        Self { page, document: None, client, http, sockets, link: Link::new(profile) }
+        let scripts = LoadedScripts::new(page, client.clone());
+        Self { page, document: None, client, http, sockets, link: Link::new(profile), scripts }
     }
 
     /// Starts on `request`. Returns the response if it need not cross the link.

@@ -2,28 +2,25 @@
 
 mod saved;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
+use browserlab_findings::Summary;
 use browserlab_protocol::inspect::Answer;
 use browserlab_protocol::message::{Adapter, Output};
 use browserlab_raster::{Bitmap, Kernel, encode_png};
-use browserlab_trace::{Category, Event, Evidence, PAGE_ENDED, Phase, Stage, write_profiled_json};
+use browserlab_trace::{ChromiumFacts, Event, Evidence, Phase, Place, write_profiled_json};
 
-use crate::{Advice, Collections, End, Failure, Sights};
+use crate::{End, Failure, Sights};
 
 /// About 300 MB of events. Later ones still count in the totals.
 const MAX_KEPT_EVENTS: usize = 2_000_000;
 const MAX_KEPT_EXCEPTIONS: usize = 100;
-const MAX_DISTINCT_REASONS: usize = 16;
-const MAX_DISTINCT_PLACES: usize = 1000;
 
 /// Something that just happened.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub enum Update {
     /// Text for the user.
     Output(Output),
@@ -41,53 +38,29 @@ pub enum Update {
     Ended(Result<End, Failure>),
 }
 
-/// The `getImageData` calls that one back end answered.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Reads {
-    /// How many.
-    pub calls: u64,
-    /// The bytes that they returned.
-    pub bytes: u64,
-    /// The time that they took.
-    pub time: Duration,
-}
-
-/// Some spans, added up.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Total {
-    /// How many.
-    pub count: u64,
-    /// The time that they took.
-    pub time: Duration,
-}
-
-impl Total {
-    fn add(&mut self, time: Duration) {
-        self.count += 1;
-        self.time = self.time.saturating_add(time);
-    }
-}
-
 /// What a page ran in.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Engine {
     /// Our own.
     Lab,
     /// Chromium or Chrome.
-    Chromium {
-        /// The page that was picked from the trace, if that tells.
-        url: Option<String>,
-        /// What the trace was recorded without.
-        lacks: Vec<Evidence>,
-    },
+    Chromium(ChromiumFacts),
     /// The trace is of some other program, and has no page.
     Unknown,
 }
 
+impl Engine {
+    /// What the trace was recorded without.
+    pub fn lacks(&self) -> &[Evidence] {
+        match self {
+            Self::Chromium(facts) => &facts.lacks,
+            Self::Lab | Self::Unknown => &[],
+        }
+    }
+}
+
 /// The updates of one run, folded together.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Recording {
     /// What the page ran in.
     pub engine: Engine,
@@ -95,26 +68,8 @@ pub struct Recording {
     pub outcome: Result<End, Failure>,
     /// From starting the renderer to the end.
     pub wall_time: Duration,
-    /// Where the time of the renderer's main thread went.
-    pub stages: BTreeMap<Stage, Duration>,
-    /// Where the time went before its first task.
-    pub startup: BTreeMap<Stage, Duration>,
-    /// The spans of all threads, by name.
-    pub spans: BTreeMap<Arc<str>, Total>,
-    /// How many frames were drawn.
-    pub frames_drawn: u64,
-    /// How many were due, and missed.
-    pub frames_dropped: u64,
-    /// The layouts that script forced, by `file:line`.
-    pub forced_layouts: BTreeMap<String, Total>,
-    /// Its readbacks, by the name of their back end.
-    pub reads: BTreeMap<String, Reads>,
-    /// How many canvases moved to software, by reason.
-    pub fallbacks: BTreeMap<String, u64>,
-    /// What its generational collector did.
-    pub collections: Collections,
-    /// What it could do better.
-    pub advice: Advice,
+    /// Where its time went, and what it could do better.
+    pub summary: Summary,
     /// How many exceptions nothing caught.
     pub uncaught: u64,
     /// The first hundred of them.
@@ -135,8 +90,6 @@ pub struct Recording {
     pub is_hung: bool,
     /// What has been seen of it. Of a page that was not live, that is its profile and its snapshot.
     pub sights: Sights,
-    /// The stages as they were when the page ended, if it has.
-    stages_at_end: Option<BTreeMap<Stage, Duration>>,
     events: Option<Vec<Event>>,
     unkept_events: u64,
     /// If there is one, the oldest events go when there are this many.
@@ -150,20 +103,10 @@ impl Recording {
             engine: Engine::Lab,
             outcome: Ok(End::Idle),
             wall_time: Duration::ZERO,
-            stages: BTreeMap::new(),
-            startup: BTreeMap::new(),
-            frames_drawn: 0,
-            frames_dropped: 0,
-            forced_layouts: BTreeMap::new(),
-            reads: BTreeMap::new(),
-            fallbacks: BTreeMap::new(),
-            collections: Collections::default(),
-            advice: Advice::default(),
+            summary: Summary::default(),
             uncaught: 0,
             exceptions: Vec::new(),
             loaded_files: BTreeSet::new(),
-            spans: BTreeMap::new(),
-            stages_at_end: None,
             adapter: None,
             peak_memory: None,
             lost_events: 0,
@@ -181,9 +124,13 @@ impl Recording {
         Self { is_open: true, rolling_limit: Some(limit), ..Self::new(true) }
     }
 
-    /// Its [stages](Self::stages), without what a screenshot, a dump or a snapshot took at the end.
-    pub fn page_stages(&self) -> &BTreeMap<Stage, Duration> {
-        self.stages_at_end.as_ref().unwrap_or(&self.stages)
+    /// Every place in a script that is said of it, for a source map to be asked about.
+    pub fn places(&self) -> Vec<Place> {
+        let mut places = Vec::from_iter(self.summary.places().cloned());
+        if let Engine::Chromium(facts) = &self.engine {
+            places.extend(facts.canvases.iter().flat_map(|canvas| canvas.places()).cloned());
+        }
+        places
     }
 
     /// How many events did not fit in it. A live recording forgets its oldest, so when this
@@ -239,13 +186,11 @@ impl Recording {
                 (self.outcome, self.is_open, self.is_hung) = (outcome, false, false);
             }
             Update::Trace(event) => {
-                self.add_to_totals(&event);
+                self.summary.add(&event);
                 self.make_room();
                 match &mut self.events {
                     // An unfinished span says where a page hung, so it is kept in any case.
-                    Some(events)
-                        if events.len() < MAX_KEPT_EVENTS || event.arg("unfinished").is_some() =>
-                    {
+                    Some(events) if events.len() < MAX_KEPT_EVENTS || event.is_unfinished() => {
                         events.push(event)
                     }
                     Some(_) => self.unkept_events += 1,
@@ -263,72 +208,12 @@ impl Recording {
             self.unkept_events += events.extract_if(..limit / 4, is_forgettable).count() as u64;
         }
     }
-
-    fn add_to_totals(&mut self, event: &Event) {
-        if let Some((stage, time)) = Stage::of(event) {
-            let is_startup = event.category == Category::Startup;
-            let stages = if is_startup { &mut self.startup } else { &mut self.stages };
-            *stages.entry(stage).or_default() += time;
-        }
-        self.collections.add(event);
-        self.count(event);
-        self.add_to_habits(event);
-    }
-
-    /// This much is alike in both engines.
-    fn count(&mut self, event: &Event) {
-        match (&*event.name, event.phase) {
-            (_, Phase::Span { duration, .. }) => {
-                self.spans.entry(event.name.clone()).or_default().add(duration)
-            }
-            // A page's own marks may have any name.
-            ("DrawFrame", _) if event.category == Category::Frames => self.frames_drawn += 1,
-            ("DroppedFrame", _) if event.category == Category::Frames => self.frames_dropped += 1,
-            (PAGE_ENDED, _) if event.category == Category::Startup => {
-                self.stages_at_end = Some(self.stages.clone());
-            }
-            _ => {}
-        }
-    }
-
-    fn add_to_habits(&mut self, event: &Event) {
-        self.advice.add(event);
-        match (&*event.name, event.phase) {
-            ("GetImageData", Phase::Span { duration, .. })
-                if let Some(backend) = event.text("backend") =>
-            {
-                let reads = self.reads.entry(backend.into()).or_default();
-                reads.calls += 1;
-                reads.bytes += event.arg("bytes").and_then(|bytes| bytes.as_u64()).unwrap_or(0);
-                reads.time += duration;
-            }
-            ("CanvasFallback", _) if let Some(reason) = event.text("reason") => {
-                *tally(&mut self.fallbacks, reason, MAX_DISTINCT_REASONS, "other reasons") += 1;
-            }
-            ("Layout", Phase::Span { duration, .. })
-                if let Some(place) = event.text("forcedBy") =>
-            {
-                tally(&mut self.forced_layouts, place, MAX_DISTINCT_PLACES, "other lines")
-                    .add(duration);
-            }
-            _ => {}
-        }
-    }
-}
-
-/// The entry for `key`, or the one for `others` once there are `limit` of them.
-fn tally<'a, T: Default>(
-    all: &'a mut BTreeMap<String, T>,
-    key: &str,
-    limit: usize,
-    others: &str,
-) -> &'a mut T {
-    let is_listed = all.len() < limit || all.contains_key(key);
-    all.entry(if is_listed { key } else { others }.into()).or_default()
 }
 
 #[cfg(test)]
 mod tests {
+    use browserlab_trace::Category;
+
     use super::*;
 
     #[test]

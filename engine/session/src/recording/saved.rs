@@ -2,15 +2,16 @@
 
 use std::io;
 
+use browserlab_trace::events::{RunTask, SourceMapped};
 use browserlab_trace::{ChromiumPage, Event, Phase, SavedTrace, Stage, read_chrome_json};
 
 use super::{Engine, Recording};
-use crate::{Advice, End, Failure};
+use crate::{End, Failure, Page, SourceMaps};
 
 impl Recording {
     /// The trace in `json`.
     pub fn from_trace(json: &str) -> io::Result<Self> {
-        Ok(Self::from_saved(read_chrome_json(json)?, |_| {}))
+        Ok(Self::from_saved(read_chrome_json(json.as_bytes())?, |_| {}))
     }
 
     /// `observe` hears of each event that is the page's.
@@ -20,6 +21,9 @@ impl Recording {
             Some(page) => {
                 page.events.iter().copied().for_each(observe);
                 recording.add_chromium_page(page);
+                let mapped =
+                    trace.events.iter().filter(|event| SourceMapped::read(event).is_some());
+                mapped.for_each(|event| recording.summary.add_evidence(event));
             }
             None => {
                 // A file has each span before those inside it, and a running page gives it after them.
@@ -28,19 +32,23 @@ impl Recording {
                     .sort_by_key(|event| (event.end(), matches!(event.phase, Phase::AsyncEnd(_))));
                 for event in as_they_ended {
                     observe(event);
-                    recording.add_to_totals(event);
+                    recording.summary.add(event);
                 }
                 let timed = || trace.events.iter().filter(|event| event.phase != Phase::Metadata);
                 let ends =
                     timed().map(Event::end).max().zip(timed().map(|event| event.start).min());
-                let before_renderer =
-                    recording.startup.get(&Stage::BrowserStart).copied().unwrap_or_default();
+                let before_renderer = recording
+                    .summary
+                    .startup
+                    .get(&Stage::BrowserStart)
+                    .copied()
+                    .unwrap_or_default();
                 recording.wall_time = ends
                     .map(|(last, first)| last - first)
                     .unwrap_or_default()
                     .saturating_sub(before_renderer);
                 let is_open_task =
-                    |event: &Event| &*event.name == "RunTask" && event.arg("unfinished").is_some();
+                    |event: &Event| RunTask::read(event).is_some() && event.is_unfinished();
                 if trace.events.iter().any(is_open_task) {
                     recording.outcome = Err(Failure::TraceCutOff);
                 }
@@ -50,12 +58,26 @@ impl Recording {
         Self { events: Some(trace.events), lost_events: trace.dropped, ..recording }
     }
 
+    /// Follows the `maps` that came with its trace, and those among the files of `root`. Gives why any could not be followed.
+    pub fn follow_maps(&mut self, maps: &[(String, String)], mut root: &Page) -> Vec<String> {
+        let url =
+            if let Engine::Chromium(facts) = &self.engine { facts.url.as_deref() } else { None };
+        let mut all = SourceMaps::new(url.unwrap_or_default());
+        maps.iter().for_each(|(script, json)| all.add(script, json));
+        all.follow(self.places(), &mut root)
+            .iter()
+            .for_each(|event| self.summary.add_evidence(event));
+        all.take_faults()
+    }
+
     fn add_chromium_page(&mut self, page: ChromiumPage) {
-        self.advice = Advice::for_chromium();
-        page.events.iter().for_each(|event| self.count(event));
-        page.habits.iter().for_each(|event| self.add_to_habits(event));
+        page.events.iter().for_each(|event| self.summary.add_span(event));
+        page.translated.iter().for_each(|event| self.summary.add_evidence(event));
+        // Its compositor draws frames of its own, which no habit is to be counted against.
+        (self.summary.frames_drawn, self.summary.frames_dropped) =
+            (page.frames_drawn, page.frames_dropped);
         self.outcome = Ok(if page.is_busy { End::StillBusy } else { End::Idle });
-        (self.wall_time, self.stages) = (page.duration, page.stages);
-        self.engine = Engine::Chromium { url: page.url.map(String::from), lacks: page.lacks };
+        (self.wall_time, self.summary.stages) = (page.duration, page.stages);
+        self.engine = Engine::Chromium(page.facts);
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use browserlab_trace::{Category, Event, Phase};
+use browserlab_trace::Place;
+use browserlab_trace::events::{Typed, WebGlContextEvicted};
 
 const MAX_LISTED_EVICTIONS: usize = 100;
 
 /// Some pauses of one kind.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Pauses {
     /// How many.
     pub count: u64,
@@ -21,19 +21,17 @@ pub struct Pauses {
 
 /// A WebGL context that was lost to make room for another.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Evicted {
     /// Counted from 1, in order of creation.
-    pub number: u64,
+    pub number: u32,
     /// The line that made it.
-    pub created_at: String,
+    pub created_at: Place,
     /// Whether script could still reach it.
     pub was_reachable: bool,
 }
 
 /// What a page's collectors did.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Collections {
     /// The scavenges.
     pub minor: Pauses,
@@ -50,34 +48,29 @@ pub struct Collections {
 }
 
 impl Collections {
-    pub(crate) fn add(&mut self, event: &Event) {
-        let pauses = match (&*event.name, event.phase) {
-            // A page's own marks may have any name.
-            _ if matches!(event.category, Category::UserTiming | Category::Console) => return,
-            ("WebGLContextEvicted", _) => return self.add_eviction(event),
-            ("MinorGC", Phase::Span { .. }) => &mut self.minor,
-            ("MajorGC", Phase::Span { .. }) => {
-                self.major.entry(event.text("cause").unwrap_or("unknown").into()).or_default()
-            }
-            ("IncrementalMarking" | "IncrementalSweeping", Phase::Span { .. }) => &mut self.steps,
-            ("CollectInBoa", Phase::Span { .. }) => &mut self.in_boa,
+    pub(crate) fn add(&mut self, event: &Typed, time: Duration) {
+        let pauses = match event {
+            Typed::WebGlContextEvicted(context) => return self.add_eviction(context),
+            Typed::MinorGc(_) => &mut self.minor,
+            Typed::MajorGc(collection) => self.major.entry(collection.cause.into()).or_default(),
+            Typed::IncrementalMarking(_) | Typed::IncrementalSweeping(_) => &mut self.steps,
+            Typed::CollectInBoa(_) => &mut self.in_boa,
             _ => return,
         };
-        let time = event.end() - event.start;
         *pauses = Pauses {
             count: pauses.count + 1,
-            time: pauses.time + time,
+            time: pauses.time.saturating_add(time),
             longest: pauses.longest.max(time),
         };
     }
 
-    fn add_eviction(&mut self, event: &Event) {
+    fn add_eviction(&mut self, context: &WebGlContextEvicted) {
         self.evictions += 1;
         if self.evicted.len() < MAX_LISTED_EVICTIONS {
             self.evicted.push(Evicted {
-                number: event.arg("context").and_then(|number| number.as_u64()).unwrap_or(0),
-                created_at: event.text("createdAt").unwrap_or_default().into(),
-                was_reachable: event.arg("reachable").is_some_and(|flag| *flag == true),
+                number: context.number,
+                created_at: context.created_at.clone(),
+                was_reachable: context.is_reachable,
             });
         }
     }

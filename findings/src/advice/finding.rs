@@ -1,15 +1,19 @@
 //! Puts a tally into words: what happened, what it cost, and what cures it in Chrome too.
 
+use std::fmt;
 use std::time::Duration;
 
 use browserlab_protocol::{Buffers, ClockKind, Config, RenderPath};
+use browserlab_trace::Place;
 use serde::Serialize;
 
-use super::{Advice, BUFFERS, CANVAS, OBJECTS, READ_PIXELS, Tally};
+use super::repaints::Repaints;
+use super::tally::Tally;
+use super::{BUFFERS, CANVAS, OBJECTS, READ_PIXELS};
+use crate::Origins;
 
 const MIN_CHURN_BYTES: u64 = 64 << 20;
-/// Repainting counts from so many frames on, if nine in ten have it.
-const MIN_FRAMES: u64 = 20;
+const MAX_NAMED_FUNCTIONS: usize = 3;
 
 /// The habits that cost a page dearly.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -27,7 +31,7 @@ pub enum Habit {
     BufferChurn,
     /// Rastering the same area in every frame.
     Repaint,
-    /// Running script for over 50 ms at a time. Only Chromium can tell, since boa is slower than V8.
+    /// Running script for over 50 ms at a time. Only an engine as fast as V8 can tell.
     LongScript,
 }
 
@@ -36,8 +40,8 @@ pub enum Habit {
 pub struct Finding {
     /// What the page does.
     pub habit: Habit,
-    /// `file:line`, or from Chromium `file:line:column`, if script is the cause.
-    pub line: Option<String>,
+    /// Where, if script is the cause and its line is known.
+    pub place: Place,
     /// How often it does that.
     pub count: u64,
     /// The time that this took.
@@ -52,33 +56,35 @@ impl Finding {
     /// `None` if there is too little of the habit to mention.
     pub(super) fn new(
         habit: Habit,
-        line: &str,
+        place: &Place,
         tally: &Tally,
-        &Advice { frames, is_for_chromium, .. }: &Advice,
+        repaints: &Repaints,
+        origins: &Origins,
         config: &Config,
     ) -> Option<Self> {
         let is_timed = config.clock == ClockKind::Real;
         let words = match habit {
             Habit::Readback if tally.count > 1 => readback(tally, config),
-            Habit::Decode if is_timed => decode(tally, is_for_chromium || !line.is_empty(), config),
-            Habit::LongScript => long_script(tally),
+            Habit::Decode if is_timed => decode(tally, config),
+            Habit::LongScript => long_script(tally, origins),
             Habit::ForcedLayout => forced_layout(tally),
-            Habit::DroppedContexts if tally.count > 1 => dropped_contexts(tally),
+            Habit::DroppedContexts if tally.count > 1 => dropped_contexts(tally, config),
             Habit::BufferChurn if tally.amount >= MIN_CHURN_BYTES => churn(tally, config),
-            Habit::Repaint if tally.count >= MIN_FRAMES && tally.count * 10 >= frames * 9 => {
-                repaint(tally, frames, config)
+            Habit::Repaint if repaints.is_habit(tally.count) => {
+                repaint(tally, repaints.frames, config)
             }
             _ => return None,
         };
-        // A dropped context costs a slot, and no time that could be put down to it.
-        let cost = if is_timed && habit != Habit::DroppedContexts {
+        // A dropped context costs a slot, and only some engines time its making.
+        let is_free = habit == Habit::DroppedContexts && tally.time.is_zero();
+        let cost = if is_timed && !is_free {
             format!(", {:.1} ms measured", tally.time.as_secs_f64() * 1e3)
         } else {
             String::new()
         };
         Some(Self {
             habit,
-            line: (!line.is_empty()).then(|| line.into()),
+            place: place.clone(),
             count: tally.count,
             time: tally.time,
             text: format!("{}{cost}. {}", words.happened, words.cure),
@@ -91,6 +97,16 @@ impl Finding {
         let words = ["browserlab", "compare"].into_iter().chain(page.iter().map(String::as_str));
         // Settings are ours and need no quotes, though they have `=` and `,`.
         Some(format!("{} --vary {}", shlex::try_join(words).ok()?, self.vary.as_ref()?))
+    }
+}
+
+/// Its place and its text.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.place.is_known() {
+            write!(f, "{}: ", self.place)?;
+        }
+        f.write_str(&self.text)
     }
 }
 
@@ -119,15 +135,14 @@ fn readback(tally: &Tally, config: &Config) -> Words {
     Words { happened: format!("{} {happened}", tally.count), cure, vary }
 }
 
-/// Script has an image decoded only by handing it to a canvas. Any other decode is for painting.
-fn decode(tally: &Tally, is_for_canvas: bool, config: &Config) -> Words {
+fn decode(tally: &Tally, config: &Config) -> Words {
     let happened = match (tally.only_subject(), tally.count) {
         (Some(image), 1) => format!("Decoding {image} blocked a frame"),
         (Some(image), count) => format!("Decoding {image} {count} times blocked the main thread"),
         (None, 1) => "Decoding an image blocked a frame".into(),
         (None, count) => format!("{count} decodes of images blocked the main thread"),
     };
-    let cure = match (is_for_canvas, tally.has_repeat) {
+    let cure = match (tally.is_for_canvas, tally.has_repeat) {
         (true, true) => "Keep it as an ImageBitmap, which stays decoded.",
         (true, false) if !config.images_canvas_shares_decodes => {
             "Fetch the file as a Blob, and draw what createImageBitmap makes of that, or use a smaller image."
@@ -149,10 +164,17 @@ fn forced_layout(tally: &Tally) -> Words {
     }
 }
 
-fn long_script(tally: &Tally) -> Words {
-    // Each subject lists the hottest functions of a task, and all begin with the same.
-    let names = tally.subjects.last().filter(|names| !names.is_empty());
-    let within = names.map(|names| format!(", mostly in {names}")).unwrap_or_default();
+fn long_script(tally: &Tally, origins: &Origins) -> Words {
+    let mut functions = Vec::from_iter(&tally.functions);
+    functions.sort_by_key(|(_, time)| std::cmp::Reverse(**time));
+    let named = functions.iter().take(MAX_NAMED_FUNCTIONS).map(|((start, name), time)| {
+        let name = origins.function_at(start).unwrap_or(name);
+        format!("{name} ({:.0}%)", time.div_duration_f64(tally.time) * 100.0)
+    });
+    let within = match Vec::from_iter(named).join(", ") {
+        names if names.is_empty() => names,
+        names => format!(", mostly in {names}"),
+    };
     let tasks = if tally.count == 1 { "One task".into() } else { format!("{} tasks", tally.count) };
     Words {
         happened: format!("{tasks} ran script for over 50 ms{within}"),
@@ -161,7 +183,8 @@ fn long_script(tally: &Tally) -> Words {
     }
 }
 
-fn dropped_contexts(tally: &Tally) -> Words {
+fn dropped_contexts(tally: &Tally, config: &Config) -> Words {
+    let has_filled_slots = tally.amount > 0 || tally.count > config.webgl_max_contexts.into();
     let evicted = match tally.amount {
         0 => String::new(),
         count => format!(", and {count} of them held a slot until they were evicted"),
@@ -169,7 +192,7 @@ fn dropped_contexts(tally: &Tally) -> Words {
     Words {
         happened: format!("{} WebGL contexts were dropped without release{evicted}", tally.count),
         cure: "Call WEBGL_lose_context's loseContext(), or use one again.",
-        vary: (tally.amount > 0).then(|| "webgl.collect_before_evict=false,true".into()),
+        vary: has_filled_slots.then(|| "webgl.collect_before_evict=false,true".into()),
     }
 }
 

@@ -1,0 +1,33 @@
+//! What Chromium calls the events that more than one step of the translation looks for.
+
+use crate::Event;
+use crate::events::{
+    Commit, DecodeImage, DrawFrame, DroppedFrame, EvaluateScript, EventDispatch,
+    FireAnimationFrame, FunctionCall, HitTest, Layerize, Layout, MajorGc, MinorGc, Paint,
+    ParseAuthorStyleSheet, ParseHtml, RasterTask, RunTask, TimerFire, UpdateLayoutTree,
+};
+
+/// Those of ours that it has in every recording of DevTools' timeline.
+#[rustfmt::skip]
+pub(super) const SHARED: &[&str] = &[
+    RunTask::NAME, ParseHtml::NAME, ParseAuthorStyleSheet::NAME, EvaluateScript::NAME,
+    FunctionCall::NAME, TimerFire::NAME, FireAnimationFrame::NAME, EventDispatch::NAME,
+    UpdateLayoutTree::NAME, Layout::NAME, HitTest::NAME, Paint::NAME, Layerize::NAME, Commit::NAME,
+    RasterTask::NAME, DecodeImage::NAME, MinorGc::NAME, MajorGc::NAME, DrawFrame::NAME,
+    DroppedFrame::NAME,
+];
+
+/// Waiting for the pixels of a canvas from the GPU process.
+pub(super) const CANVAS_READBACK: &str = "RasterImplementation::ReadbackImagePixels";
+/// The same through WebGL.
+pub(super) const WEBGL_READBACK: &str = "GLES2::ReadPixels";
+/// Playing what has been drawn on a 2D canvas.
+pub(super) const CANVAS_FLUSH: &str = "CanvasRenderingContext2D::FinalizeFrame";
+pub(super) const TIMER_INSTALL: &str = "TimerInstall";
+pub(super) const FRAME_REQUEST: &str = "RequestAnimationFrame";
+
+/// The value that `event` adds to the histogram called `name`, if it does that.
+pub(super) fn histogram_sample(event: &Event, name: &str) -> Option<u64> {
+    let is_wanted = event.text("chrome_histogram_sample.name") == Some(name);
+    event.arg("chrome_histogram_sample.sample").filter(|_| is_wanted)?.as_u64()
+}
