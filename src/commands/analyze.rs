@@ -12,12 +12,11 @@ use crate::exit::{Error, Status};
 pub(crate) fn analyze(
     AnalyzeArguments { trace, root, json, budget }: &AnalyzeArguments,
 ) -> Result<(), Error> {
-    // A trace does not keep the settings that it was made under.
-    let config = Config::default();
     let mut inputs = vec![("the trace", &**trace)];
     inputs.extend(budget.as_deref().map(|file| ("the budget", file)));
     refuse_clashes(&inputs, &Vec::from_iter(json.as_deref().map(|file| ("--json", file))))?;
-    let mut budget = budget.as_deref().map(|file| Budget::open(file, &config)).transpose()?;
+    let mut budget =
+        budget.as_deref().map(|file| Budget::open(file, &Config::default())).transpose()?;
     let json = json.as_deref().map(AtomicFile::create).transpose().map_err(Error::bad_input)?;
 
     let refuse =
@@ -45,6 +44,7 @@ pub(crate) fn analyze(
         return Err(refuse(fault));
     }
 
+    let config = recording.likely_config();
     summarise(&recording, &config);
     advise(&recording, &config, None);
     let spending = budget.map(|budget| budget.judge(&recording));

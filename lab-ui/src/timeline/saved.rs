@@ -22,9 +22,9 @@ pub(crate) struct Saved {
 }
 
 impl Saved {
-    /// A trace does not keep the settings that it was made under.
     pub(crate) fn of_file(name: String, recording: Recording) -> Self {
-        Self::new(name, recording, &Config::default())
+        let config = recording.likely_config();
+        Self::new(name, recording, &config)
     }
 
     pub(crate) fn of_run(source: Source, recording: Recording, config: &Config) -> Self {

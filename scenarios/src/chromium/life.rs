@@ -9,7 +9,7 @@ use browserlab_session::{End, Failure, Options, Update};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::process::{CRASHED, Event, Process, QUIET_WINDOW};
+use super::process::{CRASHED, Event, Process, QUIET_TICKS, QUIET_WINDOW};
 use super::scripts::Maps;
 use super::steps::Hands;
 use super::{console, tab};
@@ -21,6 +21,9 @@ const MIDDLE_OF: &str = "(selector) => {
     const { x, y, width, height } = element.getBoundingClientRect();
     return width * height > 0 ? { x: x + width / 2, y: y + height / 2 } : null;
 }";
+
+/// V8's sampler never rests, and may take a third of a core.
+const SAMPLER_TICKS: u64 = 10;
 
 pub(super) struct Life<'a, 'b> {
     browser: &'a mut Process,
@@ -177,10 +180,11 @@ impl<'a, 'b> Life<'a, 'b> {
     }
 
     fn listen_until_rest(&mut self, end: Instant) -> io::Result<()> {
+        let at_rest = if self.options.names_lines { SAMPLER_TICKS } else { QUIET_TICKS };
         while Instant::now() < end {
             let ticks = self.browser.ticks();
             self.listen_until(end.min(Instant::now() + QUIET_WINDOW))?;
-            if self.browser.has_rested_since(ticks) {
+            if self.browser.ticks().abs_diff(ticks) <= at_rest {
                 break;
             }
         }

@@ -19,8 +19,9 @@ use super::members::ProcessStatus;
 use super::snap;
 use super::targets::Targets;
 
-/// A browser is quiet if its processes have used at most one tick of the clock, 10 ms, in this time.
+/// A browser is quiet if, in this time, its processes have used at most so many ticks of 10 ms.
 pub(super) const QUIET_WINDOW: Duration = Duration::from_millis(300);
+pub(super) const QUIET_TICKS: u64 = 1;
 
 pub(super) const CRASHED: &str = "Inspector.targetCrashed";
 
@@ -210,7 +211,7 @@ impl Process {
             }
             let before = self.ticks();
             std::thread::sleep(QUIET_WINDOW);
-            is_quiet = self.has_rested_since(before);
+            is_quiet = self.ticks().abs_diff(before) <= QUIET_TICKS;
         }
         self.extend_deadline(started.elapsed());
         Ok(is_quiet)
@@ -219,10 +220,6 @@ impl Process {
     /// The time that its processes have had on a processor.
     pub(super) fn ticks(&self) -> u64 {
         self.members().map(|member| member.ticks).sum()
-    }
-
-    pub(super) fn has_rested_since(&self, ticks: u64) -> bool {
-        self.ticks().abs_diff(ticks) <= 1
     }
 
     /// Every process in its group. Its crash reporters have left that.

@@ -1,8 +1,12 @@
 //! What a trace has to be recorded with, for each kind of finding.
 
+use super::names::{CANVAS_READBACK, WEBGL_READBACK};
 use super::notes::Note;
 use super::thread::Thread;
 use crate::Event;
+
+const ONLY_IN_GPU: [&str; 4] =
+    [CANVAS_READBACK, WEBGL_READBACK, "CommandBufferHelper::", "WidgetBase::WillBeginMainFrame"];
 
 /// What a trace needs for some of the findings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +41,7 @@ impl Evidence {
             Self::Timeline => "forced layout or long script",
             Self::Tasks => "decodes or repaints",
             Self::Gpu => "readbacks",
-            Self::Samples => "the lines of readbacks, decodes and long script",
+            Self::Samples => "hot functions, or the lines of readbacks and decodes",
             Self::Probe => {
                 return "The trace lacks the notes that `run --engine chromium` adds at a page's end, so it cannot show dropped contexts or buffer churn.".into();
             }
@@ -53,6 +57,10 @@ impl Evidence {
         let has = |evidence: &Self| match evidence {
             Self::Samples => main.samples.is_some(),
             Self::Probe => main.notes.iter().any(|(_, note)| matches!(note, Note::Kept { .. })),
+            // Some events of this category are recorded under another one too, so those prove nothing.
+            Self::Gpu => events
+                .iter()
+                .any(|event| ONLY_IN_GPU.iter().any(|start| event.name.starts_with(start))),
             _ => events
                 .iter()
                 .any(|event| evidence.categories().contains(&event.category.chrome_name())),

@@ -68,7 +68,7 @@ fn the_stages_of_the_tabs_own_renderer_add_up_to_its_tasks() {
         Vec::from_iter(page.stages.iter().map(|(stage, time)| (stage.key(), time.as_millis())));
     assert_eq!(page.facts.url.as_deref(), Some(URL));
     assert_eq!(stages, [("script", 76), ("layout", 7), ("gpu-wait", 20), ("system", 7)]);
-    assert_eq!(page.facts.lacks, [Evidence::Tasks, Evidence::Gpu, Evidence::Probe]);
+    assert_eq!(page.facts.lacks, [Evidence::Tasks, Evidence::Probe]);
 }
 
 #[test]

@@ -82,8 +82,13 @@ impl<'a> Thread<'a> {
         stack.iter().find_map(|frame| self.place_in(|key| frame.get(key)))
     }
 
+    /// The start of the function or the script that `event` runs.
+    pub(super) fn place_of_script(&self, event: &Event) -> Option<Place> {
+        self.place_in(|key| event.arg(&format!("data.{key}")))
+    }
+
     /// The place in an object with a `url`, a `lineNumber` and a `columnNumber`.
-    pub(super) fn place_in<'v>(&self, field: impl Fn(&str) -> Option<&'v Value>) -> Option<Place> {
+    fn place_in<'v>(&self, field: impl Fn(&str) -> Option<&'v Value>) -> Option<Place> {
         let [line, column] =
             ["lineNumber", "columnNumber"].map(|key| field(key).and_then(small).unwrap_or(0));
         Some(self.place(Position { url: field("url")?.as_str()?, line, column }))

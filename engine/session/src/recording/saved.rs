@@ -2,7 +2,8 @@
 
 use std::io;
 
-use browserlab_trace::events::{RunTask, SourceMapped};
+use browserlab_protocol::{Config, RenderPath};
+use browserlab_trace::events::{Composite, RunTask, SourceMapped};
 use browserlab_trace::{ChromiumPage, Event, Phase, SavedTrace, Stage, read_chrome_json};
 
 use super::{Engine, Recording};
@@ -56,6 +57,15 @@ impl Recording {
             }
         }
         Self { events: Some(trace.events), lost_events: trace.dropped, ..recording }
+    }
+
+    /// A trace does not keep the settings that it was made under. These are the defaults, on the path that it shows.
+    pub fn likely_config(&self) -> Config {
+        let has_layers =
+            self.engine != Engine::Lab || self.summary.spans.contains_key(Composite::NAME);
+        let mut config = Config::default();
+        config.render_path = if has_layers { RenderPath::Hardware } else { RenderPath::Software };
+        config
     }
 
     /// Follows the `maps` that came with its trace, and those among the files of `root`. Gives why any could not be followed.

@@ -6,7 +6,7 @@ use super::PID;
 use crate::chromium::samples::{Sample, Samples};
 use crate::chromium::stages::Slice;
 use crate::chromium::thread::{Thread, by_frequency};
-use crate::events::{HotFunction, LongScript};
+use crate::events::{EvaluateScript, FunctionCall, HotFunction, LongScript};
 use crate::{Event, Phase, Place, Stage};
 
 /// A task is long from here on: <https://w3c.github.io/longtasks/>
@@ -20,7 +20,7 @@ pub(super) fn look_for(thread: &Thread, task: &[Slice]) -> Vec<Event> {
     if time < LONG_TASK {
         return Vec::new();
     }
-    let (mut found, mut place) = (Vec::new(), Place::default());
+    let (mut found, mut place) = (Vec::new(), entry_point(thread, task).unwrap_or_default());
     if let Some(samples) = thread.samples {
         let taken = samples_of_script(task, samples);
         let functions = by_frequency(taken.iter().filter_map(|sample| samples.function_of(sample)));
@@ -47,6 +47,15 @@ pub(super) fn look_for(thread: &Thread, task: &[Slice]) -> Vec<Event> {
     }
     found.push(LongScript { place, time }.to_event(PID, Phase::Instant));
     found
+}
+
+/// The callback or the script that took longest. Without samples, no more is known.
+fn entry_point(thread: &Thread, task: &[Slice]) -> Option<Place> {
+    let entries = task
+        .iter()
+        .map(|slice| slice.event)
+        .filter(|event| matches!(&*event.name, FunctionCall::NAME | EvaluateScript::NAME));
+    thread.place_of_script(entries.max_by_key(|event| event.duration())?)
 }
 
 /// Those of `task`, apart from the layouts, waits and the like that its script has caused.

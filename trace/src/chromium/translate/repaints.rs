@@ -74,7 +74,7 @@ fn commits(thread: &Thread) -> Vec<Frame> {
             }
             // The trace does not say where a listener was added, so the listener itself stands in.
             FunctionCall::NAME if event.start >= callback_until || frame.callback.is_none() => {
-                frame.callback = thread.place_in(|key| event.arg(&format!("data.{key}")));
+                frame.callback = thread.place_of_script(event);
             }
             UpdateLayoutTree::NAME | Layout::NAME => frame.has_restyled = true,
             CANVAS_FLUSH => frame.has_drawn = true,
