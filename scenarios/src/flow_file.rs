@@ -58,8 +58,8 @@ enum Selector {
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Kind {
     SetViewport {
-        width: u32,
-        height: u32,
+        width: f64,
+        height: f64,
         device_scale_factor: Option<f64>,
     },
     Navigate {
@@ -79,7 +79,10 @@ enum Kind {
         key: String,
     },
     Scroll,
-    WaitForElement,
+    WaitForElement {
+        #[serde(rename = "operator")]
+        _operator: Option<Operator>,
+    },
     WaitForExpression {
         expression: String,
     },
@@ -90,6 +93,16 @@ enum Kind {
     },
     EmulateNetworkConditions,
     Close,
+}
+
+#[derive(Deserialize)]
+enum Operator {
+    #[serde(rename = ">=")]
+    AtLeast,
+    #[serde(rename = "==")]
+    Exactly,
+    #[serde(rename = "<=")]
+    AtMost,
 }
 
 #[derive(Deserialize)]
@@ -170,7 +183,7 @@ fn read_step(
             | Kind::DoubleClick(_)
             | Kind::Hover
             | Kind::Change { .. }
-            | Kind::WaitForElement
+            | Kind::WaitForElement { .. }
     );
     if selectors.map_or(needs_element, |selectors| selectors.is_empty()) {
         return Err("it has no `selectors`".into());
@@ -181,7 +194,7 @@ fn read_step(
         ),
         Kind::Close => return Ok(None),
         Kind::SetViewport { width, height, device_scale_factor } => {
-            resize([width, height], device_scale_factor)?
+            resize([width, height].map(|side| side.round() as u32), device_scale_factor)?
         }
         Kind::Navigate { url } => Gesture::Navigate(url),
         Kind::Click(click) => click.gesture(1)?,
@@ -190,13 +203,12 @@ fn read_step(
         Kind::Change { .. } => Gesture::Type,
         Kind::KeyDown { key } => Gesture::KeyDown(key),
         Kind::KeyUp { key } => Gesture::KeyUp(key),
-        Kind::Scroll | Kind::WaitForElement => Gesture::None,
+        Kind::Scroll | Kind::WaitForElement { .. } => Gesture::None,
         Kind::WaitForExpression { expression } => Gesture::Await(expression),
         Kind::CustomStep { name, parameters } if name == "drag" => {
             let path =
                 Drag::deserialize(&parameters).map_err(|error| error.to_string())?.points()?;
-            let [x, y] = path[0];
-            entry = json!({ "type": "drag", "selectors": parameters["selectors"], "frame": entry["frame"], "offsetX": x, "offsetY": y });
+            entry = json!({ "type": "drag", "selectors": parameters["selectors"], "frame": entry["frame"], "path": parameters["path"] });
             Gesture::Drag(path)
         }
         Kind::CustomStep { .. } => Gesture::Impossible("the only custom step is `drag`".into()),

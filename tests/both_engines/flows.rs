@@ -8,7 +8,9 @@ const PAGE: &str = r#"<!DOCTYPE html><body style="margin: 0">
 <canvas id=c width=200 height=100 style="display: block; margin-left: 10px"></canvas>
 <label>Your name <input id=name value=Z></label> <select id=s><option>a<option>b</select>
 <div><button id=one>Save</button><button id=two aria-label="Save as"><b>...</b></button></div>
-<p style="height: 2000px"></p><a id=far href="javascript:void 0">Far <i>away</i></a>
+<p id=tall style="height: 2000px"></p><a id=far href="javascript:void 0">Far <i>away</i></a><p style="height: 900px"></p>
+<div id=bar style="position: fixed; bottom: 0; width: 100%; height: 40px"><u id=under>x</u></div><input id=fixed readonly>
+<div style="position: fixed; bottom: 0; width: 100%; height: 40px"></div>
 <script>
 const seen = [], note = (type, describe, target = document) => target.addEventListener(type, (e) => { const text = describe(e); if (text) seen.push(text) });
 note("click", (e) => `click ${e.target.closest("[id]")?.id}${e.shiftKey ? " shift" : ""}${e.isTrusted ? "" : " fake"}`);
@@ -16,7 +18,7 @@ note("dblclick", () => "double");
 note("contextmenu", (e) => (e.preventDefault(), "menu"));
 note("input", (e) => `${e.target.id}=${e.target.value}`);
 note("keydown", (e) => e.key.length > 1 && `${e.key} ${e.code} ${e.keyCode}`);
-note("pointermove", (e) => e.buttons && `drag ${e.offsetX},${e.offsetY}`, c);
+note("pointermove", (e) => e.pressure && `drag ${e.offsetX},${e.offsetY}`, c);
 note("mouseover", () => "over", two);
 one.onclick = () => setTimeout(() => (one.className = "saved"), 200);
 </script>"#;
@@ -50,6 +52,7 @@ fn a_flow_gives_the_page_the_events_of_a_user() {
         { "type": "doubleClick", "selectors": [["div", "#one"]], "offsetX": 3, "offsetY": 3 },
         { "type": "click", "button": "secondary", "selectors": [["#c"]], "offsetX": 3, "offsetY": 3 },
         click("text/away"),
+        { "type": "click", "selectors": ["#tall"], "offsetX": 3, "offsetY": 50 },
         { "type": "scroll", "y": 40 },
         { "type": "waitForExpression", "expression": "Promise.resolve(scrollY === 40)" },
         { "type": "waitForElement", "selectors": [["#gone"]], "visible": false },
@@ -57,7 +60,7 @@ fn a_flow_gives_the_page_the_events_of_a_user() {
         { "type": "waitForExpression", "expression": format!("innerWidth === 400 && ({report})") },
     ]);
     let expected = "DONE 400 300 drag 20,30; drag 30,50; click c; name=é; name=é!; Backspace Backspace 8; name=é; s=b; \
-        click one; over; Shift ShiftLeft 16; click one shift; click one; click one; click one; double; menu; click far\n";
+        click one; over; Shift ShiftLeft 16; click one shift; click one; click one; click one; double; menu; click far; click tall\n";
     let finished = replay(steps, "--wait-for DONE").expect(0, "");
     assert_eq!(finished.stdout, expected);
     assert!(
@@ -73,6 +76,18 @@ fn a_step_that_cannot_be_done_names_itself() {
         (
             json!({ "type": "hover", "timeout": 100, "selectors": ["#gone"] }),
             "step 2 (hover) cannot be done: after 0.1 s, no visible element matches `#gone`",
+        ),
+        (
+            json!({ "type": "hover", "timeout": 0, "selectors": ["#under"] }),
+            "its point is covered by a <div>",
+        ),
+        (
+            json!({ "type": "change", "timeout": 0, "selectors": ["#s"], "value": "c" }),
+            "no option with the value `c`",
+        ),
+        (
+            json!({ "type": "change", "timeout": 0, "selectors": ["#fixed"], "value": "c" }),
+            "is read-only",
         ),
         (click("p >"), "step 2 (click) cannot be done: SyntaxError"),
         (

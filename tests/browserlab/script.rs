@@ -44,3 +44,17 @@ fn a_storage_lists_its_keys_as_they_change() {
         localStorage.clear(), console.log(keys())";
     assert_eq!(run_script(script, &[]).console, ["b,a,,", "b,a,c,", "b,c,,", ",,,"]);
 }
+
+#[test]
+fn an_error_has_the_line_that_threw_it() {
+    for statement in
+        ["e.missing.deeper()", "const a = 1 + unknown", "unknown()", "return e.missing.deeper"]
+    {
+        let page = format!(
+            "<script>function run(e) {{\nconsole.log('x');\n{statement};\n}}\nrun({{}})</script>"
+        );
+        crate::support::Folder::with(&[("p.html", &page)])
+            .run("run p.html")
+            .expect(1, "The page threw an exception: p.html:3:");
+    }
+}

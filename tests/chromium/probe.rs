@@ -41,14 +41,16 @@ fn workers_and_frames_get_their_findings() {
         (self.parent ?? self).postMessage('', ...(self.parent ? ['*'] : []))";
     let page = "<script>let left = 3; onmessage = new Worker('w.js').onmessage = () => --left || console.log('DONE')</script>
         <iframe src=same.html></iframe><iframe sandbox=allow-scripts src=other.html></iframe>";
-    let frame = format!("<script>{reads}</script>");
+    let frame = |script| format!("<script src={script}></script>");
     let summary = summary_of(&[
         ("p.html", page),
         ("w.js", reads),
-        ("same.html", &frame),
-        ("other.html", &frame),
+        ("same.js", reads),
+        ("other.js", reads),
+        ("same.html", &frame("same.js")),
+        ("other.html", &frame("other.js")),
     ]);
-    for file in ["w.js", "same.html", "other.html"] {
+    for file in ["w.js", "same.js", "other.js"] {
         let own = Vec::from_iter(
             places(&summary)
                 .into_iter()
@@ -86,6 +88,7 @@ fn a_page_computes_the_same_with_the_probe_as_without() {
         const calls = [], count = (name, value) => ({ valueOf: () => (calls.push(name), value) });
         Error.prepareStackTrace = () => calls.push('stack'); Error.stackTraceLimit = 3;
         Object.prototype.toJSON = () => calls.push('toJSON'); console.timeStamp = performance.now = null;
+        new (class extends OffscreenCanvas { get width() { throw 1 } })(1, 1).getContext('2d');
         const canvas = document.createElement('canvas'), context = canvas.getContext('2d', { get alpha() { return calls.push('alpha') } });
         context.fillStyle = 'teal'; context.fillRect(0, 0, 9, 9); context.drawImage(canvas, count('x', 9), 0);
         const pixels = context.getImageData(0, 0, count('width', 600), 600).data;
@@ -109,4 +112,43 @@ fn a_page_computes_the_same_with_the_probe_as_without() {
         .unwrap();
     assert!(probed.starts_with("RESULT alpha,x,width|0,128,128,255|"), "{probed}");
     assert_eq!(Vec::from_iter(probed.lines()), plain);
+}
+
+#[test]
+fn a_habit_that_shows_late_is_put_down_to_the_line_that_caused_it() {
+    let page = "<canvas id=gpu></canvas><canvas id=soft></canvas><canvas id=blank></canvas><script>
+        const [from, to] = [gpu.getContext('2d'), soft.getContext('2d', { willReadFrequently: true })]; blank.getContext('2d');
+        for (let i = 0; i < 4; i++) { from.fillRect(i, 0, 9, 9); to.drawImage(gpu, 0, 0);
+            to.getImageData(0, 0, 9, 9) }
+        const gl = new OffscreenCanvas(9, 9).getContext('webgl2'); gl.bindBuffer(gl.PIXEL_PACK_BUFFER, gl.createBuffer()); gl.bufferData(gl.PIXEL_PACK_BUFFER, 4, gl.STREAM_READ);
+        for (let i = 0; i < 4; i++) gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, 0);
+        const kept = new Uint8Array(3e8), small = new Uint8Array(1e6);
+        for (let i = 0; i < 100; i++) new Uint8Array(new Uint8Array(4e6));
+        Object.assign(new Image(), { src: 'photo.jpg' }).onload = ({ target }) => {
+            to.fillStyle = to.createPattern(target, 'repeat');
+            to.fillRect(0, 0, 99, 99); to.getImageData(0, 0, 9, 9);
+            for (let i = 0; i < 1000; i++) new Uint8Array(small);
+            console.log('DONE') }</script>";
+    let folder = Folder::with(&[("p.html", page)]);
+    folder.write(
+        "photo.jpg",
+        std::fs::read(crate::folder::repository("examples/photo-editor/photo.jpg")).unwrap(),
+    );
+    folder.run("run p.html --engine chromium --wait-for DONE --json s.json").expect(0, "");
+    let summary = folder.json("s.json");
+    let found =
+        Vec::from_iter(places(&summary).into_iter().filter(|place| !place.starts_with("long")));
+    assert_eq!(
+        found,
+        [
+            "buffer-churn p.html:12",
+            "buffer-churn p.html:8",
+            "decode p.html:10",
+            "readback p.html:3"
+        ]
+    );
+    assert_eq!(
+        json!([0, 1, 2].map(|index| &summary["canvases"][index]["gpu"])),
+        json!([true, false, true])
+    );
 }

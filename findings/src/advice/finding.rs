@@ -85,7 +85,7 @@ impl Finding {
         Some(Self {
             habit,
             place: place.clone(),
-            count: tally.count,
+            count: if tally.count == 0 { tally.amount } else { tally.count },
             time: tally.time,
             text: format!("{}{cost}. {}", words.happened, words.cure),
             vary: words.vary,
@@ -158,7 +158,10 @@ fn decode(tally: &Tally, config: &Config) -> Words {
 
 fn forced_layout(tally: &Tally) -> Words {
     Words {
-        happened: format!("{} layouts were forced in a loop", tally.count),
+        happened: match tally.count {
+            0 => format!("{} recalculations of style were forced in a loop", tally.amount),
+            count => format!("{count} layouts were forced in a loop"),
+        },
         cure: "Read all sizes first, and then make all changes.",
         vary: None,
     }

@@ -90,6 +90,12 @@ impl Advice {
             Typed::Layout(events::Layout { forced_by: Some(place), .. }) => {
                 self.layouts_in_task.entry(place.clone()).or_default().add(once());
             }
+            Typed::UpdateLayoutTree(events::UpdateLayoutTree {
+                forced_by: Some(place), ..
+            }) => {
+                let restyled = Tally { amount: 1, time: duration, ..Tally::default() };
+                self.layouts_in_task.entry(place.clone()).or_default().add(restyled);
+            }
             Typed::HotFunction(events::HotFunction { name, start, time }) => {
                 self.functions_in_task.insert((start.clone(), name.to_string()), *time);
             }
@@ -135,9 +141,10 @@ impl Advice {
     }
 
     fn end_task(&mut self) {
-        for (place, layouts) in
-            on_lines_where(take(&mut self.layouts_in_task), |line| line.count >= LOOP)
-        {
+        // Style alone is often forced, and mostly cheap.
+        let is_a_loop =
+            |line: &Tally| line.count >= LOOP || (line.amount >= LOOP && line.time > FRAME);
+        for (place, layouts) in on_lines_where(take(&mut self.layouts_in_task), is_a_loop) {
             self.tally(Habit::ForcedLayout, place, layouts);
         }
         for (place, decodes) in

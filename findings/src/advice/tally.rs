@@ -12,7 +12,7 @@ const MAX_SUBJECTS: usize = 1000;
 pub(super) struct Tally {
     pub(super) count: u64,
     pub(super) time: Duration,
-    /// Bytes. For contexts, evictions. For repaints, the frames in which things only moved or faded.
+    /// Bytes. For contexts, evictions. For layouts, recalculations of style. For repaints, the frames in which things only moved or faded.
     pub(super) amount: u64,
     /// What was read, decoded, dropped or repainted.
     pub(super) subjects: BTreeSet<String>,

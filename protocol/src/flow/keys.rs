@@ -21,6 +21,8 @@ const NAMED: [(&str, u32); 17] = [
     ("Escape", 27), ("PageUp", 33), ("PageDown", 34), ("End", 35), ("Home", 36), ("ArrowLeft", 37),
     ("ArrowUp", 38), ("ArrowRight", 39), ("ArrowDown", 40), ("Delete", 46), ("Meta", 91),
 ];
+const F1: u32 = 112;
+const NUMPAD_0: u32 = 96;
 const MODIFIERS: [&str; 4] = ["Shift", "Control", "Alt", "Meta"];
 
 /// The `keyCode` of the key that means `key`, and lies at `code`. It is 0 if there is none.
@@ -28,7 +30,10 @@ pub fn key_code(key: &str, code: &str) -> u32 {
     let named = NAMED.iter().find(|(name, _)| *name == key).map(|&(_, number)| number);
     let symbol = SYMBOLS.iter().find(|(place, ..)| *place == code).map(|&(.., number)| number);
     let letter = code.strip_prefix("Key").and_then(|letter| letter.chars().next());
-    named.or(symbol).or(letter.map(u32::from)).unwrap_or(0)
+    let numbered =
+        |start: &str, first: u32| first.checked_add(code.strip_prefix(start)?.parse().ok()?);
+    let in_a_row = numbered("F", F1 - 1).or(numbered("Numpad", NUMPAD_0));
+    named.or(symbol).or(letter.map(u32::from)).or(in_a_row).unwrap_or(0)
 }
 
 /// The meaning and the place of a key. A flow may name it by either.
@@ -44,6 +49,11 @@ pub(super) fn key_and_code(name: &str) -> (String, String) {
         None if is_letter(name) => (name.into(), format!("Key{}", name.to_ascii_uppercase())),
         None if let Some(letter) = name.strip_prefix("Key").filter(|rest| is_letter(rest)) => {
             (letter.to_ascii_lowercase(), name.into())
+        }
+        None if let Some(key) =
+            name.strip_prefix("Numpad").filter(|key| key.len() == 1 || *key == "Enter") =>
+        {
+            (key.into(), name.into())
         }
         None if MODIFIERS.contains(&name) => (name.into(), format!("{name}Left")),
         None if MODIFIERS.contains(&side_less) => (side_less.into(), name.into()),

@@ -8,6 +8,7 @@
  * @property {number[]} [frame]
  * @property {number} [offsetX]
  * @property {number} [offsetY]
+ * @property {[number, number][]} [path] The points of a drag.
  * @property {number} [x]
  * @property {number} [y]
  * @property {string} [value]
@@ -53,7 +54,7 @@ function (step, hasFullDom, condition) {
   const TYPED = /^(textarea|text|url|tel|search|password|number|email)$/;
 
   /** @param {string | null | undefined} text */
-  const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+  const tidy = (text) => (text ?? "").normalize().replace(/\s+/g, " ").trim();
 
   /** All elements in `root`, also in its shadow trees. @param {Root} root @returns {Element[]} */
   const within = (root) =>
@@ -217,9 +218,13 @@ function (step, hasFullDom, condition) {
     const isEditable = hasFullDom && field.isContentEditable;
     if (isEditable) {
       field.ownerDocument.getSelection()?.selectAllChildren(field);
+      if (value === "") field.ownerDocument.execCommand("delete");
       return { text: value };
     }
     if (!field.matches("input, textarea, select")) return { fail: `a <${field.localName}> takes no value` };
+    if (field.matches("[readonly]")) return { wait: "its element is read-only" };
+    const isOffered = !field.matches("select") || [...field.querySelectorAll("option")].some((option) => option.value === value);
+    if (!isOffered) return { wait: `its <select> has no option with the value \`${value}\`` };
     const isTyped = TYPED.test(field.type) && value !== "";
     const kept = isTyped && value.startsWith(field.value) ? field.value : "";
     // A framework may watch the element's own `value`, and would then ignore the event.
@@ -232,24 +237,39 @@ function (step, hasFullDom, condition) {
     return {};
   }
 
-  /** @param {Element} element @param {Element[]} frames */
+  /** Scrolls the step's points into sight, and makes sure that the mouse will meet `element`. @param {Element} element @param {Element[]} frames */
   function aimAt(element, frames) {
-    const measure = () => {
-      const { left, top, width, height } = element.getBoundingClientRect();
-      const corner = [left, top];
-      for (const frame of frames) {
-        corner[0] += frame.getBoundingClientRect().left + frame.clientLeft;
-        corner[1] += frame.getBoundingClientRect().top + frame.clientTop;
-      }
-      const offset = [step.offsetX ?? width / 2, step.offsetY ?? height / 2];
-      return { corner, point: [corner[0] + offset[0], corner[1] + offset[1]], own: [left + offset[0], top + offset[1]] };
-    };
-    const [x, y] = measure().own;
+    const view = /** @type {Window} */ (element.ownerDocument.defaultView);
     const root = /** @type {Document} */ (hasFullDom ? element.getRootNode() : document);
-    if (frames.length > 0 || !element.contains(root.elementFromPoint(x, y))) {
-      element.scrollIntoView({ behavior: "instant", block: "nearest", inline: "nearest" });
+    /** In the viewport of its own frame. */
+    const points = () => {
+      const { left, top, width, height } = element.getBoundingClientRect();
+      return (step.path ?? [[step.offsetX ?? width / 2, step.offsetY ?? height / 2]]).map(([x, y]) => [left + x, top + y]);
+    };
+    const obstacle = () => {
+      if (points().some(([x, y]) => x < 0 || y < 0 || x >= view.innerWidth || y >= view.innerHeight)) return "lies outside the viewport";
+      const hit = root.elementFromPoint(points()[0][0], points()[0][1]);
+      const isMet = element.contains(hit) || hit?.closest("label")?.control === element;
+      return isMet ? null : `is covered by a <${hit?.localName}>`;
+    };
+
+    if (frames.length > 0 || obstacle()) element.scrollIntoView({ behavior: "instant", block: "center", inline: "nearest" });
+    // The element may be larger than a box that it scrolls in. The root stands for the viewport.
+    for (let box = element.parentElement; box && obstacle(); box = box.parentElement) {
+      const isRoot = !box.parentElement;
+      const { left, top, width, height } = isRoot ? new DOMRect(0, 0, view.innerWidth, view.innerHeight) : box.getBoundingClientRect();
+      const middle = [0, 1].map((axis) => points().map((point) => point[axis])).map((all) => (Math.min(...all) + Math.max(...all)) / 2);
+      (isRoot ? view : box).scrollBy({ behavior: "instant", left: middle[0] - left - width / 2, top: middle[1] - top - height / 2 });
     }
-    return measure();
+    if (obstacle()) return { wait: `its point ${obstacle()}` };
+
+    const { left, top } = element.getBoundingClientRect();
+    const inset = [0, 0];
+    for (const frame of frames) {
+      inset[0] += frame.getBoundingClientRect().left + frame.clientLeft;
+      inset[1] += frame.getBoundingClientRect().top + frame.clientTop;
+    }
+    return { corner: [inset[0] + left, inset[1] + top], point: points()[0].map((along, axis) => inset[axis] + along) };
   }
 
   function answer() {

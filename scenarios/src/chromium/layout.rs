@@ -48,7 +48,7 @@ impl Chromium {
         let flags = [SOFTWARE, &["--disable-3d-apis"]].concat();
         let (mut browser, _settings) = self.launch_with_fonts(session, &flags, options, fonts)?;
         let console_of = |page: &Page| {
-            let server = Server::start(page)?;
+            let server = Server::isolated(page)?;
             tab::run(&mut browser, &server.url, None)
                 .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", page.url())))
         };
@@ -73,7 +73,7 @@ impl Chromium {
         ]
         .concat();
         let (mut browser, _settings) = self.launch_with_fonts(session, &flags, options, fonts)?;
-        let server = Server::start(page)?;
+        let server = Server::isolated(page)?;
         let console = tab::run(&mut browser, &server.url, None)?;
         let picture = browser.call("Page.captureScreenshot", json!({}))?;
         let png = BASE64_STANDARD.decode(picture["data"].as_str().unwrap_or_default());

@@ -46,7 +46,7 @@ impl Chromium {
         let is_launch = spec.kind.measure() == Measure::Launch;
         let chromium = if is_launch { self.for_launch() } else { self.clone() };
         let explain = |error| chromium.explain(&error, options, what);
-        let server = Server::start(page)?;
+        let server = Server::isolated(page)?;
         let started = Instant::now();
         let mut browser =
             chromium.start(session, options, machine.adapter.as_ref()).map_err(explain)?;

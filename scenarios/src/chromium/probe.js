@@ -11,12 +11,14 @@ const browserlabProbe = (() => {
   const SLOW_MS = 0.09;
   /** So many draws of a canvas are timed at first, and again after each slow one. */
   const TIMED_DRAWS = 16;
-  /** V8 counts its own buffers from this size on. */
-  const LARGE_BYTES = 1 << 20;
+  /** Beside making an `ImageData` of this size, a note costs little. */
+  const LARGE_BYTES = 1 << 18;
   /** So many 2D canvases are checked at the end. */
   const MAX_CHECKED = 100;
   /** A stack has up to six frames of this script on top. */
   const DEEPEST_CALLER = 10;
+  /** A `data:` URL may be as long as a file. */
+  const MAX_URL = 200;
 
   // The page may replace any of these.
   const { apply, defineProperty, deleteProperty, getOwnPropertyDescriptor } = Reflect;
@@ -28,10 +30,10 @@ const browserlabProbe = (() => {
   const { getContext } = OffscreenCanvas.prototype;
 
   /** @typedef {HTMLCanvasElement | OffscreenCanvas} Canvas */
-  /** @typedef {{ id: number, drawsToTime: number, src?: string, lookedAt?: number }} Known Only an image has the last two. */
+  /** @typedef {{ id: number, drawsToTime: number, isHinted?: boolean, src?: string, lookedAt?: number }} Known Only an image has the last two. */
   /** @type {WeakMap<object, Known>} By canvas, by context, by the extension that releases one, and by image. */
   const known = Object.assign(new WeakMap(), { get: WeakMap.prototype.get, set: WeakMap.prototype.set });
-  /** @type {[number, WeakRef<Canvas>][]} */
+  /** @type {[number, WeakRef<CanvasRenderingContext2D>][]} */
   const toCheck = [];
   // Frames that share a thread must not share numbers.
   let lastId = Math.floor(Math.random() * 2 ** 32) * 2 ** 20;
@@ -71,10 +73,37 @@ const browserlabProbe = (() => {
     return withError("stackTraceLimit", DEEPEST_CALLER, () => withError("prepareStackTrace", pick, () => new Error().stack));
   }
 
+  /**
+   * The browser's own getter or method of one of the `classes`, whatever a subclass or the page has put over it.
+   * @param {string[]} classes @param {string} name @returns {(self: object) => any}
+   */
+  function ownReader(classes, name) {
+    const found = classes.map((one) => getOwnPropertyDescriptor(Reflect.get(globalThis, one)?.prototype ?? {}, name));
+    return (self) => {
+      for (let index = 0; index < found.length; index++) {
+        try {
+          return apply(found[index]?.get ?? found[index]?.value, self, []);
+        } catch {
+          // It is of another class.
+        }
+      }
+    };
+  }
+
+  const CANVASES = ["HTMLCanvasElement", "OffscreenCanvas"];
+  const CONTEXTS_2D = ["CanvasRenderingContext2D", "OffscreenCanvasRenderingContext2D"];
+  const CONTEXTS_WEBGL = ["WebGLRenderingContext", "WebGL2RenderingContext"];
+  const [widthOf, heightOf] = ["width", "height"].map((side) => ownReader(CANVASES, side));
+  const [dataWidthOf, dataHeightOf] = ["width", "height"].map((side) => ownReader(["ImageData"], side));
+  const idOf = ownReader(["Element"], "id");
+  const srcOf = ownReader(["HTMLImageElement"], "currentSrc");
+  const attributesOf = ownReader(CONTEXTS_2D, "getContextAttributes");
+
   /** @param {Canvas} canvas */
   function label(canvas) {
-    const name = "id" in canvas ? `canvas${canvas.id && `#${canvas.id}`}` : "OffscreenCanvas";
-    return { __proto__: null, name, width: canvas.width, height: canvas.height };
+    const id = idOf(canvas);
+    const name = id === undefined ? "OffscreenCanvas" : `canvas${id && `#${id}`}`;
+    return { __proto__: null, name, width: widthOf(canvas), height: heightOf(canvas) };
   }
 
   /**
@@ -103,14 +132,10 @@ const browserlabProbe = (() => {
 
   /** @param {ImageData} image */
   function noteIfLarge(image) {
-    const bytes = image.width * image.height * 4;
+    const bytes = dataWidthOf(image) * dataHeightOf(image) * 4;
     if (bytes >= LARGE_BYTES) write("allocated", { bytes, caller: caller() });
     return image;
   }
-
-  const CANVASES = ["HTMLCanvasElement", "OffscreenCanvas"];
-  const CONTEXTS_2D = ["CanvasRenderingContext2D", "OffscreenCanvasRenderingContext2D"];
-  const CONTEXTS_WEBGL = ["WebGLRenderingContext", "WebGL2RenderingContext"];
 
   wrap(CANVASES, ["getContext"], (method, canvas, args) => {
     const start = now();
@@ -119,12 +144,13 @@ const browserlabProbe = (() => {
     const ms = now() - start;
     const id = ++lastId;
     const kind = typeof args[0] === "string" ? args[0] : "unknown";
-    const record = { id, drawsToTime: TIMED_DRAWS };
+    const isHinted = kind === "2d" && attributesOf(context)?.willReadFrequently === true;
+    const record = { id, drawsToTime: TIMED_DRAWS, isHinted };
     known.set(canvas, record).set(context, record);
     registry.register(context, id);
     // A weak reference holds on to its target until the task ends, which would keep a WebGL context in its slot.
-    if (kind === "2d" && toCheck.length < MAX_CHECKED) toCheck[toCheck.length] = [id, new WeakRef(canvas)];
-    write("made", { canvas: id, context: kind, label: label(canvas), ms, caller: caller() });
+    if (kind === "2d" && toCheck.length < MAX_CHECKED) toCheck[toCheck.length] = [id, new WeakRef(context)];
+    write("made", { canvas: id, context: kind, hinted: isHinted, label: label(canvas), ms, caller: caller() });
     return context;
   });
 
@@ -149,10 +175,9 @@ const browserlabProbe = (() => {
   function lookAtImage(image, record) {
     if (!isRunEnding) endRun();
     record.lookedAt = run;
-    if (record.src === image.currentSrc) return;
-    record.src = image.currentSrc;
-    // A `data:` URL may be as long as a file.
-    write("drew", { url: record.src.slice(0, 200), caller: caller() });
+    if (record.src === srcOf(image)) return;
+    record.src = srcOf(image);
+    write("drew", { url: record.src?.slice(0, MAX_URL), caller: caller() });
   }
 
   // A frame may call this thousands of times, so most calls get no further than one look-up.
@@ -170,9 +195,17 @@ const browserlabProbe = (() => {
       const wasSlow = now() - start > SLOW_MS;
       record.drawsToTime = wasSlow ? TIMED_DRAWS : record.drawsToTime - 1;
       if (wasSlow) write("read", { canvas: record.id, caller: caller() });
+      if (!record.isHinted && known.get(context)?.isHinted) write("fed", { caller: caller() });
     } else if (record.id === 0 && record.lookedAt !== run) {
       lookAtImage(source, record);
     }
+  });
+
+  wrap(CONTEXTS_2D, ["createPattern"], (method, context, args) => {
+    const pattern = apply(method, context, args);
+    const isImage = ImageElement && args[0] instanceof ImageElement;
+    if (isImage) write("patterned", { url: srcOf(args[0]).slice(0, MAX_URL), caller: caller() });
+    return pattern;
   });
 
   let isReleaseWrapped = false;
@@ -204,8 +237,13 @@ const browserlabProbe = (() => {
     /** Draws each canvas on one in software, which takes a readback if it is on the GPU. */
     check() {
       for (const [id, reference] of toCheck) {
-        const canvas = reference.deref();
-        if (!canvas?.width || !canvas.height) continue;
+        const context = reference.deref();
+        if (!context || !widthOf(context.canvas) || !heightOf(context.canvas)) continue;
+        // A blank canvas has no pixels anywhere. It gets them for a drawing that changes nothing.
+        context.save();
+        Object.assign(context, { globalAlpha: 0, globalCompositeOperation: "source-over", filter: "none" }).fillRect(0, 0, 1, 1);
+        context.restore();
+        const { canvas } = context;
         const scratch = apply(getContext, new OffscreenCanvas(1, 1), ["2d", { willReadFrequently: true }]);
         write("checking", { canvas: id, label: label(canvas) });
         try {

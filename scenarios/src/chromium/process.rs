@@ -273,7 +273,7 @@ impl Process {
             self.send(
                 message["sessionId"].as_str(),
                 "Page.handleJavaScriptDialog",
-                json!({ "accept": false }),
+                json!({ "accept": message["params"]["type"] == "beforeunload" }),
             )?;
         }
         if let Some((session, greeting)) = self.targets.hear(message) {

@@ -27,7 +27,23 @@ pub(super) struct Server {
 }
 
 impl Server {
-    pub(super) fn start(page: &Page) -> io::Result<Self> {
+    /// Serves `page` as an ordinary server would.
+    pub(super) fn plain(page: &Page) -> io::Result<Self> {
+        Self::start(page, &[])
+    }
+
+    /// Serves it isolated from other origins, which gives it a `performance.now()` that is finer than 0.1 ms.
+    pub(super) fn isolated(page: &Page) -> io::Result<Self> {
+        Self::start(
+            page,
+            &[
+                ("Cross-Origin-Opener-Policy", "same-origin"),
+                ("Cross-Origin-Embedder-Policy", "require-corp"),
+            ],
+        )
+    }
+
+    fn start(page: &Page, headers: &'static [(&str, &str)]) -> io::Result<Self> {
         let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").map_err(io::Error::other)?);
         let host = http.server_addr().to_string();
         let url = format!("http://{host}{}", &page.url()[url::Position::BeforePath..]);
@@ -51,7 +67,7 @@ impl Server {
                 let _ = match url.and_then(|url| page.resource(&url).ok()) {
                     Some(resource) => {
                         let is_page = resource.url.path() == page.url().path();
-                        request.respond(response(resource, is_page))
+                        request.respond(response(resource, is_page, headers))
                     }
                     None => request.respond(Response::empty(404)),
                 };
@@ -77,8 +93,11 @@ impl Drop for Server {
     }
 }
 
-/// Only an isolated page gets a `performance.now()` that is finer than 0.1 ms.
-fn response(resource: Resource, is_page: bool) -> Response<impl io::Read> {
+fn response(
+    resource: Resource,
+    is_page: bool,
+    headers: &[(&str, &str)],
+) -> Response<impl io::Read + use<>> {
     // Our engine takes a page that names no encoding for UTF-8 if it can, and Chromium does not.
     let is_plain_utf8 = || {
         str::from_utf8(&resource.body)
@@ -89,13 +108,10 @@ fn response(resource: Resource, is_page: bool) -> Response<impl io::Read> {
         true => "text/html".into(),
         false => resource.media_type(),
     };
-    let headers = [
-        ("Cross-Origin-Opener-Policy", "same-origin"),
-        ("Cross-Origin-Embedder-Policy", "require-corp"),
-        ("Content-Type", &content_type),
-    ];
     headers
-        .into_iter()
+        .iter()
+        .copied()
+        .chain([("Content-Type", &*content_type)])
         .filter_map(|(name, value)| Header::from_bytes(name, value).ok())
         .fold(Response::from_data(resource.body), Response::with_header)
 }

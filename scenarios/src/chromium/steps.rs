@@ -16,9 +16,11 @@ impl Hands {
     /// `clicks` counts the clicks in a row.
     pub(super) fn command_for(&mut self, input: Input, clicks: u32) -> Command {
         let mouse = |kind: &str, [x, y]: [f64; 2], button: Option<Button>, modifiers| {
+            // A mouse presses half as hard as can be: <https://w3c.github.io/pointerevents/#dom-pointerevent-pressure>
+            let force = if button.is_some() && kind != "mouseReleased" { 0.5 } else { 0.0 };
             let button =
                 button.map_or("none", |button| ["left", "middle", "right"][button as usize]);
-            json!({ "type": kind, "x": x, "y": y, "button": button, "clickCount": clicks, "modifiers": bits(modifiers) })
+            json!({ "type": kind, "x": x, "y": y, "button": button, "force": force, "clickCount": clicks, "modifiers": bits(modifiers) })
         };
         let event = match input {
             Input::MouseMove { x, y, modifiers } => {

@@ -21,7 +21,8 @@ impl Chromium {
         adapter: Option<&Adapter>,
         categories: &[&str],
     ) -> io::Result<(Vec<String>, Vec<Value>)> {
-        let (server, mut browser) = (Server::start(page)?, self.start(session, options, adapter)?);
+        let (server, mut browser) =
+            (Server::isolated(page)?, self.start(session, options, adapter)?);
         tab::open(&mut browser, options)?;
         tab::prepare(&mut browser, options)?;
         while_tracing(&mut browser, categories, |browser| tab::run(browser, &server.url, None))

@@ -77,7 +77,7 @@ impl Visit {
         ends_at_rest: bool,
         observe: &mut dyn FnMut(&Update),
     ) -> io::Result<()> {
-        let server = (!page.is_remote()).then(|| Server::start(page)).transpose()?;
+        let server = (!page.is_remote()).then(|| Server::plain(page)).transpose()?;
         let mut maps =
             Maps::new(page, server.as_ref().map_or(page.url().as_str(), |server| &server.url));
         let mut exceptions = Vec::new();

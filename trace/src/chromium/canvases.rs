@@ -65,8 +65,12 @@ fn of_thread(thread: &Thread, start: Timestamp) -> Vec<(Timestamp, Canvas)> {
             canvas, context, label: Label { name, width, height }, caller, ..
         } = note
         {
-            // WebGL and WebGPU have no other home.
-            let home = if context.contains("web") { Home::Gpu } else { Home::Unknown };
+            let home = match context {
+                // WebGL and WebGPU have no other.
+                kind if kind.contains("web") => Home::Gpu,
+                _ if thread.hinted.contains(canvas) => Home::Software,
+                _ => Home::Unknown,
+            };
             let made_at = thread.place_of_caller(caller).unwrap_or_default();
             let (name, size, context) = (name.clone(), [*width, *height], context.clone());
             canvases.insert(*canvas, (*time, Canvas { name, size, context, made_at, home }));
@@ -75,7 +79,11 @@ fn of_thread(thread: &Thread, start: Timestamp) -> Vec<(Timestamp, Canvas)> {
 
     // 1. The page's own reads show where a canvas was then, and which of them moved it.
     for read in thread.events.iter().filter(|event| GetImageData::read(event).is_some()) {
-        let Some((id, by)) = thread.note_on_read(read.end()) else { continue };
+        let Some((id, by)) =
+            thread.note_on_read(read.end()).filter(|(id, _)| !thread.hinted.contains(id))
+        else {
+            continue;
+        };
         let Some((_, canvas)) = canvases.get_mut(&id) else { continue };
         let inside = thread.events_during(read.start..read.end());
         let gave_up =

@@ -23,7 +23,16 @@ pub(super) struct CallSite {
 #[serde(tag = "note", rename_all = "kebab-case")]
 pub(super) enum Note {
     /// `getContext` has made a context.
-    Made { canvas: u64, context: String, label: Label, ms: f64, caller: Caller },
+    Made {
+        canvas: u64,
+        context: String,
+        /// Whether it has `willReadFrequently: true`.
+        #[serde(default)]
+        hinted: bool,
+        label: Label,
+        ms: f64,
+        caller: Caller,
+    },
     /// `loseContext` has given one up.
     Released { canvas: u64 },
     /// The collector has freed one.
@@ -32,6 +41,10 @@ pub(super) enum Note {
     Read { canvas: u64, caller: Caller },
     /// `drawImage` has just been given this image for the first time.
     Drew { url: String, caller: Caller },
+    /// `createPattern` has.
+    Patterned { url: String, caller: Caller },
+    /// A canvas that may be on the GPU has been drawn on one in software, which reads it when it next flushes.
+    Fed { caller: Caller },
     /// A large `ImageData` has been made.
     Allocated { bytes: usize, caller: Caller },
     /// The page is over. What follows is the probe's own work.

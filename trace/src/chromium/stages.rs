@@ -90,8 +90,13 @@ pub(super) fn slices<'a>(events: &[&'a Event]) -> Vec<Slice<'a>> {
             }
             (own, outer) => own.or(outer).unwrap_or(Stage::System),
         };
-        let is_in_script =
-            parent.is_some_and(|parent| parent.is_in_script || parent.stage == Stage::Script);
+        // An event's dispatch also has the browser's own handling of it.
+        let runs_script = |slice: &Slice| {
+            stage_of(slice.event) == Some(Stage::Script)
+                && slice.stage == Stage::Script
+                && *slice.event.name != *EventDispatch::NAME
+        };
+        let is_in_script = parent.is_some_and(|parent| parent.is_in_script || runs_script(parent));
         slices.push(Slice { event, stage, depth: around.len(), is_in_script });
         around.push(slices.len() - 1);
     }

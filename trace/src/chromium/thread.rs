@@ -1,6 +1,6 @@
 //! All that a trace has of one thread, and which line that was running at any moment.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
@@ -23,6 +23,8 @@ pub(super) struct Thread<'a> {
     pub(super) slices: Vec<Slice<'a>>,
     /// In order of time, also after the end.
     pub(super) notes: Vec<(Timestamp, Note)>,
+    /// The canvases that have `willReadFrequently: true`, and so are in software.
+    pub(super) hinted: HashSet<u64>,
     pub(super) samples: Option<&'a Samples>,
     page_url: &'a str,
 }
@@ -46,14 +48,21 @@ impl<'a> Thread<'a> {
         let build = |&PageThread { id, role, url }: &PageThread<'a>| {
             let mut events = by_thread.remove(&id)?;
             events.sort_by_key(|event| event.start);
-            let notes =
+            let notes: Vec<_> =
                 events.iter().filter_map(|event| Some((event.start, Note::of(event)?))).collect();
             let epilogue = events
                 .split_off(events.partition_point(|event| end.is_none_or(|end| event.start < end)));
             let own_profiles = profiles.iter().filter(|samples| samples.thread == id);
             let samples = own_profiles.max_by_key(|samples| samples.len());
+            let hinted = notes
+                .iter()
+                .filter_map(|(_, note)| match note {
+                    Note::Made { canvas, hinted: true, .. } => Some(*canvas),
+                    _ => None,
+                })
+                .collect();
             let slices = stages::slices(&events);
-            Some(Self { id, role, url, events, epilogue, slices, notes, samples, page_url })
+            Some(Self { id, role, url, events, epilogue, slices, notes, hinted, samples, page_url })
         };
         threads.iter().filter_map(build).collect()
     }

@@ -38,6 +38,13 @@ pub(super) trait Field<'event>: Default {
     fn read(event: &'event Event, key: &str) -> Option<Self>;
 }
 
+/// A program that has rewritten a trace may spell 1 as `1.0` or as `"1"`.
+fn count(value: &Value) -> Option<u64> {
+    let inexact =
+        || value.as_f64().or_else(|| value.as_str()?.parse().ok()).map(|number| number as u64);
+    value.as_u64().or_else(inexact)
+}
+
 macro_rules! counts {
     ($($type:ty),*) => {$(
         impl Field<'_> for $type {
@@ -47,7 +54,7 @@ macro_rules! counts {
             }
 
             fn read(event: &Event, key: &str) -> Option<Self> {
-                event.arg(key)?.as_u64()?.try_into().ok()
+                count(event.arg(key)?)?.try_into().ok()
             }
         }
     )*};

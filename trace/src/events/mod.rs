@@ -188,7 +188,11 @@ events! {
     /// All of a frame's work after its callbacks.
     Span UpdateRendering: Rendering => Frame;
     /// Computing styles, with the count of elements. It is recorded when it is over.
-    Span UpdateLayoutTree: Rendering => Style { elements: usize = "elementCount" };
+    Span UpdateLayoutTree: Rendering => Style {
+        elements: usize = "elementCount",
+        /// The line of script that is waiting for it, in an engine that says so.
+        forced_by: Option<Place> = "forcedBy",
+    };
     /// It surrounds that, and is there even if a timeout comes first.
     Span UpdateStyle: Rendering => Style;
     /// Placing boxes and text. It is recorded when it is over.

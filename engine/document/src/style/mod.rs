@@ -277,7 +277,8 @@ impl Styles {
         stale.extend(self.motions.due.drain());
         let count = self.restyle(document, fonts, &changes.inserted, stale);
         self.damage.add(changes);
-        events::UpdateLayoutTree { elements: count }.record(start, Timestamp::now());
+        events::UpdateLayoutTree { elements: count, forced_by: None }
+            .record(start, Timestamp::now());
         count
     }
 

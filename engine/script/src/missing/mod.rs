@@ -82,7 +82,7 @@ pub(crate) fn note_member(object: &JsValue, key: &JsString, context: &mut Contex
 
 pub(crate) fn note(api: String, context: &mut Context) {
     if page().missing.noted.borrow_mut().insert(api.clone()) {
-        // boa keeps no position for a bare name.
+        // boa keeps no position for the name after `typeof`.
         let line =
             errors::running_line(context).or_else(|| running_file(context)).unwrap_or_default();
         events::MissingApi { api: &api, called_by: line }.mark();

@@ -129,17 +129,19 @@ impl SourceMaps {
     }
 
     /// The name that the function at `start` was written with. For V8 a function starts just after its
-    /// name, and for boa at its keyword.
+    /// name, and for boa at its keyword. An arrow function has that of its variable.
     pub fn function_at(&mut self, start: &Place, scripts: &mut dyn Scripts) -> Option<String> {
         let (line, column) = (start.line()? - 1, start.column()? - 1);
         let Map { tokens, script, .. } = self.map_of(start.file()?, scripts)?;
         let is_there = |keyword: &&str| {
             script.get_line_slice(line, column, keyword.len() as u32) == Some(keyword)
         };
+        let is_assigned = column > 0 && script.get_line_slice(line, column - 1, 1) == Some("=");
         let token = match KEYWORDS.into_iter().find(is_there) {
             Some(keyword) => tokens
                 .lookup_token(line, column + keyword.len() as u32)
                 .filter(|name| name.get_dst_col() > column),
+            None if is_assigned => tokens.lookup_token(line, column - 1),
             None => tokens.lookup_token(line, column).filter(|name| name.get_dst_col() < column),
         };
         token.filter(|name| name.get_dst_line() == line)?.get_name().map(String::from)

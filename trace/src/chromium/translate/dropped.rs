@@ -16,6 +16,8 @@ const LARGE_ALLOCATIONS: &str = "V8.ArrayBufferLargeAllocations";
 const STILL_ALLOCATING: Duration = Duration::from_micros(50);
 /// No sample later than this is looked at.
 const HORIZON: Duration = Duration::from_millis(100);
+/// V8 scavenges for the sake of new buffers only when they hold at least this much.
+const YOUNG_BUFFER_BYTES: usize = 32 << 20;
 const BYTES_PER_PIXEL: usize = 4;
 
 struct Allocation {
@@ -29,18 +31,19 @@ struct Allocation {
 pub(super) fn contexts_and_buffers(threads: &[Thread]) -> Vec<Event> {
     let mut found = Vec::from_iter(threads.iter().flat_map(contexts));
 
-    // The trace does not say which buffers were freed. But a buffer that was not is among those kept
-    // at the end, on whichever thread. So a line has dropped at least what it made beyond those.
+    // The trace does not say which buffers were freed, but one that was not is among those kept at the
+    // end. These are put down first to the lines that have allocated least often.
     let notes = threads.iter().flat_map(|thread| &thread.notes);
     let kept = notes
         .filter_map(|(_, note)| if let Note::Kept { bytes } = note { Some(*bytes) } else { None });
-    let Some(kept) = kept.reduce(usize::saturating_add) else { return found };
+    let Some(mut excused) = kept.reduce(usize::saturating_add) else { return found };
     let mut by_line = BTreeMap::<_, Vec<_>>::new();
     for allocation in threads.iter().flat_map(allocations) {
         by_line.entry(allocation.place.whole_line()).or_default().push(allocation);
     }
-    for allocations in by_line.into_values() {
-        let mut excused = kept;
+    let mut lines = Vec::from_iter(by_line.into_values());
+    lines.sort_by_key(Vec::len);
+    for allocations in lines {
         for Allocation { bytes: made, place, time, .. } in allocations {
             let bytes = made.saturating_sub(excused);
             excused = excused.saturating_sub(made);
@@ -57,7 +60,7 @@ fn contexts(thread: &Thread) -> Vec<Event> {
     let (mut found, mut held) = (Vec::new(), HashMap::new());
     for (_, note) in &thread.notes {
         match note {
-            Note::Made { canvas, context, label, ms, caller } => {
+            Note::Made { canvas, context, label, ms, caller, .. } => {
                 _ = held.insert(canvas, (context, label, ms, caller))
             }
             Note::Released { canvas } => _ = held.remove(canvas),
@@ -82,7 +85,12 @@ fn contexts(thread: &Thread) -> Vec<Event> {
 }
 
 fn allocations(thread: &Thread) -> Vec<Allocation> {
-    let mut all = array_buffers(thread);
+    // 1. V8 tells of each large buffer, and the probe of each large `ImageData`.
+    let sized = thread.events.iter().filter_map(|event| {
+        let mebibytes = usize::try_from(histogram_sample(event, LARGE_ALLOCATIONS)?).ok()?;
+        Some((event.start, mebibytes.saturating_mul(1 << 20)))
+    });
+    let mut all = find_lines(thread, &Vec::from_iter(sized));
     for (at, note) in &thread.notes {
         if let Note::Allocated { bytes, caller } = note {
             let place = thread.place_of_caller(caller).unwrap_or_default();
@@ -91,35 +99,41 @@ fn allocations(thread: &Thread) -> Vec<Allocation> {
     }
     all.sort_by_key(|allocation| allocation.at);
 
+    // 2. A collection for the sake of buffers is the cost of the last one. If those since the collection
+    // before do not explain it, smaller ones have set it off, and the line that makes them then goes on.
     let is_for_buffers = |event: &&&Event| {
         matches!(&*event.name, MinorGc::NAME | MajorGc::NAME)
             && event.text("type") == Some("external memory pressure")
     };
+    let (mut from, mut unexplained, mut pauses) = (0, Vec::new(), Vec::new());
     for collection in thread.events.iter().filter(is_for_buffers) {
-        let earlier = all.partition_point(|allocation| allocation.at <= collection.start);
-        if let Some(last) = all[..earlier].last_mut() {
-            last.time = last.time.saturating_add(collection.duration());
+        let until = all.partition_point(|allocation| allocation.at <= collection.start);
+        match all[from..until].last_mut() {
+            Some(last) => last.time = last.time.saturating_add(collection.duration()),
+            None if *collection.name == *MinorGc::NAME => {
+                unexplained.push((collection.end(), YOUNG_BUFFER_BYTES));
+                pauses.push(collection.duration());
+            }
+            None => {}
         }
+        from = until;
     }
+    let small = find_lines(thread, &unexplained).into_iter().zip(pauses);
+    all.extend(small.map(|(allocation, pause)| Allocation { time: pause, ..allocation }));
     all
 }
 
 /// An allocation may be over between two samples. It then gets the line of the nearest one of its
 /// size that was caught in the act.
-fn array_buffers(thread: &Thread) -> Vec<Allocation> {
-    let sized = thread
-        .events
-        .iter()
-        .filter_map(|event| Some((event.start, histogram_sample(event, LARGE_ALLOCATIONS)?)));
-    let made = Vec::from_iter(sized);
-    let mut caught = HashMap::<u64, Vec<(Timestamp, Place)>>::new();
-    for &(at, size) in &made {
+fn find_lines(thread: &Thread, made: &[(Timestamp, usize)]) -> Vec<Allocation> {
+    let mut caught = HashMap::<usize, Vec<(Timestamp, Place)>>::new();
+    for &(at, size) in made {
         caught
             .entry(size)
             .or_default()
             .extend(thread.place_during(at..at + STILL_ALLOCATING).map(|place| (at, place)));
     }
-    let describe = |(index, &(at, size)): (usize, &(Timestamp, u64))| {
+    let describe = |(index, &(at, size)): (usize, &(Timestamp, usize))| {
         let until = made.get(index + 1).map_or(at + HORIZON, |&(next, _)| next.min(at + HORIZON));
         let later = places_between(thread, at, until);
         let same_size = &caught[&size];
@@ -130,12 +144,7 @@ fn array_buffers(thread: &Thread) -> Vec<Allocation> {
         let on_its_line =
             later.iter().take_while(|(_, other)| other.whole_line() == place.whole_line());
         let time = on_its_line.last().map_or(Duration::ZERO, |(last, _)| *last - at);
-        Allocation {
-            at,
-            bytes: usize::try_from(size).unwrap_or(0).saturating_mul(1 << 20),
-            place,
-            time,
-        }
+        Allocation { at, bytes: size, place, time }
     };
     made.iter().enumerate().map(describe).collect()
 }

@@ -8,7 +8,7 @@ mod repaints;
 use super::renderer::ThreadRole;
 use super::stages::Slice;
 use super::thread::Thread;
-use crate::events::{Layout, MajorGc, MinorGc, RunTask};
+use crate::events::{Layout, MajorGc, MinorGc, RunTask, UpdateLayoutTree};
 use crate::{Event, Phase};
 
 /// The process that a translated event is said to be of. Nothing that reads one asks.
@@ -20,11 +20,11 @@ pub(super) fn habits(threads: &[Thread], events: &[&Event]) -> Vec<Event> {
     for thread in threads {
         // A worker is where long work belongs, and it has no frame to hold up.
         let shows_frames = thread.role != ThreadRole::Worker;
-        let first_draws = pixels::FirstDraws::of(thread);
+        let put_off = pixels::PutOff::of(thread);
         for task in thread.tasks() {
-            found.extend(pixels::readbacks(thread, task));
+            found.extend(pixels::readbacks(thread, task, &put_off));
             if shows_frames {
-                found.extend(pixels::decodes(thread, task, &first_draws));
+                found.extend(pixels::decodes(thread, task, &put_off));
                 found.extend(task.iter().filter_map(|slice| forced_layout(thread, slice)));
                 found.extend(long_script::look_for(thread, task));
             }
@@ -42,12 +42,21 @@ pub(super) fn habits(threads: &[Thread], events: &[&Event]) -> Vec<Event> {
 }
 
 fn forced_layout(thread: &Thread, &Slice { event, is_in_script, .. }: &Slice) -> Option<Event> {
-    (is_in_script && *event.name == *Layout::NAME).then(|| {
+    let forced_by = || {
         let place =
             thread.place_on_stack(event).or_else(|| thread.place_during(event.start..event.end()));
-        Layout { forced_by: Some(place.unwrap_or_default()), ..Default::default() }
-            .to_event(PID, event.phase)
-    })
+        Some(place.unwrap_or_default())
+    };
+    match &*event.name {
+        _ if !is_in_script => None,
+        Layout::NAME => {
+            Some(Layout { forced_by: forced_by(), ..Default::default() }.to_event(PID, event.phase))
+        }
+        UpdateLayoutTree::NAME => Some(
+            UpdateLayoutTree { elements: 0, forced_by: forced_by() }.to_event(PID, event.phase),
+        ),
+        _ => None,
+    }
 }
 
 fn collection(event: &Event) -> Option<Event> {

@@ -22,7 +22,9 @@ struct Frame {
     committed: Timestamp,
     /// The line that registered its last callback.
     callback: Option<Place>,
+    /// Whether the style of an element has changed, and whether anything was laid out.
     has_restyled: bool,
+    has_laid_out: bool,
     /// Whether a canvas was drawn on, and whether one in software was painted into the tiles.
     has_drawn: bool,
     has_painted_canvas: bool,
@@ -38,15 +40,19 @@ pub(super) fn frames(thread: &Thread, events: &[&Event]) -> Vec<Event> {
     let (frames, mut found) = (commits(thread), Vec::new());
     for (index, frame) in frames.iter().enumerate() {
         // Tiles are also rastered for scrolling, and for a canvas that has changed. Those are needed.
-        if frame.has_restyled && !(frame.has_drawn && frame.has_painted_canvas) {
+        if (frame.has_restyled || frame.has_laid_out)
+            && !(frame.has_drawn && frame.has_painted_canvas)
+        {
             let next = frames.get(index + 1).map(|next| next.committed);
             let later = &tasks[tasks.partition_point(|task| task.start < frame.committed)..];
+            // The trace does not say how much of a tile has changed. A counter's text may lie across two.
+            let pixels = if frame.has_restyled { TILE_PIXELS } else { TILE_PIXELS / 2 };
             let mut paint_time = frame.paint_time;
             for task in later.iter().take_while(|task| next.is_none_or(|next| task.start < next)) {
                 let layer =
                     task.arg("tileData.layerId").and_then(|id| id.as_u64()?.try_into().ok());
                 let time = task.duration().saturating_add(take(&mut paint_time));
-                let tile = RasterTask { layer, pixels: Some(TILE_PIXELS), ..Default::default() };
+                let tile = RasterTask { layer, pixels: Some(pixels), ..Default::default() };
                 found.push(tile.to_event(PID, Phase::lasting(time)));
             }
         }
@@ -76,7 +82,11 @@ fn commits(thread: &Thread) -> Vec<Frame> {
             FunctionCall::NAME if event.start >= callback_until || frame.callback.is_none() => {
                 frame.callback = thread.place_of_script(event);
             }
-            UpdateLayoutTree::NAME | Layout::NAME => frame.has_restyled = true,
+            UpdateLayoutTree::NAME => {
+                frame.has_restyled |=
+                    UpdateLayoutTree::read(event).is_some_and(|style| style.elements > 0)
+            }
+            Layout::NAME => frame.has_laid_out = true,
             CANVAS_FLUSH => frame.has_drawn = true,
             Paint::NAME if event.start >= paint_until => {
                 frame.paint_time = frame.paint_time.saturating_add(event.duration());
