@@ -1,7 +1,7 @@
 // The same tools, each with the cure that its finding gives.
 
-import { EXPORT_FRAMES, FADE_STEPS, HEIGHT, LOOKS, WIDTH } from "./shared.js";
-import { addLook, addSwatches, contextOf, element, nextTask, onBrush, shown, timed, tool } from "./shared.js";
+import { EXPORT_FRAMES, FADE_STEPS, HEIGHT, LOOKS, LOOK_WIDTH, WIDTH } from "./shared.js";
+import { addSwatches, addThumbnails, contextOf, drawLook, element, nextTask, onBrush, shown, timed, tool } from "./shared.js";
 
 const ROWS_IN_A_TASK = 50;
 
@@ -36,13 +36,15 @@ tool("palette", () => {
 });
 
 tool("preview", async () => {
-  // One context draws all looks, and is then released.
-  const gl = document.createElement("canvas").getContext("webgl");
+  // One context draws all looks, side by side.
+  const gl = addThumbnails(LOOKS).getContext("webgl", { preserveDrawingBuffer: true });
+  if (!gl) return;
+  gl.enable(gl.SCISSOR_TEST);
   for (let look = 0; look < LOOKS; look++) {
-    await timed("preview", () => gl && addLook(gl, look));
+    gl.scissor(look * LOOK_WIDTH, 0, LOOK_WIDTH, gl.drawingBufferHeight);
+    await timed("preview", () => drawLook(gl, look));
     await nextTask();
   }
-  gl?.getExtension("WEBGL_lose_context")?.loseContext();
 });
 
 tool("fade", async () => {

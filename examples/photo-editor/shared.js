@@ -4,6 +4,7 @@ export const WIDTH = 600;
 export const HEIGHT = 400;
 export const SWATCHES = 300;
 export const LOOKS = 24;
+export const LOOK_WIDTH = 30;
 export const FADE_STEPS = 120;
 export const EXPORT_FRAMES = 100;
 
@@ -54,11 +55,12 @@ export function addSwatches() {
   });
 }
 
-/** Has WebGL draw one look, and adds a thumbnail for it. @param {WebGLRenderingContext} gl @param {number} look */
-export function addLook(gl, look) {
+/** Has WebGL draw one look. @param {WebGLRenderingContext} gl @param {number} look */
+export function drawLook(gl, look) {
   gl.clearColor(look / LOOKS, 0.4, 1 - look / LOOKS, 1);
   gl.clear(gl.COLOR_BUFFER_BIT);
-  const thumbnail = Object.assign(document.createElement("canvas"), { width: 30, height: 20 });
-  thumbnail.getContext("2d")?.drawImage(gl.canvas, 0, 0);
-  element("looks").append(thumbnail);
 }
+
+/** Adds a canvas to the row of looks. @param {number} count How many it is to show. */
+export const addThumbnails = (count) =>
+  element("looks").appendChild(Object.assign(document.createElement("canvas"), { width: count * LOOK_WIDTH, height: 20 }));

@@ -1,7 +1,7 @@
 // Each tool has one costly habit. A comment names its finding, on the line that this points to.
 
 import { EXPORT_FRAMES, FADE_STEPS, HEIGHT, LOOKS, WIDTH } from "./shared.js";
-import { addLook, addSwatches, contextOf, element, nextTask, onBrush, shown, timed, tool } from "./shared.js";
+import { addSwatches, addThumbnails, contextOf, drawLook, element, nextTask, onBrush, shown, timed, tool } from "./shared.js";
 
 const photo = contextOf("photo", { willReadFrequently: true });
 const paint = contextOf("paint", { willReadFrequently: false });
@@ -35,7 +35,9 @@ tool("preview", async () => {
   for (let look = 0; look < LOOKS; look++) {
     await timed("preview", () => {
       const gl = document.createElement("canvas").getContext("webgl"); // dropped-contexts
-      if (gl) addLook(gl, look);
+      if (!gl) return;
+      drawLook(gl, look);
+      addThumbnails(1).getContext("2d")?.drawImage(gl.canvas, 0, 0);
     });
     await nextTask();
   }

@@ -93,7 +93,7 @@ fn last_before<T: Clone>(all: &[(Timestamp, T)], moment: Timestamp) -> Option<T>
 
 pub(super) fn readbacks(thread: &Thread, task: &[Slice], put_off: &PutOff) -> Vec<Event> {
     let (mut found, mut next) = (Vec::new(), 0);
-    while let Some(&Slice { event, .. }) = task.get(next) {
+    while let Some(&Slice { event, is_in_script, .. }) = task.get(next) {
         if !matches!(&*event.name, GetImageData::NAME | CANVAS_READBACK | WEBGL_READBACK) {
             next += 1;
             continue;
@@ -107,8 +107,9 @@ pub(super) fn readbacks(thread: &Thread, task: &[Slice], put_off: &PutOff) -> Ve
         let feeder = || last_before(&put_off.feeds, event.start);
         let caller = || thread.caller_of_read(event).or_else(feeder).unwrap_or_default();
         let has = |name: &str| call.iter().any(|slice| *slice.event.name == *name);
-        if &*event.name == WEBGL_READBACK && !has(WAIT) {
-            // Reading into a pixel buffer is the cure, and waits for nothing.
+        // Reading into a pixel buffer is the cure, and waits for nothing. And a browser without a GPU
+        // reads each WebGL frame of its own accord.
+        if &*event.name == WEBGL_READBACK && !(has(WAIT) && is_in_script) {
             continue;
         }
         found.push(match &*event.name {
