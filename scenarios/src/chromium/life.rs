@@ -9,7 +9,7 @@ use browserlab_session::{End, Failure, Options, Update};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::process::{CRASHED, Event, Process, QUIET_TICKS, QUIET_WINDOW};
+use super::process::{CRASHED, Event, Process, QUIET_TICKS, SHORT_WINDOW};
 use super::scripts::Maps;
 use super::steps::Hands;
 use super::{console, tab};
@@ -23,7 +23,7 @@ const MIDDLE_OF: &str = "(selector) => {
 }";
 
 /// V8's sampler never rests, and may take a third of a core.
-const SAMPLER_TICKS: u64 = 10;
+const SAMPLER_TICKS: u64 = 4;
 
 pub(super) struct Life<'a, 'b> {
     browser: &'a mut Process,
@@ -183,7 +183,7 @@ impl<'a, 'b> Life<'a, 'b> {
         let at_rest = if self.options.names_lines { SAMPLER_TICKS } else { QUIET_TICKS };
         while Instant::now() < end {
             let ticks = self.browser.ticks();
-            self.listen_until(end.min(Instant::now() + QUIET_WINDOW))?;
+            self.listen_until(end.min(Instant::now() + SHORT_WINDOW))?;
             if self.browser.ticks().abs_diff(ticks) <= at_rest {
                 break;
             }

@@ -19,9 +19,11 @@ use super::members::ProcessStatus;
 use super::snap;
 use super::targets::Targets;
 
-/// A browser is quiet if, in this time, its processes have used at most so many ticks of 10 ms.
-pub(super) const QUIET_WINDOW: Duration = Duration::from_millis(300);
+/// A browser is quiet if, within a window of time, its processes have used at most so many ticks of 10 ms.
 pub(super) const QUIET_TICKS: u64 = 1;
+const QUIET_WINDOW: Duration = Duration::from_millis(300);
+/// Between the loads of a comparison, more loads tell more than a longer wait does.
+pub(super) const SHORT_WINDOW: Duration = Duration::from_millis(120);
 
 pub(super) const CRASHED: &str = "Inspector.targetCrashed";
 
@@ -204,13 +206,22 @@ impl Process {
 
     /// Returns whether its processes came to rest within `patience`.
     pub(super) fn wait_until_quiet(&mut self, patience: Duration) -> io::Result<bool> {
+        self.wait_until_quiet_for(QUIET_WINDOW, patience)
+    }
+
+    /// The same, where a rest of `window` is enough.
+    pub(super) fn wait_until_quiet_for(
+        &mut self,
+        window: Duration,
+        patience: Duration,
+    ) -> io::Result<bool> {
         let (started, mut is_quiet) = (Instant::now(), false);
         while !is_quiet && started.elapsed() < patience {
             if self.session.is_interrupted() {
                 return Err(io::ErrorKind::Interrupted.into());
             }
             let before = self.ticks();
-            std::thread::sleep(QUIET_WINDOW);
+            std::thread::sleep(window);
             is_quiet = self.ticks().abs_diff(before) <= QUIET_TICKS;
         }
         self.extend_deadline(started.elapsed());

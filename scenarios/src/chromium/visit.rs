@@ -12,7 +12,7 @@ use browserlab_trace::{ChromiumPage, Evidence, insert_events, read_chrome_json};
 use serde_json::json;
 
 use super::life::Life;
-use super::process::Process;
+use super::process::{Process, SHORT_WINDOW};
 use super::scripts::{Maps, map_profile};
 use super::server::Server;
 use super::targets::{Command, auto_attach};
@@ -193,7 +193,7 @@ fn get_ready(browser: &mut Process, options: &Options, server: Option<&Server>) 
     }
     let categories = evidence.into_iter().flat_map(Evidence::categories).copied();
     trace::start(browser, &Vec::from_iter(categories.chain(FURTHER_CATEGORIES)))?;
-    browser.wait_until_quiet(tab::START_PATIENCE)?;
+    browser.wait_until_quiet_for(SHORT_WINDOW, tab::START_PATIENCE)?;
     // V8 begins to sample when it next runs script, and has no lines for what it has compiled by then.
     browser.call("Runtime.evaluate", json!({ "expression": "(() => 0)()" }))?;
 

@@ -164,6 +164,7 @@ impl Visitor {
         process.restart_deadline(START_PATIENCE);
         identity.adapter =
             tab::canvas_adapter(&mut process)?.ok().filter(|_| needs.path == RenderPath::Hardware);
+        process.wait_until_quiet(tab::START_PATIENCE)?;
         Ok(Started { needs, process, identity })
     }
 
