@@ -48,8 +48,7 @@ fn main() {
     ] {
         for preset in [Preset::Default, Preset::Chrome2014] {
             for path in [RenderPath::Software, RenderPath::Hardware] {
-                let mut options = Options::default();
-                options.config = preset.config();
+                let mut options = Options { config: preset.config(), ..Options::default() };
                 options.config.render_path = path;
                 let recording = session.run(&page, &options, |_| {}).unwrap();
                 assert!(recording.outcome.is_ok() && recording.uncaught == 0, "{recording:?}");

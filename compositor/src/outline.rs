@@ -11,7 +11,6 @@ use crate::{Compositor, Path};
 
 /// The parts of the scene that was committed last.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Outline {
     /// Back to front. A canvas that is composited as it is counts as one.
     pub layers: Vec<Region>,
@@ -21,7 +20,6 @@ pub struct Outline {
 
 /// An item of a scene.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct PlacedItem {
     /// Its place among the scene's items.
     pub index: usize,

@@ -44,7 +44,6 @@ pub enum Compaction {
 
 /// Running totals, in bytes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Totals {
     /// By the program.
     pub allocated: usize,

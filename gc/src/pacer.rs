@@ -24,7 +24,6 @@ pub struct Policy {
 
 /// Why there is a collection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Cause {
     /// New space is full.
     NurseryFull,

@@ -33,7 +33,6 @@ pub use window::open_window;
 
 /// What the lab starts with.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Setup {
     /// What runs its pages.
     pub session: Session,
@@ -63,7 +62,6 @@ impl Setup {
 
 /// Why the lab did not open.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The target is unusable.
     #[error("{0}")]

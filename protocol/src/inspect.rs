@@ -17,7 +17,6 @@ use crate::remote::{Replay, Replayed};
 
 /// A wish of whoever watches the page.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Ask {
     /// Send one [`Frame`], as soon as there is one that has not been sent. A watcher who does not
     /// ask costs the page nothing.
@@ -55,7 +54,6 @@ pub enum Ask {
 
 /// What an [`Ask`] brings.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Answer {
     /// For [`Ask::Frame`].
     Frame(Frame),

@@ -141,8 +141,6 @@ pub struct Navigation {
     pub wait_for: Vec<String>,
     /// Without `wait_for`, finish this long after `load` even if the page is still busy.
     pub duration: Duration,
-    /// Send the DOM as text when finishing.
-    pub dump_dom: bool,
     /// Send these stages as text when finishing, in this order.
     pub dumps: Vec<Dump>,
     /// The size of the window that the page is laid out in.

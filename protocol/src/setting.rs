@@ -84,7 +84,6 @@ impl Display for Range {
 
 /// Why a setting could not be changed.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum SettingError {
     /// No setting has that key, or it has no such value.
     #[error(transparent)]
@@ -199,7 +198,6 @@ macro_rules! settings {
         /// Every engine policy. The default has today's Chrome's policies and our fastest code.
         #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[serde(default)]
-        #[non_exhaustive]
         pub struct Config {
             $(#[doc = $help] #[serde(rename = $key)] pub $field: $type,)*
         }

@@ -13,7 +13,6 @@ use crate::{Color, Font, PixelSize, Projection, RoundedBox};
 /// One step of a picture. Every [`Clip`](Self::Clip) and [`Effect`](Self::Effect) has its
 /// [`End`](Self::End).
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub enum Item {
     /// Lays a brush over an area.
     Fill(Area, Brush),
@@ -163,7 +162,6 @@ pub struct Effect {
 
 /// Why a group is worth a layer.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub enum Promotion {
     /// It holds just one fill, of a box with a canvas whose pixels are already on the GPU.
     AcceleratedCanvas,

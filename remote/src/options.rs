@@ -2,7 +2,6 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 /// Where a server listens, and whom it serves.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Options {
     /// Any address but loopback needs a `token`.
     pub listen: SocketAddr,
@@ -34,7 +33,6 @@ impl Default for Options {
 
 /// How many clients there may be, and what each may take.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct Quotas {
     /// At one time.
     pub clients: u32,

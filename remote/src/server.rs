@@ -16,7 +16,6 @@ use crate::{Options, connections, routes, script};
 
 /// Why a server did not start.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// Its options are wrong.
     #[error("{0}")]

@@ -4,7 +4,6 @@ use browserlab_session::Failure;
 
 /// Why an experiment could not be loaded or finished.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A file or an argument is unusable.
     #[error("{0}")]

@@ -87,8 +87,8 @@ impl PageArguments {
     }
 
     pub(crate) fn options(&self) -> Result<Options, Error> {
-        let mut options = Options::default();
-        options.config = self.settings.overrides()?.config();
+        let mut options =
+            Options { config: self.settings.overrides()?.config(), ..Options::default() };
         if self.implies_hardware() {
             options.config.render_path = RenderPath::Hardware;
         }

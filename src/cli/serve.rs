@@ -41,10 +41,13 @@ pub(crate) struct ServeArguments {
 
 impl ServeArguments {
     pub(crate) fn options(self) -> Options {
-        let mut options = Options::default();
-        options.listen = self.listen;
-        options.token = self.token.or_else(|| std::env::var(TOKEN_VARIABLE).ok());
-        (options.origins, options.hosts) = (self.allow_origin, self.allow_host);
+        let mut options = Options {
+            listen: self.listen,
+            token: self.token.or_else(|| std::env::var(TOKEN_VARIABLE).ok()),
+            origins: self.allow_origin,
+            hosts: self.allow_host,
+            ..Options::default()
+        };
         let quotas = &mut options.quotas;
         (quotas.clients, quotas.memory_mib, quotas.side) =
             (self.max_clients, self.max_memory_mib, self.max_side);

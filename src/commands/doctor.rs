@@ -73,12 +73,12 @@ fn confinement(session: &Session) -> Result<String, String> {
     let listener =
         TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(|error| error.to_string())?;
     let socket = listener.local_addr().map_err(|error| error.to_string())?;
-    let mut options = Options::default();
-    options.trial = Some(Trial {
+    let trial = Some(Trial {
         file: session.executable().into(),
         socket,
         program: session.executable().into(),
     });
+    let options = Options { trial, ..Options::default() };
     let (mut attempts, mut gaps) = (Vec::new(), Vec::new());
     let collect = |update: &Update| match update {
         Update::Output(Output::Console(attempt)) => attempts.push(attempt.clone()),

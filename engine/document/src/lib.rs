@@ -2,7 +2,7 @@
 //!
 //! In: the bytes of a page. Out: a [`Document`], and through [`Styles`] and a [`View`] a [`Picture`].
 //! Nothing here knows about JavaScript or the network. Read in the order of the stages: `dom/tree.rs`,
-//! `html/parser.rs`, `style/`, `view/`, `layout/`, `paint/`.
+//! `html/parser.rs`, `css/`, `style/`, `layout/`, `paint/`, `view/`.
 
 mod css;
 mod dom;
@@ -38,11 +38,11 @@ pub use dom::versions::Dependency;
 pub use html::encoding::{Encoding, decode_html, decode_text};
 pub use html::parser::{Parser, parse_document, parse_fragment};
 pub use html::validity::Fault;
+pub use layout::{ImageSource, ImageStore};
 pub use outline::TreeLine;
-pub use style::{
-    CanvasFont, MAX_IMPORT_DEPTH, MAX_IMPORTS, MotionEvent, ResolvedStyle, Styles, UsedBox,
-};
+pub use style::{MAX_IMPORT_DEPTH, MAX_IMPORTS, MotionEvent, ResolvedStyle, Styles, UsedBox};
 pub use text::{
-    FontError, FontStatus, Fonts, SystemFont, SystemFontFinder, TextLine, WebFontId, bundled_font,
+    CanvasFont, FontError, FontStatus, Fonts, SystemFont, SystemFontFinder, TextLine, WebFontId,
+    bundled_font,
 };
-pub use view::{BoxMetrics, ImageSource, ImageStore, Picture, ScrollAlignment, View};
+pub use view::{BoxMetrics, Picture, ScrollAlignment, View};

@@ -4,7 +4,6 @@ use crate::NodeId;
 
 /// One entry of the DOM or of the render tree.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TreeLine {
     /// How many entries it is inside.
     pub depth: usize,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use boa_engine::Context;
 use browserlab_document::Document;
 use browserlab_protocol::Config;
-use browserlab_protocol::message::{Dump, Finish, Navigation, Output};
+use browserlab_protocol::message::{Finish, Navigation, Output};
 use browserlab_trace::events;
 use url::Url;
 
@@ -153,8 +153,7 @@ impl Page {
             {
                 self.host.send_screenshot(&bitmap);
             }
-            let dom = self.navigation.dump_dom.then_some(Dump::Dom);
-            for stage in dom.iter().chain(&self.navigation.dumps) {
+            for stage in &self.navigation.dumps {
                 self.host.output(Output::Dump(rendering::dump(*stage, context)));
             }
             if self.navigation.heap_snapshot {

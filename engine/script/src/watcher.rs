@@ -49,7 +49,6 @@ pub(crate) fn serve(context: &mut Context) {
             Ask::HiddenClasses => {
                 page().host.answer(Answer::HiddenClasses(heap::hidden_classes().into()))
             }
-            _ => {}
         }
     }
     rendering::offer_frame();

@@ -4,7 +4,6 @@ use browserlab_protocol::child::Role;
 
 /// How a page came to its end, when nothing went wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum End {
     /// It had nothing left to do.
     Idle,
@@ -18,7 +17,6 @@ pub enum End {
 
 /// Why a page was cut short.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Failure {
     /// The page or the click's selector is unusable.
     #[error("{0}")]

@@ -23,7 +23,6 @@ const MAX_RESOURCE_BYTES: u64 = 512 << 20;
 
 /// Why a page cannot be opened.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum PageError {
     /// A file or folder is missing or unreadable.
     #[error("{0}")]

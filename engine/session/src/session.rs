@@ -23,7 +23,6 @@ const ADAPTER_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What to do with a page, and when to stop.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Options {
     /// The engine's policies.
     pub config: Config,
@@ -39,8 +38,6 @@ pub struct Options {
     pub timeout: Duration,
     /// Where the page waits when it asks for its turn. Without one, it never waits.
     pub turnstile: Option<Turnstile>,
-    /// Output the DOM as text at the end.
-    pub dump_dom: bool,
     /// Output these stages as text at the end, in this order.
     pub dumps: Vec<Dump>,
     /// The size of the window that the page is laid out in.
@@ -72,7 +69,6 @@ impl Default for Options {
             duration: Duration::from_secs(5),
             timeout: Duration::from_secs(60),
             turnstile: None,
-            dump_dom: false,
             dumps: Vec::new(),
             viewport: PixelSize::new(800, 600),
             screenshot: false,
@@ -100,7 +96,6 @@ impl Options {
             flow: self.flow.clone(),
             wait_for: self.wait_for.clone(),
             duration: self.duration,
-            dump_dom: self.dump_dom,
             dumps: self.dumps.clone(),
             viewport: self.viewport,
             screenshot: self.screenshot,

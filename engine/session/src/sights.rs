@@ -15,7 +15,6 @@ const MAX_LINE_BYTES: usize = 4096;
 
 /// The newest of a kind of answer.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Latest<T> {
     /// How many there have been. It changes whenever `value` does.
     pub count: u64,
@@ -37,7 +36,6 @@ impl<T> Latest<T> {
 
 /// The page as it was last seen.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Sights {
     /// Its frame.
     pub frame: Latest<Frame>,

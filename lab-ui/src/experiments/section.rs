@@ -40,7 +40,6 @@ pub(crate) fn show_charts(ui: &mut Ui, section: &Section, other: Option<&Section
             (Plot::Lines(chart), _) => lines::show(ui, chart, None),
             (Plot::Bars(chart), Some(Plot::Bars(twin))) => bars::show(ui, chart, Some(twin)),
             (Plot::Bars(chart), _) => bars::show(ui, chart, None),
-            _ => {}
         });
         ui.add_space(10.0);
     }

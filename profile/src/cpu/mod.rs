@@ -111,7 +111,6 @@ pub struct Profile {
 
 /// A stretch of time for which one call was on the stack: one bar of a flame chart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Bar {
     /// Its place among the profile's.
     pub call: u32,

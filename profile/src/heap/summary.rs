@@ -10,7 +10,6 @@ use super::{NodeIndex, NodeKind, Retention, Snapshot};
 
 /// Nodes of one constructor.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Group {
     /// The constructor, or a sort of thing in brackets.
     pub name: String,
@@ -26,7 +25,6 @@ pub struct Group {
 
 /// What has become of one constructor's objects between two snapshots.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Change {
     /// As in a [`Group`].
     pub name: String,
@@ -40,7 +38,6 @@ pub struct Change {
 
 /// A stretch of the allocation timeline.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Period {
     /// When it was.
     pub time: Range<Duration>,

@@ -10,7 +10,6 @@ use crate::{BYTES_PER_PIXEL, PixelSize};
 
 /// A format, with its quality from 1 to 100 if it loses detail.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Encoding {
     /// It has no alpha.
     Jpeg(u8),

@@ -33,7 +33,6 @@ use crate::{Bitmap, PixelSize, premultiply};
 
 /// Why a file gave no picture, or not all of it.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum DecodeError {
     /// The file starts with no signature that we know.
     #[error("it is not a JPEG, PNG, WebP, GIF, BMP, ICO or SVG")]
@@ -104,7 +103,6 @@ const DRAWN: DecodeOptions =
 
 /// What came of a file whose header was sound.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Decoded {
     /// Its pixels. Those that the file lacks are transparent.
     pub bitmap: Bitmap,

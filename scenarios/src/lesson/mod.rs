@@ -56,7 +56,6 @@ pub const MAX_CANVAS_SIDE: u32 = 4096;
 
 /// A lesson, checked and ready to show.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Lesson {
     /// Its name in commands.
     pub id: String,

@@ -26,7 +26,6 @@ pub(super) struct Spec {
 /// One screen of a lesson.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Step {
     /// What to read, as Markdown.
     pub text: String,
@@ -46,7 +45,6 @@ pub struct Step {
 /// A part of the lab.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Panel {
     /// The live page.
     #[default]
@@ -72,7 +70,6 @@ pub enum Panel {
 /// Something that the lab draws over a page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Overlay {
     /// The grid of tiles.
     Tiles,

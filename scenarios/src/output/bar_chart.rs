@@ -17,7 +17,6 @@ const RIGHT: f64 = WIDTH - 100.0;
 
 /// One figure.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Bar {
     /// What is written before it.
     pub label: String,
@@ -35,7 +34,6 @@ pub struct Bar {
 
 /// Bars on one linear axis.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct BarChart {
     /// What it shows.
     pub title: String,

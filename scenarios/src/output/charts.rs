@@ -14,7 +14,6 @@ use crate::text::{self, number, with_interval};
 
 /// One chart of an experiment.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Chart {
     /// What tells it from the experiment's others. It ends the name of its file.
     pub name: String,
@@ -24,7 +23,6 @@ pub struct Chart {
 
 /// The kinds of chart.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub enum Plot {
     /// A sweep.
     Lines(LineChart),

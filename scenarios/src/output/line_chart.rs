@@ -12,7 +12,6 @@ const BOTTOM: f64 = 340.0;
 
 /// One figure of a sweep.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Dot {
     /// Its point.
     pub x: f64,
@@ -24,7 +23,6 @@ pub struct Dot {
 
 /// The figures of one variant.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Series {
     /// Its entry in the legend.
     pub label: String,
@@ -38,7 +36,6 @@ pub struct Series {
 
 /// Series on two logarithmic axes.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct LineChart {
     /// What it shows.
     pub title: String,

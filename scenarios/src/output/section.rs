@@ -9,7 +9,6 @@ use crate::stats::Estimate;
 
 /// What the report says about one experiment.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Section {
     /// The experiment's name in commands.
     pub id: String,
@@ -37,7 +36,6 @@ pub struct Section {
 
 /// A claim that a run has checked.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct JudgedClaim {
     /// What it says.
     pub text: String,
@@ -49,7 +47,6 @@ pub struct JudgedClaim {
 
 /// The measured difference in one stage.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct Change {
     /// The stage.
     pub stage: Stage,

@@ -13,7 +13,6 @@ const SWEEP_STAGE_SPACING: usize = 4;
 
 /// Figures as text.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Table {
     /// What they are.
     pub caption: String,

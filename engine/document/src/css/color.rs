@@ -7,8 +7,8 @@ use super::color_space::Space;
 use super::input::{Input, read};
 use super::syntax::{Blend, Syntax};
 use super::token::{Token, tokenize};
-use crate::style::computed::ComputedStyle;
-use crate::style::values::StyleColor;
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::values::StyleColor;
 
 /// Chromium's light theme.
 const SYSTEM_COLORS: &[([u8; 3], &str)] = &[

@@ -9,7 +9,7 @@ use super::input::{Context, Input, read};
 use super::selector::Selectors;
 use super::syntax::amounts::ratio;
 use super::token::{Token, Tokens, tokenize, write_tokens};
-use crate::style::computed::ComputedStyle;
+use crate::css::computed::ComputedStyle;
 
 /// `None` is "unknown", which is neither true nor made true by `not`.
 type Truth = Option<bool>;

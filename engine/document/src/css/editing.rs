@@ -10,7 +10,7 @@ use super::property::{Named, Property};
 use super::shorthands::{Form, SHORTHANDS, Shorthand};
 use super::syntax::{Syntax, word_for};
 use super::token::{Token, write_name, write_tokens};
-use crate::style::values::StyleColor;
+use crate::css::computed::values::StyleColor;
 
 impl Declarations {
     pub(crate) fn declares(&self, name: &str) -> bool {

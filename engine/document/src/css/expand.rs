@@ -7,7 +7,7 @@ use super::syntax::Syntax;
 use super::syntax::background::split_position;
 use super::syntax::grid::line_names;
 use super::token::Token;
-use crate::style::values::Track;
+use crate::css::computed::values::Track;
 
 /// The tokens of one value of `id`.
 pub(super) fn take(input: &mut Input, id: LonghandId) -> Option<Vec<Token>> {

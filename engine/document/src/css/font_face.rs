@@ -10,7 +10,7 @@ use super::input::{Input, read};
 use super::syntax::Syntax;
 use super::syntax::amounts::FontWeight;
 use super::token::{Token, read_tokens};
-use crate::style::values::FontFamily;
+use crate::css::computed::values::FontFamily;
 
 const FORMATS: [&str; 5] = ["woff2", "woff", "truetype", "opentype", "collection"];
 

@@ -9,8 +9,13 @@ use taffy::Size;
 
 use super::syntax::Syntax;
 use super::token::Token;
-use crate::style::computed::{ComputedStyle, TextStyle};
-use crate::text::FontUnits;
+use crate::css::computed::{ComputedStyle, TextStyle};
+/// The lengths of the units that depend on a font's own shapes, in pixels.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct FontUnits {
+    pub(crate) ex: f32,
+    pub(crate) ch: f32,
+}
 
 /// What a value may refer to beyond its own element.
 #[derive(Clone, Copy)]

@@ -17,10 +17,10 @@ use super::syntax::transform::{Origin, Rotate, Scale, Transform, Translate};
 use super::syntax::words::{Content, ControlLook, DisplayType, TabularNumbers, Visible};
 use super::syntax::{AutoOr, Axes, Blend, List, NoneOr, NormalOr, Shared, Syntax};
 use super::token::Token;
-use crate::style::computed::ComputedStyle as Style;
-use crate::style::easing::Easing;
-use crate::style::keywords::*;
-use crate::style::values::*;
+use crate::css::computed::ComputedStyle as Style;
+use crate::css::computed::easing::Easing;
+use crate::css::computed::keywords::*;
+use crate::css::computed::values::*;
 
 /// What can be done with a property without knowing the type of its value.
 pub(crate) struct Longhand {

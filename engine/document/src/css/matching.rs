@@ -43,14 +43,14 @@ pub(super) fn opaque(id: NodeId) -> OpaqueElement {
 pub(crate) type Asked = [Cell<u16>];
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct View<'a> {
+pub(crate) struct MatchedElement<'a> {
     document: &'a Document,
     id: NodeId,
     element: &'a Element,
     asked: &'a Asked,
 }
 
-impl<'a> View<'a> {
+impl<'a> MatchedElement<'a> {
     pub(crate) fn of(document: &'a Document, id: NodeId, asked: &'a Asked) -> Option<Self> {
         Some(Self { document, id, element: document.element(id)?, asked })
     }
@@ -60,7 +60,7 @@ impl<'a> View<'a> {
     }
 }
 
-impl selectors::Element for View<'_> {
+impl selectors::Element for MatchedElement<'_> {
     type Impl = Types;
 
     fn opaque(&self) -> OpaqueElement {

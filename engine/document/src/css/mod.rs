@@ -4,6 +4,7 @@
 
 pub(crate) mod color;
 mod color_space;
+pub(crate) mod computed;
 pub(crate) mod conditions;
 pub(crate) mod declarations;
 mod editing;

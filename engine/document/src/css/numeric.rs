@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::input::Input;
 use super::token::Token;
-use crate::style::values::{Calc, Length, LineHeight};
+use crate::css::computed::values::{Calc, Length, LineHeight};
 
 /// The largest length in Chromium's fixed-point layout. Every other amount stops there too.
 const MAX_AMOUNT: f32 = 33_554_400.0;

@@ -9,7 +9,7 @@ use super::input::read;
 use super::longhands::{LONGHANDS, Longhand};
 use super::shorthands::{SHORTHANDS, Shorthand};
 use super::token::{Token, Tokens, tokenize};
-use crate::style::keywords::Direction;
+use crate::css::computed::keywords::Direction;
 
 /// An index into [`LONGHANDS`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

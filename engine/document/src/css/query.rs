@@ -4,7 +4,7 @@ use selectors::context::{MatchingMode, SelectorCaches};
 use selectors::matching::matches_selector;
 use selectors::parser::{Combinator, Component};
 
-use super::matching::{View, matching_context, opaque};
+use super::matching::{MatchedElement, matching_context, opaque};
 use super::siblings::{Searches, subject_offset};
 use crate::{Document, NodeId, Selectors};
 
@@ -25,7 +25,7 @@ impl Selectors {
         let (mut caches, mut searches) = (SelectorCaches::default(), Searches::default());
         let offsets = Vec::from_iter(self.0.slice().iter().map(subject_offset));
         candidates.filter(move |&id| {
-            let Some(view) = View::of(document, id, &[]) else { return false };
+            let Some(view) = MatchedElement::of(document, id, &[]) else { return false };
             let mut context = matching_context(document, MatchingMode::Normal, None, &mut caches);
             context.scope_element = document.element(scope).map(|_| opaque(scope));
             self.0.slice().iter().zip(&offsets).any(|(selector, offset)| match offset {

@@ -13,7 +13,6 @@ pub struct RuleKey(Rc<str>);
 
 /// A rule at the top of a sheet, as script sees it.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct RuleView {
     /// `CSSRule.type`.
     pub kind: u32,

@@ -8,7 +8,7 @@ use super::font::{self, FontVariants};
 use super::input::{Input, read};
 use super::property::{LonghandId, Named, Property};
 use super::token::{Token, Tokens};
-use crate::style::keywords::Direction;
+use crate::css::computed::keywords::Direction;
 
 /// The tokens of each longhand, or `None` for its initial value.
 pub(super) type Parts = Vec<Option<Vec<Token>>>;

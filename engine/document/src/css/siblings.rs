@@ -12,7 +12,7 @@ use selectors::parser::{Combinator, Component, RelativeSelector, Selector};
 use selectors::relative_selector::cache::RelativeSelectorCachedMatch as Cached;
 use selectors::{Element, OpaqueElement};
 
-use super::matching::View;
+use super::matching::MatchedElement;
 use super::selector::Types;
 
 /// Whether a search for a part of a selector succeeds from an element onwards. It holds only while
@@ -54,7 +54,7 @@ impl Searches {
         &mut self,
         selector: &Selector<Types>,
         offset: usize,
-        element: View,
+        element: MatchedElement,
         context: &mut MatchingContext<Types>,
     ) -> bool {
         for relative in selector.iter_from(offset).flat_map(forward_searches) {
@@ -67,8 +67,11 @@ impl Searches {
         if combinator.is_sibling() {
             element.apply_selector_flags(ElementSelectorFlags::HAS_SLOW_SELECTOR_LATER_SIBLINGS);
         }
-        let step =
-            if combinator.is_sibling() { View::prev_sibling_element } else { View::parent_element };
+        let step = if combinator.is_sibling() {
+            MatchedElement::prev_sibling_element
+        } else {
+            MatchedElement::parent_element
+        };
         let mut rest = |this: &mut Self, other| this.matches(selector, end + 1, other, context);
         is_match
             && match combinator {
@@ -86,14 +89,14 @@ impl Searches {
     fn look_forward(
         &mut self,
         relative: &RelativeSelector<Types>,
-        anchor: View,
+        anchor: MatchedElement,
         context: &mut MatchingContext<Types>,
     ) {
         let selector = &relative.selector;
         let Some(part) = selector.iter_raw_match_order().next() else { return };
         let is_found = context.nest_for_relative_selector(anchor.opaque(), |context| {
             let test = |_: &mut Self, other| matches_compound(selector, 0, other, context);
-            self.search(part, anchor, View::next_sibling_element, test)
+            self.search(part, anchor, MatchedElement::next_sibling_element, test)
         });
         let answer = if is_found { Cached::Matched } else { Cached::NotMatched };
         context.selector_caches.relative_selector.add(anchor.opaque(), relative, answer);
@@ -103,9 +106,9 @@ impl Searches {
     fn search<'a>(
         &mut self,
         part: *const Component<Types>,
-        start: View<'a>,
-        step: impl Fn(&View<'a>) -> Option<View<'a>>,
-        mut test: impl FnMut(&mut Self, View<'a>) -> bool,
+        start: MatchedElement<'a>,
+        step: impl Fn(&MatchedElement<'a>) -> Option<MatchedElement<'a>>,
+        mut test: impl FnMut(&mut Self, MatchedElement<'a>) -> bool,
     ) -> bool {
         let (mut passed, mut current) = (Vec::new(), start);
         let is_found = loop {
@@ -128,7 +131,7 @@ impl Searches {
 fn matches_compound(
     selector: &Selector<Types>,
     offset: usize,
-    element: View,
+    element: MatchedElement,
     context: &mut MatchingContext<Types>,
 ) -> bool {
     use SubjectOrPseudoElement::{No, Yes};

@@ -4,7 +4,6 @@ use crate::{Document, NodeData, NodeId};
 
 /// An element's part in an interaction.
 #[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
 pub struct State {
     /// The mouse is over it or a descendant.
     pub hovered: bool,

@@ -2,8 +2,8 @@
 //!
 //! It reads styles and not boxes, so it costs a restyle but no layout.
 
+use crate::css::computed::keywords::{Display, TextTransform, Visibility, WhiteSpace};
 use crate::dom::tree::Step;
-use crate::style::keywords::{Display, TextTransform, Visibility, WhiteSpace};
 use crate::{Document, Element, NodeData, NodeId, Styles};
 
 /// Elements whose children are never drawn as text.

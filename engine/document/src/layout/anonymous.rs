@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use super::build::{Builder, kind_of};
 use super::tree::{BoxId, Kind, LayoutBox, Part};
-use crate::style::computed::ComputedStyle;
-use crate::style::keywords::{Display, WhiteSpace};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::{Display, WhiteSpace};
 
 impl Builder<'_> {
     /// Makes `children` the children of `parent`, each wrapped as its kind of layout needs.

@@ -5,8 +5,8 @@
 use kurbo::{Insets, Rect};
 
 use super::tree::{BoxId, BoxTree, Kind, LayoutBox};
-use crate::style::keywords::{BorderStyle, Direction, Overflow, Position};
-use crate::style::values::Shadow;
+use crate::css::computed::keywords::{BorderStyle, Direction, Overflow, Position};
+use crate::css::computed::values::Shadow;
 
 impl BoxTree {
     pub(super) fn needs_bounds(&mut self, id: BoxId) {

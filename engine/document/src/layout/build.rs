@@ -7,12 +7,12 @@ use std::rc::Rc;
 
 use taffy::Size;
 
+use super::ImageStore;
 use super::tree::{BoxId, BoxTree, Generated, Kind, LayoutBox, Part};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::{Display, Position};
+use crate::css::computed::values::{ContentItem, Image};
 use crate::style::ElementStyle;
-use crate::style::computed::ComputedStyle;
-use crate::style::keywords::{Display, Position};
-use crate::style::values::{ContentItem, Image};
-use crate::view::ImageStore;
 use crate::{Document, Fonts, NodeData, NodeId, Styles};
 
 /// Elements nested deeper than this are not drawn, because layout and paint recurse.

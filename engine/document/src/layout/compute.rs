@@ -13,7 +13,7 @@ use taffy::{
 use super::taffy_style::BoxStyle;
 use super::tree::{BoxId, BoxTree, Kind};
 use crate::Fonts;
-use crate::style::values::Calc;
+use crate::css::computed::values::Calc;
 
 pub(super) struct Pass<'a> {
     pub(super) tree: &'a mut BoxTree,

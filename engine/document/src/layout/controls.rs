@@ -9,8 +9,8 @@ use taffy::Size;
 use super::build::Builder;
 use super::inline::line_height;
 use super::tree::{BoxId, Content, Kind, Natural, Part};
-use crate::style::computed::ComputedStyle;
-use crate::style::keywords::{Appearance, Display};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::{Appearance, Display};
 use crate::text::Span;
 use crate::{Document, Element, NodeId};
 

@@ -3,7 +3,7 @@
 use kurbo::Rect;
 
 use super::tree::{BoxId, BoxTree, Kind, Part};
-use crate::style::keywords::Keyword;
+use crate::css::computed::keywords::Keyword;
 use crate::{Document, TreeLine};
 
 impl BoxTree {

@@ -6,8 +6,8 @@ use taffy::Point;
 
 use super::tree::{BoxId, BoxTree, LayoutBox, inside};
 use crate::NodeId;
-use crate::style::keywords::{Direction, Position};
-use crate::style::values::Length;
+use crate::css::computed::keywords::{Direction, Position};
+use crate::css::computed::values::Length;
 
 impl LayoutBox {
     /// How far `position: relative` moves it, in a containing block `basis` wide.

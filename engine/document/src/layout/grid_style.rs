@@ -6,7 +6,7 @@ use taffy::{
 };
 
 use super::taffy_style::BoxStyle;
-use crate::style::values::{Breadth, Length, Track, TrackGroup, TrackList};
+use crate::css::computed::values::{Breadth, Length, Track, TrackGroup, TrackList};
 
 impl BoxStyle<'_> {
     pub(super) fn grid_container(&self) -> taffy::Style {

@@ -10,9 +10,9 @@ use rustc_hash::FxHashSet;
 
 use super::build::Builder;
 use super::tree::{BoxId, Part};
-use crate::style::computed::ComputedStyle;
-use crate::style::keywords::{Display, Overflow};
-use crate::style::values::ContentItem;
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::{Display, Overflow};
+use crate::css::computed::values::ContentItem;
 use crate::style::{Damage, ElementStyle};
 use crate::{Element, NodeId};
 

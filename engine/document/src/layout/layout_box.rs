@@ -13,9 +13,9 @@ use super::controls::Widget;
 use super::inline::Paragraph;
 use super::tree::BoxId;
 use crate::NodeId;
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::{Display, Float, ListStyleType, Position};
 use crate::style::ElementStyle;
-use crate::style::computed::ComputedStyle;
-use crate::style::keywords::{Display, Float, ListStyleType, Position};
 
 /// A length for each side of a box.
 pub(crate) type Edges = taffy::Rect<f32>;

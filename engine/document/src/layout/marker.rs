@@ -7,9 +7,9 @@ use taffy::{AvailableSpace, LayoutInput, Point, Size};
 use super::build::Builder;
 use super::compute::{Pass, fit_input};
 use super::tree::{BoxId, Content, Kind, LayoutBox, Natural, Part};
-use crate::style::computed::ComputedStyle;
-use crate::style::keywords::{Direction, Display, ListStylePosition, ListStyleType};
-use crate::style::values::ContentItem;
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::{Direction, Display, ListStylePosition, ListStyleType};
+use crate::css::computed::values::ContentItem;
 use crate::{Element, NodeId};
 
 /// Counts the items of one list.

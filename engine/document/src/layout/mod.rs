@@ -12,6 +12,7 @@ pub(crate) mod controls;
 mod dump;
 mod geometry;
 mod grid_style;
+mod images;
 mod inline;
 mod invalidate;
 mod layout_box;
@@ -25,4 +26,5 @@ mod transform;
 pub(crate) mod tree;
 
 pub(crate) use build::Builder;
+pub use images::{ImageSource, ImageStore};
 pub(crate) use table::CollapsedBorder;

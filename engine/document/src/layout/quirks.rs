@@ -2,8 +2,8 @@
 
 use super::compute::layout_input;
 use super::tree::{BoxId, BoxTree, Kind, Part};
-use crate::style::keywords::{BoxSizing, Display};
-use crate::style::values::{Length, Sizing};
+use crate::css::computed::keywords::{BoxSizing, Display};
+use crate::css::computed::values::{Length, Sizing};
 
 impl BoxTree {
     /// The root and the body fill the viewport.

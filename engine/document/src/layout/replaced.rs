@@ -8,8 +8,8 @@ use taffy::{
 use super::compute::{Pass, layout_input};
 use super::controls::{ARROW_WIDTH, SELECT_INSET, Widget};
 use super::tree::{BoxId, Content, Edges, LayoutBox, Natural};
-use crate::style::keywords::{Appearance, BoxSizing};
-use crate::style::values::{Length, Sizing};
+use crate::css::computed::keywords::{Appearance, BoxSizing};
+use crate::css::computed::values::{Length, Sizing};
 
 /// What a box's style asks of the size of its content.
 pub(super) struct Wishes {

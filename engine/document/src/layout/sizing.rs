@@ -4,8 +4,8 @@ use taffy::{AvailableSpace, LayoutInput, RequestedAxis, RunMode, Size, SizingMod
 
 use super::compute::{Pass, layout_input};
 use super::tree::{BoxId, Kind};
-use crate::style::keywords::BoxSizing;
-use crate::style::values::Sizing;
+use crate::css::computed::keywords::BoxSizing;
+use crate::css::computed::values::Sizing;
 
 impl Pass<'_> {
     /// taffy has no keywords for limits, so a parent turns its children's into lengths first.

@@ -10,9 +10,9 @@ use taffy::{
 };
 
 use super::tree::{BoxId, BoxTree, Content, Kind, LayoutBox};
-use crate::style::computed::{FlexGridStyle, FrameStyle};
-use crate::style::keywords::*;
-use crate::style::values::{Calc, JustifyContent, Length, Sizing, VerticalAlign};
+use crate::css::computed::keywords::*;
+use crate::css::computed::values::{Calc, JustifyContent, Length, Sizing, VerticalAlign};
+use crate::css::computed::{FlexGridStyle, FrameStyle};
 
 pub(super) struct BoxStyle<'a> {
     tree: &'a BoxTree,

@@ -7,8 +7,8 @@ use kurbo::Vec2;
 use taffy::Point;
 
 use super::tree::{BoxId, BoxTree, LayoutBox};
-use crate::style::matrix::Matrix;
-use crate::style::values::{Length, TransformFunction};
+use crate::css::computed::matrix::Matrix;
+use crate::css::computed::values::{Length, TransformFunction};
 
 impl BoxTree {
     /// From the box's own space, whose origin is its corner, to that space untransformed.

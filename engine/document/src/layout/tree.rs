@@ -12,9 +12,9 @@ pub(crate) use super::layout_box::{
     Content, Edges, Fragment, Kind, LayoutBox, Natural, Part, inside,
 };
 use crate::NodeId;
+use crate::css::computed::keywords::{Display, Overflow};
+use crate::css::computed::{ComputedStyle, FrameStyle};
 use crate::style::ElementStyle;
-use crate::style::computed::{ComputedStyle, FrameStyle};
-use crate::style::keywords::{Display, Overflow};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct BoxId(pub(super) u32);

@@ -7,9 +7,9 @@ use super::border::{Shape, shape_of, snap};
 use super::gradient;
 use super::order::Visitor;
 use super::painter::{Painter, position_in};
+use crate::css::computed::keywords::{BoxArea, Repeat};
+use crate::css::computed::values::{BackgroundSize, Image};
 use crate::layout::tree::{BoxId, LayoutBox};
-use crate::style::keywords::{BoxArea, Repeat};
-use crate::style::values::{BackgroundSize, Image};
 
 /// A gradient is drawn once for each repetition, so a tiny one stops after this many.
 const MAX_REPETITIONS: usize = 50_000;

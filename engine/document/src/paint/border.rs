@@ -7,9 +7,9 @@ use kurbo::{Arc, BezPath, Cap, Insets, Point, Rect, Stroke, Vec2};
 
 use super::order::{Placed, Visitor};
 use super::painter::Painter;
+use crate::css::computed::keywords::{Appearance, BorderStyle, BoxArea};
 use crate::layout::CollapsedBorder;
 use crate::layout::tree::{Edges, Kind, LayoutBox};
-use crate::style::keywords::{Appearance, BorderStyle, BoxArea};
 
 /// A rounded dashed border any longer than this many widths is drawn with square corners.
 const MAX_CURVED_DASHES: f64 = 5000.0;

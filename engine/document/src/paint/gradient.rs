@@ -4,7 +4,7 @@ use browserlab_raster::{self as raster, Brush, Color, GradientKind};
 use kurbo::{Affine, Point, Rect, Size, Vec2};
 
 use super::painter::position_in;
-use crate::style::values::{Gradient, GradientShape, RadialExtent};
+use crate::css::computed::values::{Gradient, GradientShape, RadialExtent};
 
 /// Anything shorter is as good as nothing, and cannot be divided by.
 const TINY: f64 = 1e-3;

@@ -6,8 +6,8 @@ use kurbo::{Point, Rect};
 use super::border::shape_of;
 use super::order::{Placed, Step, Visitor, walk};
 use crate::NodeId;
+use crate::css::computed::keywords::{PointerEvents, Visibility};
 use crate::layout::tree::{BoxId, BoxTree, Kind};
-use crate::style::keywords::{PointerEvents, Visibility};
 
 struct Probe<'a> {
     tree: &'a BoxTree,

@@ -7,8 +7,8 @@ use browserlab_raster::{Effect, Projection, Promotion, RoundedBox};
 use kurbo::{Affine, Rect, Vec2};
 
 use super::border::{shape_of, snap};
+use crate::css::computed::keywords::{BackfaceVisibility, Isolation, Position};
 use crate::layout::tree::{BoxId, BoxTree, Kind, LayoutBox};
-use crate::style::keywords::{BackfaceVisibility, Isolation, Position};
 
 const EVERYWHERE: Rect = Rect::new(-1e9, -1e9, 1e9, 1e9);
 

@@ -7,10 +7,10 @@ use kurbo::{Rect, Size, Vec2};
 
 use super::border::{Shape, shape_of, snap};
 use super::order::{Placed, Step, Visitor, walk};
+use crate::css::computed::keywords::{ImageRendering, ObjectFit, Visibility};
+use crate::css::computed::values::Length;
 use crate::layout::tree::{BoxId, BoxTree, Content, Kind, LayoutBox};
-use crate::style::keywords::{ImageRendering, ObjectFit, Visibility};
-use crate::style::values::Length;
-use crate::view::{ImageSource, ImageStore};
+use crate::layout::{ImageSource, ImageStore};
 use crate::{Document, NodeId};
 
 pub(super) struct Painter<'a> {

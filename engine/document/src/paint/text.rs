@@ -5,9 +5,9 @@ use kurbo::{Point, Rect, Vec2};
 
 use super::order::Placed;
 use super::painter::Painter;
+use crate::css::computed::keywords::BoxArea;
+use crate::css::computed::values::{DecorationLines, Image};
 use crate::layout::tree::{BoxId, Fragment, LayoutBox};
-use crate::style::keywords::BoxArea;
-use crate::style::values::{DecorationLines, Image};
 
 impl<'a> Painter<'a> {
     pub(super) fn paint_text(&mut self, Placed { id, corner, in_sight }: Placed) {

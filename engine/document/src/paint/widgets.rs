@@ -6,8 +6,8 @@ use kurbo::{BezPath, Insets, Point, Rect, Stroke, Vec2};
 use super::border::snap;
 use super::order::Placed;
 use super::painter::Painter;
+use crate::css::computed::keywords::{Appearance, Direction, ListStyleType};
 use crate::layout::controls::{ARROW_WIDTH, Widget};
-use crate::style::keywords::{Appearance, Direction, ListStyleType};
 use crate::{Document, NodeId, parse_color};
 
 const fn opaque(rgb: [u8; 3]) -> Color {

@@ -7,22 +7,18 @@ use browserlab_raster::Color;
 use taffy::Size;
 
 use super::cascade::{Level, Matched, cascade};
-use super::computed::{ComputedStyle, TextStyle};
-use super::keywords::{Direction, FontStyle};
-use super::values::{FontFamily, FontSize};
+use crate::css::computed::keywords::{Direction, FontStyle};
+use crate::css::computed::values::{FontFamily, FontSize};
+use crate::css::computed::{ComputedStyle, TextStyle};
 use crate::css::declarations::Value;
 use crate::css::font::FontVariants;
 use crate::css::input::Context;
 use crate::css::syntax::Syntax;
-use crate::{Declarations, NodeId, Source, Styles};
+use crate::{CanvasFont, Declarations, NodeId, Source, Styles};
 
 const DEFAULT_SIZE: f32 = 10.0;
 /// Chromium's.
 const MAX_SIZE: f32 = 10_000.0;
-
-/// A value of the `font` shorthand that belongs to no element.
-#[derive(Debug, Clone)]
-pub struct CanvasFont(pub(crate) Rc<TextStyle>, FontVariants);
 
 impl Default for CanvasFont {
     fn default() -> Self {

@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::computed::ComputedStyle;
-use super::keywords::Direction;
 use crate::Declarations;
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::Direction;
 use crate::css::declarations::{Declaration, Value, Wide};
 use crate::css::input::Context;
 use crate::css::longhands::LONGHANDS;

@@ -3,18 +3,13 @@
 //! `rules.rs` files the sheets' rules, `invalidation.rs` finds the elements that a change may have
 //! touched, and `restyle.rs` takes each of those through `cascade.rs`.
 
-mod adjust;
 mod ancestors;
 mod canvas_font;
 mod cascade;
-pub(crate) mod computed;
 mod content_hints;
 mod dependencies;
-pub(crate) mod easing;
 mod hints;
 mod invalidation;
-pub(crate) mod keywords;
-pub(crate) mod matrix;
 mod motion;
 mod resolved;
 mod restyle;
@@ -23,7 +18,6 @@ mod sharing;
 mod sheets;
 #[cfg(test)]
 mod tests;
-pub(crate) mod values;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -35,14 +29,13 @@ use selectors::context::SelectorCaches;
 use taffy::Size;
 use url::Url;
 
-pub use self::canvas_font::CanvasFont;
-use self::computed::ComputedStyle;
 pub use self::motion::MotionEvent;
 use self::motion::Motions;
 pub use self::resolved::{ResolvedStyle, UsedBox};
 use self::rules::Rules;
 use self::sheets::Sheets;
 pub use self::sheets::{MAX_IMPORT_DEPTH, MAX_IMPORTS};
+use crate::css::computed::{ComputedStyle, keywords};
 use crate::dom::changes::Changes;
 use crate::{
     Declarations, Document, FontFace, Fonts, Media, NodeId, Pseudo, Source, StyleSheet, Unsupported,

@@ -6,10 +6,10 @@ use kurbo::Insets;
 use taffy::{Point, Size};
 
 use super::Styles;
-use super::computed::ComputedStyle;
-use super::keywords::{BoxSizing, Position};
 use super::restyle::Pass;
-use super::values::{Length, Sizing, StyleColor};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::{BoxSizing, Position};
+use crate::css::computed::values::{Length, Sizing, StyleColor};
 use crate::css::property::{LonghandId, Named, Property};
 use crate::css::syntax::amounts::write_px;
 use crate::css::syntax::transform::write_matrix;
@@ -161,7 +161,6 @@ fn pick<T>(side: &str, all: taffy::Rect<T>) -> Option<T> {
 
 /// The lengths that layout gave a box, for `getComputedStyle`.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct UsedBox {
     /// Of its border box.
     pub size: kurbo::Size,

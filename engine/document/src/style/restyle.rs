@@ -6,18 +6,18 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use selectors::context::MatchingMode;
 
-use super::adjust::Role;
 use super::ancestors::{Ancestors, Depths};
 use super::cascade::{Level, Matched, cascade};
-use super::computed::{ComputedStyle, TextStyle};
 use super::dependencies::Feature;
 use super::invalidation::interaction;
-use super::keywords::Display;
 use super::motion::Target;
 use super::sharing::{Recent, keep_unchanged};
 use super::{ElementStyle, Entry, Styles, hints};
+use crate::css::computed::adjust::Role;
+use crate::css::computed::keywords::Display;
+use crate::css::computed::{ComputedStyle, TextStyle};
 use crate::css::input::Context;
-use crate::css::matching::{View, matching_context};
+use crate::css::matching::{MatchedElement, matching_context};
 use crate::css::siblings::Searches;
 use crate::{Declarations, Document, Fonts, NodeId, Pseudo};
 
@@ -226,7 +226,8 @@ impl<'a> Pass<'a> {
     ) -> Vec<Matched> {
         let (document, Styles { rules, asked, selector_caches, .. }) =
             (self.document, &mut *self.styles);
-        let (Some(element), Some(view)) = (document.element(id), View::of(document, id, asked))
+        let (Some(element), Some(view)) =
+            (document.element(id), MatchedElement::of(document, id, asked))
         else {
             return Vec::new();
         };

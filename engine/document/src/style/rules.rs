@@ -10,7 +10,7 @@ use selectors::parser::{AncestorHashes, Selector};
 use super::cascade::{Level, Matched};
 use super::dependencies::{Dependencies, Feature};
 use crate::css::keyframes::Keyframes;
-use crate::css::matching::{View, quirks_mode};
+use crate::css::matching::{MatchedElement, quirks_mode};
 use crate::css::pseudo::PseudoElement;
 use crate::css::selector::Types;
 use crate::css::siblings::{Searches, subject_offset};
@@ -74,7 +74,7 @@ impl Rules {
     /// The rules that match an element with `features`, weakest first.
     pub(super) fn matching(
         &self,
-        element: View,
+        element: MatchedElement,
         features: &[Feature],
         pseudo: Option<Pseudo>,
         context: &mut MatchingContext<Types>,

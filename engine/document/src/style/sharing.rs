@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::computed::ComputedStyle;
+use crate::css::computed::ComputedStyle;
 
 /// How many of the latest styles are searched for an equal group.
 const RECENT: usize = 8;

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use fontique::Blob;
 
-use crate::style::values::FontFamily;
+use crate::css::computed::values::FontFamily;
 
 /// Regular, bold, italic and bold italic.
 macro_rules! family {

@@ -13,9 +13,10 @@ use super::face::{self, Face, Metrics};
 use super::shape::Scratch;
 use super::system::{SystemFontFinder, SystemFonts};
 use super::web::{WebFont, WebFontId};
-use crate::style::computed::TextStyle;
-use crate::style::keywords::FontStyle;
-use crate::style::values::FontFamily;
+use crate::css::computed::TextStyle;
+use crate::css::computed::keywords::FontStyle;
+use crate::css::computed::values::FontFamily;
+use crate::css::input::FontUnits;
 
 /// From this weight up, a family's bold face is used, or made up.
 pub(super) const BOLD: u16 = 600;
@@ -30,13 +31,6 @@ pub struct Fonts {
     pub(super) scratch: Scratch,
     /// Counts the changes after which all text must be shaped anew.
     pub(crate) generation: u64,
-}
-
-/// The lengths of the units that depend on a font's own shapes, in pixels.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct FontUnits {
-    pub(crate) ex: f32,
-    pub(crate) ch: f32,
 }
 
 /// What a style asks of a font, apart from its size.

@@ -1,18 +1,22 @@
 //! One unbroken line in one font, as a canvas draws it:
 //! <https://html.spec.whatwg.org/#text-preparation-algorithm>
 
+use std::rc::Rc;
+
 use std::sync::Arc;
 
 use browserlab_raster::GlyphRun;
 
 use super::shape::Cluster;
 use super::{Fonts, Shaped, Span};
-use crate::CanvasFont;
-use crate::style::computed::TextStyle;
+use crate::css::computed::TextStyle;
+use crate::css::font::FontVariants;
+/// A value of the `font` shorthand that belongs to no element.
+#[derive(Debug, Clone)]
+pub struct CanvasFont(pub(crate) Rc<TextStyle>, pub(crate) FontVariants);
 
 /// Shaped text that starts at the origin, on its baseline.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct TextLine {
     /// From left to right. Their glyphs are all placed from the start of the line.
     pub runs: Arc<[GlyphRun]>,

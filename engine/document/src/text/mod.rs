@@ -10,9 +10,8 @@ mod web;
 
 pub use bundled::bundled_font;
 pub(crate) use face::Metrics;
-pub(crate) use fonts::FontUnits;
 pub use fonts::Fonts;
-pub use line::TextLine;
+pub use line::{CanvasFont, TextLine};
 pub(crate) use shape::{OBJECT, Shaped, Span};
 pub use system::{SystemFont, SystemFontFinder};
 pub use web::{FontError, FontStatus, WebFontId};

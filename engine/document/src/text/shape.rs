@@ -17,8 +17,8 @@ use parley_engine::{
 
 use super::face::{Face, Metrics};
 use super::fonts::{Candidate, Fonts, Stack};
-use crate::style::computed::TextStyle;
-use crate::style::keywords::{Direction, WhiteSpace, WordBreak};
+use crate::css::computed::TextStyle;
+use crate::css::computed::keywords::{Direction, WhiteSpace, WordBreak};
 
 /// Stands in the text for an image or an inline block.
 pub(crate) const OBJECT: char = '\u{fffc}';

@@ -9,7 +9,7 @@ use super::Fonts;
 use super::face::{self, Face};
 use super::fonts::{BOLD, Candidate, Request};
 use crate::FontFace;
-use crate::style::values::FontFamily;
+use crate::css::computed::values::FontFamily;
 
 /// Names a web font.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -3,13 +3,12 @@
 use kurbo::{Insets, Rect, Size};
 
 use super::View;
+use crate::css::computed::keywords::Position;
 use crate::layout::tree::{BoxId, Edges, Kind};
-use crate::style::keywords::Position;
 use crate::{Document, NodeId, UsedBox};
 
 /// The `offset*`, `client*` and `scroll*` lengths of an element, before rounding.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-#[non_exhaustive]
 pub struct BoxMetrics {
     /// The element that `offset` is measured from.
     pub offset_parent: Option<NodeId>,

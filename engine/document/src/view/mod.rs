@@ -3,47 +3,18 @@
 mod geometry;
 mod scrolling;
 
-use browserlab_raster::{Color, ImageKey, Item, PixelSize};
+use browserlab_raster::{Color, Item, PixelSize};
 use browserlab_trace::{Place, Timestamp, events};
 use kurbo::{Point, Size, Vec2};
-use url::Url;
 
-use crate::layout::Builder;
 use crate::layout::tree::{BoxId, BoxTree};
+use crate::layout::{Builder, ImageStore};
 use crate::{Document, Fonts, NodeId, Styles, TreeLine, paint};
 pub use geometry::BoxMetrics;
 pub use scrolling::ScrollAlignment;
 
-/// The images and canvases of a page, which the document itself does not hold.
-pub trait ImageStore {
-    /// The size in pixels of an `<img>` that has loaded, or of a `<canvas>`.
-    fn size_of(&self, element: NodeId) -> Option<PixelSize>;
-
-    /// What such an element shows, if anything.
-    fn image_of(&self, element: NodeId) -> Option<ImageSource>;
-
-    /// The image that a style sheet names, once it has loaded. The first call starts that.
-    fn image_at(&self, url: &Url) -> Option<ImageSource>;
-}
-
-/// Pixels that a picture can refer to.
-#[derive(Debug, Clone, Copy)]
-pub struct ImageSource {
-    /// How the compositor will ask for them.
-    pub key: ImageKey,
-    /// Their size.
-    pub size: PixelSize,
-    /// Whether they are a texture already.
-    pub is_on_gpu: bool,
-    /// Whether it fits itself into a box of another shape, and is not stretched.
-    pub keeps_ratio: bool,
-    /// Whether it can be drawn anew in any size.
-    pub is_vector: bool,
-}
-
 /// What a page looks like around its viewport.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Picture {
     /// Back to front, in the page's coordinates.
     pub items: Vec<Item>,

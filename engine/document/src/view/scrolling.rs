@@ -3,8 +3,8 @@
 use kurbo::{Rect, Vec2};
 
 use super::View;
+use crate::css::computed::keywords::Overflow;
 use crate::layout::tree::BoxId;
-use crate::style::keywords::Overflow;
 use crate::{Document, NodeId};
 
 /// Where in its scroller `scrollIntoView` puts a box, along one axis.

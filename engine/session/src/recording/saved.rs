@@ -63,9 +63,8 @@ impl Recording {
     pub fn likely_config(&self) -> Config {
         let has_layers =
             self.engine != Engine::Lab || self.summary.spans.contains_key(Composite::NAME);
-        let mut config = Config::default();
-        config.render_path = if has_layers { RenderPath::Hardware } else { RenderPath::Software };
-        config
+        let render_path = if has_layers { RenderPath::Hardware } else { RenderPath::Software };
+        Config { render_path, ..Config::default() }
     }
 
     /// Follows the `maps` that came with its trace, and those among the files of `root`. Gives why any could not be followed.

@@ -6,10 +6,10 @@ use taffy::{
 };
 
 use super::{Syntax, word_for};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::Direction;
+use crate::css::computed::values::JustifyContent;
 use crate::css::input::Input;
-use crate::style::computed::ComputedStyle;
-use crate::style::keywords::Direction;
-use crate::style::values::JustifyContent;
 
 const SAFETY: &[(AlignmentSafety, &str)] =
     &[(AlignmentSafety::Safe, "safe"), (AlignmentSafety::Unsafe, "unsafe")];

@@ -4,11 +4,11 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 
 use super::{Blend, Syntax, word_for, write_all};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::values::{AspectRatio, Calc, Length, Sizing};
 use crate::css::input::Input;
 use crate::css::numeric::{Unit, finite};
 use crate::css::token::write_number;
-use crate::style::computed::ComputedStyle;
-use crate::style::values::{AspectRatio, Calc, Length, Sizing};
 
 /// Declares grammars whose value is one `f32`. `limit` holds for parsed and mixed values alike.
 macro_rules! scalars {

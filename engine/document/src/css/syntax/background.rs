@@ -7,11 +7,11 @@ use taffy::{Point, Size};
 
 use super::amounts::{Px, Unsigned, write_px};
 use super::{AutoOr, Blend, Syntax, write_all};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::Repeat;
+use crate::css::computed::values::{BackgroundSize, Gradient, Image, Length, Shadow, StyleColor};
 use crate::css::input::Input;
 use crate::css::token::{Token, write_text};
-use crate::style::computed::ComputedStyle;
-use crate::style::keywords::Repeat;
-use crate::style::values::{BackgroundSize, Gradient, Image, Length, Shadow, StyleColor};
 
 /// A position along one axis: a length, an edge, or an edge and a distance from it.
 pub(crate) struct Along<const VERTICAL: bool>;

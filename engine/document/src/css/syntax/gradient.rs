@@ -7,10 +7,10 @@ use super::amounts::Unsigned;
 use super::background::Position;
 use super::{Axes, Syntax, word_for};
 use crate::css::color::mixing_space;
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::values::{Gradient, GradientShape, Length, RadialExtent, StyleColor};
 use crate::css::input::Input;
 use crate::css::token::write_number;
-use crate::style::computed::ComputedStyle;
-use crate::style::values::{Gradient, GradientShape, Length, RadialExtent, StyleColor};
 
 const CENTRE: Point<Length> = Point { x: Length::Fraction(0.5), y: Length::Fraction(0.5) };
 const DOWNWARDS: GradientShape = GradientShape::Linear { angle: 180.0 };

@@ -5,11 +5,11 @@ use taffy::{GridAutoFlow, GridPlacement, RepetitionCount};
 
 use super::amounts::Unsigned;
 use super::{Syntax, word_for, write_all};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::values::{Breadth, Length, Track, TrackGroup, TrackList};
 use crate::css::input::Input;
 use crate::css::numeric::finite;
 use crate::css::token::{Token, write_name, write_number, write_text};
-use crate::style::computed::ComputedStyle;
-use crate::style::values::{Breadth, Length, Track, TrackGroup, TrackList};
 
 /// Repeat counts, line numbers and spans are clamped to this.
 const MAX_COUNT: i32 = 1_000;

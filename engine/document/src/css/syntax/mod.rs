@@ -20,8 +20,8 @@ use browserlab_raster::Color;
 use taffy::Size;
 
 use super::input::Input;
-use crate::style::computed::ComputedStyle;
-use crate::style::keywords::Keyword;
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::Keyword;
 
 pub(crate) trait Syntax {
     type Value: Clone + PartialEq;

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::{Syntax, word_for};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::easing::Easing;
 use crate::css::input::Input;
 use crate::css::token::{write_name, write_number};
-use crate::style::computed::ComputedStyle;
-use crate::style::easing::Easing;
 
 const EASINGS: &[(Easing, &str)] = &[
     (Easing::Linear, "linear"),

@@ -2,11 +2,11 @@
 
 use super::amounts::{Number, Unsigned, write_px};
 use super::{Blend, Syntax, word_for};
+use crate::css::computed::keywords::FontStyle;
+use crate::css::computed::values::{FontFamily, FontSize, Length, LineHeight, VerticalAlign};
+use crate::css::computed::{ComputedStyle, TextStyle};
 use crate::css::input::{Input, read};
 use crate::css::token::{Token, write_name, write_text};
-use crate::style::computed::{ComputedStyle, TextStyle};
-use crate::style::keywords::FontStyle;
-use crate::style::values::{FontFamily, FontSize, Length, LineHeight, VerticalAlign};
 
 /// Chromium's limit.
 const MAX_FONT_SIZE: f32 = 10_000.0;

@@ -6,10 +6,10 @@ use super::amounts::{Px, Unsigned, write_px};
 use super::background::Position;
 use super::transform_mix::mix_lists;
 use super::{Blend, NoneOr, Syntax};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::values::{Length, TransformFunction as Function};
 use crate::css::input::{Input, read};
 use crate::css::token::{tokenize, write_number};
-use crate::style::computed::ComputedStyle;
-use crate::style::values::{Length, TransformFunction as Function};
 
 const X: [f32; 3] = [1.0, 0.0, 0.0];
 const Y: [f32; 3] = [0.0, 1.0, 0.0];

@@ -7,8 +7,8 @@ use std::array::from_fn;
 use taffy::Size;
 
 use super::{Blend, Syntax};
-use crate::style::matrix::Matrix;
-use crate::style::values::{Length, TransformFunction as Function};
+use crate::css::computed::matrix::Matrix;
+use crate::css::computed::values::{Length, TransformFunction as Function};
 
 type Vector = [f64; 3];
 

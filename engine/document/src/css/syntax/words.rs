@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::{Blend, Syntax};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::keywords::{Appearance, Display, Keyword, Visibility};
+use crate::css::computed::values::{Composited, ContentItem, DecorationLines};
 use crate::css::input::Input;
 use crate::css::token::{write_name, write_text};
-use crate::style::computed::ComputedStyle;
-use crate::style::keywords::{Appearance, Display, Keyword, Visibility};
-use crate::style::values::{Composited, ContentItem, DecorationLines};
 
 /// `display`, also as an outer and an inner word.
 pub(crate) struct DisplayType;

@@ -11,10 +11,10 @@ use taffy::{ContentSlot, Point};
 use super::paragraph::{Item, ItemKind, Paragraph};
 use super::vertical::{Level, Stacking};
 use super::{Flow, breaking};
+use crate::css::computed::TextStyle;
+use crate::css::computed::keywords::{Direction, TextAlign};
 use crate::layout::compute::Pass;
 use crate::layout::tree::{BoxId, Fragment, Kind};
-use crate::style::computed::TextStyle;
-use crate::style::keywords::{Direction, TextAlign};
 use crate::text::{Metrics, Shaped};
 
 /// Something whose place along the line is known, but not yet how high the line's baseline is.

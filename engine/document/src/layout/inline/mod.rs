@@ -16,8 +16,8 @@ use taffy::{
 
 use super::compute::{Pass, layout_input};
 use super::tree::{BoxId, Kind};
-use crate::style::keywords::{Direction, Position};
-use crate::style::values::Sizing;
+use crate::css::computed::keywords::{Direction, Position};
+use crate::css::computed::values::Sizing;
 use breaking::Fit;
 pub(crate) use paragraph::Paragraph;
 use paragraph::{Item, ItemKind};

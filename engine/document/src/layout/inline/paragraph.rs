@@ -6,10 +6,10 @@ use taffy::OofCandidates;
 
 use super::vertical::line_height;
 use crate::Fonts;
+use crate::css::computed::TextStyle;
+use crate::css::computed::keywords::*;
 use crate::layout::controls::Widget;
 use crate::layout::tree::{BoxId, BoxTree, Content, Kind};
-use crate::style::computed::TextStyle;
-use crate::style::keywords::*;
 use crate::text::{OBJECT, Shaped, Span};
 
 /// A tab stop is this many spaces wide.

@@ -2,9 +2,9 @@
 //!
 //! Distances count downwards.
 
+use crate::css::computed::values::{LineHeight, VerticalAlign};
+use crate::css::computed::{ComputedStyle, TextStyle};
 use crate::layout::tree::{BoxId, BoxTree, Kind, LayoutBox};
-use crate::style::computed::{ComputedStyle, TextStyle};
-use crate::style::values::{LineHeight, VerticalAlign};
 use crate::text::Metrics;
 
 /// The baseline of some box on a line.

@@ -3,10 +3,10 @@
 use taffy::{AvailableSpace, LayoutInput, Size, SizingMode};
 
 use super::grid::Grid;
+use crate::css::computed::keywords::TableLayout;
+use crate::css::computed::values::{Length, Sizing};
 use crate::layout::compute::{Pass, layout_input};
 use crate::layout::tree::BoxId;
-use crate::style::keywords::TableLayout;
-use crate::style::values::{Length, Sizing};
 
 /// What a table with a 100% column and others beside it asks for, as in Chromium.
 const MAX_WIDTH: f32 = 1_000_000.0;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::css::computed::keywords::Display;
 use crate::layout::tree::{BoxId, BoxTree};
-use crate::style::keywords::Display;
 
 /// Cells further right than this share the last column.
 const MAX_COLUMNS: usize = 8192;

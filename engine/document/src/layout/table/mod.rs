@@ -15,8 +15,8 @@ use taffy::{
 use super::compute::{Pass, layout_input};
 use super::replaced::definite;
 use super::tree::{BoxId, BoxTree, Edges};
-use crate::style::keywords::{BorderCollapse, CaptionSide, Direction, Display};
-use crate::style::values::VerticalAlign;
+use crate::css::computed::keywords::{BorderCollapse, CaptionSide, Direction, Display};
+use crate::css::computed::values::VerticalAlign;
 pub(crate) use borders::CollapsedBorder;
 use grid::{Cell, Grid};
 

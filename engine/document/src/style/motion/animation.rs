@@ -6,11 +6,11 @@ use std::rc::Rc;
 use super::timing::{Phase, Timing};
 use super::{apply, cycled, is_animatable};
 use crate::Declarations;
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::easing::Easing;
+use crate::css::computed::keywords::PlayState;
 use crate::css::keyframes::Keyframes;
 use crate::css::property::LonghandId;
-use crate::style::computed::ComputedStyle;
-use crate::style::easing::Easing;
-use crate::style::keywords::PlayState;
 
 pub(super) struct Animation {
     pub(super) name: Rc<str>,

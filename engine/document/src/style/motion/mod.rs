@@ -16,9 +16,9 @@ use self::timing::{Phase, Timing};
 use self::transition::Transition;
 use super::Styles;
 use super::cascade::{Level, Matched};
-use super::computed::ComputedStyle;
 use super::restyle::Pass;
-use super::values::Composited;
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::values::Composited;
 use crate::css::property::LonghandId;
 use crate::css::syntax::Blend;
 use crate::{Document, NodeId, Pseudo};
@@ -28,7 +28,6 @@ pub(super) type Target = (NodeId, Option<Pseudo>);
 
 /// Something that happened to a transition or an animation.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct MotionEvent {
     /// The element.
     pub target: NodeId,

@@ -1,6 +1,6 @@
 //! From the time to a place in an animation: <https://drafts.csswg.org/web-animations-1/#timing-model>
 
-use crate::style::keywords::{FillMode, PlayDirection};
+use crate::css::computed::keywords::{FillMode, PlayDirection};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Phase {

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::timing::{Phase, Timing};
 use super::{apply, cycled, is_animatable};
+use crate::css::computed::ComputedStyle;
+use crate::css::computed::easing::Easing;
+use crate::css::computed::keywords::FillMode;
 use crate::css::property::{LonghandId, Named};
-use crate::style::computed::ComputedStyle;
-use crate::style::easing::Easing;
-use crate::style::keywords::FillMode;
 
 /// One longhand on its way from the value that it has in one style to that in another.
 pub(super) struct Transition {

@@ -1,10 +1,10 @@
 //! The tables of properties agree with themselves and with the manual.
 
 use super::Page;
+use crate::css::computed::ComputedStyle;
 use crate::css::input::read;
 use crate::css::property::{INERT, LonghandId};
 use crate::css::shorthands::SHORTHANDS;
-use crate::style::computed::ComputedStyle;
 
 #[test]
 fn every_initial_value_is_valid_and_can_be_written() {

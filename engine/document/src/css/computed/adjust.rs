@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use taffy::{Point, Rect};
 
-use super::computed::ComputedStyle;
+use super::ComputedStyle;
 use super::keywords::{BorderStyle, Display, Float, Overflow, Position, TextAlign};
 use crate::Element;
 
 /// The kinds of element whose style is adjusted in a way of their own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Root,
     /// It has content of its own, which `display: contents` cannot unwrap.
     Replaced,
@@ -21,7 +21,7 @@ pub(super) enum Role {
 }
 
 impl Role {
-    pub(super) fn of(element: &Element, is_root: bool) -> Self {
+    pub(crate) fn of(element: &Element, is_root: bool) -> Self {
         match element.html_tag().unwrap_or_default() {
             _ if is_root => Self::Root,
             "br" | "canvas" | "embed" | "iframe" | "img" | "input" | "meter" | "object"
@@ -63,12 +63,12 @@ macro_rules! set {
 }
 
 impl ComputedStyle {
-    pub(super) fn derive_font_size(&mut self) {
+    pub(crate) fn derive_font_size(&mut self) {
         set!(self.text.font_size = self.text.size_in_px());
     }
 
     /// Fills in the fields that follow from longhands without being one.
-    pub(super) fn derive_fields(&mut self) {
+    pub(crate) fn derive_fields(&mut self) {
         self.derive_font_size();
         let (styles, widths) = (self.look.border_style, self.frame.declared_border_width);
         let shown = |style, width| {
@@ -85,7 +85,7 @@ impl ComputedStyle {
     }
 
     /// <https://drafts.csswg.org/css2/#dis-pos-flo>, and its like in other specifications.
-    pub(super) fn adjust(&mut self, role: Role, parent: &Self) {
+    pub(crate) fn adjust(&mut self, role: Role, parent: &Self) {
         if matches!(self.frame.position, Position::Absolute | Position::Fixed) {
             set!(self.frame.float = Float::None);
         }

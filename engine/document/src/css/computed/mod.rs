@@ -3,15 +3,21 @@
 //! Properties are grouped by whether they inherit and by what a change to them costs. Elements
 //! share the groups that they have in common.
 
+pub(crate) mod adjust;
+pub(crate) mod easing;
+pub(crate) mod keywords;
+pub(crate) mod matrix;
+pub(crate) mod values;
+
 use std::rc::Rc;
 
 use browserlab_raster::Color;
 use taffy::{AlignContent, AlignItems, Line, Point, Rect, Size};
 
-use super::adjust::Role;
-use super::easing::Easing;
-use super::keywords::*;
-use super::values::*;
+use self::adjust::Role;
+use self::easing::Easing;
+use self::keywords::*;
+use self::values::*;
 use crate::css::input::Context;
 use crate::css::property::LonghandId;
 use crate::css::variables::Variables;

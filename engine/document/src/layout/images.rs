@@ -1,0 +1,33 @@
+//! What layout and paint need to know of a page's images.
+
+use browserlab_raster::{ImageKey, PixelSize};
+use url::Url;
+
+use crate::NodeId;
+
+/// The images and canvases of a page, which the document itself does not hold.
+pub trait ImageStore {
+    /// The size in pixels of an `<img>` that has loaded, or of a `<canvas>`.
+    fn size_of(&self, element: NodeId) -> Option<PixelSize>;
+
+    /// What such an element shows, if anything.
+    fn image_of(&self, element: NodeId) -> Option<ImageSource>;
+
+    /// The image that a style sheet names, once it has loaded. The first call starts that.
+    fn image_at(&self, url: &Url) -> Option<ImageSource>;
+}
+
+/// Pixels that a picture can refer to.
+#[derive(Debug, Clone, Copy)]
+pub struct ImageSource {
+    /// How the compositor will ask for them.
+    pub key: ImageKey,
+    /// Their size.
+    pub size: PixelSize,
+    /// Whether they are a texture already.
+    pub is_on_gpu: bool,
+    /// Whether it fits itself into a box of another shape, and is not stretched.
+    pub keeps_ratio: bool,
+    /// Whether it can be drawn anew in any size.
+    pub is_vector: bool,
+}
