@@ -42,17 +42,17 @@ impl NextLook {
         let cells = blocks.iter().flatten().map(|&place| plan.cell(place));
         let so_far = cells.clone().map(|cell| cell.processes.len() as u32).min()?;
         let round: Duration = cells.map(|cell| cell.time_spent / cell.processes.len() as u32).sum();
-        let rounds = rounds_to_add(so_far, round, time_left)?;
+        // Each look widens the intervals a little, so none is taken for less than half as much again.
+        let rounds =
+            Some(rounds_to_add(so_far, round, time_left)).filter(|rounds| rounds * 2 >= so_far)?;
         Some(Self { claim: claim.text.clone(), blocks, rounds, time: round * so_far })
     }
 }
 
-/// Each look widens the intervals a little. So it doubles the evidence if there is time, and is not
-/// taken for less than half as much again.
-pub(crate) fn rounds_to_add(so_far: u32, round: Duration, time_left: Duration) -> Option<u32> {
+/// As many as there have been `so_far`, or as fit in `time_left`.
+pub(crate) fn rounds_to_add(so_far: u32, round: Duration, time_left: Duration) -> u32 {
     let affordable = time_left.div_duration_f64(round) as u32;
-    let rounds = so_far.min(affordable).min(MAX_PROCESSES.saturating_sub(so_far));
-    (rounds * 2 >= so_far).then_some(rounds)
+    so_far.min(affordable).min(MAX_PROCESSES.saturating_sub(so_far))
 }
 
 /// Whether more rounds could decide it, or bring it the precision that it asks for.

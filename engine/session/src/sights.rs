@@ -73,7 +73,8 @@ impl Sights {
             Answer::Snapshot(snapshot) => self.snapshot.set(snapshot),
             Answer::Profile(profile) => self.profile.set(profile),
             Answer::HiddenClasses(classes) => self.hidden_classes.set(classes),
-            _ => {}
+            // The render server takes it as it comes.
+            Answer::Replayed(_) => {}
         }
     }
 

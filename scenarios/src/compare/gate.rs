@@ -132,11 +132,12 @@ impl Comparison {
         Ok(())
     }
 
+    /// A gate has no other question to spend its time on, so it takes even a small last look.
     fn rounds_for_next_look(&self, time_left: Duration) -> u32 {
         let so_far = self.point.cells[0].processes.len() as u32;
         let cells = self.point.cells.iter().filter(|cell| is_judged(cell));
         let round: Duration = cells.map(|cell| cell.time_spent / so_far).sum();
-        rounds_to_add(so_far, round, time_left).unwrap_or(0)
+        rounds_to_add(so_far, round, time_left)
     }
 }
 
