@@ -115,7 +115,8 @@ pub(super) fn context_of(
         "2d" => "2d",
         "webgl" | "experimental-webgl" => "webgl",
         bitmap_renderer::KIND => bitmap_renderer::KIND,
-        "webgl2" | "webgpu" => {
+        "webgl2" => "webgl2",
+        "webgpu" => {
             missing::note(format!("getContext(\"{kind}\")"), context);
             return Ok(None);
         }
@@ -126,8 +127,8 @@ pub(super) fn context_of(
     }
     memory::report_churn(memory::Garbage::Objects, context);
     let options = Dictionary::of(&options.filter(JsValue::is_object).unwrap_or_default())?;
-    if kind == "webgl" {
-        let gl = webgl::create(node, &options, context)?;
+    if let Some(version) = webgl::Version::ALL.into_iter().find(|version| version.kind() == kind) {
+        let gl = webgl::create(node, version, &options, context)?;
         return gl.map(|gl| node.same_object(kind, || Ok(gl))).transpose();
     }
     if kind == bitmap_renderer::KIND {

@@ -33,11 +33,37 @@ pub(super) struct Buffer {
     highest: HashMap<(IndexType, u32, u32), u32>,
 }
 
+/// The context's targets. That of indices belongs to the vertex array.
+#[derive(Trace, Finalize, Default)]
+pub(super) struct BufferBindings {
+    pub(super) array: Option<Held<Buffer>>,
+    copy_read: Option<Held<Buffer>>,
+    copy_write: Option<Held<Buffer>>,
+    pub(super) pixel_pack: Option<Held<Buffer>>,
+    pub(super) pixel_unpack: Option<Held<Buffer>>,
+    transform_feedback: Option<Held<Buffer>>,
+    uniform: Option<Held<Buffer>>,
+}
+
+impl BufferBindings {
+    fn slots(&mut self) -> [(u32, &mut Option<Held<Buffer>>); 7] {
+        [
+            (gl::ARRAY_BUFFER, &mut self.array),
+            (gl::COPY_READ_BUFFER, &mut self.copy_read),
+            (gl::COPY_WRITE_BUFFER, &mut self.copy_write),
+            (gl::PIXEL_PACK_BUFFER, &mut self.pixel_pack),
+            (gl::PIXEL_UNPACK_BUFFER, &mut self.pixel_unpack),
+            (gl::TRANSFORM_FEEDBACK_BUFFER, &mut self.transform_feedback),
+            (gl::UNIFORM_BUFFER, &mut self.uniform),
+        ]
+    }
+}
+
 impl Kind for Buffer {
     const INTERFACE: &'static str = "WebGLBuffer";
 
     fn unbind(gl: &mut Gl, buffer: &Held<Self>) {
-        buffer.leave(&mut gl.bound.array_buffer);
+        gl.bound.buffers.slots().into_iter().for_each(|(_, slot)| buffer.leave(slot));
         gl.bound.vertices.change(|array| {
             let holding = array.slots().filter(|slot| slot.as_ref() == Some(buffer));
             holding.for_each(|slot| Held::put(slot, None));
@@ -116,7 +142,7 @@ fn bind(gl: &mut Gl, target: u32, buffer: Nullable<Held<Buffer>>) -> Checked {
     require(is_faithful, invalid_operation("a buffer cannot hold both vertices and indices"))?;
     let buffer = gl.bind(buffer)?;
     match target {
-        gl::ARRAY_BUFFER => gl.bound.array_buffer = buffer,
+        gl::ARRAY_BUFFER => gl.bound.buffers.array = buffer,
         _ => gl.bound.vertices.change(|array| Held::put(&mut array.elements, buffer)),
     }
     Ok(())
@@ -125,7 +151,7 @@ fn bind(gl: &mut Gl, target: u32, buffer: Nullable<Held<Buffer>>) -> Checked {
 fn bound(gl: &Gl, target: u32) -> Checked<Held<Buffer>> {
     check_target(target)?;
     let buffer = match target {
-        gl::ARRAY_BUFFER => gl.bound.array_buffer.clone(),
+        gl::ARRAY_BUFFER => gl.bound.buffers.array.clone(),
         _ => gl.bound.vertices.with(|array| array.elements.clone()),
     };
     buffer.ok_or(invalid_operation("no buffer is bound"))

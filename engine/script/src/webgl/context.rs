@@ -1,4 +1,4 @@
-//! `WebGLRenderingContext`: its state and its errors.
+//! A context of either version: its state and its errors.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use browserlab_trace::Place;
 
 use super::attributes::Attributes;
 use super::binding::{Checked, Error};
-use super::buffer::Buffer;
+use super::buffer::BufferBindings;
 use super::constants as gl;
 use super::framebuffer::Framebuffer;
 use super::loss::{Loss, fire};
@@ -31,8 +31,35 @@ use crate::heap::Resident;
 use crate::realm::Realm;
 use crate::webidl::{self, Dictionary, Interface, Native};
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Version {
+    One,
+    Two,
+}
+
+impl Version {
+    pub(crate) const ALL: [Self; 2] = [Self::One, Self::Two];
+
+    /// What `getContext` calls it.
+    pub(crate) fn kind(self) -> &'static str {
+        match self {
+            Self::One => "webgl",
+            Self::Two => "webgl2",
+        }
+    }
+
+    pub(super) fn interface(self) -> &'static str {
+        match self {
+            Self::One => "WebGLRenderingContext",
+            Self::Two => "WebGL2RenderingContext",
+        }
+    }
+}
+
 #[derive(Trace, Finalize, JsData)]
 pub(super) struct Gl {
+    #[unsafe_ignore_trace]
+    pub(super) version: Version,
     #[unsafe_ignore_trace]
     pub(super) realm: Rc<Realm>,
     #[unsafe_ignore_trace]
@@ -70,7 +97,7 @@ pub(super) struct Origin {
 
 #[derive(Trace, Finalize, Default)]
 pub(super) struct Bindings {
-    pub(super) array_buffer: Option<Held<Buffer>>,
+    pub(super) buffers: BufferBindings,
     pub(super) framebuffer: Option<Held<Framebuffer>>,
     pub(super) renderbuffer: Option<Held<Renderbuffer>>,
     pub(super) program: Option<Held<Program>>,
@@ -81,6 +108,7 @@ pub(super) struct Bindings {
 /// `None`, after an event that says why, if there can be no context.
 pub(crate) fn create(
     node: &Node,
+    version: Version,
     options: &Dictionary,
     context: &mut Context,
 ) -> JsResult<Option<JsObject>> {
@@ -107,6 +135,7 @@ pub(crate) fn create(
     resident.set_external_bytes(drawing_buffer.bytes());
     canvas::attach_surface(node, Surface::of_webgl(&agent.process, size, drawing_buffer.clone()));
     let gl = Gl {
+        version,
         realm: node.realm.clone(),
         attributes,
         canvas: canvas::owner_of(node),
@@ -121,14 +150,18 @@ pub(crate) fn create(
         bound: Bindings::default(),
         extensions: Vec::new(),
     };
-    let gl = Native(webidl::create("WebGLRenderingContext", gl, context));
+    if version == Version::Two {
+        super::WEBGL2.ensure(context);
+    }
+    let gl = Native(webidl::create(version.interface(), gl, context));
     slots::take(&gl);
     Ok(Some(gl.0.upcast()))
 }
 
 /// Call it when `canvas` has been resized, which may have given a context a new drawing buffer.
 pub(crate) fn count_drawing_buffer(canvas: &Node) {
-    if let Some(gl) = canvas.known_object("webgl").and_then(|gl| gl.downcast::<Gl>().ok()) {
+    let known = Version::ALL.into_iter().find_map(|version| canvas.known_object(version.kind()));
+    if let Some(gl) = known.and_then(|gl| gl.downcast::<Gl>().ok()) {
         gl.borrow().data().count_drawing_buffer();
     }
 }
@@ -156,6 +189,10 @@ pub(super) fn members(interface: Interface) -> Interface {
 }
 
 impl Gl {
+    pub(super) fn is_webgl2(&self) -> bool {
+        self.version == Version::Two
+    }
+
     pub(super) fn gpu(&self) -> &Arc<Gpu> {
         &self.drawing_buffer.gpu
     }

@@ -34,6 +34,16 @@ pub(super) fn members(interface: Interface) -> Interface {
         })
 }
 
+pub(super) fn webgl2_members(interface: Interface) -> Interface {
+    interface
+        .gl("drawArraysInstanced", |gl: &mut Gl, mode, range, instances| {
+            gl.draw_arrays(mode, range, Some(instances))
+        })
+        .gl("drawElementsInstanced", |gl: &mut Gl, mode, count, kind, offset, instances| {
+            gl.draw_elements(mode, count, kind, offset, Some(instances))
+        })
+}
+
 impl Gl {
     /// <https://registry.khronos.org/OpenGL-Refpages/es2.0/xhtml/glDrawArrays.xml>
     pub(super) fn draw_arrays(

@@ -89,7 +89,7 @@ fn binding(gl: &Gl, name: u32) -> Option<Value> {
     let bound = &gl.bound;
     Some(match name {
         ACTIVE_TEXTURE => (TEXTURE0 + bound.units.active).into(),
-        ARRAY_BUFFER_BINDING => (&bound.array_buffer).into(),
+        ARRAY_BUFFER_BINDING => (&bound.buffers.array).into(),
         CURRENT_PROGRAM => (&bound.program).into(),
         ELEMENT_ARRAY_BUFFER_BINDING => bound.vertices.with(|array| (&array.elements).into()),
         FRAMEBUFFER_BINDING => (&bound.framebuffer).into(),

@@ -14,7 +14,7 @@ use browserlab_protocol::heap::{ContextView, Fate};
 use browserlab_protocol::message::Output;
 use browserlab_trace::events;
 
-use super::context::{Gl, Origin};
+use super::context::{Gl, Origin, Version};
 use super::loss::{self, Loss};
 use crate::agent::Agent;
 use crate::webidl::Native;
@@ -60,7 +60,11 @@ fn is_full(agent: &Agent) -> bool {
 }
 
 fn context_objects(agent: &Agent) -> Vec<JsObject> {
-    agent.realms().iter().flat_map(|realm| dom::same_objects(realm, "webgl")).collect()
+    let of_version = |version: Version| {
+        let realms = agent.realms();
+        Vec::from_iter(realms.iter().flat_map(|realm| dom::same_objects(realm, version.kind())))
+    };
+    Version::ALL.into_iter().flat_map(of_version).collect()
 }
 
 /// Every context that boa has not freed, lost ones too, in order of creation.

@@ -113,6 +113,10 @@ pub(super) fn members(interface: Interface) -> Interface {
         .include(constant::<4>("vertexAttrib4f", "vertexAttrib4fv"))
 }
 
+pub(super) fn webgl2_members(interface: Interface) -> Interface {
+    interface.gl("vertexAttribDivisor", Gl::vertex_attrib_divisor)
+}
+
 fn constant<const N: usize>(
     name: &'static str,
     of_list: &'static str,
@@ -151,7 +155,7 @@ fn set_pointer(
     offset: i64,
 ) -> Checked {
     checked(index)?;
-    let (offset, buffer) = (unsigned::<_, u32>(offset)?.into(), gl.bound.array_buffer.clone());
+    let (offset, buffer) = (unsigned::<_, u32>(offset)?.into(), gl.bound.buffers.array.clone());
     require(buffer.is_some() || offset == 0, invalid_operation("no ARRAY_BUFFER is bound"))?;
     let component: Component = named(kind)?;
     require((1..=4).contains(&size), invalid_value("the size is not from 1 to 4"))?;

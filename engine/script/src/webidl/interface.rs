@@ -228,6 +228,10 @@ impl<'a> Interface<'a> {
     }
 
     pub(crate) fn constant(self, name: &'static str, value: u32) -> Self {
+        self.signed_constant(name, value.into())
+    }
+
+    pub(crate) fn signed_constant(self, name: &'static str, value: i64) -> Self {
         define(&self.prototype, JsString::from(name), value, Attribute::ENUMERABLE);
         self.on_constructor(name, value.into(), Attribute::ENUMERABLE)
     }
