@@ -15,6 +15,8 @@ pub(crate) const SOURCE_OVER: Option<wgpu::BlendState> =
 pub(crate) const COVER: &str = include_str!("cover.wgsl");
 /// vello addresses pixels with 16 bits, and pads to its tiles.
 const MAX_TEXTURE_SIDE: u32 = 32_768;
+/// GL cannot wait without bound. The browser process's timeout covers a GPU that hangs.
+pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
 pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
@@ -190,13 +192,20 @@ impl Gpu {
 
     /// Blocks until the GPU has done everything that was submitted.
     pub(crate) fn wait(&self) -> io::Result<()> {
-        // GL cannot wait without bound. The browser process's timeout covers a GPU that hangs.
-        let timeout = Some(Duration::from_secs(1));
-        loop {
-            match self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout }) {
-                Err(wgpu::PollError::Timeout) => {}
-                done => return done.map(drop).map_err(io::Error::other),
-            }
+        while !self.has_done(None, LONGEST_WAIT)? {}
+        Ok(())
+    }
+
+    /// Whether the GPU is done with a submission, or with all, within `patience`.
+    pub(crate) fn has_done(
+        &self,
+        submission_index: Option<wgpu::SubmissionIndex>,
+        patience: Duration,
+    ) -> io::Result<bool> {
+        match self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(patience) }) {
+            Ok(_) => Ok(true),
+            Err(wgpu::PollError::Timeout) => Ok(false),
+            Err(error) => Err(io::Error::other(error)),
         }
     }
 }

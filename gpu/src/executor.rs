@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
+use std::time::Duration;
 
+use browserlab_protocol::gpu::webgl::ObjectId;
 use browserlab_protocol::gpu::{Batch, Command, Purpose, Service, TextureId};
 use browserlab_raster::{DisplayList, PixelRect};
 use browserlab_trace::{Category, Phase, Span, Timestamp, events};
@@ -11,6 +13,7 @@ use browserlab_trace::{Category, Phase, Span, Timestamp, events};
 use crate::blit::{self, Blitter};
 use crate::compute::Compute;
 use crate::device::{self, Gpu};
+use crate::fences::Fences;
 use crate::painter::Painter;
 use crate::quads::QuadShader;
 use crate::readback::Readback;
@@ -18,6 +21,9 @@ use crate::webgl::WebGl;
 
 /// Work that is queued on the GPU holds staging memory, so only this much may pile up.
 const MAX_UNFINISHED_SUBMISSIONS: u32 = 4;
+/// No one call waits for both a command and a fence, so while a fence is pending this process looks
+/// for commands this often.
+const POLL_INTERVAL: Duration = Duration::from_micros(500);
 
 pub(crate) struct Executor {
     gpu: Gpu,
@@ -30,6 +36,7 @@ pub(crate) struct Executor {
     readback: Readback,
     webgl: WebGl,
     compute: Compute,
+    fences: Fences,
     unfinished_submissions: u32,
 }
 
@@ -46,13 +53,14 @@ impl Executor {
             readback,
             webgl,
             compute,
+            fences: Fences::default(),
             unfinished_submissions: 0,
         }
     }
 
     pub(crate) fn run(mut self) -> io::Result<()> {
         loop {
-            let command = self.service.next_command()?;
+            let command = self.next_command()?;
             if !matches!(command, Command::WebGl(_) | Command::CreateTexture(..)) {
                 self.webgl.submit(&self.gpu);
             }
@@ -91,12 +99,39 @@ impl Executor {
                         self.throttle()?;
                     }
                 }
+                Command::Fence(fence, shadows) => {
+                    self.fences.add(&self.gpu, self.service.link_id(), fence, shadows);
+                    self.pass_fences(Duration::ZERO)?;
+                }
+                Command::ReadBuffer(id, range) => self.read_buffer(id, range)?,
                 Command::Finish => {
                     self.wait()?;
                     self.service.send_finished()?;
                 }
             }
         }
+    }
+
+    fn next_command(&mut self) -> io::Result<Command> {
+        while !self.fences.is_empty() {
+            if let Some(command) = self.service.ready_command()? {
+                return Ok(command);
+            }
+            self.pass_fences(POLL_INTERVAL)?;
+        }
+        self.service.next_command()
+    }
+
+    fn pass_fences(&mut self, patience: Duration) -> io::Result<()> {
+        self.fences.pass(&self.gpu, &mut self.webgl, &mut self.service, patience)
+    }
+
+    /// Call it before waiting for the GPU, so that no fence waits for work that came after it.
+    fn wait_for_fences(&mut self) -> io::Result<()> {
+        while !self.fences.is_empty() {
+            self.pass_fences(device::LONGEST_WAIT)?;
+        }
+        Ok(())
     }
 
     fn texture(&self, id: TextureId) -> io::Result<wgpu::Texture> {
@@ -187,6 +222,7 @@ impl Executor {
     /// `span` ends before the reply, so that it is in the trace by then.
     fn read(&mut self, id: TextureId, rect: PixelRect, slot: usize, span: Span) -> io::Result<()> {
         let (texture, bytes) = (self.texture(id)?, rect.size.bytes());
+        self.wait_for_fences()?;
         let mapped =
             self.readback.read(&self.gpu, &texture, rect, self.service.slot_mut(slot, bytes)?)?;
         self.unfinished_submissions = 0;
@@ -194,7 +230,19 @@ impl Executor {
         self.service.send_pixels(mapped, Timestamp::now())
     }
 
+    fn read_buffer(&mut self, id: ObjectId, range: Range<usize>) -> io::Result<()> {
+        let bytes = self.webgl.buffers.bytes(&self.gpu, id)?;
+        let part = bytes.get(range).ok_or_else(|| crate::missing(id))?;
+        let mapped = Timestamp::now();
+        let span = events::CopyToSharedMemory { bytes: part.len() }.begin();
+        let slot = self.service.slot_mut(0, part.len())?;
+        slot.copy_from_slice(&part[..slot.len()]);
+        drop(span);
+        self.service.send_pixels(mapped, Timestamp::now())
+    }
+
     fn throttle(&mut self) -> io::Result<()> {
+        self.pass_fences(Duration::ZERO)?;
         self.unfinished_submissions += 1;
         if self.unfinished_submissions < MAX_UNFINISHED_SUBMISSIONS { Ok(()) } else { self.wait() }
     }
@@ -202,6 +250,7 @@ impl Executor {
     fn wait(&mut self) -> io::Result<()> {
         let _span = events::WaitForGpu { bytes: None }.begin();
         self.unfinished_submissions = 0;
+        self.wait_for_fences()?;
         self.gpu.wait()
     }
 }

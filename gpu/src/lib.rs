@@ -9,6 +9,7 @@ mod brushes;
 mod compute;
 mod device;
 mod executor;
+mod fences;
 mod painter;
 mod quads;
 mod readback;

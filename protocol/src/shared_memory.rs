@@ -14,7 +14,7 @@ use memmap2::{Mmap, MmapOptions, MmapRaw};
 
 /// A zero-filled region that another process can map through its descriptor.
 ///
-/// A region is used either as [`words`](Self::words), which both sides may touch at once, or as
+/// Each part of a region is used either as [`words`](Self::words), which both sides may touch at once, or as
 /// bytes, where a message hands each range from one side to the other.
 pub struct SharedMemory {
     file: File,

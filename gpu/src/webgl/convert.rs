@@ -1,20 +1,23 @@
 //! GL's state in wgpu's words.
 
 use browserlab_protocol::gpu::webgl::{
-    ArrayLayout, Blend, BlendFactor, BlendOperation, Compare, Component, Filter, Sampling,
-    StencilFace, StencilOperation, Wrap,
+    Blend, BlendFactor, BlendOperation, Compare, Filter, Sampling, StencilFace, StencilOperation,
+    Wrap,
 };
 
 pub(super) fn blend(Blend { source, destination, operation }: Blend) -> wgpu::BlendComponent {
-    wgpu::BlendComponent {
-        src_factor: factor(source),
-        dst_factor: factor(destination),
-        operation: match operation {
-            BlendOperation::Add => wgpu::BlendOperation::Add,
-            BlendOperation::Subtract => wgpu::BlendOperation::Subtract,
-            BlendOperation::ReverseSubtract => wgpu::BlendOperation::ReverseSubtract,
-        },
-    }
+    // GL ignores the factors of `MIN` and `MAX`, and wgpu wants them to be one.
+    let ignores_factors = matches!(operation, BlendOperation::Min | BlendOperation::Max);
+    let factors = if ignores_factors { [BlendFactor::One; 2] } else { [source, destination] };
+    let [src_factor, dst_factor] = factors.map(factor);
+    let operation = match operation {
+        BlendOperation::Add => wgpu::BlendOperation::Add,
+        BlendOperation::Subtract => wgpu::BlendOperation::Subtract,
+        BlendOperation::ReverseSubtract => wgpu::BlendOperation::ReverseSubtract,
+        BlendOperation::Min => wgpu::BlendOperation::Min,
+        BlendOperation::Max => wgpu::BlendOperation::Max,
+    };
+    wgpu::BlendComponent { src_factor, dst_factor, operation }
 }
 
 fn factor(factor: BlendFactor) -> wgpu::BlendFactor {
@@ -108,20 +111,4 @@ pub(super) fn sampler(Sampling { min, mag, wrap }: Sampling) -> wgpu::SamplerDes
         mipmap_filter,
         ..Default::default()
     }
-}
-
-/// `None` if wgpu cannot read such an array as floats.
-pub(super) fn vertex_format(layout: &ArrayLayout) -> Option<wgpu::VertexFormat> {
-    use wgpu::VertexFormat::*;
-    let formats = match layout.component {
-        Component::Float => [Some(Float32), Some(Float32x2), Some(Float32x3), Some(Float32x4)],
-        _ if !layout.is_normalized => return None,
-        Component::Byte => [None, Some(Snorm8x2), None, Some(Snorm8x4)],
-        Component::UnsignedByte => [None, Some(Unorm8x2), None, Some(Unorm8x4)],
-        Component::Short => [None, Some(Snorm16x2), None, Some(Snorm16x4)],
-        Component::UnsignedShort => [None, Some(Unorm16x2), None, Some(Unorm16x4)],
-    };
-    let is_aligned = layout.step().is_multiple_of(4) && layout.offset.is_multiple_of(4);
-    let format = (*formats.get(layout.size.checked_sub(1)? as usize)?)?;
-    (is_aligned && layout.step() >= layout.value_bytes()).then_some(format)
 }

@@ -5,8 +5,9 @@
 //! Translating the one to the other is what ANGLE does in Chrome. Start at [`WebGl::draw`].
 
 mod blit;
+mod buffers;
 mod convert;
-mod gather;
+mod occlusion;
 mod pass;
 mod pipeline;
 mod sampling;
@@ -23,10 +24,10 @@ use browserlab_raster::PixelSize;
 use browserlab_trace::events;
 
 use self::blit::Blitter;
+use self::buffers::Buffers;
 use self::pass::{Attachments, PendingPass};
 use self::pipeline::{DEPTH_FORMAT, Pipelines};
 use self::sampling::Samplers;
-use self::vertices::Buffer;
 use crate::device::{self, Gpu};
 use crate::missing;
 
@@ -34,7 +35,7 @@ type Textures = HashMap<TextureId, wgpu::Texture>;
 
 #[derive(Default)]
 pub(crate) struct WebGl {
-    buffers: HashMap<ObjectId, Buffer>,
+    pub(crate) buffers: Buffers,
     attachments: HashMap<ObjectId, wgpu::TextureView>,
     pipelines: Pipelines,
     samplers: Samplers,
@@ -52,19 +53,15 @@ impl WebGl {
         command: GlCommand,
     ) -> io::Result<bool> {
         match command {
-            GlCommand::CreateBuffer(id, length) => {
-                self.buffers.insert(id, Buffer::new(length));
-            }
-            GlCommand::WriteBuffer(id, offset, bytes) => {
-                let buffer = self.buffers.get_mut(&id).ok_or_else(|| missing(id))?;
-                buffer.write(offset, &bytes).ok_or_else(|| missing(id))?;
-            }
+            GlCommand::CreateBuffer(id, length) => self.buffers.create(id, length),
+            GlCommand::WriteBuffer(id, at, bytes) => self.buffers.write(gpu, id, at, &bytes)?,
+            GlCommand::CopyBuffer(from, to) => self.buffers.copy(gpu, from, to)?,
             GlCommand::CreateProgram(id, code) => self.pipelines.add_program(gpu, id, &code),
             GlCommand::CreateAttachment(id, size, kind) => {
                 self.attachments.insert(id, create_attachment(gpu, size, kind));
             }
             GlCommand::Delete(id) => {
-                self.buffers.remove(&id);
+                self.buffers.remove(id);
                 self.attachments.remove(&id);
                 self.pipelines.remove_program(id);
             }
@@ -85,7 +82,7 @@ impl WebGl {
     pub(crate) fn submit(&mut self, gpu: &Gpu) -> bool {
         let Some(pass) = self.pass.take() else { return false };
         self.samplers.note_change(pass.target.color);
-        pass.submit(gpu, self.pipelines.uniform_layout(gpu));
+        pass.submit(gpu, self.pipelines.uniform_layout(gpu), &mut self.buffers);
         true
     }
 
@@ -131,6 +128,7 @@ impl WebGl {
         // 2. Get the vertices into buffers that the GPU can read.
         let vertices =
             vertices::prepare(gpu, &draw.geometry, &mut self.buffers, &mut pass.scratch)?;
+        let Some(vertices) = vertices else { return Ok(has_submitted) };
 
         // 3. Find the pipeline for this program and state. If the driver refuses it, nothing is drawn.
         let Some((pipeline, program)) = self.pipelines.for_draw(gpu, draw, &vertices.input)? else {

@@ -3,17 +3,19 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use browserlab_protocol::gpu::webgl::{Clear, Draw, Target};
+use browserlab_protocol::gpu::webgl::{Clear, Draw, ObjectId, Target};
 use browserlab_raster::{PixelRect, PixelSize};
 use browserlab_trace::events;
-use wgpu::util::DeviceExt;
 
+use super::buffers::{Buffers, upload};
+use super::occlusion::Occlusion;
 use super::vertices::Vertices;
 use super::{attempt, convert};
 use crate::device::Gpu;
 
 /// A pass that has grown to either of these is submitted, so that a page cannot fill the memory with one.
-const MAX_CALLS: usize = 8192;
+/// Each call may need a query of its own.
+const MAX_CALLS: usize = wgpu::QUERY_SET_MAX_QUERIES as usize;
 const MAX_SCRATCH_BYTES: usize = 32 << 20;
 /// Each call's uniforms start at a multiple of this. No adapter wants more.
 const UNIFORM_ALIGNMENT: usize = 256;
@@ -49,7 +51,8 @@ struct Call {
     scissor: PixelRect,
     blend_constant: wgpu::Color,
     stencil_reference: u8,
-    /// A clear has none.
+    /// A clear has neither of these.
+    query: Option<ObjectId>,
     inputs: Option<Inputs>,
 }
 
@@ -103,6 +106,7 @@ impl PendingPass {
             scissor: clear.scissor,
             blend_constant: color.unwrap_or_default(),
             stencil_reference: clear.stencil.map_or(0, |(value, _)| value),
+            query: None,
             inputs: None,
         }));
     }
@@ -126,24 +130,30 @@ impl PendingPass {
             scissor: draw.scissor,
             blend_constant: convert::blend_constant(draw.state.blend, draw.blend_color),
             stencil_reference: draw.stencil_reference,
+            query: draw.query,
             inputs: Some(Inputs { uniform_offset, uniform_bytes, textures, vertices }),
         });
     }
 
-    pub(super) fn submit(self, gpu: &Gpu, uniform_layout: &wgpu::BindGroupLayout) {
+    pub(super) fn submit(
+        self,
+        gpu: &Gpu,
+        uniform_layout: &wgpu::BindGroupLayout,
+        buffers: &mut Buffers,
+    ) {
         let _span = events::DrawWebGl { calls: self.calls.len() }.begin();
         attempt(gpu, || {
-            let scratch = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: None,
-                contents: &self.scratch,
-                usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::VERTEX,
-            });
+            use wgpu::BufferUsages as Usage;
+            let scratch = upload(gpu, &self.scratch, Usage::UNIFORM | Usage::VERTEX | Usage::INDEX);
+            let mut occlusion = Occlusion::new(gpu, self.calls.iter().map(|call| call.query));
             let uniforms = self.bind_uniforms(gpu, uniform_layout, &scratch);
             gpu.submit(|encoder| {
-                let mut pass = self.begin(encoder);
+                let mut pass = self.begin(encoder, occlusion.as_ref());
                 for call in &self.calls {
+                    occlusion.iter_mut().for_each(|all| all.switch_to(gpu, &mut pass, call.query));
                     call.record(&mut pass, &scratch, &uniforms);
                 }
+                occlusion.iter_mut().for_each(|all| all.switch_to(gpu, &mut pass, None));
                 // On OpenGL, wgpu resolves only the samples inside the last scissor.
                 pass.set_scissor_rect(
                     0,
@@ -151,7 +161,10 @@ impl PendingPass {
                     self.attachments.size.width,
                     self.attachments.size.height,
                 );
+                drop(pass);
+                occlusion.iter().for_each(|all| all.resolve(gpu, encoder));
             });
+            occlusion.into_iter().for_each(|all| all.deliver(buffers));
         });
     }
 
@@ -174,7 +187,11 @@ impl PendingPass {
     }
 
     /// With antialiasing, the calls draw into samples, which the end of the pass averages into the colour.
-    fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+    fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        occlusion: Option<&Occlusion>,
+    ) -> wgpu::RenderPass<'a> {
         let Attachments { color, multisampled, depth_stencil, .. } = &self.attachments;
         let attachment = wgpu::RenderPassColorAttachment {
             view: multisampled.as_ref().unwrap_or(color),
@@ -187,6 +204,7 @@ impl PendingPass {
             depth_stencil_attachment: depth_stencil
                 .as_ref()
                 .map(|view| depth_attachment(view, self.clear_depth, self.clear_stencil)),
+            occlusion_query_set: occlusion.map(|occlusion| &occlusion.set),
             ..Default::default()
         })
     }
@@ -232,18 +250,7 @@ impl Inputs {
             &[self.uniform_offset],
         );
         pass.set_bind_group(TEXTURE_GROUP, &self.textures, &[]);
-        for (slot, (buffer, offset)) in (0..).zip(&self.vertices.buffers) {
-            pass.set_vertex_buffer(slot, buffer.as_ref().unwrap_or(scratch).slice(offset..));
-        }
-        for (range, instances) in self.vertices.draws.iter().cloned() {
-            match &self.vertices.indices {
-                Some((buffer, format)) => {
-                    pass.set_index_buffer(buffer.slice(..), *format);
-                    pass.draw_indexed(range, 0, instances);
-                }
-                None => pass.draw(range, instances),
-            }
-        }
+        self.vertices.bind_and_draw(pass, scratch);
     }
 }
 

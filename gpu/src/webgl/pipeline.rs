@@ -114,20 +114,13 @@ impl Pipelines {
             sample_mask: u8::MAX,
             alpha_to_coverage: false,
         };
-        let topology = wgpu::PrimitiveTopology::TriangleList;
-        let input = VertexInput {
-            topology,
-            is_points: false,
-            strip_index_format: None,
-            layouts: Vec::new(),
-        };
         let code = || ProgramCode {
             vertex: COVER.into(),
             fragment: "@fragment fn main() -> @location(0) vec4f { return vec4f(1.0); }".into(),
             samplers: Vec::new(),
         };
         let program = self.clearing.get_or_insert_with(|| Program::new(gpu, &code(), None));
-        program.pipeline(gpu, PipelineKey::new(state, input, clear.target))
+        program.pipeline(gpu, PipelineKey::new(state, VertexInput::default(), clear.target))
     }
 }
 
@@ -200,7 +193,7 @@ fn create_pipeline(
         layout: Some(layout),
         vertex: wgpu::VertexState {
             module: vertex,
-            entry_point: Some(if input.is_points { "points" } else { "main" }),
+            entry_point: Some(input.entry_point()),
             compilation_options: Default::default(),
             buffers: &buffers,
         },

@@ -2,14 +2,15 @@
 
 use std::io;
 use std::ops::Range;
+use std::os::fd::AsFd;
 
 use browserlab_raster::{PixelRect, PixelSize};
 use browserlab_trace::events;
 
 use super::compute::{Answer, ComputeCommand, Question};
 use super::{
-    Command, Doorbell, LinkEnd, ReadTimes, Reply, TextureId, UPLOAD_BYTES, outside_region,
-    slot_range,
+    Command, Doorbell, FenceWatch, LinkEnd, ReadTimes, Reply, TextureId, UPLOAD_BYTES,
+    outside_region, slot_range,
 };
 use crate::SharedMemory;
 use crate::channel::{self, Receiver, Sender};
@@ -46,6 +47,11 @@ impl Client {
     /// Opens the workers' end, whose ids are higher still.
     pub fn open_for_workers(end: LinkEnd) -> io::Result<Self> {
         Ok(Self { last_texture: 2 << 48, ..Self::open(end)? })
+    }
+
+    /// A view of the link's fences that can be used without this client.
+    pub fn watch_fences(&self) -> io::Result<FenceWatch> {
+        SharedMemory::open(self.memory.as_fd().try_clone_to_owned()?).map(FenceWatch)
     }
 
     /// Adds a command to those that the next [`flush`](Self::flush) sends.

@@ -4,9 +4,9 @@ use browserlab_raster::{DisplayList, PixelRect, PixelSize};
 use browserlab_trace::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Batch;
 use super::compute::{Answer, ComputeCommand};
-use super::webgl::GlCommand;
+use super::webgl::{GlCommand, ObjectId};
+use super::{Batch, Fence, ShadowCopy};
 
 /// Names a texture. The client picks it, so making a texture needs no round trip.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -60,6 +60,11 @@ pub enum Command {
     WebGl(GlCommand),
     /// A step of a WebGPU device's work.
     Compute(ComputeCommand),
+    /// Once the GPU has done all earlier commands, make these copies and let the fence pass.
+    /// Later commands do not wait for that.
+    Fence(Fence, Vec<ShadowCopy>),
+    /// Copy a part of a WebGL buffer to readback slot 0, and reply with its [`ReadTimes`].
+    ReadBuffer(ObjectId, Range<usize>),
 }
 
 /// The GPU process's answer. Replies come in the order of their commands.

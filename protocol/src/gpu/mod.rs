@@ -4,7 +4,7 @@
 //! it says which bytes are ready, and carries the short replies.
 //!
 //! ```text
-//! | commands and uploaded pixels, in order | readback slot 0 | readback slot 1 |
+//! | commands and uploaded pixels, in order | readback slot 0 | readback slot 1 | last fence | shadow copies |
 //! ```
 //!
 //! A renderer has three such links: for its main thread, its compositor thread and its workers. So
@@ -14,6 +14,7 @@ mod batch;
 mod client;
 mod command;
 pub mod compute;
+mod fence;
 mod service;
 pub mod webgl;
 
@@ -28,7 +29,8 @@ pub use batch::{Batch, BatchPaint, BatchQuad, BatchStep, Batcher, Purpose};
 pub use client::Client;
 use command::Reply;
 pub use command::{Command, ReadTimes, TextureId};
-pub use service::Service;
+pub use fence::{Fence, FenceWatch, ShadowCopy};
+pub use service::{LinkId, Service};
 
 use crate::SharedMemory;
 use crate::channel::expect_descriptors;
@@ -40,6 +42,11 @@ const UPLOAD_BYTES: usize = 2 << 20;
 pub const READBACK_SLOTS: usize = 2;
 /// The size of a slot, and so of the largest strip.
 pub const SLOT_BYTES: usize = 16 << 20;
+/// The space for shadow copies. Only the pages that have been used take memory.
+pub const SHADOW_BYTES: usize = 128 << 20;
+/// Where the number of the last fence to pass is. It has a page to itself.
+const FENCE_OFFSET: usize = UPLOAD_BYTES + READBACK_SLOTS * SLOT_BYTES;
+const SHADOW_OFFSET: usize = FENCE_OFFSET + 4096;
 
 /// The descriptors that one end of a link is opened from: a socket and the shared memory.
 pub type LinkEnd = [OwnedFd; 2];
@@ -77,7 +84,7 @@ pub fn links() -> io::Result<(LinkEnds, LinkEnds)> {
 }
 
 fn link() -> io::Result<(LinkEnd, LinkEnd)> {
-    let memory = SharedMemory::new(UPLOAD_BYTES + READBACK_SLOTS * SLOT_BYTES)?;
+    let memory = SharedMemory::new(SHADOW_OFFSET + SHADOW_BYTES)?;
     let end =
         |socket: UnixStream| io::Result::Ok([socket.into(), memory.as_fd().try_clone_to_owned()?]);
     let (first, second) = UnixStream::pair()?;
@@ -87,6 +94,10 @@ fn link() -> io::Result<(LinkEnd, LinkEnd)> {
 fn slot_range(slot: usize, bytes: usize) -> Range<usize> {
     let start = UPLOAD_BYTES + slot % READBACK_SLOTS * SLOT_BYTES;
     start..start + bytes.min(SLOT_BYTES)
+}
+
+fn shadow_range(range: Range<usize>) -> Range<usize> {
+    SHADOW_OFFSET.saturating_add(range.start)..SHADOW_OFFSET.saturating_add(range.end)
 }
 
 fn outside_region() -> io::Error {

@@ -2,11 +2,15 @@
 
 use std::io;
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 
 use browserlab_trace::Timestamp;
 
 use super::compute::Answer;
-use super::{Command, Doorbell, LinkEnd, LinkEnds, ReadTimes, Reply, outside_region, slot_range};
+use super::{
+    Command, Doorbell, Fence, LinkEnd, LinkEnds, ReadTimes, Reply, fence, outside_region,
+    shadow_range, slot_range,
+};
 use crate::SharedMemory;
 use crate::channel::{self, Receiver, Sender};
 
@@ -20,22 +24,32 @@ pub struct Service {
     awake: Timestamp,
 }
 
+/// One of a renderer's links.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LinkId {
+    /// The compositor thread's.
+    Compositor,
+    /// The main thread's. A renderer goes on without any of the others.
+    Main,
+    /// The one that all workers share.
+    Workers,
+}
+
 struct Link {
+    id: LinkId,
     replies: Sender<Reply>,
     doorbell: Receiver<Doorbell>,
     memory: SharedMemory,
     /// A private copy of the command stream, which the renderer cannot change while it is decoded.
     stream: Vec<u8>,
     decoded: usize,
-    /// A renderer goes on without any of the others.
-    is_main: bool,
 }
 
 impl Link {
-    fn open([socket, memory]: LinkEnd) -> io::Result<Self> {
+    fn open(id: LinkId, [socket, memory]: LinkEnd) -> io::Result<Self> {
         let (replies, doorbell) = channel::split(socket.into())?;
         let memory = SharedMemory::open(memory)?;
-        Ok(Self { replies, doorbell, memory, stream: Vec::new(), decoded: 0, is_main: false })
+        Ok(Self { id, replies, doorbell, memory, stream: Vec::new(), decoded: 0 })
     }
 
     /// The next command, if all of it has arrived.
@@ -60,41 +74,64 @@ impl Link {
 impl Service {
     /// Opens the GPU process's ends of a renderer's links.
     pub fn open(LinkEnds { main, compositor, workers }: LinkEnds) -> io::Result<Self> {
-        let main = Link { is_main: true, ..Link::open(main)? };
-        let links = vec![Link::open(compositor)?, main, Link::open(workers)?];
+        let links = vec![
+            Link::open(LinkId::Compositor, compositor)?,
+            Link::open(LinkId::Main, main)?,
+            Link::open(LinkId::Workers, workers)?,
+        ];
         Ok(Self { links, current: 0, awake: Timestamp::now() })
     }
 
     /// Waits for the next command.
     pub fn next_command(&mut self) -> io::Result<Command> {
         loop {
-            if let Some(command) = self.link_mut().decode()? {
+            if let Some(command) = self.ready_command()? {
                 return Ok(command);
             }
-            match self.wait_for_doorbell()? {
-                Doorbell::Commands(range) => self.link_mut().take_commands(range)?,
-                Doorbell::Finish => return Ok(Command::Finish),
+            self.first_ringing(true)?;
+            self.awake = Timestamp::now();
+        }
+    }
+
+    /// The next command, if it can be had without waiting.
+    pub fn ready_command(&mut self) -> io::Result<Option<Command>> {
+        loop {
+            if let Some(command) = self.link_mut().decode()? {
+                return Ok(Some(command));
+            }
+            let Some(ringing) = self.first_ringing(false)? else { return Ok(None) };
+            self.current = ringing;
+            match self.link_mut().doorbell.receive() {
+                Ok(Doorbell::Commands(range)) => self.link_mut().take_commands(range)?,
+                Ok(Doorbell::Finish) => return Ok(Some(Command::Finish)),
+                Err(error) if self.link_id() == LinkId::Main => return Err(error),
+                Err(_) => {
+                    self.links.remove(ringing);
+                    self.current = 0;
+                }
             }
         }
     }
 
     /// If several links ring, the compositor's goes first, since its frame has a deadline.
-    fn wait_for_doorbell(&mut self) -> io::Result<Doorbell> {
-        let mut is_idle = false;
-        loop {
-            let doorbells = self.links.iter().map(|link| &link.doorbell);
-            let Some(ringing) = Receiver::first_ready(doorbells, is_idle)? else {
-                is_idle = true;
-                continue;
-            };
-            if is_idle {
-                self.awake = Timestamp::now();
-            }
-            self.current = ringing;
-            match self.link_mut().doorbell.receive() {
-                Err(_) if !self.link().is_main => drop(self.links.remove(ringing)),
-                doorbell => return doorbell,
-            }
+    fn first_ringing(&self, waits: bool) -> io::Result<Option<usize>> {
+        Receiver::first_ready(self.links.iter().map(|link| &link.doorbell), waits)
+    }
+
+    /// The link that the last command came from.
+    pub fn link_id(&self) -> LinkId {
+        self.link().id
+    }
+
+    /// Where a shadow copy goes. `None` if the link has closed, or has no such range.
+    pub fn shadow_mut(&mut self, link: LinkId, range: Range<usize>) -> Option<&mut [u8]> {
+        self.links.iter_mut().find(|one| one.id == link)?.memory.bytes_mut(shadow_range(range))
+    }
+
+    /// Lets the renderer see that `fence` has passed, and the shadow copies that go with it.
+    pub fn pass_fence(&self, link: LinkId, fence: Fence) {
+        if let Some(link) = self.links.iter().find(|one| one.id == link) {
+            fence::last_passed(&link.memory).store(fence.0, Ordering::Release);
         }
     }
 

@@ -416,6 +416,10 @@ events! {
     Span WaitForGpu: Gpu { bytes: Option<usize> = "bytes" };
     /// It copies a mapped buffer.
     Span CopyToSharedMemory: Gpu { bytes: usize = "bytes" };
+    /// The renderer queues a fence. Each link counts its own from 1.
+    Instant InsertFence: Canvas { fence: u64 = "fence" };
+    /// The GPU has reached it, and the GPU process makes its shadow copies.
+    Span PassFence: Gpu { fence: u64 = "fence" };
     /// It compiles shaders of its own.
     Span CompileShaders<'a>: Gpu { name: Option<&'a str> = "name" };
 
@@ -428,6 +432,10 @@ events! {
         call: &'a str = "call",
         called_by: Option<Place> = "calledBy",
     };
+    /// Script is first told that a sync object's fence has passed.
+    Instant SyncSignaled: Canvas { fence: u64 = "fence" };
+    /// `getBufferSubData` reads a shadow copy, and so waits for nothing.
+    Span ReadShadowCopy: Canvas { bytes: usize = "bytes" };
     /// Filling a texture.
     Span TexImage<'a>: Canvas { source: &'a str = "source", bytes: usize = "bytes" };
     /// Checking a shader.

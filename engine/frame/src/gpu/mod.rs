@@ -3,6 +3,7 @@
 //! Dropping such an object queues the command that deletes it, which takes the link's lock. So none
 //! may be dropped by a thread that holds [`Gpu::client`].
 
+mod fences;
 mod strips;
 mod texture;
 mod webgl;
@@ -16,6 +17,7 @@ use browserlab_protocol::gpu::{Client, Command, LinkEnd, LinkEnds};
 use browserlab_protocol::message::{Adapter, Finish, FromRenderer, ToRenderer};
 use browserlab_trace::events;
 
+use self::fences::Fences;
 use self::strips::StripPolicy;
 pub use self::strips::Strips;
 pub use self::texture::Texture;
@@ -36,6 +38,9 @@ pub struct Gpu {
     is_busy: AtomicBool,
     /// How many of WebGL's commands have been queued since they were last flushed.
     webgl_commands: AtomicUsize,
+    /// Whether any of those draws.
+    has_drawn: AtomicBool,
+    fences: Fences,
 }
 
 /// What is the same through either link.
@@ -62,8 +67,9 @@ impl Gpu {
         let warn = |reason: String| browser.warn(format!("drawing stays in software: {reason}"));
         let adapter = adapter.map_err(|advice| warn(advice.to_string())).ok()?;
         let common = Arc::<Common>::default();
-        let through = |client, compositor_link| {
-            Arc::new(Self {
+        let through = |client: Client, compositor_link| {
+            io::Result::Ok(Arc::new(Self {
+                fences: Fences::new(client.watch_fences()?),
                 client: Mutex::new(client),
                 compositor_link: Mutex::new(compositor_link),
                 browser: browser.clone(),
@@ -72,12 +78,13 @@ impl Gpu {
                 common: common.clone(),
                 is_busy: AtomicBool::new(false),
                 webgl_commands: AtomicUsize::new(0),
-            })
+                has_drawn: AtomicBool::new(false),
+            }))
         };
         let open = |ends: LinkEnds| {
             Ok(Links {
-                main: through(Client::open(ends.main)?, Some(ends.compositor)),
-                workers: through(Client::open_for_workers(ends.workers)?, None),
+                main: through(Client::open(ends.main)?, Some(ends.compositor))?,
+                workers: through(Client::open_for_workers(ends.workers)?, None)?,
             })
         };
         let opened = LinkEnds::from_descriptors(descriptors).and_then(open);

@@ -1,9 +1,10 @@
-//! Reading a texture back, in strips of whole rows.
+//! Reading a texture back, in strips of whole rows, or a buffer.
 //!
 //! The GPU process copies each strip into one of a few slots of shared memory. With more than one
 //! on its way, it fetches the next while the renderer converts this one.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::MutexGuard;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -13,7 +14,7 @@ use browserlab_protocol::gpu::{Client, Command, READBACK_SLOTS, ReadTimes, SLOT_
 use browserlab_raster::PixelRect;
 use browserlab_trace::{Category, Phase, Timestamp, events};
 
-use super::Texture;
+use super::{Resource, Texture};
 
 /// Two waits that are closer than this are traced as one.
 const MIN_GAP: Duration = Duration::from_micros(1);
@@ -114,6 +115,24 @@ impl Strips<'_> {
             Some((_, end)) if since - *end < MIN_GAP => *end = Timestamp::now(),
             _ => self.waits.push((since, Timestamp::now())),
         }
+    }
+}
+
+impl Resource {
+    /// Waits for `range` of a buffer. `take` gets each piece, with its offset in that range.
+    pub fn read(&self, range: Range<usize>, mut take: impl FnMut(usize, &[u8])) {
+        let mut client = self.gpu.client();
+        self.gpu.or_lose(client.prepare_for_reads());
+        let read = range.clone().step_by(SLOT_BYTES).try_for_each(|start| {
+            let piece = start..range.end.min(start + SLOT_BYTES);
+            let (bytes, blocked_from) = (piece.len(), Timestamp::now());
+            client.queue(&Command::ReadBuffer(self.id(), piece))?;
+            client.flush()?;
+            let times = client.wait_for_pixels()?;
+            trace_wait(blocked_from, Timestamp::now(), times, bytes);
+            client.slot(0, bytes).map(|piece| take(start - range.start, piece))
+        });
+        self.gpu.or_lose(read);
     }
 }
 

@@ -18,7 +18,7 @@ const MAX_SIDE: u32 = 8192;
 
 /// A buffer, a program or an attachment in the GPU process.
 pub struct Resource {
-    gpu: Arc<Gpu>,
+    pub(super) gpu: Arc<Gpu>,
     id: ObjectId,
     counted: External,
 }
@@ -37,6 +37,7 @@ impl Resource {
 
 impl Drop for Resource {
     fn drop(&mut self) {
+        self.gpu.fences.forget(self.id);
         self.gpu.queue(&Command::WebGl(GlCommand::Delete(self.id)));
     }
 }
@@ -75,6 +76,9 @@ impl Gpu {
 
     /// Queues a command that is sent by the end of the task.
     pub fn queue_webgl(&self, command: GlCommand) {
+        if matches!(command, GlCommand::Draw(_) | GlCommand::Clear(_) | GlCommand::Blit(_)) {
+            self.has_drawn.store(true, Relaxed);
+        }
         let mut client = self.client();
         self.or_lose(client.queue(&Command::WebGl(command)));
         let is_full = client.queued_bytes() >= MAX_QUEUED_BYTES;
@@ -88,6 +92,7 @@ impl Gpu {
     /// Wakes the GPU process if there are commands for it, and does not wait.
     pub fn flush_webgl(&self) {
         let commands = self.webgl_commands.swap(0, Relaxed);
+        self.has_drawn.store(false, Relaxed);
         if commands > 0 {
             let _span = events::WebGlFlush { commands }.begin();
             let _span = events::Flush { bytes: self.client().queued_bytes() }.begin();
@@ -97,10 +102,13 @@ impl Gpu {
         }
     }
 
-    /// At the end of a task. As with a 2D canvas, the page may be only one task ahead of the GPU.
+    /// At the end of a task. As with a 2D canvas, its drawing may be only one task ahead of the GPU.
     pub(crate) fn end_webgl_task(&self) {
-        if self.webgl_commands.load(Relaxed) > 0 && self.is_busy.swap(false, Relaxed) {
+        if self.has_drawn.load(Relaxed) && self.is_busy.swap(false, Relaxed) {
             self.or_lose(self.client().wait_until_finished());
+        }
+        if self.fences.is_wanted() {
+            self.insert_fence();
         }
         self.flush_webgl();
     }

@@ -92,6 +92,7 @@ fn run_task(realm: &Realm, task: Task, context: &mut Context) {
     let _span = events::RunTask.begin();
     realm.scheduler.borrow_mut().timer_nesting = 0;
     realm.agent.clock.step();
+    realm.agent.tasks_begun.update(|count| count + 1);
     realm.enter(context, |context| {
         task(context);
         end_task(context);

@@ -49,6 +49,8 @@ pub(crate) struct Agent {
     pub(crate) finish: Cell<Option<Finish>>,
     /// When to finish even if the page is still busy. It is set after `load`.
     pub(crate) stop_at: Cell<Option<Duration>>,
+    /// It tells one task from the next.
+    pub(crate) tasks_begun: Cell<u64>,
     pub(crate) heap: Rc<Heap>,
     pub(crate) memory: memory::Pacer,
     pub(crate) profiler: Rc<Profiler>,
@@ -128,6 +130,7 @@ impl Agent {
             postponed_mail: RefCell::default(),
             finish: Cell::default(),
             stop_at: Cell::default(),
+            tasks_begun: Cell::default(),
             heap: Rc::new(Heap::new(config)),
             memory: memory::Pacer::default(),
             profiler: Rc::new(Profiler::new(config)),

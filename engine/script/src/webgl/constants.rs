@@ -7,6 +7,7 @@ macro_rules! constants {
     };
 }
 
+pub(super) const TIMEOUT_IGNORED: i64 = -1;
 pub(super) const VERTEX_ARRAY_BINDING_OES: u32 = 0x85b5;
 pub(super) const VERTEX_ATTRIB_ARRAY_DIVISOR_ANGLE: u32 = 0x88fe;
 pub(super) const FRAGMENT_SHADER_DERIVATIVE_HINT_OES: u32 = 0x8b8b;

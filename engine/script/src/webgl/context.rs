@@ -19,6 +19,7 @@ use super::framebuffer::Framebuffer;
 use super::loss::{Loss, fire};
 use super::object::Held;
 use super::program::Program;
+use super::query::ActiveQueries;
 use super::renderbuffer::Renderbuffer;
 use super::settings::Settings;
 use super::slots;
@@ -101,6 +102,7 @@ pub(super) struct Bindings {
     pub(super) framebuffer: Option<Held<Framebuffer>>,
     pub(super) renderbuffer: Option<Held<Renderbuffer>>,
     pub(super) program: Option<Held<Program>>,
+    pub(super) queries: ActiveQueries,
     pub(super) units: Units,
     pub(super) vertices: Vertices,
 }

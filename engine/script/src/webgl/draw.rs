@@ -7,12 +7,14 @@
 use browserlab_glsl::Type;
 use browserlab_protocol::gpu::TextureId;
 use browserlab_protocol::gpu::webgl::{
-    BoundTexture, Draw, Face, Geometry, GlCommand, IndexType, Input,
+    BoundTexture, Draw, Face, Geometry, GlCommand, IndexType, Input, Mode, NumberKind,
 };
 
 use super::binding::{
-    Checked, GlMethods, invalid_enum, invalid_operation, named, require, unsigned,
+    Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, named, require, unsigned,
 };
+use super::buffer::IndexRange;
+use super::constants as gl;
 use super::context::Gl;
 use super::extensions::ELEMENT_INDEX_UINT;
 use super::object::Held;
@@ -42,6 +44,30 @@ pub(super) fn webgl2_members(interface: Interface) -> Interface {
         .gl("drawElementsInstanced", |gl: &mut Gl, mode, count, kind, offset, instances| {
             gl.draw_elements(mode, count, kind, offset, Some(instances))
         })
+        .gl(
+            "drawRangeElements",
+            |gl: &mut Gl, mode, [start, end]: [u32; 2], count, kind, offset| {
+                // The range is only a hint. What is checked is the indices themselves.
+                require(start <= end, invalid_value("the range ends before it starts"))?;
+                gl.draw_elements(mode, count, kind, offset, None)
+            },
+        )
+}
+
+/// A call's vertices, before the program has had its say.
+fn geometry(mode: Mode, first: u32, count: u32, instances: u32) -> Geometry {
+    Geometry {
+        mode,
+        inputs: Vec::new(),
+        indices: None,
+        first,
+        count,
+        instances,
+        last_vertex: first.saturating_add(count).saturating_sub(1),
+        restarts: false,
+        has_flat_varyings: false,
+        id_location: None,
+    }
 }
 
 impl Gl {
@@ -56,10 +82,7 @@ impl Gl {
         let first: u32 = unsigned(first)?;
         let count: u32 = unsigned(count)?;
         let instances = unsigned(instances.unwrap_or(1))?;
-        let last_vertex = (first + count).saturating_sub(1);
-        let geometry =
-            Geometry { mode, inputs: Vec::new(), indices: None, first, count, instances };
-        self.draw(geometry, last_vertex)
+        self.draw(geometry(mode, first, count, instances))
     }
 
     /// <https://registry.khronos.org/OpenGL-Refpages/es2.0/xhtml/glDrawElements.xml>
@@ -74,7 +97,7 @@ impl Gl {
         // 1. Check the arguments.
         let mode = named(mode)?;
         let kind: IndexType = named(kind)?;
-        let is_allowed = kind != IndexType::Int || self.has(ELEMENT_INDEX_UINT);
+        let is_allowed = kind != IndexType::Int || self.is_webgl2() || self.has(ELEMENT_INDEX_UINT);
         require(is_allowed, invalid_enum("UNSIGNED_INT needs OES_element_index_uint"))?;
         let count = unsigned(count)?;
         let offset: usize = unsigned(offset)?;
@@ -90,18 +113,23 @@ impl Gl {
         let first = u32::try_from(offset / kind.bytes()).unwrap_or(u32::MAX);
 
         // 3. The highest of them says how far the call reaches into the vertex buffers.
-        let last_vertex = if count == 0 || instances == 0 {
-            0
+        let IndexRange { highest, restarts } = if count == 0 || instances == 0 {
+            IndexRange::default()
         } else {
-            let highest = buffer.get_mut().highest_index(kind, first, count);
-            highest.ok_or(invalid_operation("the buffer does not have that many indices"))?
+            let range = buffer.get_mut().index_range((kind, first, count), self.is_webgl2());
+            range.ok_or(invalid_operation("the buffer does not have that many indices"))?
         };
         let indices = buffer.get().id().map(|id| (id, kind));
-        let geometry = Geometry { mode, inputs: Vec::new(), indices, first, count, instances };
-        self.draw(geometry, last_vertex)
+        let (count, last_vertex) = highest.map_or((0, 0), |highest| (count, highest));
+        self.draw(Geometry {
+            indices,
+            last_vertex,
+            restarts,
+            ..geometry(mode, first, count, instances)
+        })
     }
 
-    fn draw(&mut self, mut geometry: Geometry, last_vertex: u32) -> Checked {
+    fn draw(&mut self, mut geometry: Geometry) -> Checked {
         // 1. Check what must be right even for a call with no vertices.
         let (surface, settings) = (self.surface()?, &self.settings);
         let mut program = self.bound.program.as_ref().map(Held::get_mut);
@@ -115,12 +143,17 @@ impl Gl {
         }
 
         // 2. Check the vertices.
-        geometry.inputs = self.vertex_inputs(linked, last_vertex, geometry.instances - 1)?;
-        check_divisors(&geometry.inputs)?;
+        geometry.inputs = self.vertex_inputs(linked, &geometry)?;
+        if !self.is_webgl2() {
+            check_divisors(&geometry.inputs)?;
+        }
 
         // 3. Drop a call that can touch no pixel. GL allows those, and wgpu has no way to say some.
         let Some(scissor) = settings.scissor_on(&surface) else { return Ok(()) };
-        if !settings.is_viewport_on(&surface) || state.cull == Some(Face::Both) {
+        if !settings.is_viewport_on(&surface)
+            || state.cull == Some(Face::Both)
+            || settings.is_on(gl::RASTERIZER_DISCARD)
+        {
             return Ok(());
         }
 
@@ -138,6 +171,7 @@ impl Gl {
             uniforms: uniform_bytes(linked, settings),
             textures,
             geometry,
+            query: self.bound.queries.occlusion(),
         })));
         Ok(())
     }
@@ -159,12 +193,7 @@ impl Gl {
     }
 
     /// What each location of the program reads.
-    fn vertex_inputs(
-        &self,
-        linked: &Linked,
-        last_vertex: u32,
-        last_instance: u32,
-    ) -> Checked<Vec<(u32, Input)>> {
+    fn vertex_inputs(&self, linked: &Linked, geometry: &Geometry) -> Checked<Vec<(u32, Input)>> {
         // A matrix takes a location for each of its columns.
         let locations = linked.attributes.iter().flat_map(|attribute| {
             let columns = if let Type::Matrix(size) = attribute.ty { size.into() } else { 1 };
@@ -175,8 +204,14 @@ impl Gl {
             let mut inputs = Vec::new();
             for location in locations {
                 let attribute = &array.attributes[location as usize];
-                let input = array_input(attribute, last_vertex, last_instance)?
-                    .unwrap_or_else(|| Input::Constant(vertices.constant(location as usize)));
+                let input = array_input(attribute, geometry)?.unwrap_or_else(|| {
+                    let (kind, bits) = vertices.constant(location as usize);
+                    Input::Constant(kind, bits)
+                });
+                require(
+                    input.kind() == NumberKind::Float,
+                    invalid_operation("an attribute's values are not of the shader's type"),
+                )?;
                 inputs.push((location, input));
             }
             Ok(inputs)
@@ -218,18 +253,14 @@ impl Gl {
 }
 
 /// The array that an attribute reads, unless it has none enabled.
-fn array_input(
-    attribute: &Attribute,
-    last_vertex: u32,
-    last_instance: u32,
-) -> Checked<Option<Input>> {
+fn array_input(attribute: &Attribute, geometry: &Geometry) -> Checked<Option<Input>> {
     let (true, Some(buffer)) = (attribute.is_enabled, &attribute.buffer) else { return Ok(None) };
     let (layout, buffer) = (attribute.layout, buffer.get());
-    // An array with no divisor goes by the vertex, and any other by the instance.
-    let last = last_instance.checked_div(layout.divisor).unwrap_or(last_vertex);
-    let end = layout.offset + u64::from(last) * layout.step() + layout.value_bytes();
+    let last = layout.index_for(geometry.last_vertex, geometry.instances - 1);
     match buffer.id() {
-        Some(id) if end <= buffer.length as u64 => Ok(Some(Input::Array(id, layout))),
+        Some(id) if u64::from(last) < layout.values_in(buffer.length) => {
+            Ok(Some(Input::Array(id, layout)))
+        }
         _ => Err(invalid_operation("a vertex lies beyond the end of its buffer")),
     }
 }
@@ -238,7 +269,7 @@ fn array_input(
 fn check_divisors(inputs: &[(u32, Input)]) -> Checked {
     let divisors = inputs.iter().filter_map(|(_, input)| match input {
         Input::Array(_, layout) => Some(layout.divisor),
-        Input::Constant(_) => None,
+        Input::Constant(..) => None,
     });
     require(
         divisors.min().unwrap_or(0) == 0,

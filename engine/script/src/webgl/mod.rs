@@ -22,6 +22,7 @@ mod object;
 mod parameters;
 mod pixel_format;
 mod program;
+mod query;
 mod read;
 mod render_state;
 mod renderbuffer;
@@ -29,6 +30,7 @@ mod replay;
 mod settings;
 mod shader;
 mod slots;
+mod sync;
 mod texture;
 mod uniform;
 mod upload;
@@ -65,13 +67,17 @@ const MEMBERS: &[Members] = &[
     read::members,
     clear::members,
     draw::members,
+    sync::members,
 ];
 
 /// What WebGL 2 adds. A method here takes the place of one of the same name above.
 const WEBGL2_MEMBERS: &[Members] = &[
     // Buffers, programs and draws.
+    buffer::webgl2_members,
     vertex::webgl2_members,
     draw::webgl2_members,
+    query::webgl2_members,
+    sync::webgl2_members,
     // Images.
 ];
 
@@ -101,7 +107,7 @@ fn define_webgl2(context: &mut Context) {
     let interface = Interface::new(Version::Two.interface(), context);
     let interface = with_members(interface, constants::ALL, MEMBERS);
     with_members(interface, constants::WEBGL2, WEBGL2_MEMBERS)
-        .signed_constant("TIMEOUT_IGNORED", -1)
+        .signed_constant("TIMEOUT_IGNORED", constants::TIMEOUT_IGNORED)
         .build();
     for name in &WEBGL2.names[1..] {
         Interface::new(name, context).inherits("WebGLObject").build();

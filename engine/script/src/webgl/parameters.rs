@@ -7,7 +7,7 @@ use super::binding::{Checked, GlMethods, invalid_enum};
 use super::constants::*;
 use super::context::Gl;
 use super::extensions::{STANDARD_DERIVATIVES, VERTEX_ARRAY_OBJECT};
-use super::settings::{CAPABILITIES, Settings};
+use super::settings::{Settings, capability};
 use super::value::Value;
 use crate::webidl::Interface;
 
@@ -18,6 +18,9 @@ pub(super) fn members(interface: Interface) -> Interface {
 fn get(gl: &mut Gl, name: u32) -> Checked<Value> {
     let answer = setting(&gl.settings, name)
         .or_else(|| stencil(&gl.settings, name))
+        .or_else(|| capability(gl, name).ok().map(|name| gl.settings.is_on(name).into()))
+        .or_else(|| gl.buffer_binding(name))
+        .or_else(|| webgl2_limit(name).filter(|_| gl.is_webgl2()))
         .or_else(|| binding(gl, name))
         .or_else(|| limit(gl, name))
         .or_else(|| bits(gl, name).map(Value::from));
@@ -28,7 +31,6 @@ fn setting(settings: &Settings, name: u32) -> Option<Value> {
     let [color, alpha] = settings.blend;
     let named = |name: u32| Value::from(name);
     Some(match name {
-        _ if CAPABILITIES.contains(&name) => settings.is_on(name).into(),
         BLEND_COLOR => Value::Floats(settings.blend_color.into()),
         BLEND_SRC_RGB => named(color.source as u32),
         BLEND_DST_RGB => named(color.destination as u32),
@@ -89,15 +91,16 @@ fn binding(gl: &Gl, name: u32) -> Option<Value> {
     let bound = &gl.bound;
     Some(match name {
         ACTIVE_TEXTURE => (TEXTURE0 + bound.units.active).into(),
-        ARRAY_BUFFER_BINDING => (&bound.buffers.array).into(),
         CURRENT_PROGRAM => (&bound.program).into(),
         ELEMENT_ARRAY_BUFFER_BINDING => bound.vertices.with(|array| (&array.elements).into()),
         FRAMEBUFFER_BINDING => (&bound.framebuffer).into(),
         RENDERBUFFER_BINDING => (&bound.renderbuffer).into(),
         TEXTURE_BINDING_2D => (&bound.units.current().plane).into(),
         TEXTURE_BINDING_CUBE_MAP => (&bound.units.current().cube).into(),
-        VERTEX_ARRAY_BINDING_OES if gl.has(VERTEX_ARRAY_OBJECT) => (&bound.vertices.object).into(),
-        FRAGMENT_SHADER_DERIVATIVE_HINT_OES if gl.has(STANDARD_DERIVATIVES) => {
+        VERTEX_ARRAY_BINDING if gl.is_webgl2() || gl.has(VERTEX_ARRAY_OBJECT) => {
+            (&bound.vertices.object).into()
+        }
+        FRAGMENT_SHADER_DERIVATIVE_HINT if gl.is_webgl2() || gl.has(STANDARD_DERIVATIVES) => {
             gl.settings.derivative_hint.into()
         }
         _ => return None,
@@ -126,6 +129,19 @@ fn limit(gl: &Gl, name: u32) -> Option<Value> {
         RENDERER => "browserlab WebGL".into(),
         VERSION => "WebGL 1.0 (browserlab)".into(),
         SHADING_LANGUAGE_VERSION => "WebGL GLSL ES 1.0 (browserlab)".into(),
+        _ => return None,
+    })
+}
+
+fn webgl2_limit(name: u32) -> Option<Value> {
+    Some(match name {
+        MAX_CLIENT_WAIT_TIMEOUT_WEBGL => super::sync::MAX_CLIENT_WAIT.into(),
+        MAX_SERVER_WAIT_TIMEOUT => 0.into(),
+        MAX_ELEMENT_INDEX => (u32::MAX - 1).into(),
+        // These two are only advice.
+        MAX_ELEMENTS_INDICES | MAX_ELEMENTS_VERTICES => i32::MAX.into(),
+        VERSION => "WebGL 2.0 (browserlab)".into(),
+        SHADING_LANGUAGE_VERSION => "WebGL GLSL ES 3.00 (browserlab)".into(),
         _ => return None,
     })
 }

@@ -3,7 +3,7 @@
 
 use browserlab_protocol::gpu::webgl::{AlphaChange, Blit, Format, GlCommand};
 use browserlab_raster::{BYTES_PER_PIXEL, PixelRect, PixelSize};
-use browserlab_trace::{Span, events};
+use browserlab_trace::events;
 
 use super::binding::{
     Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, named, require,
@@ -21,28 +21,6 @@ pub(super) fn members(interface: Interface) -> Interface {
         .method("readPixels", super::binding::WithLine("readPixels", read_pixels))
         .gl("copyTexImage2D", copy_image)
         .gl("copyTexSubImage2D", copy_part)
-        .gl("flush", |gl: &mut Gl| {
-            flush(gl);
-            Ok(())
-        })
-        .gl("finish", |gl: &mut Gl| {
-            let _span = stall(gl, "finish");
-            gl.gpu().finish();
-            Ok(())
-        })
-}
-
-/// Begins a wait for the GPU process.
-fn stall(gl: &Gl, call: &str) -> Span {
-    let called_by = gl.realm.agent.watcher.caller.take();
-    let span = events::WebGlStall { call, called_by }.begin();
-    flush(gl);
-    span
-}
-
-fn flush(gl: &Gl) {
-    super::slots::note_flush(gl);
-    gl.gpu().flush_webgl();
 }
 
 /// The part of a rectangle that lies on `surface`, and where in the rectangle that begins.
@@ -81,7 +59,7 @@ fn read_pixels(
     require(view.len() >= needed, invalid_operation("the array is too short"))?;
     let Some((part, [left, bottom])) = on_surface(&surface, at, size) else { return Ok(()) };
 
-    let _span = stall(gl, "readPixels");
+    let _span = gl.stall("readPixels");
     let mut strips = surface.color.read(part);
     while let Some((strip, pixels)) = strips.receive() {
         let _span = events::Convert { bytes: pixels.len() }.begin();

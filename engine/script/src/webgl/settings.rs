@@ -17,7 +17,7 @@ use super::context::Gl;
 use super::extensions::STANDARD_DERIVATIVES;
 use crate::webidl::Interface;
 
-pub(super) const CAPABILITIES: [u32; 9] = [
+const CAPABILITIES: [u32; 9] = [
     gl::BLEND,
     gl::CULL_FACE,
     gl::DEPTH_TEST,
@@ -132,14 +132,17 @@ pub(super) fn members(interface: Interface) -> Interface {
     const BOTH: u32 = gl::FRONT_AND_BACK;
     interface
         .gl("enable", |gl: &mut Gl, name| {
-            capability(name).map(|name| _ = gl.settings.enabled.insert(name))
+            capability(gl, name).map(|name| _ = gl.settings.enabled.insert(name))
         })
         .gl("disable", |gl: &mut Gl, name| {
-            capability(name).map(|name| _ = gl.settings.enabled.remove(&name))
+            capability(gl, name).map(|name| _ = gl.settings.enabled.remove(&name))
         })
-        .gl("isEnabled", |gl: &mut Gl, name| capability(name).map(|name| gl.settings.is_on(name)))
+        .gl("isEnabled", |gl: &mut Gl, name| {
+            capability(gl, name).map(|name| gl.settings.is_on(name))
+        })
         .gl("blendColor", |gl: &mut Gl, color: [f32; 4]| {
-            set(&mut gl.settings.blend_color, color.map(unit))
+            let color = if gl.is_webgl2() { color } else { color.map(unit) };
+            set(&mut gl.settings.blend_color, color)
         })
         .gl("blendEquation", |gl: &mut Gl, both: u32| blend_equation(gl, [both; 2]))
         .gl("blendEquationSeparate", blend_equation)
@@ -188,8 +191,10 @@ pub(super) fn members(interface: Interface) -> Interface {
         .gl("stencilOpSeparate", stencil_op)
 }
 
-fn capability(name: u32) -> Checked<u32> {
-    require(CAPABILITIES.contains(&name), invalid_enum("it is no capability")).map(|()| name)
+pub(super) fn capability(gl: &Gl, name: u32) -> Checked<u32> {
+    let is_known =
+        CAPABILITIES.contains(&name) || (name == gl::RASTERIZER_DISCARD && gl.is_webgl2());
+    require(is_known, invalid_enum("it is no capability")).map(|()| name)
 }
 
 fn rectangle(rect @ [_, _, width, height]: [i32; 4]) -> Checked<[i32; 4]> {
@@ -197,6 +202,8 @@ fn rectangle(rect @ [_, _, width, height]: [i32; 4]) -> Checked<[i32; 4]> {
 }
 
 fn blend_equation(gl: &mut Gl, [color, alpha]: [u32; 2]) -> Checked {
+    let picks = [color, alpha].iter().any(|name| [gl::MIN, gl::MAX].contains(name));
+    require(!picks || gl.is_webgl2(), invalid_enum("MIN and MAX need WebGL 2"))?;
     (gl.settings.blend[0].operation, gl.settings.blend[1].operation) =
         (named(color)?, named(alpha)?);
     Ok(())
@@ -211,7 +218,10 @@ fn blend_func(gl: &mut Gl, factors: [u32; 4]) -> Checked {
         invalid_operation("the constant's colour and its alpha cannot be used together"),
     )?;
     let saturates = [factors[1], factors[3]].contains(&gl::SRC_ALPHA_SATURATE);
-    require(!saturates, invalid_enum("SRC_ALPHA_SATURATE is only for the source"))?;
+    require(
+        !saturates || gl.is_webgl2(),
+        invalid_enum("SRC_ALPHA_SATURATE is only for the source"),
+    )?;
     let ([a, b, c, d], [color, alpha]) = (factors.map(named), &mut gl.settings.blend);
     (color.source, color.destination, alpha.source, alpha.destination) = (a?, b?, c?, d?);
     Ok(())
@@ -224,7 +234,7 @@ fn hint(gl: &mut Gl, target: u32, mode: u32) -> Checked {
     )?;
     match target {
         gl::GENERATE_MIPMAP_HINT => set(&mut gl.settings.mipmap_hint, mode),
-        gl::FRAGMENT_SHADER_DERIVATIVE_HINT_OES if gl.has(STANDARD_DERIVATIVES) => {
+        gl::FRAGMENT_SHADER_DERIVATIVE_HINT if gl.is_webgl2() || gl.has(STANDARD_DERIVATIVES) => {
             set(&mut gl.settings.derivative_hint, mode)
         }
         _ => Err(invalid_enum("nothing of that name takes a hint")),

@@ -1,10 +1,14 @@
 //! What WebGL's methods take and give beyond Web IDL's usual types.
 
+use std::ops::Range;
+
 use boa_engine::builtins::typed_array::TypedArrayKind;
 use boa_engine::object::builtins::{JsArray, JsFloat32Array, JsInt32Array, JsUint32Array};
 use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
+use browserlab_protocol::gpu::webgl::NumberKind;
 
-use crate::webidl::{self, BufferView, FromJs, Interface, Iterable, ToJs};
+use super::binding::{Checked, invalid_value, require};
+use crate::webidl::{self, Arguments, BufferView, FromJs, Interface, Iterable, Parameter, ToJs};
 
 /// The answer of a getter whose type depends on what it is asked.
 #[derive(Default)]
@@ -17,6 +21,7 @@ pub(super) enum Value {
     Bools(Vec<bool>),
     Floats(Vec<f32>),
     Ints(Vec<i32>),
+    Uints(Vec<u32>),
     /// The lab has no compressed formats to list.
     NoFormats,
     Object(JsObject),
@@ -44,24 +49,74 @@ impl ToJs for Value {
             Self::Bools(values) => values.to_js(context)?,
             Self::Floats(values) => JsFloat32Array::from_iter(values, context)?.into(),
             Self::Ints(values) => JsInt32Array::from_iter(values, context)?.into(),
+            Self::Uints(values) => JsUint32Array::from_iter(values, context)?.into(),
             Self::NoFormats => JsUint32Array::from_iter([], context)?.into(),
             Self::Object(object) => object.into(),
         })
     }
 }
 
+/// A number, which is `FAILURE` if the call fails or the context is lost.
+pub(super) struct OrElse<const FAILURE: i64>(pub(super) i64);
+
+impl<const FAILURE: i64> Default for OrElse<FAILURE> {
+    fn default() -> Self {
+        Self(FAILURE)
+    }
+}
+
+impl<const FAILURE: i64> ToJs for OrElse<FAILURE> {
+    fn to_js(self, _: &mut Context) -> JsResult<JsValue> {
+        Ok(self.0.into())
+    }
+}
+
+/// The two optional arguments by which WebGL 2 picks some elements of an array.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Part {
+    offset: i64,
+    /// Zero means all the rest.
+    length: u32,
+}
+
+impl Parameter for Part {
+    fn take(arguments: &mut Arguments, context: &mut Context) -> JsResult<Self> {
+        let offset = <Option<i64> as Parameter>::take(arguments, context)?.unwrap_or(0);
+        let length = <Option<u32> as Parameter>::take(arguments, context)?.unwrap_or(0);
+        Ok(Self { offset, length })
+    }
+}
+
+impl Part {
+    /// Of an array with `count` elements.
+    pub(super) fn range(self, count: usize) -> Checked<Range<usize>> {
+        let start = usize::try_from(self.offset).unwrap_or(usize::MAX);
+        let end = if self.length == 0 { count } else { start.saturating_add(self.length as usize) };
+        let fits = start <= end && end <= count;
+        require(fits, invalid_value("the offset or the length reaches beyond the array"))?;
+        Ok(start..end)
+    }
+
+    pub(super) fn bytes_of(self, view: &BufferView) -> Checked<Range<usize>> {
+        let element = view.element_bytes();
+        self.range(view.len() / element).map(|range| range.start * element..range.end * element)
+    }
+}
+
 /// A number that a uniform or an attribute is given as.
 pub(super) trait Number: FromJs + Default + Copy + 'static {
     const KIND: TypedArrayKind;
+    const IN_SHADER: NumberKind;
     fn from_bytes(bytes: [u8; 4]) -> Self;
     fn to_bytes(self) -> [u8; 4];
     fn is_zero(self) -> bool;
 }
 
 macro_rules! number {
-    ($($type:ty => $kind:ident),*) => {$(
+    ($($type:ty => $kind:ident $in_shader:ident),*) => {$(
         impl Number for $type {
             const KIND: TypedArrayKind = TypedArrayKind::$kind;
+            const IN_SHADER: NumberKind = NumberKind::$in_shader;
 
             fn from_bytes(bytes: [u8; 4]) -> Self {
                 Self::from_ne_bytes(bytes)
@@ -78,9 +133,9 @@ macro_rules! number {
     )*};
 }
 
-number!(f32 => Float32, i32 => Int32);
+number!(f32 => Float32 Float, i32 => Int32 Int, u32 => Uint32 Uint);
 
-/// `Float32List` or `Int32List`.
+/// `Float32List`, `Int32List` or `Uint32List`.
 pub(super) struct List<T>(pub(super) Vec<T>);
 
 impl<T: Number> FromJs for List<T> {

@@ -1,8 +1,8 @@
 //! Vertex attributes, and the vertex array objects that hold them.
 
-use boa_engine::{Finalize, Trace};
+use boa_engine::{Context, Finalize, JsResult, JsValue, Trace};
 use browserlab_glsl::limits::VERTEX_ATTRIBS;
-use browserlab_protocol::gpu::webgl::{ArrayLayout, Component};
+use browserlab_protocol::gpu::webgl::{ArrayLayout, Component, Conversion, NumberKind};
 
 use super::binding::{
     Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, named, require, unsigned,
@@ -11,12 +11,12 @@ use super::buffer::Buffer;
 use super::constants as gl;
 use super::context::Gl;
 use super::extensions::INSTANCED_ARRAYS;
-use super::object::{Held, Kind};
-use super::value::{List, Value};
-use crate::webidl::{Interface, Nullable};
+use super::object::{Held, Kind, Object};
+use super::value::{List, Number, Value};
+use crate::webidl::{self, Interface, Nullable, ToJs};
 
 const COUNT: usize = VERTEX_ATTRIBS as usize;
-const DEFAULT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+const DEFAULT: [u32; 4] = [0, 0, 0, 1_f32.to_bits()];
 
 #[derive(Trace, Finalize, Default)]
 pub(super) struct VertexArray {
@@ -34,15 +34,9 @@ pub(super) struct Attribute {
 
 impl Default for Attribute {
     fn default() -> Self {
-        let (is_normalized, stride, offset, divisor) = Default::default();
-        let layout = ArrayLayout {
-            component: Component::Float,
-            size: 4,
-            is_normalized,
-            stride,
-            offset,
-            divisor,
-        };
+        let (component, conversion) = (Component::Float, Conversion::ToFloat);
+        let layout =
+            ArrayLayout { component, size: 4, conversion, stride: 0, offset: 0, divisor: 0 };
         Self { is_enabled: false, buffer: None, layout }
     }
 }
@@ -59,6 +53,16 @@ impl Kind for VertexArray {
     }
 }
 
+/// WebGL 2 gives the extension's objects an interface of another name.
+#[derive(Default)]
+struct NewVertexArray(Object<VertexArray>);
+
+impl ToJs for NewVertexArray {
+    fn to_js(self, context: &mut Context) -> JsResult<JsValue> {
+        Ok(webidl::create("WebGLVertexArrayObject", self.0, context).upcast().into())
+    }
+}
+
 impl VertexArray {
     /// Each place in which it can hold a buffer.
     pub(super) fn slots(&mut self) -> impl Iterator<Item = &mut Option<Held<Buffer>>> {
@@ -72,7 +76,8 @@ pub(super) struct Vertices {
     /// What is in use while no `object` is bound.
     own: VertexArray,
     pub(super) object: Option<Held<VertexArray>>,
-    constants: [Option<[f32; 4]>; COUNT],
+    #[unsafe_ignore_trace]
+    constants: [Option<(NumberKind, [u32; 4])>; COUNT],
 }
 
 impl Vertices {
@@ -91,8 +96,8 @@ impl Vertices {
     }
 
     /// An attribute's value while its array is not enabled.
-    pub(super) fn constant(&self, index: usize) -> [f32; 4] {
-        self.constants[index].unwrap_or(DEFAULT)
+    pub(super) fn constant(&self, index: usize) -> (NumberKind, [u32; 4]) {
+        self.constants[index].unwrap_or((NumberKind::Float, DEFAULT))
     }
 }
 
@@ -104,33 +109,53 @@ pub(super) fn members(interface: Interface) -> Interface {
         .gl("disableVertexAttribArray", |gl: &mut Gl, index| {
             change(gl, index, |one| one.is_enabled = false)
         })
-        .gl("vertexAttribPointer", set_pointer)
+        .gl(
+            "vertexAttribPointer",
+            |gl: &mut Gl, index, format, normalizes: bool, stride, offset| {
+                let conversion =
+                    if normalizes { Conversion::Normalize } else { Conversion::ToFloat };
+                set_pointer(gl, index, format, conversion, stride, offset)
+            },
+        )
         .gl("getVertexAttrib", parameter)
         .gl("getVertexAttribOffset", offset)
-        .include(constant::<1>("vertexAttrib1f", "vertexAttrib1fv"))
-        .include(constant::<2>("vertexAttrib2f", "vertexAttrib2fv"))
-        .include(constant::<3>("vertexAttrib3f", "vertexAttrib3fv"))
-        .include(constant::<4>("vertexAttrib4f", "vertexAttrib4fv"))
+        .include(constant::<f32, 1>("vertexAttrib1f", "vertexAttrib1fv"))
+        .include(constant::<f32, 2>("vertexAttrib2f", "vertexAttrib2fv"))
+        .include(constant::<f32, 3>("vertexAttrib3f", "vertexAttrib3fv"))
+        .include(constant::<f32, 4>("vertexAttrib4f", "vertexAttrib4fv"))
 }
 
 pub(super) fn webgl2_members(interface: Interface) -> Interface {
-    interface.gl("vertexAttribDivisor", Gl::vertex_attrib_divisor)
+    interface
+        .gl("createVertexArray", |gl: &mut Gl| gl.create().map(NewVertexArray))
+        .gl("deleteVertexArray", Gl::delete::<VertexArray>)
+        .gl("isVertexArray", Gl::is::<VertexArray>)
+        .gl("bindVertexArray", |gl: &mut Gl, array| gl.bind_vertex_array(Some(array)))
+        .gl("vertexAttribDivisor", Gl::vertex_attrib_divisor)
+        .gl("vertexAttribIPointer", |gl: &mut Gl, index, format, stride, offset| {
+            set_pointer(gl, index, format, Conversion::Keep, stride, offset)
+        })
+        .include(constant::<i32, 4>("vertexAttribI4i", "vertexAttribI4iv"))
+        .include(constant::<u32, 4>("vertexAttribI4ui", "vertexAttribI4uiv"))
 }
 
-fn constant<const N: usize>(
+fn constant<T: Number, const N: usize>(
     name: &'static str,
     of_list: &'static str,
 ) -> impl FnOnce(Interface) -> Interface {
-    let set = |gl: &mut Gl, index: u32, values: &[f32]| {
+    let set = |gl: &mut Gl, index: u32, values: &[T]| {
         let mut value = DEFAULT;
-        value[..N].copy_from_slice(values.get(..N).ok_or(invalid_value("the list is too short"))?);
-        gl.bound.vertices.constants[checked(index)?] = Some(value);
+        let given = values.get(..N).ok_or(invalid_value("the list is too short"))?;
+        for (bits, number) in value.iter_mut().zip(given) {
+            *bits = u32::from_ne_bytes(number.to_bytes());
+        }
+        gl.bound.vertices.constants[checked(index)?] = Some((T::IN_SHADER, value));
         Ok(())
     };
     move |interface| {
         interface
-            .gl(name, move |gl: &mut Gl, index, values: [f32; N]| set(gl, index, &values))
-            .gl(of_list, move |gl: &mut Gl, index, List(values): List<f32>| set(gl, index, &values))
+            .gl(name, move |gl: &mut Gl, index, values: [T; N]| set(gl, index, &values))
+            .gl(of_list, move |gl: &mut Gl, index, List(values): List<T>| set(gl, index, &values))
     }
 }
 
@@ -148,17 +173,20 @@ fn change(gl: &mut Gl, index: u32, change: impl FnOnce(&mut Attribute)) -> Check
 fn set_pointer(
     gl: &mut Gl,
     index: u32,
-    size: u32,
-    kind: u32,
-    is_normalized: bool,
+    [size, kind]: [u32; 2],
+    conversion: Conversion,
     stride: u32,
     offset: i64,
 ) -> Checked {
     checked(index)?;
-    let (offset, buffer) = (unsigned::<_, u32>(offset)?.into(), gl.bound.buffers.array.clone());
+    let (offset, buffer) = (unsigned::<_, u32>(offset)?.into(), gl.bound.buffers.array());
     require(buffer.is_some() || offset == 0, invalid_operation("no ARRAY_BUFFER is bound"))?;
-    let component: Component = named(kind)?;
+    let component = component_named(gl, kind, conversion)?;
     require((1..=4).contains(&size), invalid_value("the size is not from 1 to 4"))?;
+    require(
+        size == 4 || !component.is_packed(),
+        invalid_operation("the size of a packed type is not 4"),
+    )?;
     require(stride <= 255, invalid_value("the stride is not from 0 to 255"))?;
     let is_aligned =
         [offset, stride.into()].iter().all(|bytes: &u64| bytes.is_multiple_of(component.bytes()));
@@ -168,9 +196,21 @@ fn set_pointer(
     )?;
     change(gl, index, |attribute| {
         attribute.layout =
-            ArrayLayout { component, size, is_normalized, stride, offset, ..attribute.layout };
+            ArrayLayout { component, size, conversion, stride, offset, ..attribute.layout };
         Held::put(&mut attribute.buffer, buffer);
     })
+}
+
+fn component_named(gl: &Gl, kind: u32, conversion: Conversion) -> Checked<Component> {
+    use Component::*;
+    let (component, may_be_float) = (named(kind)?, conversion != Conversion::Keep);
+    let is_allowed = match component {
+        Byte | UnsignedByte | Short | UnsignedShort => true,
+        Int | UnsignedInt => gl.is_webgl2(),
+        Float => may_be_float,
+        HalfFloat | Packed | UnsignedPacked => may_be_float && gl.is_webgl2(),
+    };
+    require(is_allowed, invalid_enum("the array cannot have that type")).map(|()| component)
 }
 
 fn parameter(gl: &mut Gl, index: u32, name: u32) -> Checked<Value> {
@@ -183,11 +223,20 @@ fn parameter(gl: &mut Gl, index: u32, name: u32) -> Checked<Value> {
             gl::VERTEX_ATTRIB_ARRAY_SIZE => layout.size.into(),
             gl::VERTEX_ATTRIB_ARRAY_STRIDE => layout.stride.into(),
             gl::VERTEX_ATTRIB_ARRAY_TYPE => (layout.component as u32).into(),
-            gl::VERTEX_ATTRIB_ARRAY_NORMALIZED => layout.is_normalized.into(),
-            gl::VERTEX_ATTRIB_ARRAY_DIVISOR_ANGLE if gl.has(INSTANCED_ARRAYS) => {
+            gl::VERTEX_ATTRIB_ARRAY_NORMALIZED => {
+                (layout.conversion == Conversion::Normalize).into()
+            }
+            gl::VERTEX_ATTRIB_ARRAY_INTEGER if gl.is_webgl2() => {
+                (layout.conversion == Conversion::Keep).into()
+            }
+            gl::VERTEX_ATTRIB_ARRAY_DIVISOR if gl.is_webgl2() || gl.has(INSTANCED_ARRAYS) => {
                 layout.divisor.into()
             }
-            gl::CURRENT_VERTEX_ATTRIB => Value::Floats(vertices.constant(index).into()),
+            gl::CURRENT_VERTEX_ATTRIB => match vertices.constant(index) {
+                (NumberKind::Float, bits) => Value::Floats(bits.map(f32::from_bits).into()),
+                (NumberKind::Int, bits) => Value::Ints(bits.map(u32::cast_signed).into()),
+                (NumberKind::Uint, bits) => Value::Uints(bits.into()),
+            },
             _ => return Err(invalid_enum("an attribute has no such parameter")),
         })
     })

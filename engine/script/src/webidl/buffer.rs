@@ -65,6 +65,17 @@ impl BufferView {
         self.read(<[u8]>::len)
     }
 
+    pub(crate) fn element_bytes(&self) -> usize {
+        use TypedArrayKind::*;
+        match self.kind {
+            None | Some(Int8 | Uint8 | Uint8Clamped) => 1,
+            Some(Int32 | Uint32 | Float32) => 4,
+            Some(BigInt64 | BigUint64 | Float64) => 8,
+            // Whether there is a `Float16Array` depends on boa's features.
+            Some(_) => 2,
+        }
+    }
+
     pub(crate) fn read<R>(&self, read: impl FnOnce(&[u8]) -> R) -> R {
         let all = self.buffer.data();
         read(all.as_ref().and_then(|all| all.get(self.range.clone())).unwrap_or_default())

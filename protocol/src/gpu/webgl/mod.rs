@@ -3,12 +3,16 @@
 //! The context keeps all of GL's state and checks every call, so these commands are valid, and
 //! each says all that it needs. Row 0 of every texture is GL's row 0, at the bottom.
 
+mod geometry;
 mod names;
 mod state;
+
+use std::ops::Range;
 
 use browserlab_raster::{PixelRect, PixelSize};
 use serde::{Deserialize, Serialize};
 
+pub use self::geometry::{ArrayLayout, Conversion, Geometry, Input, NumberKind};
 pub use self::names::{
     BlendFactor, BlendOperation, Compare, Component, Face, Filter, Format, IndexType, Mode,
     StencilOperation, TextureKind, Winding, Wrap,
@@ -30,6 +34,8 @@ pub enum GlCommand {
     CreateBuffer(ObjectId, usize),
     /// Replace a buffer's bytes from an offset on.
     WriteBuffer(ObjectId, usize, #[serde(with = "serde_bytes")] Vec<u8>),
+    /// Copy a part of one buffer to an offset in another, or in the same.
+    CopyBuffer((ObjectId, Range<usize>), (ObjectId, usize)),
     /// Make a program.
     CreateProgram(ObjectId, ProgramCode),
     /// Make something that can be drawn into and not sampled.
@@ -121,61 +127,8 @@ pub struct Draw {
     pub textures: Vec<Option<BoundTexture>>,
     /// The vertices.
     pub geometry: Geometry,
-}
-
-/// Which vertices are drawn, and as what.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Geometry {
-    /// The kind of primitive.
-    pub mode: Mode,
-    /// Each location that the program reads.
-    pub inputs: Vec<(u32, Input)>,
-    /// The buffer that says which vertices to take. Without one they are taken in order.
-    pub indices: Option<(ObjectId, IndexType)>,
-    /// The first index, or the first vertex.
-    pub first: u32,
-    /// How many.
-    pub count: u32,
-    /// How many times.
-    pub instances: u32,
-}
-
-/// Where one attribute's values come from.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Input {
-    /// The same for every vertex.
-    Constant([f32; 4]),
-    /// A buffer.
-    Array(ObjectId, ArrayLayout),
-}
-
-/// The arguments of `vertexAttribPointer` and `vertexAttribDivisorANGLE`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct ArrayLayout {
-    /// The type of each number.
-    pub component: Component,
-    /// From 1 to 4 numbers.
-    pub size: u32,
-    /// Whether integers are scaled to at most 1.
-    pub is_normalized: bool,
-    /// Bytes from one value to the next. Zero means that they are packed.
-    pub stride: u32,
-    /// Bytes before the first.
-    pub offset: u64,
-    /// How many instances share a value. Zero gives each vertex its own.
-    pub divisor: u32,
-}
-
-impl ArrayLayout {
-    /// The bytes of one value.
-    pub fn value_bytes(&self) -> u64 {
-        u64::from(self.size) * self.component.bytes()
-    }
-
-    /// The bytes from one value to the next.
-    pub fn step(&self) -> u64 {
-        if self.stride == 0 { self.value_bytes() } else { self.stride.into() }
-    }
+    /// The buffer of an occlusion query. Its one byte is set if any sample passes.
+    pub query: Option<ObjectId>,
 }
 
 /// A complete texture. GL lets each face and level be replaced by itself, so each is a texture.

@@ -32,7 +32,9 @@ names! {
     }
     /// The type of the numbers in a vertex array.
     Component {
-        Byte = 0x1400, UnsignedByte = 0x1401, Short = 0x1402, UnsignedShort = 0x1403, Float = 0x1406,
+        Byte = 0x1400, UnsignedByte = 0x1401, Short = 0x1402, UnsignedShort = 0x1403,
+        Int = 0x1404, UnsignedInt = 0x1405, Float = 0x1406, HalfFloat = 0x140b,
+        Packed = 0x8d9f, UnsignedPacked = 0x8368,
     }
     /// The type of indices.
     IndexType { Byte = 0x1401, Short = 0x1403, Int = 0x1405 }
@@ -48,7 +50,9 @@ names! {
         ConstantAlpha = 0x8003, OneMinusConstantAlpha = 0x8004,
     }
     /// How the two products are combined.
-    BlendOperation { Add = 0x8006, Subtract = 0x800a, ReverseSubtract = 0x800b }
+    BlendOperation {
+        Add = 0x8006, Min = 0x8007, Max = 0x8008, Subtract = 0x800a, ReverseSubtract = 0x800b,
+    }
     /// When a depth or stencil test passes.
     Compare {
         Never = 0x200, Less = 0x201, Equal = 0x202, LessOrEqual = 0x203,
@@ -75,17 +79,6 @@ names! {
     }
     /// What lies beyond a texture's edge.
     Wrap { Repeat = 0x2901, Clamp = 0x812f, Mirror = 0x8370 }
-}
-
-impl Component {
-    /// The size of one.
-    pub fn bytes(self) -> u64 {
-        match self {
-            Self::Byte | Self::UnsignedByte => 1,
-            Self::Short | Self::UnsignedShort => 2,
-            Self::Float => 4,
-        }
-    }
 }
 
 impl IndexType {
