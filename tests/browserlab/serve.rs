@@ -86,6 +86,7 @@ fn a_malformed_message_ends_only_its_sender() {
         (&SHOWN, "no picture was in flight"),
         (&whole[..whole.len() - 1], "cut short"),
         (&batch(0, 1, &[("eval", 0, vec![])]), "no method `eval`"),
+        (&batch(0, 1, &[("fenceSync", 0, vec![])]), "has only WebGL 1"),
         (&batch(0, 1, &[("canvas", 0, vec![])]), "no method `canvas`"),
         (&[&[1, 3][..], &block(b"text")].concat(), "in no room"),
     ] {

@@ -4,7 +4,7 @@ import { openPolling, openSockets } from "./transports.js";
 import { Batch, Kind, RemoteObject, message, readPicture } from "./wire.js";
 
 /**
- * @typedef {WebGLContextAttributes & { url?: string, token?: string, room?: string, transport?: string }} RemoteOptions
+ * @typedef {WebGLContextAttributes & { url?: string, token?: string, room?: string, transport?: string, version?: number }} RemoteOptions
  * @typedef {ReturnType<typeof import("./screen.js").screenOf>} Screen
  * @typedef {Record<string, (...values: any[]) => unknown>} Methods
  */

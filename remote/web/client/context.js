@@ -155,10 +155,14 @@ const contexts = new WeakMap();
 /**
  * Gives the same context each time, or a new one once that is lost.
  * @this {HTMLCanvasElement | HTMLImageElement}
- * @param {import("./connection.js").RemoteOptions} [options]
+ * @param {import("./connection.js").RemoteOptions | string} [options] or a kind of context, as for `getContext`
  * @returns {object | null} null if the canvas has a context of its own
  */
 function getRemoteContext(options = {}) {
+  if (options === "webgl") return getRemoteContext.call(this);
+  if (typeof options === "string" || (options.version ?? 1) !== 1) {
+    throw new DOMException("the render server has only WebGL 1", "NotSupportedError");
+  }
   const [known, screen] = [contexts.get(this), screenOf(this)];
   if (known && !known.connection.isLost) return known.gl;
   if (screen.isTaken) return null;

@@ -80,7 +80,8 @@ fn find_method(name: &str, context: &mut Context) -> Result<Option<JsObject>, Fa
         .into_iter();
     let owner = prototypes.find(|one| one.has_own_property(key.clone(), context).unwrap_or(false));
     let method = owner.and_then(|owner| owner.get(key, context).ok()?.as_callable());
-    method.map(Some).ok_or_else(|| Fatal(format!("WebGL has no method `{name:.60}`")))
+    let why = || format!("the render server has only WebGL 1, which has no method `{name:.60}`");
+    method.map(Some).ok_or_else(|| Fatal(why()))
 }
 
 impl Remote {
