@@ -4,8 +4,10 @@
 //! commands.
 
 mod browser;
+mod chromium;
 mod files;
 mod outcome;
+mod server;
 mod test262;
 mod webgl;
 mod wpt;
@@ -40,7 +42,7 @@ struct Arguments {
     /// The --out of another run, such as Chromium's. Leaves out the tests that did not pass there
     #[arg(long, value_name = "OUTCOMES")]
     among: Option<PathBuf>,
-    /// What runs the pages of wpt
+    /// What runs the pages
     #[arg(long, default_value = "lab")]
     engine: Engine,
     /// Print each page's console, which for wpt has every subtest that fails
@@ -107,8 +109,10 @@ fn run(arguments: &Arguments) -> Result<ExitCode, String> {
     let among = arguments.among.as_deref().map(outcome::read).transpose()?;
     let suite: Box<dyn Suite> = match arguments.suite {
         SuiteName::Wpt => Box::new(wpt::Wpt::open(arguments)?),
-        _ if arguments.engine == Engine::Chromium => return Err("only wpt runs in Chromium".into()),
         SuiteName::Webgl => Box::new(webgl::WebGl::open(arguments)?),
+        SuiteName::Test262 if arguments.engine == Engine::Chromium => {
+            return Err("test262 does not run in Chromium".into());
+        }
         SuiteName::Test262 => Box::new(test262::Test262 { arguments }),
     };
     let selections = arguments.tests.iter().map(|path| select(&*suite, path, &arguments.skip));

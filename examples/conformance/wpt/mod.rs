@@ -2,20 +2,18 @@
 //! compared with that of a reference page.
 
 mod case;
-mod chromium;
-mod server;
-mod site;
+pub(crate) mod site;
 mod wrappers;
 
 use std::path::{Path, PathBuf};
 
+use browserlab_protocol::RenderPath;
 use browserlab_raster::Bitmap;
 
 use self::case::{Case, Reference};
-use self::chromium::ChromiumPool;
-use crate::browser::{Browser, Lab, Source};
+use crate::browser::{self, Browser};
 use crate::outcome::Outcome;
-use crate::{Arguments, Engine, Suite, files};
+use crate::{Arguments, Suite, files, server};
 
 const HELPER_FOLDERS: [&str; 3] = ["reference", "resources", "support"];
 const HELPER_SUFFIXES: [&str; 3] = ["-manual", "-notref", "-ref"];
@@ -31,13 +29,10 @@ pub(crate) struct Wpt<'a> {
 
 impl<'a> Wpt<'a> {
     pub(crate) fn open(arguments: &'a Arguments) -> Result<Self, String> {
-        let checkout = &arguments.checkout;
-        let port = server::start(checkout).map_err(|error| format!("no server: {error}"))?;
-        let browser: Box<dyn Browser> = match arguments.engine {
-            Engine::Lab => Box::new(Lab::new(arguments, &["clock=virtual"], Source::Proxy(port))?),
-            Engine::Chromium => Box::new(ChromiumPool::new(arguments, port)?),
-        };
-        Ok(Self { checkout, browser, server_port: port })
+        let root = arguments.checkout.clone();
+        let port = server::start(move |url| site::respond(&root, url))?;
+        let browser = browser::open(arguments, port, &["clock=virtual"], RenderPath::Software)?;
+        Ok(Self { checkout: &arguments.checkout, browser, server_port: port })
     }
 
     fn url_of(&self, test: &Path) -> String {

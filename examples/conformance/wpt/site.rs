@@ -26,14 +26,14 @@ const VENDOR_FILES: [(&str, &str); 2] = [
 const IDL_PARSER: (&str, &str) =
     ("/resources/WebIDLParser.js", "/resources/webidl2/lib/webidl2.js");
 
-pub(super) struct Response {
-    pub(super) status: u16,
-    pub(super) headers: Vec<(String, String)>,
-    pub(super) body: Vec<u8>,
+pub(crate) struct Response {
+    pub(crate) status: u16,
+    pub(crate) headers: Vec<(String, String)>,
+    pub(crate) body: Vec<u8>,
 }
 
 impl Response {
-    pub(super) fn empty(status: u16) -> Self {
+    pub(crate) fn empty(status: u16) -> Self {
         Self { status, headers: Vec::new(), body: Vec::new() }
     }
 
@@ -52,13 +52,13 @@ pub(super) fn url_of(test: &Path, server_port: u16) -> String {
     }
 }
 
-pub(super) fn is_of_suite(url: &Url) -> bool {
+pub(crate) fn is_of_suite(url: &Url) -> bool {
     let host = format!(".{}", url.domain().unwrap_or_default());
     [HOST, OTHER_SITE].iter().any(|site| host.ends_with(&format!(".{site}")))
         && url.port().is_some_and(|port| HTTP_PORTS.contains(&port))
 }
 
-pub(super) fn respond(checkout: &Path, url: &Url) -> Response {
+pub(crate) fn respond(checkout: &Path, url: &Url) -> Response {
     let path = percent_decode_str(url.path()).decode_utf8_lossy();
     let read = |path: &str| fs::read(checkout.join(path.trim_start_matches('/'))).ok();
     let read_text = |path: &str| read(path).map(|it| String::from_utf8_lossy(&it).into_owned());

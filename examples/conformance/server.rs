@@ -1,24 +1,26 @@
-//! Stands in for the suite's own server. It listens on loopback, as the browser's proxy.
+//! Stands in for a suite's own server. It listens on loopback, as the browser's proxy.
 //!
 //! So the suite's host names and ports need not exist, and a request for any other host is refused
 //! here. A proxy's tunnel turns into a connection to this same server, which is why it speaks HTTP itself.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::path::Path;
 
 use url::Url;
 
-use super::site::{self, Response};
+use crate::wpt::site::{self, Response};
 
-/// Serves `checkout` until the program ends, and returns the port.
-pub(super) fn start(checkout: &Path) -> io::Result<u16> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-    let (port, checkout) = (listener.local_addr()?.port(), checkout.to_owned());
+/// Answers each request with `respond` until the program ends, and returns the port.
+pub(crate) fn start(
+    respond: impl Fn(&Url) -> Response + Clone + Send + 'static,
+) -> Result<u16, String> {
+    let failure = |error| format!("no server: {error}");
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(failure)?;
+    let port = listener.local_addr().map_err(failure)?.port();
     std::thread::spawn(move || {
         for connection in listener.incoming().flatten() {
-            let checkout = checkout.clone();
-            std::thread::spawn(move || serve(&connection, &checkout, port));
+            let respond = respond.clone();
+            std::thread::spawn(move || serve(&connection, respond, port));
         }
     });
     Ok(port)
@@ -30,7 +32,11 @@ struct Request {
     url: Option<Url>,
 }
 
-fn serve(mut connection: &TcpStream, checkout: &Path, port: u16) -> io::Result<()> {
+fn serve(
+    mut connection: &TcpStream,
+    respond: impl Fn(&Url) -> Response,
+    port: u16,
+) -> io::Result<()> {
     connection.set_nodelay(true)?;
     let mut reader = BufReader::new(connection);
     while let Some(Request { method, url }) = read_request(&mut reader, port)? {
@@ -40,7 +46,7 @@ fn serve(mut connection: &TcpStream, checkout: &Path, port: u16) -> io::Result<(
                 connection.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
                 continue;
             }
-            Some(url) => site::respond(checkout, &url),
+            Some(url) => respond(&url),
         };
         let reason = if status == 200 { "OK" } else { "Other" };
         let mut head = format!("HTTP/1.1 {status} {reason}\r\nContent-Length: {}\r\n", body.len());

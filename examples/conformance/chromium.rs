@@ -1,9 +1,10 @@
-//! Runs the suite's pages in Chromium, with one browser for each job and a new tab for each page.
+//! Runs a suite's pages in Chromium, with one browser for each job and a new tab for each page.
 
 use std::io;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use browserlab_protocol::RenderPath;
 use browserlab_raster::{Bitmap, decode_image};
 use browserlab_scenarios::{Chromium, ProxiedChromium};
 use browserlab_session::{Options, Session};
@@ -18,20 +19,25 @@ const READY_FOR_PICTURE: &str = "document.fonts.ready.then(async () => {
     while (document.documentElement?.classList.contains('reftest-wait'));
 })";
 
-pub(super) struct ChromiumPool<'a> {
+pub(crate) struct ChromiumPool<'a> {
     arguments: &'a Arguments,
     chromium: Chromium,
     proxy: u16,
+    path: RenderPath,
     idle: Mutex<Vec<ProxiedChromium>>,
 }
 
 impl<'a> ChromiumPool<'a> {
-    pub(super) fn new(arguments: &'a Arguments, proxy: u16) -> Result<Self, String> {
+    pub(crate) fn new(
+        arguments: &'a Arguments,
+        proxy: u16,
+        path: RenderPath,
+    ) -> Result<Self, String> {
         if !arguments.set.is_empty() {
             return Err("--set is for our engine, and not for Chromium".into());
         }
         let chromium = Chromium::find().map_err(|error| error.to_string())?;
-        Ok(Self { arguments, chromium, proxy, idle: Mutex::default() })
+        Ok(Self { arguments, chromium, proxy, path, idle: Mutex::default() })
     }
 
     /// A browser in which `visit` fails may be stuck, so it is not used again.
@@ -51,7 +57,8 @@ impl<'a> ChromiumPool<'a> {
 
     fn start(&self) -> io::Result<ProxiedChromium> {
         let timeout = Duration::from_secs(self.arguments.timeout);
-        let options = Options { timeout, ..Options::default() };
+        let mut options = Options { timeout, ..Options::default() };
+        options.config.render_path = self.path;
         self.chromium.behind_proxy(self.proxy, &Session::new(&self.arguments.binary), options)
     }
 }
