@@ -56,7 +56,9 @@ impl Message {
             *record = moved;
             transferred_bytes += bytes;
         }
-        Agent::of(context).note_departure();
+        if !list.0.is_empty() {
+            Agent::of(context).note_departure();
+        }
 
         let Serializer { tables, copied_bytes, .. } = serializer;
         let (time, flow) = (start.elapsed(), new_flow());
