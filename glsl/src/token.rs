@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use crate::log::Result;
 
-/// WebGL's limit on the length of a token.
-const MAX_LENGTH: usize = 256;
 /// Far more than any real shader has, before or after its macros are expanded.
 pub(crate) const MAX_TOKENS: usize = 1 << 20;
 
-/// Longest first. Those that ES 1.00 only reserves are here for the sake of `#if` and of the log.
+/// Longest first.
 const LONG_SYMBOLS: [&str; 21] = [
     "<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=",
     "*=", "/=", "%=", "&=", "^=", "|=",
@@ -46,7 +44,7 @@ impl Token {
 
     /// Its value as a decimal, octal or hexadecimal integer, of which 32 bits are the pattern.
     pub(crate) fn integer(&self) -> Result<i32> {
-        let text = &*self.text;
+        let text = self.text.strip_suffix(['u', 'U']).unwrap_or(&self.text);
         let (digits, radix) = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
             Some(digits) => (digits, 16),
             None => (text, if text.starts_with('0') { 8 } else { 10 }),
@@ -59,7 +57,7 @@ impl Token {
 }
 
 /// The lines that have tokens. A comment is a space, even if it spans several lines.
-pub(crate) fn lines(source: &str) -> Result<Vec<Vec<Token>>> {
+pub(crate) fn lines(source: &str, max_length: usize) -> Result<Vec<Vec<Token>>> {
     let source = splice(source);
     let mut rest = source.as_str();
     let (mut lines, mut current) = (Vec::new(), Vec::new());
@@ -78,8 +76,10 @@ pub(crate) fn lines(source: &str) -> Result<Vec<Vec<Token>>> {
         let text;
         (text, rest) = rest.split_at(length);
         if let Some(kind) = kind {
-            let token = Token::new(kind, &text[..length.min(MAX_LENGTH)], line);
-            token.forbid(length > MAX_LENGTH, "a token can have at most 256 characters")?;
+            let token = Token::new(kind, &text[..length.min(max_length)], line);
+            if length > max_length {
+                return token.error(format!("a token can have at most {max_length} characters"));
+            }
             count += 1;
             token.forbid(count > MAX_TOKENS, "the shader is too long")?;
             current.push(Token { spaced, ..token });
@@ -120,7 +120,7 @@ fn measure(first: char, text: &str) -> (Option<Kind>, usize) {
     if matches!(first, ' ' | '\t' | '\n' | '\x0b' | '\x0c') {
         (None, 1)
     } else if first.is_ascii_digit() || matches!(bytes, [b'.', b'0'..=b'9', ..]) {
-        // Letters are taken too, so that `1.0f` is one bad number.
+        // Letters are taken too, so that `1.0f` is one number, and `1x` one bad number.
         let decimal = !matches!(bytes, [b'0', b'x' | b'X', ..]);
         let goes_on = |pair: &&[u8]| match **pair {
             [b'e' | b'E', b'+' | b'-'] => decimal,

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::Stage;
 use crate::token::Token;
 use crate::types::{Precision, Ty};
+use crate::{Stage, Version};
 
 /// An index into [`Module::variables`].
 pub(crate) type VariableId = usize;
@@ -15,6 +15,9 @@ pub(crate) type FunctionId = usize;
 #[derive(Debug, Clone)]
 pub(crate) struct Module {
     pub stage: Stage,
+    pub version: Version,
+    /// Whether `GL_EXT_draw_buffers` is on, so that `gl_FragColor` goes to every draw buffer.
+    pub has_draw_buffers: bool,
     /// Those of every scope.
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
@@ -30,6 +33,9 @@ pub(crate) struct Variable {
     pub precision: Option<Precision>,
     pub storage: Storage,
     pub invariant: bool,
+    pub interpolation: Interpolation,
+    /// From `layout(location = n)`.
+    pub location: Option<u32>,
     /// Whether any code names it: the specification's "static use".
     pub used: bool,
     /// Whether code that can run names it.
@@ -41,7 +47,12 @@ pub(crate) enum Storage {
     Const(Constant),
     Attribute,
     Uniform,
+    /// A uniform block, as a structure. It has no name if its members have global ones.
+    Block,
+    /// A vertex shader's output or a fragment shader's input.
     Varying,
+    /// A fragment shader's.
+    Output,
     Global,
     Local,
     LoopIndex,
@@ -52,6 +63,17 @@ pub(crate) enum Storage {
     BuiltInOutput,
 }
 
+/// How a varying gets its value at each pixel (3.00, section 4.3.9).
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub(crate) enum Interpolation {
+    #[default]
+    Smooth,
+    /// Smooth, but at a point of the pixel that the primitive covers.
+    Centroid,
+    /// From one vertex.
+    Flat,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Passing {
     In,
@@ -60,8 +82,8 @@ pub(crate) enum Passing {
     InOut,
 }
 
-/// The components of a value in order, a matrix's by columns. An `f64` holds any `float` or `int`
-/// exactly, and a `bool` as 0 or 1.
+/// The components of a value in order, a matrix's by columns. An `f64` holds any `float`, `int`
+/// or `uint` exactly, and a `bool` as 0 or 1.
 pub(crate) type Constant = Arc<[f64]>;
 
 #[derive(Debug, Clone)]
@@ -96,21 +118,30 @@ pub(crate) enum Statement {
     Declare(VariableId, Option<Expr>),
     Evaluate(Expr),
     If(Expr, Vec<Statement>, Vec<Statement>),
-    For(Loop, Vec<Statement>),
+    Loop(Box<Loop>),
+    Switch(Expr, Vec<Case>),
     Return(Option<Expr>),
     Break,
     Continue,
     Discard,
 }
 
-/// The header of the only kind of loop that WebGL 1 has (appendix A.4).
+/// Any loop. The condition of a `for` or a `while` is a `break` at the start of its body.
 #[derive(Debug, Clone)]
 pub(crate) struct Loop {
-    pub index: VariableId,
-    pub start: f64,
-    pub comparison: Operator,
-    pub limit: f64,
-    pub step: f64,
+    pub body: Vec<Statement>,
+    /// The last part of a `for`'s header.
+    pub step: Option<Expr>,
+    /// The condition of a `do`.
+    pub repeats_if: Option<Expr>,
+}
+
+/// Labels in a row, and the statements up to the next.
+#[derive(Debug, Default, Clone)]
+pub(crate) struct Case {
+    /// `None` is `default`.
+    pub labels: Vec<Option<f64>>,
+    pub body: Vec<Statement>,
 }
 
 #[derive(Debug, Clone)]
@@ -133,6 +164,8 @@ pub(crate) enum Op {
     Index,
     Negate,
     Not,
+    /// `~`
+    Complement,
     Binary(Operator),
     /// `=`, or with an operator `+=` and the like. `++x` is `x += 1`.
     Assign(Option<Operator>),
@@ -144,6 +177,39 @@ pub(crate) enum Op {
     Construct,
     Call(FunctionId),
     BuiltIn(&'static str),
+    /// Its operands are a sampler, a point, what `level` needs, and then any offset and any bias.
+    Lookup(Lookup),
+}
+
+/// A built-in function that reads a texture, by the parts of its name (3.00, section 8.8).
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Lookup {
+    pub reading: Reading,
+    /// Whether the point is divided by its last component.
+    pub projects: bool,
+    pub level: Level,
+    pub has_offset: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Reading {
+    /// `texture`: filtered, at a point from 0 to 1.
+    Sample,
+    /// `texelFetch`: one texel, by its indices.
+    Fetch,
+    /// `textureSize`, which has no point.
+    Size,
+}
+
+/// How a lookup picks its mip level.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Level {
+    /// From the points of the neighbouring pixels.
+    Implicit,
+    /// It is an operand.
+    Explicit,
+    /// From two operands, which say how fast the point moves in x and in y.
+    Gradients,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -152,6 +218,12 @@ pub(crate) enum Operator {
     Subtract,
     Multiply,
     Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitOr,
+    BitXor,
     Less,
     Greater,
     LessEqual,
@@ -183,12 +255,31 @@ impl Module {
     pub(crate) fn built_in(&self, name: &str) -> Option<&Variable> {
         self.variables.iter().find(|variable| &*variable.name == name)
     }
+
+    /// Whether code that can run names this built-in variable.
+    pub(crate) fn is_active(&self, name: &str) -> bool {
+        self.built_in(name).is_some_and(|variable| variable.active)
+    }
+
+    /// The name of the variable that sets a fragment's depth.
+    pub(crate) fn depth_output(&self) -> &'static str {
+        if self.version == Version::Es300 { "gl_FragDepth" } else { "gl_FragDepthEXT" }
+    }
 }
 
 impl Variable {
     pub(crate) fn new(name: &str, ty: Ty, precision: Option<Precision>, storage: Storage) -> Self {
-        let name = name.into();
-        Self { name, ty, precision, storage, invariant: false, used: false, active: false }
+        Self {
+            name: name.into(),
+            ty,
+            precision,
+            storage,
+            invariant: false,
+            interpolation: Interpolation::Smooth,
+            location: None,
+            used: false,
+            active: false,
+        }
     }
 }
 
@@ -222,14 +313,21 @@ impl Expr {
 
 impl Operator {
     #[rustfmt::skip]
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 19] = [
         Self::Add, Self::Subtract, Self::Multiply, Self::Divide, Self::Less, Self::Greater,
         Self::LessEqual, Self::GreaterEqual, Self::Equal, Self::NotEqual, Self::And, Self::Or,
-        Self::Xor,
+        Self::Xor, Self::Remainder, Self::ShiftLeft, Self::ShiftRight, Self::BitAnd, Self::BitOr,
+        Self::BitXor,
     ];
 
     pub(crate) fn written(symbol: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|operator| operator.symbol() == symbol)
+    }
+
+    /// These are also the ones that version 1.00 lacks.
+    pub(crate) fn is_for_integers(self) -> bool {
+        use Operator::*;
+        matches!(self, Remainder | ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor)
     }
 
     pub(crate) fn symbol(self) -> &'static str {
@@ -238,6 +336,12 @@ impl Operator {
             Self::Subtract => "-",
             Self::Multiply => "*",
             Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+            Self::BitAnd => "&",
+            Self::BitOr => "|",
+            Self::BitXor => "^",
             Self::Less => "<",
             Self::Greater => ">",
             Self::LessEqual => "<=",

@@ -3,7 +3,7 @@
 //! `BROWSERLAB_MUTATIONS=1000000` makes a fuzzing run of it.
 
 use browserlab_document::{Document, Format, parse_xml_document};
-use browserlab_glsl::{Extensions, Stage, compile, link};
+use browserlab_glsl::{Features, LinkOptions, Stage, compile, link};
 use browserlab_protocol::Config;
 use browserlab_protocol::gpu::{Command, TextureId};
 use browserlab_protocol::remote::wire::{self, Message};
@@ -53,11 +53,31 @@ fn the_shader_compiler() {
     let shader = "#define N(x) (x + 1)\nstruct S { vec2 v[N(1)]; }; uniform S s; attribute mat2 m; varying vec3 c; const int k = 7 / 2;
         float f(inout vec2 p, float t) { p.yx *= m; return t > 0.5 ? length(p) : -t; }
         void main() { vec2 p = s.v[1]; for (int i = 0; i < k; ++i) { if (f(p, 1e-1) < 2.) continue; c = vec3(p, i); } gl_Position = vec4(c, 1); }";
-    let extensions = Extensions { standard_derivatives: true };
-    let fragment = compile("void main() {}", Stage::Fragment, extensions).unwrap();
+    let features = Features::default();
+    let fragment = compile("void main() {}", Stage::Fragment, features).unwrap();
     mutate(shader.as_bytes(), |bytes| {
-        let vertex = compile(&String::from_utf8_lossy(bytes), Stage::Vertex, extensions);
+        let vertex = compile(&String::from_utf8_lossy(bytes), Stage::Vertex, features);
         vertex.and_then(|vertex| link(&vertex, &fragment, &Default::default())).is_ok()
+    });
+}
+
+#[test]
+fn the_shader_compiler_on_version_300() {
+    let version = "#version 300 es\n";
+    let shader = "struct S { mat2x3 m; }; layout(std140) uniform B { layout(row_major) S s[2]; uint u; } b[2];
+        layout(location = 1) in ivec2 p; flat out uint o; uniform lowp isampler2DArray t; const int k[] = int[](1, 7 % 4 << 2);
+        int[2] f(int a[2]) { do { a[0] ^= ~a.length(); } while (a != k); return a; }
+        void main() { switch (b[1].u >> 1) { case 0u: o = 1u; default: while (o < 9u) o += uint(f(k)[p.x]); }
+            gl_Position = vec4(b[0].s[gl_VertexID].m * vec2(textureLodOffset(t, vec3(p, 1), 0.f, ivec2(1))), 1); }";
+    let features = Features { webgl2: true, ..Features::default() };
+    let fragment = format!("{version}flat in uint o; out uint c; void main() {{ c = o; }}");
+    let fragment = compile(&fragment, Stage::Fragment, features).unwrap();
+    let options = LinkOptions { captured: vec!["o".into()], ..LinkOptions::default() };
+    mutate(shader.as_bytes(), |bytes| {
+        let source = format!("{version}{}", String::from_utf8_lossy(bytes));
+        compile(&source, Stage::Vertex, features)
+            .and_then(|vertex| link(&vertex, &fragment, &options))
+            .is_ok()
     });
 }
 

@@ -1,15 +1,16 @@
-//! The built-in functions and their signatures (section 8).
+//! The built-in functions and their signatures (section 8). Texture lookups are in `lookups.rs`.
 
-use crate::Stage;
+use crate::extension::Extension;
 use crate::types::{Scalar, Ty, Type};
+use crate::{Stage, Version};
 
 /// Functions that share their overloads. An overload is a letter for each parameter, and then one
 /// for the result:
 ///
-/// - `f` and `t` are `float` and `bool`, and `2`, `3` and `4` are float vectors of those sizes.
-/// - `S` and `C` are `sampler2D` and `samplerCube`.
-/// - `g` is `float` or any float vector. `v`, `i`, `b` and `m` are any `vec`, `ivec`, `bvec` and
-///   `mat`. Within one overload these all have the same size.
+/// - `f`, `j`, `n` and `t` are `float`, `int`, `uint` and `bool`. `2` and `3` are `vec2` and `vec3`.
+/// - `v`, `i`, `u` and `b` are any `vec`, `ivec`, `uvec` and `bvec`. `g`, `I`, `U` and `B` are the
+///   same, or a scalar. Within one overload these all have the same size.
+/// - `m` is any matrix with that many columns, `w` its transpose and `c` its column. `q` is square.
 type Family = (&'static [&'static str], &'static [&'static str]);
 
 const ARITHMETIC: &[Family] = &[
@@ -34,41 +35,59 @@ const ARITHMETIC: &[Family] = &[
     (&["any", "all"], &["bt"]),
     (&["not"], &["bb"]),
 ];
-const VERTEX_LOOKUPS: &[Family] = &[
-    (&["texture2D"], &["S24"]),
-    (&["texture2DProj"], &["S34", "S44"]),
-    (&["textureCube"], &["C34"]),
-    (&["texture2DLod"], &["S2f4"]),
-    (&["texture2DProjLod"], &["S3f4", "S4f4"]),
-    (&["textureCubeLod"], &["C3f4"]),
-];
-const FRAGMENT_LOOKUPS: &[Family] = &[
-    (&["texture2D"], &["S24", "S2f4"]),
-    (&["texture2DProj"], &["S34", "S44", "S3f4", "S4f4"]),
-    (&["textureCube"], &["C34", "C3f4"]),
+/// The functions and the overloads that version 3.00 adds.
+const ARITHMETIC_300: &[Family] = &[
+    (&["sinh", "cosh", "tanh", "asinh", "acosh", "atanh"], &["gg"]),
+    (&["trunc", "round", "roundEven"], &["gg"]),
+    (&["abs", "sign"], &["II"]),
+    (&["modf"], &["ggg"]),
+    (&["min", "max"], &["III", "IjI", "UUU", "UnU"]),
+    (&["clamp"], &["IIII", "IjjI", "UUUU", "UnnU"]),
+    (&["mix"], &["ggBg"]),
+    (&["isnan", "isinf"], &["gB"]),
+    (&["floatBitsToInt"], &["gI"]),
+    (&["floatBitsToUint"], &["gU"]),
+    (&["intBitsToFloat"], &["Ig"]),
+    (&["uintBitsToFloat"], &["Ug"]),
+    (&["packSnorm2x16", "packUnorm2x16", "packHalf2x16"], &["2n"]),
+    (&["unpackSnorm2x16", "unpackUnorm2x16", "unpackHalf2x16"], &["n2"]),
+    (&["outerProduct"], &["cvm"]),
+    (&["transpose"], &["mw"]),
+    (&["determinant"], &["qf"]),
+    (&["inverse"], &["qq"]),
+    (&["lessThan", "lessThanEqual", "greaterThan", "greaterThanEqual"], &["uub"]),
+    (&["equal", "notEqual"], &["uub"]),
 ];
 const DERIVATIVES: &[Family] = &[(&["dFdx", "dFdy", "fwidth"], &["gg"])];
 
 /// A built-in function with all of its overloads.
 pub(crate) struct BuiltIn {
     pub name: &'static str,
-    overloads: &'static [&'static str],
+    pub extension: Option<Extension>,
+    overloads: Vec<&'static str>,
 }
 
-pub(crate) fn find(name: &str, stage: Stage, derivatives: bool) -> Option<BuiltIn> {
-    let tables: &[_] = match stage {
-        Stage::Vertex => &[ARITHMETIC, VERTEX_LOOKUPS],
-        Stage::Fragment if derivatives => &[ARITHMETIC, FRAGMENT_LOOKUPS, DERIVATIVES],
-        Stage::Fragment => &[ARITHMETIC, FRAGMENT_LOOKUPS],
-    };
-    tables.iter().copied().flatten().find_map(|&(names, overloads)| {
-        names.iter().find(|known| **known == name).map(|name| BuiltIn { name, overloads })
+pub(crate) fn find(name: &str, stage: Stage, version: Version) -> Option<BuiltIn> {
+    let added = if version == Version::Es300 { ARITHMETIC_300 } else { &[] };
+    let derivatives = if stage == Stage::Fragment { DERIVATIVES } else { &[] };
+    let (mut known, mut overloads) = (None, Vec::new());
+    for (names, more) in [ARITHMETIC, added, derivatives].into_iter().flatten() {
+        if let Some(name) = names.iter().find(|known| **known == name) {
+            known = Some(*name);
+            overloads.extend(*more);
+        }
+    }
+    let is_extended = version == Version::Es100 && !is_arithmetic(name);
+    Some(BuiltIn {
+        name: known?,
+        extension: is_extended.then_some(Extension::Derivatives),
+        overloads,
     })
 }
 
 /// Whether the result comes from the arguments alone, so that it can be a constant.
 pub(super) fn is_arithmetic(name: &str) -> bool {
-    ARITHMETIC.iter().any(|(names, _)| names.contains(&name))
+    !DERIVATIVES.iter().any(|(names, _)| names.contains(&name))
 }
 
 impl BuiltIn {
@@ -76,26 +95,32 @@ impl BuiltIn {
     pub(crate) fn result(&self, arguments: &[&Ty]) -> Option<Ty> {
         self.overloads.iter().find_map(|overload| {
             let (&result, parameters) = overload.as_bytes().split_last()?;
-            let fits = |size: &u8| {
-                let expected = parameters.iter().map(|&letter| decode(letter, *size));
+            let fits = |&(size, rows): &(u8, u8)| {
+                let expected = parameters.iter().map(|&letter| decode(letter, size, rows));
                 expected.eq(arguments.iter().map(|&ty| Some(ty.clone())))
             };
-            decode(result, (1..=4).find(fits)?)
+            let mut shapes = (2..=4).flat_map(|rows| (1..=4).map(move |size| (size, rows)));
+            let (size, rows) = shapes.find(fits)?;
+            decode(result, size, rows)
         })
     }
 }
 
-fn decode(letter: u8, size: u8) -> Option<Ty> {
+fn decode(letter: u8, size: u8, rows: u8) -> Option<Ty> {
     Some(match (letter, size) {
         (b'f', _) => Ty::FLOAT,
+        (b'j', _) => Ty::INT,
+        (b'n', _) => Ty::UINT,
         (b't', _) => Ty::BOOL,
-        (b'2'..=b'4', _) => Ty::vector(Scalar::Float, letter - b'0'),
-        (b'S', _) => Ty::Basic(Type::Sampler2D),
-        (b'C', _) => Ty::Basic(Type::SamplerCube),
+        (b'2' | b'3', _) => Ty::vector(Scalar::Float, letter - b'0'),
         (b'g', _) | (b'v', 2..) => Ty::vector(Scalar::Float, size),
-        (b'i', 2..) => Ty::vector(Scalar::Int, size),
-        (b'b', 2..) => Ty::vector(Scalar::Bool, size),
-        (b'm', 2..) => Ty::Basic(Type::Matrix(size)),
+        (b'I', _) | (b'i', 2..) => Ty::vector(Scalar::Int, size),
+        (b'U', _) | (b'u', 2..) => Ty::vector(Scalar::Uint, size),
+        (b'B', _) | (b'b', 2..) => Ty::vector(Scalar::Bool, size),
+        (b'c', _) => Ty::vector(Scalar::Float, rows),
+        (b'm', 2..) => Ty::Basic(Type::Matrix(size, rows)),
+        (b'w', 2..) => Ty::Basic(Type::Matrix(rows, size)),
+        (b'q', 2..) => Ty::Basic(Type::Matrix(size, size)),
         _ => return None,
     })
 }

@@ -6,14 +6,16 @@ use crate::tree::{Expr, Op};
 use crate::types::{Ty, Type};
 
 pub(crate) fn construct(ty: Ty, arguments: Vec<Expr>) -> Checked<Expr> {
+    if ty.array_length().is_some() {
+        return array(ty, arguments);
+    }
     let Some(scalar) = ty.scalar() else { return structure(ty, arguments) };
     let Some(last) = arguments.last() else { return Err("a constructor needs arguments".into()) };
     if let Some(odd) = arguments.iter().find(|argument| argument.ty.scalar().is_none()) {
         return Err(format!("cannot convert from {} to {ty}", odd.ty));
     }
     let given: usize = arguments.iter().map(|argument| argument.ty.components()).sum();
-    let resizes = ty.matrix_side().is_some()
-        && arguments.iter().any(|argument| argument.ty.matrix_side().is_some());
+    let resizes = ty.is_matrix() && arguments.iter().any(|argument| argument.ty.is_matrix());
     if resizes && arguments.len() > 1 {
         return Err("a matrix that is made from a matrix takes no other argument".into());
     } else if given - last.ty.components() >= ty.components() {
@@ -31,6 +33,18 @@ pub(crate) fn construct(ty: Ty, arguments: Vec<Expr>) -> Checked<Expr> {
     node(ty, Op::Construct, arguments.into_iter().map(convert).collect::<Checked<_>>()?)
 }
 
+/// With no size written, it has as many elements as there are arguments.
+fn array(ty: Ty, arguments: Vec<Expr>) -> Checked<Expr> {
+    if arguments.is_empty() || !ty.element().is_plain() {
+        return Err(format!("{ty} has no such constructor"));
+    }
+    let made = Ty::Array(ty.element().clone().into(), arguments.len() as u32);
+    if arguments.iter().any(|given| given.ty != *ty.element()) || ty.sized_like(&made) != made {
+        return Err(format!("the elements of {ty} are not ({})", describe(&arguments)));
+    }
+    node(made, Op::Construct, arguments)
+}
+
 fn structure(ty: Ty, arguments: Vec<Expr>) -> Checked<Expr> {
     if ty.fields().is_empty() || ty.has_sampler() {
         return Err(format!("{ty} has no constructor"));
@@ -46,12 +60,16 @@ pub(crate) fn sources(ty: &Ty, arguments: &[Expr]) -> Vec<Source> {
     let from = &arguments[0].ty;
     let fills = arguments.len() == 1 && from.is_scalar();
     let source = |at: usize| {
-        let Some(side) = ty.matrix_side().map(usize::from) else {
+        let shape =
+            |ty: &Ty| ty.matrix().map(|(columns, rows)| (usize::from(columns), usize::from(rows)));
+        let Some((_, rows)) = shape(ty) else {
             return Source::Component(if fills { 0 } else { at });
         };
-        let (column, row) = (at / side, at % side);
-        match from.matrix_side().map(usize::from) {
-            Some(old) if column < old && row < old => Source::Component(column * old + row),
+        let (column, row) = (at / rows, at % rows);
+        match shape(from) {
+            Some((columns, rows)) if column < columns && row < rows => {
+                Source::Component(column * rows + row)
+            }
             Some(_) => Source::Literal(f64::from(column == row)),
             None if fills && column == row => Source::Component(0),
             None if fills => Source::Literal(0.0),

@@ -6,6 +6,8 @@ pub(crate) mod calls;
 pub(crate) mod constructors;
 mod fold;
 mod fold_builtins;
+pub(crate) mod interface;
+pub(crate) mod lookups;
 pub(crate) mod operators;
 
 use crate::log::Checked;
@@ -17,8 +19,10 @@ const MAX_DEPTH: usize = 256;
 
 /// Makes an expression whose types are known to fit. A constant expression becomes its value.
 pub(crate) fn node(ty: Ty, op: Op, operands: Vec<Expr>) -> Checked<Expr> {
-    let acts = matches!(op, Op::Assign(_) | Op::Postfix(_) | Op::Call(_));
-    let opaque = acts || matches!(op, Op::BuiltIn(name) if !builtins::is_arithmetic(name));
+    let acts = matches!(op, Op::Assign(_) | Op::Postfix(_) | Op::Call(_) | Op::BuiltIn("modf"));
+    let opaque = acts
+        || matches!(op, Op::Lookup(_))
+        || matches!(op, Op::BuiltIn(name) if !builtins::is_arithmetic(name));
     let own = if opaque { Depends::Anything } else { Depends::Nothing };
     let depends = operands.iter().map(|operand| operand.depends).fold(own, Ord::max);
     if depends == Depends::Nothing {

@@ -3,12 +3,13 @@
 use super::node;
 use crate::log::Checked;
 use crate::tree::{Expr, Op, Operator};
-use crate::types::{Scalar, Ty};
+use crate::types::{Scalar, Ty, Type};
 
 pub(crate) fn unary(symbol: &str, operand: Expr) -> Checked<Expr> {
     let op = match symbol {
         "!" if operand.ty == Ty::BOOL => Op::Not,
         "-" if is_numeric(&operand.ty) => Op::Negate,
+        "~" if has_integers(&operand.ty) => Op::Complement,
         // The same value, but no longer something to assign to.
         "+" if is_numeric(&operand.ty) => Op::Sequence,
         _ => return Err(format!("the operator does not apply to {}", operand.ty)),
@@ -33,7 +34,7 @@ pub(crate) fn assignable(target: &Ty, value: &Ty) -> Checked<()> {
     if target != value {
         Err(format!("cannot convert from {value} to {target}"))
     } else if !target.is_plain() {
-        Err("arrays and samplers cannot be assigned, even inside a structure".into())
+        Err("samplers cannot be assigned, even inside a structure".into())
     } else {
         Ok(())
     }
@@ -41,7 +42,7 @@ pub(crate) fn assignable(target: &Ty, value: &Ty) -> Checked<()> {
 
 /// `++` or `--`, on either side.
 pub(crate) fn step(symbol: &str, postfix: bool, target: Expr) -> Checked<Expr> {
-    let Some(scalar @ (Scalar::Float | Scalar::Int)) = target.ty.scalar() else {
+    let Some(scalar @ (Scalar::Float | Scalar::Int | Scalar::Uint)) = target.ty.scalar() else {
         return Err(format!("the operator does not apply to {}", target.ty));
     };
     let operator = if symbol == "++" { Operator::Add } else { Operator::Subtract };
@@ -73,7 +74,11 @@ pub(crate) fn boolean(condition: Expr) -> Checked<Expr> {
 }
 
 fn is_numeric(ty: &Ty) -> bool {
-    matches!(ty.scalar(), Some(Scalar::Float | Scalar::Int))
+    matches!(ty.scalar(), Some(Scalar::Float | Scalar::Int | Scalar::Uint))
+}
+
+fn has_integers(ty: &Ty) -> bool {
+    ty.scalar().is_some_and(Scalar::is_integer)
 }
 
 fn result(operator: Operator, left: &Ty, right: &Ty) -> Checked<Ty> {
@@ -85,21 +90,29 @@ fn result(operator: Operator, left: &Ty, right: &Ty) -> Checked<Ty> {
         Less | Greater | LessEqual | GreaterEqual => {
             boolean_if(left.is_scalar() && is_numeric(left))
         }
-        Add | Subtract | Multiply | Divide => arithmetic(operator, left, right).cloned(),
+        _ if operator.is_for_integers() && !(has_integers(left) && has_integers(right)) => None,
+        ShiftLeft | ShiftRight => {
+            (right.is_scalar() || left.components() == right.components()).then(|| left.clone())
+        }
+        _ if !is_numeric(left) || left.scalar() != right.scalar() => None,
+        Multiply if is_matrix_product(left, right) => matrix_product(left, right),
+        _ if left == right || right.is_scalar() => Some(left.clone()),
+        _ => left.is_scalar().then(|| right.clone()),
     };
     ty.ok_or_else(|| format!("the operator does not apply to {left} and {right}"))
 }
 
-fn arithmetic<'a>(operator: Operator, left: &'a Ty, right: &'a Ty) -> Option<&'a Ty> {
-    let transforms = |matrix: &Ty, vector: &Ty| {
-        let column = matrix.matrix_side().map(|side| Ty::vector(Scalar::Float, side));
-        operator == Operator::Multiply && column.as_ref() == Some(vector)
-    };
-    if !is_numeric(left) || left.scalar() != right.scalar() {
-        None
-    } else if left == right || right.is_scalar() || transforms(right, left) {
-        Some(left)
-    } else {
-        (left.is_scalar() || transforms(left, right)).then_some(right)
-    }
+/// Whether `*` is that of linear algebra, and does not go component by component.
+pub(crate) fn is_matrix_product(left: &Ty, right: &Ty) -> bool {
+    (left.is_matrix() || right.is_matrix()) && !left.is_scalar() && !right.is_scalar()
+}
+
+/// A vector is one row on the left, and one column on the right.
+fn matrix_product(left: &Ty, right: &Ty) -> Option<Ty> {
+    let (left_columns, rows) = left.matrix().unwrap_or((left.components() as u8, 1));
+    let (columns, right_rows) = right.matrix().unwrap_or((1, right.components() as u8));
+    (left_columns == right_rows).then(|| match (columns, rows) {
+        (1, size) | (size, 1) => Ty::vector(Scalar::Float, size),
+        _ => Ty::Basic(Type::Matrix(columns, rows)),
+    })
 }

@@ -1,6 +1,9 @@
 //! Checks that two shaders fit together, and gives a place to each of their inputs.
 
 mod attributes;
+mod blocks;
+mod feedback;
+mod outputs;
 mod packing;
 mod uniforms;
 mod varyings;
@@ -8,88 +11,66 @@ mod varyings;
 use std::collections::BTreeMap;
 
 use crate::log::Checked;
-use crate::types::Type;
+use crate::program::Program;
+use crate::tree::{Interpolation, Module};
 use crate::wgsl::{self, Layout};
 use crate::{Shader, Stage};
 
-/// An active attribute. Each of its locations is read as a `vec4<f32>`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Attribute {
-    /// As it was declared.
-    pub name: String,
-    /// A float, a float vector or a matrix.
-    pub ty: Type,
-    /// A matrix takes one for each column, from this one on.
-    pub location: u32,
+/// What the page has asked of a program before linking it.
+#[derive(Debug, Default, Clone)]
+pub struct LinkOptions {
+    /// From `bindAttribLocation`.
+    pub bound_locations: BTreeMap<String, u32>,
+    /// The names given to `transformFeedbackVaryings`.
+    pub captured: Vec<String>,
+    /// Whether each of those goes to a buffer of its own: `SEPARATE_ATTRIBS`.
+    pub captures_separately: bool,
 }
 
-/// An active uniform, or one field of one that is a structure.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Uniform {
-    /// Such as `a` or `lights[1].color`. An array's name has no `[0]` at its end.
-    pub name: String,
-    /// Its type, or that of its elements.
-    pub ty: Type,
-    /// How many elements it has, if it is an array.
-    pub array_length: Option<u32>,
-    /// Its first row in the uniform buffer: an element takes one row, or one for each column of a
-    /// matrix. For a sampler, its first index in [`Program::samplers`].
-    pub place: usize,
+/// Links a program. The error is its info log.
+pub fn link(vertex: &Shader, fragment: &Shader, options: &LinkOptions) -> Result<Program, String> {
+    program(&vertex.0, &fragment.0, options).map_err(|problem| format!("ERROR: {problem}\n"))
 }
 
-/// Two linked shaders.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Program {
-    /// In the order of their declarations.
-    pub attributes: Vec<Attribute>,
-    /// Those of both stages.
-    pub uniforms: Vec<Uniform>,
-    /// How many rows of 16 bytes the uniform buffer has, at `@group(0) @binding(0)`. Row 0 is the
-    /// viewport's width and height, and row 1 is the depth range's near, far and difference. Floats
-    /// are `f32`, and ints and bools are `i32`.
-    pub rows: usize,
-    /// Number `i` has its texture at `@group(1) @binding(2i)` and its sampler at `2i + 1`.
-    pub samplers: Vec<Type>,
-    /// It negates y, so that row 0 of a target is GL's bottom row. Its entry point `main` is for
-    /// lines and triangles. `points` draws each instance as a square, a strip of four vertices.
-    pub vertex_wgsl: String,
-    /// Its entry point is `main`, with one output at `@location(0)`.
-    pub fragment_wgsl: String,
-}
-
-/// Links a program, given what `bindAttribLocation` has asked for. The error is its info log.
-pub fn link(
-    vertex: &Shader,
-    fragment: &Shader,
-    bound_locations: &BTreeMap<String, u32>,
-) -> Result<Program, String> {
-    program(vertex, fragment, bound_locations).map_err(|problem| format!("ERROR: {problem}\n"))
-}
-
-fn program(
-    Shader(vertex): &Shader,
-    Shader(fragment): &Shader,
-    bound_locations: &BTreeMap<String, u32>,
-) -> Checked<Program> {
+fn program(vertex: &Module, fragment: &Module, options: &LinkOptions) -> Checked<Program> {
     if (vertex.stage, fragment.stage) != (Stage::Vertex, Stage::Fragment) {
         return Err("a program needs one vertex shader and one fragment shader".into());
     }
-    let attributes = attributes::locate(vertex, bound_locations)?;
+    if vertex.version != fragment.version {
+        return Err("the shaders have different versions".into());
+    }
+    let attributes = attributes::locate(vertex, &options.bound_locations)?;
+    let mut built_in_attributes = vec!["gl_VertexID", "gl_InstanceID"];
+    built_in_attributes.retain(|name| vertex.is_active(name));
     let varyings = varyings::connect(vertex, fragment)?;
-    let uniforms = uniforms::lay_out(vertex, fragment)?;
-    let layout = Layout {
-        attributes: &attributes,
-        varyings: &varyings,
-        uniforms: &uniforms.starts,
-        rows: uniforms.rows,
-        samplers: &uniforms.samplers,
-    };
-    Ok(Program {
-        vertex_wgsl: wgsl::translate(vertex, &layout)?,
-        fragment_wgsl: wgsl::translate(fragment, &layout)?,
+    let (captured, sources) = feedback::find(vertex, options)?;
+    let mut uniforms = uniforms::lay_out(vertex, fragment)?;
+    let (blocks, first_blocks) = blocks::lay_out([vertex, fragment], &mut uniforms.active)?;
+    let program = Program {
+        id_location: (!built_in_attributes.is_empty())
+            .then(|| attributes::spare_location(&attributes)),
         attributes,
+        built_in_attributes,
         uniforms: uniforms.active,
         rows: uniforms.rows,
         samplers: uniforms.samplers,
-    })
+        blocks,
+        outputs: outputs::list(fragment),
+        writes_depth: fragment.is_active(fragment.depth_output()),
+        has_flat_varyings: varyings.iter().any(|it| it.interpolation == Interpolation::Flat),
+        captured,
+        vertex_wgsl: String::new(),
+        fragment_wgsl: String::new(),
+    };
+    let layout = Layout {
+        program: &program,
+        varyings: &varyings,
+        has_point_coord: fragment.is_active("gl_PointCoord"),
+        captured: &sources,
+        uniforms: &uniforms.starts,
+        blocks: &first_blocks,
+    };
+    let vertex_wgsl = wgsl::translate(vertex, &layout)?;
+    let fragment_wgsl = wgsl::translate(fragment, &layout)?;
+    Ok(Program { vertex_wgsl, fragment_wgsl, ..program })
 }

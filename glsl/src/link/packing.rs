@@ -36,8 +36,11 @@ pub(super) fn fits(variables: impl Iterator<Item = (Type, u32)>, rows: u32) -> b
 fn block(ty: Type, count: usize) -> Option<(u8, usize)> {
     match ty {
         Type::Vector(_, size) => Some((size, count)),
-        Type::Matrix(2) => Some((4, 2 * count)),
-        Type::Matrix(side) => Some((side, usize::from(side) * count)),
-        Type::Sampler2D | Type::SamplerCube => None,
+        Type::Matrix(2, 2) => Some((4, 2 * count)),
+        // It counts as the square that holds it.
+        Type::Matrix(columns, rows) => {
+            Some((columns.max(rows), usize::from(columns.max(rows)) * count))
+        }
+        Type::Sampler(_) => None,
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Uniform, packing};
+use super::packing;
 use crate::log::Checked;
+use crate::program::{Sampler, Stages, Uniform};
 use crate::tree::{Module, Storage, Variable};
 use crate::types::{Scalar, Size, Ty, Type};
 use crate::{Stage, limits};
@@ -18,7 +19,7 @@ pub(super) struct Uniforms {
     /// The rows and the samplers that come before each variable.
     pub starts: HashMap<Arc<str>, Size>,
     pub rows: usize,
-    pub samplers: Vec<Type>,
+    pub samplers: Vec<Sampler>,
 }
 
 pub(super) fn lay_out(vertex: &Module, fragment: &Module) -> Checked<Uniforms> {
@@ -26,22 +27,21 @@ pub(super) fn lay_out(vertex: &Module, fragment: &Module) -> Checked<Uniforms> {
     check_limits(vertex)?;
     check_limits(fragment)?;
     let mut uniforms = Uniforms { rows: RESERVED_ROWS, ..Uniforms::default() };
-    active(vertex).chain(active(fragment)).for_each(|variable| uniforms.add(variable));
-    let reads_range =
-        |module: &&Module| module.built_in("gl_DepthRange").is_some_and(|it| it.active);
-    if [vertex, fragment].iter().any(reads_range) {
+    for module in [vertex, fragment] {
+        active(module).for_each(|variable| uniforms.add(variable, module.stage));
+    }
+    for sampler in uniforms.samplers.iter_mut().filter(|it| it.ty.texel.scalar().is_integer()) {
+        sampler.state_row = Some(uniforms.rows);
+        uniforms.rows += 1;
+    }
+    if [vertex, fragment].iter().any(|module| module.is_active("gl_DepthRange")) {
         uniforms.active.extend(["near", "far", "diff"].map(|field| Uniform {
             name: format!("gl_DepthRange.{field}"),
             ty: Type::Vector(Scalar::Float, 1),
             array_length: None,
             place: 1,
+            member: None,
         }));
-    }
-    if uniforms.samplers.len() > limits::COMBINED_TEXTURE_UNITS as usize {
-        return Err(format!(
-            "the shaders use more than {} samplers",
-            limits::COMBINED_TEXTURE_UNITS
-        ));
     }
     Ok(uniforms)
 }
@@ -55,7 +55,7 @@ fn check_agreement(vertex: &Module, fragment: &Module) -> Checked<()> {
         vertex.stored(Storage::Uniform).map(|(_, variable)| (&variable.name, variable)).collect();
     for (_, second) in fragment.stored(Storage::Uniform) {
         let Some(first) = declared.get(&second.name) else { continue };
-        if !same(&first.ty, &second.ty) {
+        if !first.ty.is_like(&second.ty, true) {
             return Err(format!("uniform '{}' has another type in each shader", first.name));
         }
         if first.precision != second.precision && first.used && second.used {
@@ -63,21 +63,6 @@ fn check_agreement(vertex: &Module, fragment: &Module) -> Checked<()> {
         }
     }
     Ok(())
-}
-
-/// Across shaders, structures are the same if they are declared alike (section 4.2.4).
-fn same(a: &Ty, b: &Ty) -> bool {
-    match (a, b) {
-        (Ty::Array(a, length), Ty::Array(b, other)) => length == other && same(a, b),
-        (Ty::Struct(a), Ty::Struct(b)) => {
-            let mut pairs = a.fields.iter().zip(&b.fields);
-            (&a.name, a.fields.len()) == (&b.name, b.fields.len())
-                && pairs.all(|(a, b)| {
-                    (&a.name, a.precision) == (&b.name, b.precision) && same(&a.ty, &b.ty)
-                })
-        }
-        _ => a == b,
-    }
 }
 
 fn check_limits(module: &Module) -> Checked<()> {
@@ -92,7 +77,7 @@ fn check_limits(module: &Module) -> Checked<()> {
     // The count comes first, so that no huge array of structures is ever taken apart.
     if size.components - size.samplers <= 4 * vectors as usize {
         let mut alone = Uniforms::default();
-        active(module).for_each(|variable| alone.add(variable));
+        active(module).for_each(|variable| alone.add(variable, module.stage));
         let shapes = alone.active.iter().map(|it| (it.ty, it.array_length.unwrap_or(1)));
         if packing::fits(shapes, vectors) {
             return Ok(());
@@ -102,12 +87,14 @@ fn check_limits(module: &Module) -> Checked<()> {
 }
 
 impl Uniforms {
-    fn add(&mut self, Variable { name, ty, .. }: &Variable) {
+    fn add(&mut self, Variable { name, ty, .. }: &Variable, stage: Stage) {
         if !self.starts.contains_key(name) {
             let start = Size { components: 0, rows: self.rows, samplers: self.samplers.len() };
             self.starts.insert(name.clone(), start);
             self.flatten(name.to_string(), ty);
         }
+        let own = &mut self.samplers[self.starts[name].samplers..][..ty.size().samplers];
+        own.iter_mut().for_each(|sampler| sampler.stages.add(stage));
     }
 
     fn flatten(&mut self, name: String, ty: &Ty) {
@@ -115,9 +102,12 @@ impl Uniforms {
             (&Ty::Basic(basic), array_length) => {
                 let Size { rows, samplers, .. } = ty.size();
                 let place = if samplers > 0 { self.samplers.len() } else { self.rows };
-                self.active.push(Uniform { name, ty: basic, array_length, place });
+                self.active.push(Uniform { name, ty: basic, array_length, place, member: None });
                 self.rows += rows;
-                self.samplers.extend(std::iter::repeat_n(basic, samplers));
+                if let Type::Sampler(ty) = basic {
+                    let sampler = Sampler { ty, stages: Stages::default(), state_row: None };
+                    self.samplers.extend(std::iter::repeat_n(sampler, samplers));
+                }
             }
             (element, Some(length)) => {
                 (0..length).for_each(|index| self.flatten(format!("{name}[{index}]"), element));

@@ -1,24 +1,38 @@
 //! Declarations of variables, with the rules of their qualifiers (sections 4.3 and 4.6).
 
 use super::Parser;
+use super::qualifiers::Qualifiers;
 use super::scopes::Symbol;
+use super::specifiers::check_complete;
 use crate::Stage;
-use crate::check::operators;
+use crate::check::{interface, operators};
 use crate::log::{Checked, Result};
 use crate::token::{Kind, Token};
 use crate::tree::{Depends, Expr, Op, Statement, Storage, Variable, VariableId};
-use crate::types::{Precision, Scalar, Ty};
+use crate::types::{Precision, Ty};
 
 /// In all of a shader's variables together.
 const MAX_COMPONENTS: usize = 1 << 18;
-const QUALIFIERS: [&str; 4] = ["const", "attribute", "uniform", "varying"];
 
 impl Parser {
     pub(super) fn at_declaration(&self) -> bool {
         let first = self.peek();
-        let others = ["invariant", "precision", "lowp", "mediump", "highp", "struct"];
-        QUALIFIERS.iter().chain(&others).any(|word| first.is(word))
-            || self.type_named(first).is_some() && !self.ahead(1).is("(")
+        self.at_qualifier()
+            || ["precision", "lowp", "mediump", "highp", "struct"].iter().any(|word| first.is(word))
+            || self.type_named(first).is_some() && !self.at_constructor()
+    }
+
+    /// At a type, whether a parenthesis follows it and any brackets.
+    fn at_constructor(&self) -> bool {
+        let (mut distance, mut open) = (1, 0);
+        loop {
+            let token = self.ahead(distance);
+            if token.kind == Kind::End || open == 0 && !token.is("[") {
+                return token.is("(");
+            }
+            open += i32::from(token.is("[")) - i32::from(token.is("]"));
+            distance += 1;
+        }
     }
 
     /// Reads any declaration, a function's too, and adds what it does at run time to `output`.
@@ -28,36 +42,72 @@ impl Parser {
         }
         let start = self.peek().clone();
         let is_local = self.function.is_some();
-        let invariant = self.eat("invariant");
-        let qualifier = QUALIFIERS.into_iter().find(|word| self.eat(word));
-        let is_interface = invariant || qualifier.is_some_and(|word| word != "const");
-        start.forbid(is_interface && is_local, "only allowed at global scope")?;
-        if invariant && qualifier != Some("varying") {
+        let qualifiers = self.qualifiers()?;
+        let Qualifiers { invariant, layout, storage, .. } = &qualifiers;
+        start.forbid(
+            is_local && (*invariant || storage.is_some()),
+            "only allowed at global scope",
+        )?;
+        if qualifiers == (Qualifiers { invariant: true, ..Qualifiers::default() }) {
             return self.make_invariant();
         }
-        let (ty, precision) = self.specifier()?;
+        let is_misplaced =
+            *invariant && !storage.as_ref().is_some_and(|it| self.can_be_invariant(it));
+        start.forbid(is_misplaced, "this variable cannot be invariant")?;
+        if *storage == Some(Storage::Uniform) && self.at_block() {
+            return self.uniform_block(layout);
+        }
+        let is_misplaced = layout.is_std140 || layout.is_row_major.is_some();
+        start.forbid(is_misplaced, "only a uniform block can have this layout")?;
+
+        let (ty, precision) =
+            if self.is_es300() { self.array_specifier()? } else { self.specifier()? };
         if self.peek().kind == Kind::Word && self.ahead(1).is("(") {
-            start.forbid(qualifier.is_some(), "a function's result cannot have a qualifier")?;
+            let is_qualified = qualifiers != Qualifiers::default();
+            start.forbid(is_qualified, "a function's result cannot have a qualifier")?;
             start.forbid(is_local, "a function cannot be declared inside another")?;
             return self.function(ty);
         }
         // The first name can be left out, as it is after most structures.
         let mut more = self.eat(",") || !self.peek().is(";");
         while more {
-            let name = self.new_name()?;
-            let ty = self.declared_type(&name, &ty)?;
-            let value = if self.eat("=") { Some(self.assignment()?) } else { None };
-            let storage = name.blame(self.storage(qualifier, &ty, value.as_ref()))?;
-            let runs = storage == Storage::Local || storage == Storage::Global && value.is_some();
-            let id = self.declare_variable(&name, ty, precision, storage)?;
-            self.module.variables[id].invariant = invariant;
-            if runs {
-                self.uses.variables.insert(id);
-                output.push(Statement::Declare(id, value));
-            }
+            self.declarator(&qualifiers, &ty, precision, output)?;
             more = self.eat(",");
+            start.forbid(more && layout.location.is_some(), "a location is for one variable")?;
         }
         self.expect(";")
+    }
+
+    /// One variable of a declaration, from its name to the end of any value.
+    pub(super) fn declarator(
+        &mut self,
+        qualifiers: &Qualifiers,
+        ty: &Ty,
+        precision: Option<Precision>,
+        output: &mut Vec<Statement>,
+    ) -> Result<VariableId> {
+        let name = self.new_name()?;
+        let mut ty = self.array_of(&name, ty)?;
+        let value = if self.eat("=") { Some(self.assignment()?) } else { None };
+        if let Some(value) = &value {
+            ty = ty.sized_like(&value.ty);
+            name.blame(operators::assignable(&ty, &value.ty))?;
+            self.check_value(&name, &ty)?;
+        }
+        check_complete(&name, &ty)?;
+        let storage = name.blame(self.storage(qualifiers, &ty, value.as_ref()))?;
+        let runs = storage == Storage::Local || storage == Storage::Global && value.is_some();
+        let id = self.declare_variable(&name, ty, precision, storage)?;
+        let variable = &mut self.module.variables[id];
+        variable.invariant = qualifiers.invariant;
+        variable.interpolation = qualifiers.interpolation.unwrap_or_default();
+        variable.location = qualifiers.layout.location;
+        name.blame(interface::check_type(variable, self.module.version))?;
+        if runs {
+            self.uses.variables.insert(id);
+            output.push(Statement::Declare(id, value));
+        }
+        Ok(id)
     }
 
     pub(super) fn declare_variable(
@@ -77,34 +127,34 @@ impl Parser {
         Ok(id)
     }
 
-    fn storage(&self, qualifier: Option<&str>, ty: &Ty, value: Option<&Expr>) -> Checked<Storage> {
-        if let Some(value) = value {
-            operators::assignable(ty, &value.ty)?;
-        }
-        let is_float = |ty: &Ty| ty.scalar() == Some(Scalar::Float);
-        let problem = match (qualifier, value) {
-            (Some("const"), Some(Expr { op: Op::Constant(value), .. })) => {
+    fn storage(&self, qualifiers: &Qualifiers, ty: &Ty, value: Option<&Expr>) -> Checked<Storage> {
+        let problem = match (&qualifiers.storage, value) {
+            (_, Some(Expr { op: Op::Constant(value), .. })) if qualifiers.is_const => {
                 return Ok(Storage::Const(value.clone()));
             }
-            (Some("const"), _) => "a const needs a constant expression as its value",
+            _ if qualifiers.is_const => "a const needs a constant expression as its value",
             (Some(_), Some(_)) => "a variable with this qualifier cannot be initialised",
-            (Some("uniform"), _) => return Ok(Storage::Uniform),
-            (Some("varying"), _) if is_float(ty.element()) => return Ok(Storage::Varying),
-            (Some("varying"), _) => "a varying must be a float, a vec, a mat or an array of them",
-            (Some(_), _) if self.module.stage == Stage::Fragment => {
-                "only a vertex shader has attributes"
-            }
-            (Some(_), _) if is_float(ty) => return Ok(Storage::Attribute),
-            (Some(_), _) => "an attribute must be a float, a vec or a mat",
+            (Some(storage), None) => return Ok(storage.clone()),
             _ if ty.has_sampler() => "a sampler must be a uniform or a parameter",
             _ if self.function.is_some() => return Ok(Storage::Local),
-            // The language wants a constant, but WebGL allows more because pages rely on it.
+            (_, Some(value)) if self.is_es300() && value.value().is_none() => {
+                "a global's initialiser must be a constant expression"
+            }
+            // Version 1.00 wants a constant too, but WebGL allows more because pages rely on it.
             (_, Some(value)) if value.depends > Depends::Globals => {
                 "a global's initialiser can use only constants, uniforms and other globals"
             }
             _ => return Ok(Storage::Global),
         };
         Err(problem.into())
+    }
+
+    /// Outputs can, and in version 1.00 the fragment shader's side of a varying too.
+    fn can_be_invariant(&self, storage: &Storage) -> bool {
+        match storage {
+            Storage::Varying => self.module.stage == Stage::Vertex || !self.is_es300(),
+            _ => matches!(storage, Storage::Output | Storage::BuiltInOutput),
+        }
     }
 
     /// What follows `invariant` when it names variables that are already declared.
@@ -114,10 +164,9 @@ impl Parser {
             let Some(&Symbol::Variable(id)) = self.scopes.find(&name.text) else {
                 return name.error("undeclared identifier");
             };
+            let allowed = self.can_be_invariant(&self.module.variables[id].storage)
+                || !self.is_es300() && (name.is("gl_FragCoord") || name.is("gl_PointCoord"));
             let variable = &mut self.module.variables[id];
-            let allowed = matches!(variable.storage, Storage::Varying | Storage::BuiltInOutput)
-                || name.is("gl_FragCoord")
-                || name.is("gl_PointCoord");
             name.forbid(!allowed, "this variable cannot be invariant")?;
             name.forbid(variable.used, "a variable must be made invariant before it is used")?;
             variable.invariant = true;

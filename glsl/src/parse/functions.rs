@@ -2,8 +2,8 @@
 
 use super::Parser;
 use super::scopes::Symbol;
-use crate::check::builtins::{self, BuiltIn};
-use crate::check::{self, access};
+use crate::check::{self, access, builtins, lookups};
+use crate::extension::Extension;
 use crate::log::{Checked, Result};
 use crate::token::{Kind, Token};
 use crate::tree::{Definition, Expr, Function, FunctionId, Op, Passing, Storage};
@@ -22,12 +22,21 @@ struct Parameter {
     passing: Passing,
 }
 
+/// A call of a built-in function's name.
+struct BuiltInCall {
+    op: Op,
+    /// `None` if no overload takes the arguments.
+    result: Option<Ty>,
+    extension: Option<Extension>,
+}
+
 impl Parser {
     /// Reads a prototype or a definition, from its name on.
     pub(super) fn function(&mut self, result: Ty) -> Result<()> {
         let name = self.new_name()?;
         let parameters = self.parameters()?;
-        name.forbid(result.has_array(), "a function cannot return an array, even in a structure")?;
+        self.check_value(&name, &result)?;
+        name.forbid(result.array_length() == Some(Ty::UNSIZED), "the array needs a size")?;
         name.forbid(result.has_sampler(), "a function cannot return a sampler")?;
         let is_plain = result == Ty::Void && parameters.is_empty();
         name.forbid(name.is("main") && !is_plain, "main must take nothing and return void")?;
@@ -35,7 +44,8 @@ impl Parser {
         let id = self.declare_function(&name, result, &parameters)?;
         let is_defined = self.module.functions[id].definition.is_some();
         if self.eat(";") {
-            return name.forbid(id < known && !is_defined, "the function already has a prototype");
+            let is_repeated = id < known && !is_defined && !self.is_es300();
+            return name.forbid(is_repeated, "the function already has a prototype");
         }
         name.forbid(is_defined, "the function already has a body")?;
         let definition = self.scoped(|parser| parser.definition(&name, id, parameters))?;
@@ -69,7 +79,7 @@ impl Parser {
             _ => Passing::In,
         };
         self.peek().forbid(self.peek().is("struct"), "a parameter cannot declare a structure")?;
-        let (ty, precision) = self.member_specifier()?;
+        let (ty, precision) = self.array_specifier()?;
         let is_named = self.peek().kind == Kind::Word;
         let name = if is_named { self.new_name()? } else { Token::new(Kind::End, "", start.line) };
         let ty = self.declared_type(&name, &ty)?;
@@ -85,8 +95,11 @@ impl Parser {
         parameters: &[Parameter],
     ) -> Result<FunctionId> {
         let types: Vec<_> = parameters.iter().map(|parameter| &parameter.ty).collect();
-        let built_in = self.built_in(&name.text).and_then(|built_in| built_in.result(&types));
-        name.forbid(built_in.is_some(), "a built-in function cannot be redefined")?;
+        let is_built_in = self.built_in(&name.text, &types).is_some_and(|found| {
+            // Version 1.00 lets a shader add overloads to a built-in function.
+            self.is_es300() || found.result.is_some() && self.require(found.extension).is_ok()
+        });
+        name.forbid(is_built_in, "a built-in function cannot be redefined")?;
         let signature: Vec<_> = parameters.iter().map(|it| (it.passing, it.ty.clone())).collect();
         if let Some(id) = self.overload(&name.text, &types) {
             let earlier = &self.module.functions[id];
@@ -135,7 +148,7 @@ impl Parser {
     }
 
     pub(super) fn call(&mut self, name: &str, arguments: Vec<Expr>) -> Checked<Expr> {
-        if let Some(Symbol::Variable(_)) = self.scopes.find(name) {
+        if let Some(Symbol::Variable(_) | Symbol::Member(..)) = self.scopes.find(name) {
             return Err("this is a variable, not a function".into());
         }
         let types: Vec<_> = arguments.iter().map(|argument| &argument.ty).collect();
@@ -149,17 +162,20 @@ impl Parser {
             self.uses.calls.push(id);
             return check::node(function.result.clone(), Op::Call(id), arguments);
         }
-        match self.built_in(name).and_then(|found| Some((found.result(&types)?, found.name))) {
-            Some((result, name)) => check::node(result, Op::BuiltIn(name), arguments),
-            None if self.built_in(name).is_none()
-                && builtins::find(name, self.module.stage, true).is_some() =>
-            {
-                Err("needs the extension GL_OES_standard_derivatives".into())
-            }
-            None => {
-                Err(format!("no function of this name takes ({})", check::describe(&arguments)))
-            }
+        let Some(BuiltInCall { op, result: Some(result), extension }) = self.built_in(name, &types)
+        else {
+            return Err(format!(
+                "no function of this name takes ({})",
+                check::describe(&arguments)
+            ));
+        };
+        self.require(extension)?;
+        match op {
+            Op::BuiltIn("modf") => access::writable(&self.module, &arguments[1])?,
+            Op::Lookup(lookup) => lookup.check_offset(&arguments)?,
+            _ => {}
         }
+        check::node(result, op, arguments)
     }
 
     fn overloads(&self, name: &str) -> &[FunctionId] {
@@ -172,9 +188,15 @@ impl Parser {
         })
     }
 
-    fn built_in(&self, name: &str) -> Option<BuiltIn> {
-        let switches = &self.source.derivatives;
-        let passed = &switches[..switches.partition_point(|&(at, _)| at < self.position)];
-        builtins::find(name, self.module.stage, passed.last().is_some_and(|&(_, on)| on))
+    fn built_in(&self, name: &str, types: &[&Ty]) -> Option<BuiltInCall> {
+        let (stage, version) = (self.module.stage, self.module.version);
+        let (op, result, extension) = match lookups::find(name, stage, version) {
+            Some(found) => (Op::Lookup(found.lookup), found.result(types), found.extension),
+            None => {
+                let found = builtins::find(name, stage, version)?;
+                (Op::BuiltIn(found.name), found.result(types), found.extension)
+            }
+        };
+        Some(BuiltInCall { op, result, extension })
     }
 }

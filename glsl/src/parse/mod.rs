@@ -3,28 +3,35 @@
 //! One pass is enough because everything is declared before its use. It is also needed: an array's
 //! type depends on the value of a constant expression.
 
+mod blocks;
 mod declarations;
 mod expressions;
 mod functions;
+mod loops;
 mod predeclared;
+mod qualifiers;
 mod scopes;
 mod specifiers;
 mod statements;
+mod switches;
 mod words;
 
 use self::scopes::{Scopes, Symbol};
-use crate::Stage;
-use crate::check::calls;
-use crate::log::Result;
+use crate::check::{calls, interface};
+use crate::extension::Extension;
+use crate::log::{Checked, Result};
 use crate::preprocess::Source;
 use crate::token::{Kind, Token};
 use crate::tree::{FunctionId, Module, Storage, Uses};
+use crate::types::Ty;
+use crate::{Features, Stage, Version};
 
 /// Bounds the parser's recursion, and keeps the translation within WGSL's 127 nested braces.
 const MAX_NESTING: usize = 100;
 
 struct Parser {
     source: Source,
+    features: Features,
     position: usize,
     /// What is read beyond the last token.
     end: Token,
@@ -41,24 +48,41 @@ struct Parser {
     function: Option<(FunctionId, bool)>,
     /// What that function refers to, or outside of one, what the globals' initialisers do.
     uses: Uses,
+    /// How many of each are around the statement being read.
     loops: usize,
+    switches: usize,
+    /// Whether `layout(row_major) uniform;` holds.
+    is_row_major: bool,
 }
 
-pub(crate) fn module(source: Source, stage: Stage) -> Result<Module> {
+pub(crate) fn module(source: Source, stage: Stage, features: Features) -> Result<Module> {
+    let version = source.version;
+    let has_draw_buffers = source.extensions.is_on(Extension::DrawBuffers, usize::MAX);
     let (variables, functions, initialisers) = Default::default();
     let mut parser = Parser {
         end: Token::new(Kind::End, "", source.tokens.last().map_or(1, |token| token.line)),
         source,
+        features,
         position: 0,
         nesting: 0,
         scopes: Scopes::new(stage),
-        module: Module { stage, variables, functions, initialisers, main: 0 },
+        module: Module {
+            stage,
+            version,
+            has_draw_buffers,
+            variables,
+            functions,
+            initialisers,
+            main: 0,
+        },
         components: 0,
         operated: 0,
         structs: 0,
         function: None,
         uses: Uses::default(),
         loops: 0,
+        switches: 0,
+        is_row_major: false,
     };
     parser.predeclare()?;
     parser.scopes.enter();
@@ -77,9 +101,10 @@ impl Parser {
         };
         self.module.main = main[0];
         calls::follow(&mut self.module, &self.uses)?;
-        let uses = |name| self.module.built_in(name).is_some_and(|variable| variable.used);
-        let both = uses("gl_FragColor") && uses("gl_FragData");
-        self.end.forbid(both, "a shader cannot use both gl_FragColor and gl_FragData")?;
+        self.end.blame(interface::check_outputs(&self.module))?;
+        let is_misplaced =
+            self.source.all_invariant && self.is_es300() && self.module.stage == Stage::Fragment;
+        self.end.forbid(is_misplaced, "invariant(all) is only for a vertex shader")?;
         if self.source.all_invariant && self.module.stage == Stage::Vertex {
             for variable in &mut self.module.variables {
                 variable.invariant |=
@@ -87,6 +112,26 @@ impl Parser {
             }
         }
         Ok(self.module)
+    }
+
+    fn is_es300(&self) -> bool {
+        self.module.version == Version::Es300
+    }
+
+    /// Whether an extension, if there is one, is on at this point.
+    fn require(&self, extension: Option<Extension>) -> Checked<()> {
+        match extension {
+            Some(extension) if !self.source.extensions.is_on(extension, self.position) => {
+                Err(format!("needs the extension {}", extension.name()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// In version 1.00 an array is no value, even inside a structure (sections 5.7 to 5.9, and 6.1).
+    fn check_value(&self, token: &Token, ty: &Ty) -> Result<()> {
+        let message = "in GLSL ES 1.00, arrays cannot be assigned, compared or returned";
+        token.forbid(ty.has_array() && !self.is_es300(), message)
     }
 
     fn ahead(&self, distance: usize) -> &Token {
@@ -117,13 +162,16 @@ impl Parser {
         let token = self.peek();
         match token.kind {
             Kind::End => token.error(format!("syntax error: expected {wanted} before the end")),
-            _ if words::is_reserved(&token.text) => token.error("the word is reserved"),
+            _ if words::is_reserved(&token.text, self.module.version) => {
+                token.error("the word is reserved")
+            }
             _ => token.error(format!("syntax error: expected {wanted}")),
         }
     }
 
     fn at_identifier(&self) -> bool {
-        self.peek().kind == Kind::Word && words::is_identifier(&self.peek().text)
+        self.peek().kind == Kind::Word
+            && words::is_identifier(&self.peek().text, self.module.version)
     }
 
     fn identifier(&mut self) -> Result<Token> {

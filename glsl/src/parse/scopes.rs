@@ -12,6 +12,10 @@ use crate::types::{Precision, Scalar, Ty, Type};
 #[derive(Clone)]
 pub(super) enum Symbol {
     Variable(VariableId),
+    /// A field of a uniform block that has no name of its own.
+    Member(VariableId, usize),
+    /// The name that a uniform block has for the page. A shader can do nothing with it.
+    Block,
     Struct(Ty),
     /// One or more overloads.
     Functions(Vec<FunctionId>),
@@ -36,7 +40,7 @@ impl Scopes {
             Stage::Vertex => vec![(float, Precision::High), (int, Precision::High)],
             Stage::Fragment => vec![(int, Precision::Medium)],
         };
-        precisions.extend([Type::Sampler2D, Type::SamplerCube].map(|ty| (ty, Precision::Low)));
+        precisions.extend([Type::SAMPLER_2D, Type::SAMPLER_CUBE].map(|ty| (ty, Precision::Low)));
         Self { outer: Vec::new(), current: Scope { symbols: HashMap::new(), precisions } }
     }
 

@@ -37,14 +37,18 @@ pub(super) struct Macros {
 }
 
 impl Macros {
-    pub(super) fn new(extension: Option<&str>) -> Self {
-        let flags = ["GL_ES", "GL_FRAGMENT_PRECISION_HIGH"].into_iter().chain(extension);
+    pub(super) fn new(extensions: impl Iterator<Item = &'static str>) -> Self {
+        let flags = ["GL_ES", "GL_FRAGMENT_PRECISION_HIGH"].into_iter().chain(extensions);
         let values = flags.chain(COMPUTED).map(|name| (name, "1")).chain([("__VERSION__", "100")]);
-        let defined = values.map(|(name, value)| {
-            let body = vec![Token::new(Kind::Number, value, 0)];
-            (name.into(), Arc::new(Macro { parameters: None, body, predefined: true }))
-        });
-        Self { defined: defined.collect(), ..Self::default() }
+        let mut macros = Self::default();
+        values.for_each(|(name, value)| macros.predefine(name, value));
+        macros
+    }
+
+    pub(super) fn predefine(&mut self, name: &str, number: &str) {
+        let body = vec![Token::new(Kind::Number, number, 0)];
+        let new = Macro { parameters: None, body, predefined: true };
+        self.defined.insert(name.into(), Arc::new(new));
     }
 
     pub(super) fn has(&self, name: &Token) -> bool {

@@ -4,18 +4,17 @@ mod condition;
 mod macros;
 
 use self::macros::Macros;
-use crate::Extensions;
+use crate::extension::{Extension, Switches};
 use crate::log::Result;
 use crate::token::{self, Kind, Token};
-
-const DERIVATIVES: &str = "GL_OES_standard_derivatives";
+use crate::{Features, Version};
 
 /// A shader as the parser gets it.
 #[derive(Default)]
 pub(crate) struct Source {
     pub tokens: Vec<Token>,
-    /// Each `#extension` that turns derivatives on or off, with the number of tokens before it.
-    pub derivatives: Vec<(usize, bool)>,
+    pub version: Version,
+    pub extensions: Switches,
     /// Whether it has `#pragma STDGL invariant(all)`.
     pub all_invariant: bool,
 }
@@ -30,7 +29,7 @@ struct Conditional {
 }
 
 struct Preprocessor {
-    extensions: Extensions,
+    features: Features,
     macros: Macros,
     open: Vec<Conditional>,
     /// What `#line` has added to the line numbers.
@@ -38,13 +37,14 @@ struct Preprocessor {
     output: Source,
 }
 
-pub(crate) fn run(source: &str, extensions: Extensions) -> Result<Source> {
-    let macros = Macros::new(extensions.standard_derivatives.then_some(DERIVATIVES));
+pub(crate) fn run(source: &str, features: Features) -> Result<Source> {
+    let macros = Macros::new(Extension::offered(features).map(Extension::name));
     let mut this =
-        Preprocessor { extensions, macros, open: Vec::new(), shift: 0, output: Source::default() };
+        Preprocessor { features, macros, open: Vec::new(), shift: 0, output: Source::default() };
+    let longest_token = if features.webgl2 { 1024 } else { 256 };
     // A macro's arguments can span lines, so text is gathered up to the next directive.
     let mut text = Vec::new();
-    for (index, mut line) in token::lines(source)?.into_iter().enumerate() {
+    for (index, mut line) in token::lines(source, longest_token)?.into_iter().enumerate() {
         for token in &mut line {
             token.line = token.line.wrapping_add(this.shift);
         }
@@ -89,10 +89,7 @@ impl Preprocessor {
                 Ok(())
             }
             "extension" => self.extension(name, rest),
-            "version" => {
-                name.forbid(!first, "#version must come before anything else")?;
-                name.forbid(spell(rest) != "100", "WebGL 1 has only version 100")
-            }
+            "version" => self.version(name, rest, first),
             "line" => self.renumber(name, rest),
             _ => name.error("unknown directive"),
         }
@@ -123,6 +120,20 @@ impl Preprocessor {
         Ok(())
     }
 
+    fn version(&mut self, name: &Token, rest: &[Token], first: bool) -> Result<()> {
+        name.forbid(!first, "#version must come before anything else")?;
+        match &*spell(rest) {
+            "100" => Ok(()),
+            _ if !self.features.webgl2 => name.error("WebGL 1 has only version 100"),
+            "300 es" => {
+                self.output.version = Version::Es300;
+                self.macros.predefine("__VERSION__", "300");
+                name.forbid(name.line != 1, "#version 300 es must be on the first line")
+            }
+            _ => name.error("WebGL 2 has only the versions 100 and 300 es"),
+        }
+    }
+
     fn extension(&mut self, directive: &Token, rest: &[Token]) -> Result<()> {
         let [name, colon, behaviour] = rest else {
             return directive.error("expected `name : behavior`");
@@ -132,11 +143,18 @@ impl Preprocessor {
         behaviour.forbid(!known, "expected require, enable, warn or disable")?;
         let wanted = behaviour.is("require") || behaviour.is("enable");
         name.forbid(name.is("all") && wanted, "all extensions can only warn or be disabled")?;
-        if self.extensions.standard_derivatives && (name.is(DERIVATIVES) || name.is("all")) {
-            self.output.derivatives.push((self.output.tokens.len(), !behaviour.is("disable")));
-            return Ok(());
+        let position = self.output.tokens.len();
+        let is_late = position > 0 && self.output.version == Version::Es300;
+        directive.forbid(is_late, "#extension must come before any code")?;
+        let mut is_offered = false;
+        for extension in Extension::offered(self.features) {
+            if name.is(extension.name()) || name.is("all") {
+                self.output.extensions.add(extension, position, !behaviour.is("disable"));
+                is_offered = true;
+            }
         }
-        name.forbid(behaviour.is("require"), "extension is not supported, or not yet requested")
+        let is_missing = behaviour.is("require") && !is_offered;
+        name.forbid(is_missing, "extension is not supported, or not yet requested")
     }
 
     fn renumber(&mut self, name: &Token, rest: &[Token]) -> Result<()> {

@@ -37,12 +37,13 @@ impl Writer<'_> {
         let mut given = Vec::new();
         for (value, argument) in values.iter().zip(arguments) {
             // A matrix cannot be converted as a whole.
-            if argument.ty.matrix_side().is_some() && scalar != Scalar::Float {
+            if argument.ty.is_matrix() && scalar != Scalar::Float {
                 let convert = self.type_name(&Ty::vector(scalar, 1));
                 let floats = components(&self.keep_in_variable(value), &argument.ty);
-                given.extend(floats.iter().map(|float| format!("{convert}({float})")));
+                given.extend(floats.iter().map(|float| format!("{convert}({})", float.text)));
             } else {
-                given.extend(components(&self.repeatable(value), &argument.ty));
+                let own = components(&self.repeatable(value), &argument.ty);
+                given.extend(own.into_iter().map(|component| component.text));
             }
         }
         let component = |source| match source {
@@ -57,13 +58,11 @@ impl Writer<'_> {
 fn is_direct(ty: &Ty, arguments: &[Expr]) -> bool {
     let mut types = arguments.iter().map(|argument| &argument.ty);
     let given: usize = types.clone().map(Ty::components).sum();
-    match ty.matrix_side() {
-        Some(side) => {
+    match ty.matrix() {
+        Some((_, rows)) => {
             given == ty.components()
-                && types.all(|ty| matches!(ty, Ty::Basic(Type::Vector(_, size)) if *size == side))
+                && types.all(|ty| matches!(ty, Ty::Basic(Type::Vector(_, size)) if *size == rows))
         }
-        None => {
-            (given == 1 || given == ty.components()) && types.all(|ty| ty.matrix_side().is_none())
-        }
+        None => (given == 1 || given == ty.components()) && types.all(|ty| !ty.is_matrix()),
     }
 }

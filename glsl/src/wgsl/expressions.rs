@@ -15,7 +15,13 @@ impl Writer<'_> {
         if self.is_full() {
             return String::new();
         }
-        let text = if self.is_uniform(expr) { self.uniform(expr) } else { self.operation(expr) };
+        let text = if self.is_uniform(expr) {
+            self.uniform(expr)
+        } else if self.is_in_block(expr) {
+            self.block_member(expr)
+        } else {
+            self.operation(expr)
+        };
         // A variable has a name already, and naming an array again would copy it.
         let is_long = text.len() > MAX_INLINE && !matches!(expr.op, Op::Variable(_));
         if is_long { self.keep(&text) } else { text }
@@ -46,6 +52,7 @@ impl Writer<'_> {
     fn operation(&mut self, expr: &Expr) -> String {
         let (ty, operands) = (&expr.ty, expr.operands.as_slice());
         match &expr.op {
+            Op::Constant(value) if ty.has_array() => self.table(ty, value),
             Op::Constant(value) => self.constant(ty, value),
             Op::Variable(id) => self.variable(*id),
             Op::Field(at) => {
@@ -55,6 +62,7 @@ impl Writer<'_> {
             Op::Index => self.element(&operands[0], &operands[1]),
             Op::Negate => self.negate(&operands[0]),
             Op::Not => ["(!", &self.expression(&operands[0]), ")"].concat(),
+            Op::Complement => ["(~", &self.expression(&operands[0]), ")"].concat(),
             Op::Binary(operator @ (Operator::And | Operator::Or)) if operands[1].has_effects => {
                 self.short_circuit(*operator, &operands[0], &operands[1])
             }
@@ -68,7 +76,8 @@ impl Writer<'_> {
             Op::Sequence => self.sequence(operands),
             Op::Construct => self.construct(ty, operands),
             Op::Call(id) => self.call(*id, operands),
-            Op::BuiltIn(name) if operands[0].ty.has_sampler() => self.lookup(name, operands),
+            Op::Lookup(lookup) => self.lookup(*lookup, operands),
+            Op::BuiltIn("modf") => self.split_fraction(&operands[0], &operands[1]),
             Op::BuiltIn(name) => self.built_in(name, ty, operands),
         }
     }
@@ -82,6 +91,9 @@ impl Writer<'_> {
     pub(super) fn index(&mut self, base: &Ty, index: &Expr) -> String {
         let value = self.expression(index);
         match base.indexed() {
+            Some((_, length)) if index.value().is_none() && index.ty == Ty::UINT => {
+                self.keep(&format!("i32(min({value}, {}u))", length - 1))
+            }
             Some((_, length)) if index.value().is_none() => {
                 self.keep(&format!("clamp({value}, 0i, {}i)", length - 1))
             }

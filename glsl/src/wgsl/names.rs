@@ -4,7 +4,7 @@
 //! reserves, from our own names, and from overloads and names in other scopes.
 
 use super::{Writer, list};
-use crate::tree::{FunctionId, Storage, VariableId};
+use crate::tree::{Constant, FunctionId, Storage, VariableId};
 use crate::types::{Scalar, Ty, Type};
 
 /// The letter says what kind of thing `number` counts.
@@ -22,13 +22,43 @@ pub(super) fn swizzle(picks: impl IntoIterator<Item = u8>) -> String {
     picks.into_iter().map(|at| ['x', 'y', 'z', 'w'][usize::from(at)]).collect()
 }
 
-/// The text for each scalar in `value`, which has no structure in it.
-pub(super) fn components(value: &str, ty: &Ty) -> Vec<String> {
+/// One scalar in a value.
+#[derive(Clone)]
+pub(super) struct Component {
+    pub text: String,
+    pub ty: Ty,
+}
+
+impl Component {
+    /// A number as a `u32`.
+    pub(super) fn bits(&self) -> String {
+        format!("bitcast<u32>({})", self.text)
+    }
+}
+
+/// What to write after a value of type `ty` to get each of its fields or elements, with their types.
+pub(super) fn parts(ty: &Ty) -> Vec<(String, Ty)> {
     match ty.indexed() {
-        Some((part, count)) => {
-            (0..count).flat_map(|at| components(&format!("{value}[{at}]"), &part)).collect()
-        }
-        None => vec![value.into()],
+        Some((part, count)) => (0..count).map(|at| (format!("[{at}]"), part.clone())).collect(),
+        None => (ty.fields().iter().enumerate())
+            .map(|(at, field)| (format!(".{}", field_name(ty, at)), field.ty.clone()))
+            .collect(),
+    }
+}
+
+pub(super) fn components(value: &str, ty: &Ty) -> Vec<Component> {
+    if ty.is_scalar() {
+        return vec![Component { text: value.into(), ty: ty.clone() }];
+    }
+    parts(ty).iter().flat_map(|(part, ty)| components(&format!("{value}{part}"), ty)).collect()
+}
+
+/// A type as one word, for the names of helpers.
+pub(super) fn type_word(ty: &Ty) -> String {
+    match ty {
+        Ty::Struct(structure) => suffixed(&structure.name, "s", structure.id),
+        Ty::Array(element, length) => format!("{}_array{length}", type_word(element)),
+        _ => ty.to_string(),
     }
 }
 
@@ -50,16 +80,18 @@ impl Writer<'_> {
             Ty::Void => String::new(),
             Ty::Basic(Type::Vector(Scalar::Float, 1)) => "f32".into(),
             Ty::Basic(Type::Vector(Scalar::Int, 1)) => "i32".into(),
+            Ty::Basic(Type::Vector(Scalar::Uint, 1)) => "u32".into(),
             Ty::Basic(Type::Vector(Scalar::Bool, 1)) => "bool".into(),
             Ty::Basic(Type::Vector(Scalar::Float, size)) => format!("vec{size}f"),
             Ty::Basic(Type::Vector(Scalar::Int, size)) => format!("vec{size}i"),
+            Ty::Basic(Type::Vector(Scalar::Uint, size)) => format!("vec{size}u"),
             Ty::Basic(Type::Vector(Scalar::Bool, size)) => format!("vec{size}<bool>"),
-            Ty::Basic(Type::Matrix(side)) => format!("mat{side}x{side}f"),
+            Ty::Basic(Type::Matrix(columns, rows)) => format!("mat{columns}x{rows}f"),
             // A sampler's value is its number in the program.
-            Ty::Basic(Type::Sampler2D | Type::SamplerCube) => "i32".into(),
+            Ty::Basic(Type::Sampler(_)) => "i32".into(),
             Ty::Array(element, length) => format!("array<{}, {length}>", self.type_name(element)),
             Ty::Struct(structure) => {
-                let name = suffixed(&structure.name, "s", structure.id);
+                let name = type_word(ty);
                 self.declare(&name, |writer| {
                     writer.braces(format!("struct {name}"), |writer| {
                         for (index, field) in structure.fields.iter().enumerate() {
@@ -73,10 +105,31 @@ impl Writer<'_> {
         }
     }
 
+    /// A constant array is declared once, however often it is read.
+    pub(super) fn table(&mut self, ty: &Ty, value: &Constant) -> String {
+        let count = self.tables.len();
+        let name = format!("table{}", self.tables.entry(value.as_ptr()).or_insert(count));
+        if value.iter().all(|component| component.is_finite()) {
+            self.declare(&name, |writer| {
+                let value = writer.constant(ty, value);
+                writer.line(format!("var<private> {name} = {value};"));
+            });
+            return name;
+        }
+        self.declare(&name, |writer| {
+            let (value, ty) = (writer.constant(ty, value), writer.type_name(ty));
+            writer.line(format!("fn {name}() -> {ty} {{ return {value}; }}"));
+        });
+        name + "()"
+    }
+
     pub(super) fn constant(&mut self, ty: &Ty, value: &[f64]) -> String {
         let parts: Vec<_> = match ty.scalar() {
             Some(scalar) if ty.is_scalar() => return self.literal(scalar, value[0]),
             Some(scalar) => value.iter().map(|&value| self.literal(scalar, value)).collect(),
+            None if ty.array_length().is_some() => (value.chunks(ty.element().components()))
+                .map(|part| self.constant(ty.element(), part))
+                .collect(),
             None => (ty.fields().iter())
                 .map(|field| {
                     let part = &value[field.offset.components..][..field.ty.components()];
@@ -92,12 +145,14 @@ impl Writer<'_> {
             Scalar::Bool => (value != 0.0).to_string(),
             Scalar::Int if value as i32 == i32::MIN => format!("i32({})", i32::MIN),
             Scalar::Int => format!("{}i", value as i32),
+            Scalar::Uint => format!("{}u", value as u32),
             Scalar::Float if value.is_finite() => format!("{:?}f", value as f32),
             // No constant expression of WGSL may be infinite or not a number.
             Scalar::Float => {
-                self.declare("from_bits", |writer| {
-                    writer.line("fn from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }");
-                });
+                self.helper(
+                    "from_bits",
+                    "fn from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }",
+                );
                 format!("from_bits({:#x}u)", (value as f32).to_bits())
             }
         }

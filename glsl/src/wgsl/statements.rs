@@ -1,8 +1,8 @@
 //! Functions and their statements.
 
 use super::{Writer, list};
-use crate::tree::{Definition, FunctionId, Loop, Statement, Storage};
-use crate::types::{Scalar, Ty};
+use crate::tree::{Definition, Expr, FunctionId, Statement, Storage, VariableId};
+use crate::types::Ty;
 
 impl Writer<'_> {
     pub(super) fn functions(&mut self) {
@@ -43,16 +43,11 @@ impl Writer<'_> {
         statements.iter().for_each(|statement| self.statement(statement));
     }
 
-    fn statement(&mut self, statement: &Statement) {
+    pub(super) fn statement(&mut self, statement: &Statement) {
         match statement {
             Statement::Declare(id, value) => {
-                let variable = &self.module.variables[*id];
-                let value = match value {
-                    Some(value) => self.expression(value),
-                    None => format!("{}()", self.type_name(&variable.ty)),
-                };
-                let keyword = if variable.storage == Storage::Global { "" } else { "var " };
-                self.line(format!("{keyword}{} = {value};", self.variable_name(*id)));
+                let is_global = self.module.variables[*id].storage == Storage::Global;
+                self.initialise(if is_global { "" } else { "var " }, *id, value.as_ref());
             }
             Statement::Evaluate(expr) => self.effects(expr),
             Statement::If(condition, yes, no) => {
@@ -62,10 +57,8 @@ impl Writer<'_> {
                     self.braces("else", |writer| writer.statements(no));
                 }
             }
-            Statement::For(header, body) => {
-                let head = self.loop_head(header);
-                self.braces(head, |writer| writer.statements(body));
-            }
+            Statement::Loop(parts) => self.repeat(parts),
+            Statement::Switch(selector, cases) => self.switch(selector, cases),
             Statement::Return(Some(value)) => {
                 let value = self.expression(value);
                 self.line(format!("return {value};"));
@@ -77,10 +70,12 @@ impl Writer<'_> {
         }
     }
 
-    fn loop_head(&mut self, &Loop { index, start, comparison, limit, step }: &Loop) -> String {
-        let scalar = self.module.variables[index].ty.scalar().unwrap_or(Scalar::Int);
-        let [start, limit, step] = [start, limit, step].map(|value| self.literal(scalar, value));
-        let (index, comparison) = (self.variable_name(index), comparison.symbol());
-        format!("for (var {index} = {start}; {index} {comparison} {limit}; {index} += {step})")
+    /// WebGL has a variable with no value start at zero.
+    pub(super) fn initialise(&mut self, keyword: &str, id: VariableId, value: Option<&Expr>) {
+        let value = match value {
+            Some(value) => self.expression(value),
+            None => format!("{}()", self.type_name(&self.module.variables[id].ty)),
+        };
+        self.line(format!("{keyword}{} = {value};", self.variable_name(id)));
     }
 }

@@ -3,7 +3,7 @@
 //! The buffer is a plain array, because WGSL allows no `bool` or sampler in a uniform structure and
 //! lays out `mat2` and arrays in other ways. Selecting a part only adds to an address.
 
-use super::names::swizzle;
+use super::names::{swizzle, type_word};
 use super::{Writer, list};
 use crate::tree::{Expr, Op, Storage};
 use crate::types::{Scalar, Size, Ty, Type};
@@ -61,9 +61,9 @@ impl Writer<'_> {
     }
 
     /// The rows are integers: in a float, a GPU may flush the bits of a small integer to zero.
-    fn row(&mut self, row: &str) -> String {
+    pub(super) fn row(&mut self, row: &str) -> String {
         self.declare("uniforms", |writer| {
-            let rows = writer.layout.rows;
+            let rows = writer.layout.program.rows;
             writer.line(format!(
                 "@group(0) @binding(0) var<uniform> uniforms: array<vec4i, {rows}>;"
             ));
@@ -95,11 +95,12 @@ impl Writer<'_> {
                 let row = match scalar {
                     Scalar::Float => self.float_row(&at.row()),
                     Scalar::Int => self.row(&at.row()),
+                    Scalar::Uint => format!("vec4u({})", self.row(&at.row())),
                     Scalar::Bool => format!("({} != vec4i())", self.row(&at.row())),
                 };
                 if size == 4 { row } else { format!("{row}.{}", swizzle(0..size)) }
             }
-            Ty::Basic(Type::Sampler2D | Type::SamplerCube) => at.sampler(),
+            Ty::Basic(Type::Sampler(_)) => at.sampler(),
             _ => format!("{}({}, {})", self.loader(ty), at.row(), at.sampler()),
         }
     }
@@ -107,14 +108,7 @@ impl Writer<'_> {
     /// A helper that loads a whole matrix, array or structure.
     fn loader(&mut self, ty: &Ty) -> String {
         let type_name = self.type_name(ty);
-        let element = match ty.element() {
-            structure @ Ty::Struct(_) => self.type_name(structure),
-            basic => basic.to_string(),
-        };
-        let name = match ty.array_length() {
-            Some(length) => format!("{element}_load{length}"),
-            None => format!("{element}_load"),
-        };
+        let name = format!("{}_load", type_word(ty));
         self.declare(&name, |writer| {
             let (more_rows, more_samplers) = (" + row".into(), " + number".into());
             let start = Address { fixed: Size::default(), more_rows, more_samplers };

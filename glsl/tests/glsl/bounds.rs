@@ -2,7 +2,7 @@
 
 use browserlab_glsl::{Stage, compile};
 
-use crate::{EMPTY, EXTENSIONS, build, refused};
+use crate::{EMPTY, ES300, build, features, refused};
 
 fn nest(open: &str, middle: &str, close: &str, levels: usize) -> String {
     format!("{}{middle}{}", open.repeat(levels), close.repeat(levels))
@@ -25,17 +25,30 @@ fn the_deepest_code_that_compiles_is_valid_and_deeper_code_is_refused() {
         ("for (int i = 0; i < 1; i++) ", ""),
         ("{", ";}"),
     ] {
-        let source = |levels| {
-            let code = nest(open, "f(b)", close, levels);
-            format!("bool b; bool f(bool x) {{ return x; }} void main() {{ {code}; }}")
-        };
-        refused(Stage::Vertex, &source(5000), "deep");
-        let levels: Vec<_> = (1..300).collect();
-        let deepest =
-            levels.partition_point(|&it| compile(&source(it), Stage::Vertex, EXTENSIONS).is_ok());
-        assert!(deepest >= 30, "{open}{close} stops at {deepest}");
-        build(&source(deepest), EMPTY, &[]).unwrap();
+        check_nesting("", open, close);
     }
+    for (open, close) in [
+        ("while (f(b)) ", ""),
+        ("do ", "; while (b || f(b))"),
+        ("for (; bool c = f(b); b = b && f(b)) ", ""),
+        ("switch (1) { case 0: b = !b; default: ", ";}"),
+        ("bool[1](", ")[0]"),
+    ] {
+        check_nesting(ES300, open, close);
+    }
+}
+
+fn check_nesting(version: &str, open: &str, close: &str) {
+    let source = |levels| {
+        let code = nest(open, "f(b)", close, levels);
+        format!("{version}bool b; bool f(bool x) {{ return x; }} void main() {{ {code}; }}")
+    };
+    refused(Stage::Vertex, &source(5000), "deep");
+    let levels: Vec<_> = (1..300).collect();
+    let compiles = |&it: &usize| compile(&source(it), Stage::Vertex, features(version)).is_ok();
+    let deepest = levels.partition_point(compiles);
+    assert!(deepest >= 30, "{open}{close} stops at {deepest}");
+    build(&source(deepest), &format!("{version}{EMPTY}"), &[]).unwrap();
 }
 
 #[test]
@@ -58,6 +71,12 @@ fn calls_and_sizes_are_bounded() {
     refused(Stage::Vertex, &chain(2000, 1), "nested too deeply");
     let copies = "f(a);".repeat(100);
     let source = format!("void f(out mat4 a[4000]) {{}} void main() {{ mat4 a[4000]; {copies} }}");
+    refused(Stage::Vertex, &source, "copied too often");
+    let table = format!(
+        "struct S {{ mat4 m[999]; }}; const S s = S(mat4[]({}mat4(1)));",
+        "mat4(1),".repeat(998)
+    );
+    let source = format!("{ES300}{table} void main() {{ {} }}", "s.m[0];".repeat(1000));
     refused(Stage::Vertex, &source, "copied too often");
     refused(Stage::Vertex, "mat4 m[2147483647];", "too large");
     refused(Stage::Vertex, "struct A { mat4 m[999]; }; struct B { A a[999]; };", "too large");

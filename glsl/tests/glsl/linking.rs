@@ -1,6 +1,6 @@
 //! What two shaders must agree on, and where their inputs go.
 
-use browserlab_glsl::Type;
+use browserlab_glsl::Dimension;
 
 use crate::{EMPTY, build};
 
@@ -27,7 +27,8 @@ fn active_uniforms_are_flattened_into_rows_and_samplers() {
     ];
     assert_eq!(found, expected);
     assert_eq!(program.rows, 11);
-    assert_eq!(program.samplers[3..], [Type::Sampler2D, Type::SamplerCube]);
+    let dimensions = program.samplers[3..].iter().map(|sampler| sampler.ty.dimension);
+    assert!(dimensions.eq([Dimension::D2, Dimension::Cube]));
 }
 
 #[test]
@@ -49,12 +50,12 @@ fn varyings_fit_exactly_when_the_packing_rules_say_so() {
         let source = format!("precision highp float; {declarations} void main() {{ a; b; }}");
         build(&source, &source, &[]).is_ok()
     };
-    assert!(links("varying vec3 a[12]; varying float b[12];"));
-    assert!(links("varying vec2 a[12], b[12];"));
-    assert!(links("varying mat2 a[4]; varying mat4 b;"));
-    assert!(!links("varying mat2 a[5]; varying mat3 b;"));
-    assert!(!links("varying float a[13], b;"));
-    assert!(!links("varying vec3 a[12]; varying vec2 b;"));
+    assert!(links("varying vec3 a[16]; varying float b[16];"));
+    assert!(links("varying vec2 a[16], b[16];"));
+    assert!(links("varying mat2 a[6]; varying mat4 b;"));
+    assert!(!links("varying mat2 a[7]; varying mat3 b;"));
+    assert!(!links("varying float a[17], b;"));
+    assert!(!links("varying vec3 a[16]; varying vec2 b;"));
 }
 
 #[test]

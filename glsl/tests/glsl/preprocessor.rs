@@ -1,6 +1,6 @@
 //! Directives and macros.
 
-use browserlab_glsl::{Extensions, Stage, compile};
+use browserlab_glsl::{Features, Stage, compile};
 
 use crate::{EXTENSIONS, holds, refused};
 
@@ -42,7 +42,7 @@ fn bad_directives_are_refused() {
         ("#define A 1\n#define A 2", "another definition"),
         ("#undef GL_ES", "predefined"),
         ("#define f(a) a\nf(1, 2)", "number of macro arguments"),
-        ("#extension GL_EXT_frag_depth : require", "not supported"),
+        ("#extension GL_EXT_unknown : require", "not supported"),
         ("/* ", "comment has no end"),
     ] {
         refused(Stage::Vertex, source, reason);
@@ -54,6 +54,6 @@ fn derivatives_need_both_the_page_and_the_shader_to_ask() {
     let main = "void main() { if (gl_FrontFacing) gl_FragColor = fwidth(dFdx(gl_FragCoord)); }";
     let asking = format!("#extension GL_OES_standard_derivatives : enable\n{main}");
     assert!(crate::build(crate::EMPTY, &asking, &[]).unwrap().fragment_wgsl.contains("dpdx("));
-    assert!(compile(&asking, Stage::Fragment, Extensions::default()).is_err());
+    assert!(compile(&asking, Stage::Fragment, Features::default()).is_err());
     refused(Stage::Fragment, main, "needs the extension");
 }

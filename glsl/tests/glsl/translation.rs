@@ -1,6 +1,6 @@
 //! What GLSL allows and WGSL does not.
 
-use crate::{build, fragment, vertex};
+use crate::{EMPTY, ES300, build, entry_points, fragment, vertex};
 
 #[test]
 fn a_lit_textured_mesh_has_its_entry_points_and_bindings() {
@@ -21,15 +21,14 @@ fn a_lit_textured_mesh_has_its_entry_points_and_bindings() {
         &[],
     )
     .unwrap();
-    let entries = |wgsl| crate::validate(wgsl).entry_points.into_iter().map(|entry| entry.name);
-    assert!(entries(&program.vertex_wgsl).eq(["main", "points"]));
-    assert!(entries(&program.fragment_wgsl).eq(["main"]));
+    assert_eq!(entry_points(&program.vertex_wgsl), ["main", "points"]);
+    assert_eq!(entry_points(&program.fragment_wgsl), ["main"]);
     assert!(program.fragment_wgsl.contains("textureSample(texture0, sampler0, "));
 }
 
 /// Asserts that the translation has these pieces in this order, whatever numbers its names got.
 #[track_caller]
-fn assert_in_order(wgsl: &str, pieces: &[&str]) {
+pub(crate) fn assert_in_order(wgsl: &str, pieces: &[&str]) {
     let mut plain = String::new();
     for letter in wgsl.chars() {
         let is_suffix = letter.is_ascii_digit() && plain.ends_with('_');
@@ -75,7 +74,10 @@ fn a_sampler_that_is_known_only_at_run_time_is_chosen_by_number() {
     );
     let pieces = ["case 1: { return textureSampleBias(texture1", "case 3: {", "default"];
     assert_in_order(&program.fragment_wgsl, &pieces);
-    assert_in_order(&program.fragment_wgsl, &["clamp(i_, 0i, 1i)", "return gl_FragData[0];"]);
+    assert_in_order(
+        &program.fragment_wgsl,
+        &["clamp(i_, 0i, 1i)", "main_outputs(vec4f(gl_FragData[0]))"],
+    );
 }
 
 #[test]
@@ -116,14 +118,18 @@ fn whole_uniforms_are_loaded_by_row_and_by_sampler_number() {
          vec4 f(bvec2 b[2], sampler2D s[2]) { return texture2D(s[1], vec2(b[1])); }
          void main() { gl_Position = f(flags, maps) * m[n][1].x; }",
     );
-    let pieces = ["bvec2_load2(9, 0), sampler2D_load2(11, 0)", "uniforms[2].x", "[4 + t2 * 2]"];
+    let pieces =
+        ["bvec2_array2_load(9, 0), sampler2D_array2_load(11, 0)", "uniforms[2].x", "[4 + t2 * 2]"];
     assert_in_order(&program.vertex_wgsl, &pieces);
 }
 
 /// Tries each pattern with every mix of types, as constants and as variables, and counts the mixes
 /// that compile. Each of those is validated.
 fn accepted(patterns: &[String]) -> usize {
-    let types = ["float", "vec3", "int", "ivec3", "bool", "bvec3", "mat3"];
+    accepted_of("", &["float", "vec3", "int", "ivec3", "bool", "bvec3", "mat3"], patterns)
+}
+
+fn accepted_of(version: &str, types: &[&str], patterns: &[String]) -> usize {
     let mut count = 0;
     for pattern in patterns {
         let holes = pattern.matches('#').count() as u32;
@@ -136,13 +142,14 @@ fn accepted(patterns: &[String]) -> usize {
                     text.replacen('#', &value, 1)
                 })
             };
-            let variables = types.map(|ty| format!("{ty} a{ty};")).concat();
+            let variables = String::from_iter(types.iter().map(|ty| format!("{ty} a{ty};")));
             let builds = |constants| {
                 let main = format!(
                     "void main() {{ gl_Position = vec4(float({})); }}",
                     statement(constants)
                 );
-                build(&format!("{variables} {main}"), crate::EMPTY, &[]).is_ok()
+                build(&format!("{version}{variables} {main}"), &format!("{version}{EMPTY}"), &[])
+                    .is_ok()
             };
             if builds(0) {
                 count += 1;
@@ -182,4 +189,45 @@ fn every_function_and_constructor_translates_for_exactly_its_types() {
     assert_eq!(calls("bool ivec2 vec3", "#"), 21);
     assert_eq!(calls("mat2 mat4 bvec4", "#"), 12);
     assert_eq!(calls("ivec4 mat2", "#, #"), 33 + 27);
+}
+
+#[test]
+fn what_version_300_adds_translates_for_exactly_its_types() {
+    let count = |types: &[&str], pattern: &str, words: &str| {
+        accepted_of(
+            ES300,
+            types,
+            &Vec::from_iter(words.split(' ').map(|it| pattern.replace('@', it))),
+        )
+    };
+    let numbers = &["float", "vec2", "int", "ivec2", "uint", "uvec2", "bvec2"];
+    assert_eq!(count(numbers, "# @ #", "% & | ^"), 4 * 8);
+    assert_eq!(count(numbers, "# @ #", "<< >> /"), 3 * 12);
+    assert_eq!(count(numbers, "# @ #", "%= ^= <<="), 6 + 6 + 12);
+    assert_eq!(count(numbers, "@#", "~ -"), 4 + 6);
+    assert_eq!(
+        count(numbers, "@(#)", "sinh cosh tanh asinh acosh atanh trunc round roundEven"),
+        18
+    );
+    assert_eq!(count(numbers, "@(#)", "abs sign isnan isinf uvec2"), 4 + 4 + 2 + 2 + 7);
+    assert_eq!(
+        count(numbers, "@(#)", "floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat"),
+        8
+    );
+    assert_eq!(
+        count(
+            numbers,
+            "@2x16(#)",
+            "packSnorm packUnorm packHalf unpackSnorm unpackUnorm unpackHalf"
+        ),
+        6
+    );
+    assert_eq!(count(numbers, "@(#, #)", "min max lessThan equal"), 9 + 9 + 3 + 4);
+    assert_eq!(count(numbers, "@(#, #, #)", "clamp mix"), 9 + 4);
+
+    let matrices = &["float", "vec2", "vec3", "mat2", "mat2x3", "mat3x2", "mat4"];
+    assert_eq!(count(matrices, "# @ #", "+ /"), 2 * 19);
+    assert_eq!(count(matrices, "# @ #", "*"), 13 + 2 + 6 + 6);
+    assert_eq!(count(matrices, "@(#)", "transpose determinant inverse mat3x4"), 4 + 2 + 2 + 5);
+    assert_eq!(count(matrices, "@(#, #)", "outerProduct matrixCompMult"), 4 + 4);
 }

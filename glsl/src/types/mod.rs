@@ -1,31 +1,12 @@
 //! The types of the language (section 4.1).
 
+mod basic;
+pub(crate) mod std140;
+
 use std::fmt;
 use std::sync::Arc;
 
-/// What a vector is made of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Scalar {
-    /// `float`
-    Float,
-    /// `int`
-    Int,
-    /// `bool`
-    Bool,
-}
-
-/// A type that is neither a structure nor an array.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Type {
-    /// One to four components. A vector of one is a scalar.
-    Vector(Scalar, u8),
-    /// A square of floats, two to four on a side.
-    Matrix(u8),
-    /// `sampler2D`
-    Sampler2D,
-    /// `samplerCube`
-    SamplerCube,
-}
+pub use self::basic::{Dimension, SamplerType, Scalar, Texel, Type};
 
 /// Any type that an expression can have.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,6 +14,7 @@ pub(crate) enum Ty {
     Void,
     Basic(Type),
     Struct(Arc<Struct>),
+    /// Its length is [`Ty::UNSIZED`] from `[]` until the value that gives it one.
     Array(Arc<Ty>, u32),
 }
 
@@ -46,6 +28,10 @@ pub(crate) struct Struct {
     /// How many levels of structure it has, itself included.
     pub depth: usize,
     pub has_array: bool,
+    /// Whether it holds the members of a uniform block, and has that block's name.
+    pub is_block: bool,
+    /// Its size in a uniform block.
+    pub bytes: std140::ByOrder,
 }
 
 #[derive(Debug)]
@@ -55,6 +41,10 @@ pub(crate) struct Field {
     pub precision: Option<Precision>,
     /// The size of the fields before it.
     pub offset: Size,
+    /// The same in a uniform block, with padding.
+    pub byte_offset: std140::ByOrder,
+    /// Whether it is a block's member whose matrices are stored by rows.
+    pub is_row_major: bool,
 }
 
 /// It decides only whether shaders compile and link: everything is computed in 32 bits.
@@ -85,29 +75,11 @@ impl Size {
     }
 }
 
-impl Type {
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        let sized = |prefix| match name.strip_prefix(prefix)?.as_bytes() {
-            [digit @ b'2'..=b'4'] => Some(digit - b'0'),
-            _ => None,
-        };
-        match name {
-            "float" => Some(Self::Vector(Scalar::Float, 1)),
-            "int" => Some(Self::Vector(Scalar::Int, 1)),
-            "bool" => Some(Self::Vector(Scalar::Bool, 1)),
-            "sampler2D" => Some(Self::Sampler2D),
-            "samplerCube" => Some(Self::SamplerCube),
-            _ => (sized("vec").map(|size| Self::Vector(Scalar::Float, size)))
-                .or(sized("ivec").map(|size| Self::Vector(Scalar::Int, size)))
-                .or(sized("bvec").map(|size| Self::Vector(Scalar::Bool, size)))
-                .or(sized("mat").map(Self::Matrix)),
-        }
-    }
-}
-
 impl Ty {
+    pub(crate) const UNSIZED: u32 = 0;
     pub(crate) const FLOAT: Self = Self::vector(Scalar::Float, 1);
     pub(crate) const INT: Self = Self::vector(Scalar::Int, 1);
+    pub(crate) const UINT: Self = Self::vector(Scalar::Uint, 1);
     pub(crate) const BOOL: Self = Self::vector(Scalar::Bool, 1);
 
     pub(crate) const fn vector(scalar: Scalar, size: u8) -> Self {
@@ -118,7 +90,7 @@ impl Ty {
     pub(crate) fn scalar(&self) -> Option<Scalar> {
         match self {
             Self::Basic(Type::Vector(scalar, _)) => Some(*scalar),
-            Self::Basic(Type::Matrix(_)) => Some(Scalar::Float),
+            Self::Basic(Type::Matrix(..)) => Some(Scalar::Float),
             _ => None,
         }
     }
@@ -127,15 +99,41 @@ impl Ty {
         matches!(self, Self::Basic(Type::Vector(_, 1)))
     }
 
-    pub(crate) fn matrix_side(&self) -> Option<u8> {
-        if let Self::Basic(Type::Matrix(side)) = self { Some(*side) } else { None }
+    pub(crate) fn is_matrix(&self) -> bool {
+        self.matrix().is_some()
+    }
+
+    /// Its columns and rows, if it is a matrix.
+    pub(crate) fn matrix(&self) -> Option<(u8, u8)> {
+        if let Self::Basic(Type::Matrix(columns, rows)) = *self {
+            Some((columns, rows))
+        } else {
+            None
+        }
+    }
+
+    /// Whether it is `int` or `uint`.
+    pub(crate) fn is_integer(&self) -> bool {
+        *self == Self::INT || *self == Self::UINT
+    }
+
+    /// Whether it is a uniform block, or an array of them.
+    pub(crate) fn is_block(&self) -> bool {
+        matches!(self.element(), Self::Struct(structure) if structure.is_block)
+    }
+
+    /// A scalar or a vector of as many components, made of `scalar`.
+    pub(crate) fn made_of(&self, scalar: Scalar) -> Self {
+        Self::vector(scalar, self.components() as u8)
     }
 
     /// What indexing it gives, and how many of those it has.
     pub(crate) fn indexed(&self) -> Option<(Self, u32)> {
         match *self {
             Self::Array(ref element, length) => Some((Self::clone(element), length)),
-            Self::Basic(Type::Matrix(n)) => Some((Self::vector(Scalar::Float, n), n.into())),
+            Self::Basic(Type::Matrix(columns, rows)) => {
+                Some((Self::vector(Scalar::Float, rows), columns.into()))
+            }
             Self::Basic(Type::Vector(scalar, n @ 2..)) => Some((Self::vector(scalar, 1), n.into())),
             _ => None,
         }
@@ -148,6 +146,16 @@ impl Ty {
 
     pub(crate) fn array_length(&self) -> Option<u32> {
         if let Self::Array(_, length) = self { Some(*length) } else { None }
+    }
+
+    /// Itself, with the length of `value` if it is an array that has none yet.
+    pub(crate) fn sized_like(&self, value: &Self) -> Self {
+        match (self, value) {
+            (Self::Array(element, Self::UNSIZED), Self::Array(_, length)) => {
+                Self::Array(element.clone(), *length)
+            }
+            _ => self.clone(),
+        }
     }
 
     pub(crate) fn fields(&self) -> &[Field] {
@@ -163,8 +171,8 @@ impl Ty {
         match self {
             Self::Void => Size::default(),
             Self::Basic(Type::Vector(_, size)) => numbers(1, *size),
-            Self::Basic(Type::Matrix(side)) => numbers(*side, *side),
-            Self::Basic(_) => Size { components: 1, rows: 0, samplers: 1 },
+            Self::Basic(Type::Matrix(columns, rows)) => numbers(*columns, *rows),
+            Self::Basic(Type::Sampler(_)) => Size { components: 1, rows: 0, samplers: 1 },
             Self::Struct(structure) => structure.size,
             Self::Array(element, length) => Size::default().plus(*length as usize, element.size()),
         }
@@ -182,9 +190,28 @@ impl Ty {
         matches!(self, Self::Array(..)) || matches!(self, Self::Struct(inner) if inner.has_array)
     }
 
-    /// Whether it can be assigned and compared as a whole (sections 5.7 to 5.9).
+    /// Whether it can be assigned and compared as a whole (3.00, sections 5.7 to 5.9).
     pub(crate) fn is_plain(&self) -> bool {
-        *self != Self::Void && !self.has_array() && !self.has_sampler()
+        *self != Self::Void && !self.has_sampler()
+    }
+
+    /// Across shaders, structures are the same if they are declared alike (section 4.2.4).
+    pub(crate) fn is_like(&self, other: &Self, compares_precision: bool) -> bool {
+        match (self, other) {
+            (Self::Array(a, length), Self::Array(b, other)) => {
+                length == other && a.is_like(b, compares_precision)
+            }
+            (Self::Struct(a), Self::Struct(b)) => {
+                let is_alike = |(a, b): (&Field, &Field)| {
+                    (&a.name, a.is_row_major) == (&b.name, b.is_row_major)
+                        && (a.precision == b.precision || !compares_precision)
+                        && a.ty.is_like(&b.ty, compares_precision)
+                };
+                (&a.name, a.fields.len()) == (&b.name, b.fields.len())
+                    && a.fields.iter().zip(&b.fields).all(is_alike)
+            }
+            _ => self == other,
+        }
     }
 }
 
@@ -198,15 +225,7 @@ impl fmt::Display for Ty {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Void => write!(f, "void"),
-            Self::Basic(Type::Vector(Scalar::Float, 1)) => write!(f, "float"),
-            Self::Basic(Type::Vector(Scalar::Int, 1)) => write!(f, "int"),
-            Self::Basic(Type::Vector(Scalar::Bool, 1)) => write!(f, "bool"),
-            Self::Basic(Type::Vector(Scalar::Float, size)) => write!(f, "vec{size}"),
-            Self::Basic(Type::Vector(Scalar::Int, size)) => write!(f, "ivec{size}"),
-            Self::Basic(Type::Vector(Scalar::Bool, size)) => write!(f, "bvec{size}"),
-            Self::Basic(Type::Matrix(side)) => write!(f, "mat{side}"),
-            Self::Basic(Type::Sampler2D) => write!(f, "sampler2D"),
-            Self::Basic(Type::SamplerCube) => write!(f, "samplerCube"),
+            Self::Basic(basic) => write!(f, "{basic}"),
             Self::Struct(structure) => write!(f, "struct {}", structure.name),
             Self::Array(element, length) => write!(f, "{element}[{length}]"),
         }
