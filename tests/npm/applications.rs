@@ -60,8 +60,8 @@ fn chart_js_runs_as_in_chromium() {
 }
 
 #[test]
-fn three_js_runs_as_in_chromium() {
-    assert_as_in_chromium("three");
+fn an_older_three_js_runs_on_webgl_1_as_in_chromium() {
+    assert_as_in_chromium("three-r149");
 }
 
 #[test]
