@@ -42,10 +42,10 @@ fn members_are_read_where_they_are_laid_out() {
     let pieces = [
         "fn main_f",
         "by_rows_in0(4)",
-        "block0[0].zw",
         "i32(block0[1].w)",
         "transpose(mat3x2f(",
         "block0[5 + t",
+        "block0[0].zw",
     ];
     assert_in_order(&wgsl, &pieces);
 }

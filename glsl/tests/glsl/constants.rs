@@ -47,10 +47,10 @@ fn matrices_need_not_be_square() {
 
 #[test]
 fn arrays_and_packed_numbers_are_constant() {
-    let a = format!("{ES300} const int a[] = int[](4, 5, 6);");
+    let a = format!("{ES300} const int k[] = int[](4, 5, 6);");
     assert!(holds(
         &a,
-        "a.length() == 3 && a[2u] == 6 && a != int[3](4, 5, 7) && __VERSION__ == 300"
+        "k.length() == 3 && k[2u] == 6 && k != int[3](4, 5, 7) && __VERSION__ == 300"
     ));
     assert!(holds(ES300, "packHalf2x16(vec2(1, -2)) == 0xc0003c00u && floatBitsToInt(-1.f) < 0"));
     assert!(holds(ES300, "unpackSnorm2x16(packSnorm2x16(vec2(-3, 1))) == vec2(-1, 1)"));

@@ -2,7 +2,7 @@
 
 use browserlab_glsl::{Features, Stage, compile};
 
-use crate::{EXTENSIONS, holds, refused};
+use crate::{holds, refused};
 
 #[test]
 fn macros_expand_as_in_c() {
@@ -26,7 +26,7 @@ fn one_branch_is_taken_and_the_rest_can_hold_anything() {
 
 #[test]
 fn the_log_has_the_line_and_the_token() {
-    let log = |source| compile(source, Stage::Vertex, EXTENSIONS).unwrap_err();
+    let log = |source| compile(source, Stage::Vertex, crate::features("")).unwrap_err();
     assert_eq!(log("/*\r\n*/void main() {\n x; }"), "ERROR: 0:3: 'x' : undeclared identifier\n");
     assert_eq!(log("#line 40\n\n#error no  way"), "ERROR: 0:41: 'error' : no way\n");
 }

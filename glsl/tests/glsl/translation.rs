@@ -72,7 +72,7 @@ fn a_sampler_that_is_known_only_at_run_time_is_chosen_by_number() {
            for (int i = 0; i < 2; i++) if (gl_FragCoord.x > 1.) gl_FragData[0] += read(layers[i]);
          }",
     );
-    let pieces = ["case 1: { return textureSampleBias(texture1", "case 3: {", "default"];
+    let pieces = ["case 1: {", "textureSampleBias(texture1", "case 3: {", "default"];
     assert_in_order(&program.fragment_wgsl, &pieces);
     assert_in_order(
         &program.fragment_wgsl,

@@ -4,7 +4,6 @@
 //! and every vertex is shown to lie within its buffer before anything is sent:
 //! <https://registry.khronos.org/webgl/specs/latest/1.0/#ATTRIBS_AND_RANGE_CHECKING>
 
-use browserlab_glsl::Type;
 use browserlab_protocol::gpu::TextureId;
 use browserlab_protocol::gpu::webgl::{
     BoundTexture, Draw, Face, Geometry, GlCommand, IndexType, Input, Mode, NumberKind,
@@ -195,10 +194,7 @@ impl Gl {
     /// What each location of the program reads.
     fn vertex_inputs(&self, linked: &Linked, geometry: &Geometry) -> Checked<Vec<(u32, Input)>> {
         // A matrix takes a location for each of its columns.
-        let locations = linked.attributes.iter().flat_map(|attribute| {
-            let columns = if let Type::Matrix(size) = attribute.ty { size.into() } else { 1 };
-            attribute.location..attribute.location + columns
-        });
+        let locations = linked.attributes.iter().flat_map(|attribute| attribute.locations());
         let vertices = &self.bound.vertices;
         vertices.with(|array| {
             let mut inputs = Vec::new();

@@ -1,10 +1,8 @@
 //! Programs: linking, and what they say about themselves.
 
-use std::collections::BTreeMap;
-
 use boa_engine::{Context, Finalize, Trace};
 use browserlab_frame::gpu::Resource;
-use browserlab_glsl::{self as glsl, Scalar, Type};
+use browserlab_glsl::{self as glsl, Dimension, Type};
 use browserlab_protocol::gpu::webgl::{GlCommand, ProgramCode, TextureKind};
 use browserlab_trace::events;
 
@@ -23,7 +21,7 @@ pub(super) struct Program {
     /// The vertex shader, and the fragment shader.
     shaders: [Option<Held<Shader>>; 2],
     #[unsafe_ignore_trace]
-    bound_locations: BTreeMap<String, u32>,
+    options: glsl::LinkOptions,
     #[unsafe_ignore_trace]
     pub(super) linked: Option<Linked>,
     log: String,
@@ -120,7 +118,7 @@ fn bind_location(gl: &mut Gl, program: Held<Program>, index: u32, name: String) 
     gl.check_exists(&program)?;
     require(check_name(&name)?, invalid_operation("the name is reserved"))?;
     super::vertex::checked(index)?;
-    program.get_mut().bound_locations.insert(name, index);
+    program.get_mut().options.bound_locations.insert(name, index);
     Ok(())
 }
 
@@ -130,9 +128,7 @@ fn link(gl: &mut Gl, program: Held<Program>) -> Checked {
     let mut program = program.get_mut();
     let linked =
         match program.shaders.each_ref().map(|shader| shader.as_ref()?.get().compiled.clone()) {
-            [Some(vertex), Some(fragment)] => {
-                glsl::link(&vertex, &fragment, &program.bound_locations)
-            }
+            [Some(vertex), Some(fragment)] => glsl::link(&vertex, &fragment, &program.options),
             _ => {
                 Err("The program needs a vertex shader and a fragment shader that have compiled.\n"
                     .into())
@@ -146,8 +142,9 @@ fn link(gl: &mut Gl, program: Held<Program>) -> Checked {
 }
 
 fn send(gl: &Gl, program: glsl::Program) -> Linked {
-    let kind =
-        |ty: &Type| if *ty == Type::SamplerCube { TextureKind::Cube } else { TextureKind::Plane };
+    let kind = |it: &glsl::Sampler| {
+        if it.ty.dimension == Dimension::Cube { TextureKind::Cube } else { TextureKind::Plane }
+    };
     let samplers = Vec::from_iter(program.samplers.iter().map(kind));
     let code = ProgramCode {
         vertex: program.vertex_wgsl,
@@ -208,16 +205,7 @@ fn parameter(gl: &mut Gl, program: Held<Program>, name: u32) -> Checked<Value> {
 }
 
 fn describe(name: &str, ty: Type, array_length: Option<u32>) -> ActiveInfo {
-    let kind = match ty {
-        Type::Vector(Scalar::Float, 1) => gl::FLOAT,
-        Type::Vector(Scalar::Int, 1) => gl::INT,
-        Type::Vector(Scalar::Float, size) => gl::FLOAT_VEC2 + u32::from(size) - 2,
-        Type::Vector(Scalar::Int, size) => gl::INT_VEC2 + u32::from(size) - 2,
-        Type::Vector(Scalar::Bool, size) => gl::BOOL + u32::from(size) - 1,
-        Type::Matrix(size) => gl::FLOAT_MAT2 + u32::from(size) - 2,
-        Type::Sampler2D => gl::SAMPLER_2D,
-        Type::SamplerCube => gl::SAMPLER_CUBE,
-    };
+    let kind = ty.gl_enum();
     let suffix = if array_length.is_some() { "[0]" } else { "" };
     ActiveInfo { name: format!("{name}{suffix}"), kind, size: array_length.unwrap_or(1) }
 }

@@ -71,8 +71,9 @@ fn compile(gl: &mut Gl, shader: Held<Shader>) -> Checked {
     let mut shader = shader.get_mut();
     let _span = events::CompileShader { bytes: shader.source.len() }.begin();
     let stage = if shader.is_fragment { Stage::Fragment } else { Stage::Vertex };
-    let extensions = glsl::Extensions { standard_derivatives: gl.has(STANDARD_DERIVATIVES) };
-    (shader.compiled, shader.log) = match glsl::compile(&shader.source, stage, extensions) {
+    let features =
+        glsl::Features { standard_derivatives: gl.has(STANDARD_DERIVATIVES), ..Default::default() };
+    (shader.compiled, shader.log) = match glsl::compile(&shader.source, stage, features) {
         Ok(compiled) => (Some(compiled.into()), String::new()),
         Err(log) => (None, log),
     };

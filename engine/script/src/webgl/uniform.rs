@@ -73,16 +73,13 @@ fn matrix<const N: u8>(
     List(values): List<f32>,
 ) -> Checked {
     require(!transposes || at.0.is_none(), invalid_value("WebGL 1 cannot transpose"))?;
-    set(gl, at, Type::Matrix(N), &values)
+    set(gl, at, Type::Matrix(N, N), &values)
 }
 
 /// The rows of one element, and the numbers in each.
 fn shape(ty: Type) -> (usize, usize) {
-    match ty {
-        Type::Vector(_, size) => (1, size.into()),
-        Type::Matrix(size) => (size.into(), size.into()),
-        Type::Sampler2D | Type::SamplerCube => (1, 1),
-    }
+    let (columns, rows) = ty.shape();
+    (columns.into(), rows.into())
 }
 
 fn locate(
@@ -128,10 +125,8 @@ fn set<T: Number>(gl: &mut Gl, Nullable(at): Location, given: Type, values: &[T]
     let (rows, width) = shape(given);
     let is_whole = !values.is_empty() && values.len().is_multiple_of(rows * width);
     require(is_whole, invalid_value("the list's length is no multiple of the type's"))?;
-    let (is_sampler, is_bool) = (
-        matches!(at.ty, Type::Sampler2D | Type::SamplerCube),
-        matches!(at.ty, Type::Vector(Scalar::Bool, _)),
-    );
+    let (is_sampler, is_bool) =
+        (matches!(at.ty, Type::Sampler(_)), matches!(at.ty, Type::Vector(Scalar::Bool, _)));
     let suits = given == at.ty
         || is_bool && shape(at.ty) == (rows, width)
         || is_sampler && given == Type::Vector(Scalar::Int, 1);
@@ -172,12 +167,12 @@ fn get(gl: &mut Gl, program: Held<Program>, at: Native<WebGLUniformLocation>) ->
             || linked.rows[at.place..][..rows].iter().flat_map(|row| &row[..width]).copied();
         let (floats, ints) = (|| cells().map(f32::from_bytes), || cells().map(i32::from_bytes));
         Ok(match at.ty {
-            Type::Sampler2D | Type::SamplerCube => linked.samplers[at.place].1.into(),
+            Type::Sampler(_) => linked.samplers[at.place].1.into(),
             Type::Vector(Scalar::Float, 1) => floats().sum::<f32>().into(),
             Type::Vector(Scalar::Int, 1) => ints().sum::<i32>().into(),
             Type::Vector(Scalar::Bool, 1) => ints().any(|value| value != 0).into(),
-            Type::Vector(Scalar::Float, _) | Type::Matrix(_) => Value::Floats(floats().collect()),
-            Type::Vector(Scalar::Int, _) => Value::Ints(ints().collect()),
+            Type::Vector(Scalar::Float, _) | Type::Matrix(..) => Value::Floats(floats().collect()),
+            Type::Vector(Scalar::Int | Scalar::Uint, _) => Value::Ints(ints().collect()),
             Type::Vector(Scalar::Bool, _) => Value::Bools(ints().map(|value| value != 0).collect()),
         })
     })?
