@@ -71,8 +71,11 @@ fn compile(gl: &mut Gl, shader: Held<Shader>) -> Checked {
     let mut shader = shader.get_mut();
     let _span = events::CompileShader { bytes: shader.source.len() }.begin();
     let stage = if shader.is_fragment { Stage::Fragment } else { Stage::Vertex };
-    let features =
-        glsl::Features { standard_derivatives: gl.has(STANDARD_DERIVATIVES), ..Default::default() };
+    let features = glsl::Features {
+        webgl2: gl.is_webgl2(),
+        standard_derivatives: gl.has(STANDARD_DERIVATIVES),
+        ..Default::default()
+    };
     (shader.compiled, shader.log) = match glsl::compile(&shader.source, stage, features) {
         Ok(compiled) => (Some(compiled.into()), String::new()),
         Err(log) => (None, log),
