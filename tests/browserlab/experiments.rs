@@ -171,6 +171,20 @@ fn worker_canvas_counts_the_page_s_frames_on_either_thread_and_path() {
 }
 
 #[test]
+fn svg_or_canvas_charges_each_chart_for_its_own_steps() {
+    let folder = shortened("svg-or-canvas", |toml| {
+        let (setup, _claims) = toml.split_once("[[claims]]").unwrap();
+        setup.replace("[100, 1000, 5000, 10000]", "[100]")
+    });
+    folder.run("bench e.toml --out out").expect(0, "");
+    let rows = rows(&folder);
+    let does = |variant| {
+        ["span.UpdateRenderTree", "span.Flush"].map(|span| medians(&rows, variant, span)[0] > 0.0)
+    };
+    assert_eq!([does("svg"), does("canvas")], [[true, false], [false, true]]);
+}
+
+#[test]
 fn text_texture_reports_both_kinds_of_text_magnified() {
     adapter();
     let folder = shortened("text-texture", |toml| toml);

@@ -25,6 +25,7 @@ pub use arg::Arg;
 pub use chrome_json::{MAIN_FRAME, insert_events, write_chrome_json, write_profiled_json};
 pub use chromium::names::{
     DESERIALIZE as CHROMIUM_DESERIALIZE, POST as CHROMIUM_POST, SERIALIZE as CHROMIUM_SERIALIZE,
+    counterparts as chromium_counterparts,
 };
 pub use chromium::{
     Canvas, ChromiumFacts, ChromiumPage, ChromiumWorker, Evidence, Home, OtherThread, ThreadRole,

@@ -49,7 +49,7 @@ fn among_our_variants(outcome: &Outcome, roles: &Roles, has_races: bool) -> Vec<
     if outcome.axis.is_none() {
         return at_first_point(outcome, roles);
     }
-    if outcome.measure == Measure::Spans {
+    if outcome.measure == Measure::Spans && !has_races {
         return roles
             .ours
             .iter()

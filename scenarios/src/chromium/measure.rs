@@ -13,8 +13,9 @@ use super::process::Process;
 use super::server::Server;
 use super::trace::{self, while_tracing};
 use super::{Chromium, cut_short, tab};
+use crate::experiment::kind::ExperimentKind;
 use crate::experiment::spec::{Measure, Spec};
-use crate::measure::{Detail, Logged, Measurement, count_frames, milliseconds};
+use crate::measure::{Detail, Logged, Measurement, count_frames, milliseconds, spans_in_chromium};
 use crate::{Error, Machine, text};
 
 /// The Chromium that a process ran in.
@@ -51,18 +52,28 @@ impl Chromium {
         let started = Instant::now();
         let mut browser =
             chromium.start(session, options, machine.adapter.as_ref()).map_err(explain)?;
-        match spec.kind.measure() {
-            Measure::Launch => launch(&mut browser, &server, options, started).map_err(explain),
-            Measure::Load => load(&mut browser, &server, options).map_err(explain),
-            Measure::Frames => {
+        match &spec.kind {
+            ExperimentKind::Launch { .. } => {
+                launch(&mut browser, &server, options, started).map_err(explain)
+            }
+            ExperimentKind::Load { .. } => load(&mut browser, &server, options).map_err(explain),
+            ExperimentKind::Frames { .. } => {
                 let (logged, measurement, trace) =
-                    frames(&mut browser, &server, options).map_err(explain)?;
+                    traced(&mut browser, &server, options, &[trace::FRAMES]).map_err(explain)?;
                 match logged.skipped() {
                     Some(why) => Ok(Measurement::skipped(why)),
                     None => count_frames(&trace.events, trace.dropped, measurement, what),
                 }
             }
-            Measure::Samples | Measure::Spans => {
+            ExperimentKind::Spans { spans, .. } => {
+                let (logged, measurement, trace) =
+                    traced(&mut browser, &server, options, trace::SPANS).map_err(explain)?;
+                match logged.skipped() {
+                    Some(why) => Ok(Measurement::skipped(why)),
+                    None => spans_in_chromium(&trace, spans, measurement, what),
+                }
+            }
+            ExperimentKind::Samples { .. } | ExperimentKind::Decodes { .. } => {
                 let (logged, mut measurement) =
                     samples(&mut browser, &server, options).map_err(explain)?;
                 logged.fill(&mut measurement, spec, what)?;
@@ -127,14 +138,15 @@ fn run_page(browser: &mut Process, server: &Server, options: &Options) -> io::Re
     Ok(logged)
 }
 
-/// What the page logs, and a trace that has its runs and its frames.
-fn frames(
+/// What the page logs, and a trace that has its runs and the events of `categories`.
+fn traced(
     browser: &mut Process,
     server: &Server,
     options: &Options,
+    categories: &[&str],
 ) -> io::Result<(Logged, Measurement, SavedTrace)> {
     let measurement = get_ready(browser, server, options)?;
-    trace::start(browser, &[Evidence::Timeline.categories(), &[trace::FRAMES]].concat())?;
+    trace::start(browser, &[Evidence::Timeline.categories(), categories].concat())?;
     let logged = run_page(browser, server, options)?;
     let (_, trace) = trace::finish_and_read(browser)?;
     Ok((logged, measurement, trace))

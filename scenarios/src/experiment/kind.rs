@@ -1,6 +1,7 @@
 //! The kinds of experiment: what each measures, and what only it needs.
 
 use browserlab_raster::PixelSize;
+use browserlab_trace::chromium_counterparts;
 
 use super::spec::{Illustration, Measure};
 use crate::encoded::FILE_SIZE;
@@ -49,6 +50,14 @@ pub(crate) struct Spans {
     pub(crate) details: Vec<String>,
     /// Spans of which the longest is reported, or as `SPAN.ARGUMENT`, the greatest argument.
     pub(crate) peaks: Vec<String>,
+}
+
+impl Spans {
+    /// Whether Chromium's trace has all that is asked for.
+    pub(crate) fn are_in_chromium(&self) -> bool {
+        let mut names = self.timed.iter().chain(&self.details);
+        self.peaks.is_empty() && names.all(|name| chromium_counterparts(name).is_some())
+    }
 }
 
 impl ExperimentKind {

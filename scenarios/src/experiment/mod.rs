@@ -35,6 +35,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     built_in!("texture-upload"),
     built_in!("text-texture"),
     built_in!("worker-canvas"),
+    built_in!("svg-or-canvas"),
     built_in!("tiles"),
     built_in!("jank"),
     built_in!("page-load"),

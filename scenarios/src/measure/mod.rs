@@ -30,7 +30,7 @@ pub(crate) use self::logged::Logged;
 use self::record::record_logging_page;
 pub(crate) use self::record::{record, record_in};
 pub(crate) use self::samples::samples;
-pub(crate) use self::spans::spans;
+pub(crate) use self::spans::{spans, spans_in_chromium};
 pub(crate) use self::wheel::WheelGesture;
 use crate::chromium::Browser;
 use crate::encoded::FILE_SIZE;

@@ -183,7 +183,7 @@ fn choose_peers(
 ) -> Vec<Variant> {
     match (&bench.chromium, &spec.kind) {
         (None, _) => Vec::new(),
-        (Some(_), ExperimentKind::Spans { .. }) => {
+        (Some(_), ExperimentKind::Spans { spans, .. }) if !spans.are_in_chromium() => {
             warnings.push(
                 "Chromium was not run, since this experiment reads the lab's own trace.".into(),
             );

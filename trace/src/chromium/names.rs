@@ -3,8 +3,8 @@
 use crate::Event;
 use crate::events::{
     Commit, DecodeImage, DrawFrame, DroppedFrame, EvaluateScript, EventDispatch,
-    FireAnimationFrame, FunctionCall, HitTest, Layerize, Layout, MajorGc, MinorGc, Paint,
-    ParseAuthorStyleSheet, ParseHtml, RasterTask, RunTask, TimerFire, UpdateLayoutTree,
+    FireAnimationFrame, Flush, FunctionCall, HitTest, Layerize, Layout, MajorGc, MinorGc, Paint,
+    ParseAuthorStyleSheet, ParseHtml, RasterTask, RunTask, TimerFire, UpdateLayoutTree, UpdateRenderTree, UpdateStyle,
 };
 
 /// Those of ours that it has in every recording of DevTools' timeline.
@@ -16,6 +16,17 @@ pub(super) const SHARED: &[&str] = &[
     RasterTask::NAME, DecodeImage::NAME, MinorGc::NAME, MajorGc::NAME, DrawFrame::NAME,
     DroppedFrame::NAME,
 ];
+
+/// The spans in which Chromium does the work of our span `name`, if it has any.
+pub fn counterparts(name: &str) -> Option<&'static [&'static str]> {
+    Some(match name {
+        UpdateStyle::NAME => &[UpdateLayoutTree::NAME],
+        UpdateRenderTree::NAME => &[Layout::NAME],
+        Paint::NAME => &["PrePaint", Paint::NAME],
+        Flush::NAME => &[CANVAS_FLUSH],
+        _ => std::slice::from_ref(SHARED.iter().find(|shared| **shared == name)?),
+    })
+}
 
 /// Waiting for the pixels of a canvas from the GPU process.
 pub(super) const CANVAS_READBACK: &str = "RasterImplementation::ReadbackImagePixels";
