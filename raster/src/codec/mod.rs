@@ -152,6 +152,7 @@ pub fn decode_reusing(
 ) -> Result<Decoded, DecodeError> {
     let Reader { size, alpha, orientation, profile, writes_all, read, .. } =
         stage(events::ReadImageHeader.begin(), || open(file, options))?;
+    require_drawable(size)?;
     let spare = spare.filter(|spare| spare.size() == size);
     let is_stale = spare.is_some() && writes_all;
     let mut bitmap = stage(events::AllocateImage.begin(), || {
@@ -258,7 +259,10 @@ fn open(file: &[u8], options: DecodeOptions) -> Result<Reader<'_>, DecodeError> 
         [0, 0, 1 | 2, 0, ..] => ico::open(file),
         _ => svg::open(file, options.fonts),
     })?;
-    require_drawable(reader.size).map(|()| reader)
+    // An SVG with a side of 0 is sound, although it has no pixels.
+    let least = u32::from(reader.vector.is_some());
+    let PixelSize { width, height } = reader.size;
+    require_drawable(PixelSize::new(width.max(least), height.max(least))).map(|()| reader)
 }
 
 fn require_drawable(size: PixelSize) -> Result<(), DecodeError> {

@@ -100,9 +100,10 @@ impl PaintedImages {
         self.surfaces(all).into_iter().filter_map(label).collect()
     }
 
-    fn add_image(&self, image: &Rc<Image>) -> ImageSource {
+    /// `None` for an SVG with a side of 0.
+    fn add_image(&self, image: &Rc<Image>) -> Option<ImageSource> {
         self.by_id.borrow_mut().insert(image.id(), Owner::Image(Rc::downgrade(image)));
-        image.source()
+        Some(image.source()).filter(|source| source.size.area() > 0)
     }
 
     fn add_canvas(&self, element: NodeId, surface: Option<SharedSurface>) -> Option<ImageSource> {
@@ -144,7 +145,7 @@ impl ImageStore for Sources<'_> {
         if self.is_canvas(element) {
             return self.0.painted.add_canvas(element, self.0.canvases.get(element));
         }
-        Some(self.0.painted.add_image(&self.0.image_of(element)?))
+        self.0.painted.add_image(&self.0.image_of(element)?)
     }
 
     fn content_of(&self, iframe: NodeId, in_sight: Rect) -> Option<EmbeddedPicture> {
@@ -152,7 +153,7 @@ impl ImageStore for Sources<'_> {
     }
 
     fn image_at(&self, url: &Url) -> Option<ImageSource> {
-        Some(self.0.painted.add_image(&self.0.images.at(url)?))
+        self.0.painted.add_image(&self.0.images.at(url)?)
     }
 }
 

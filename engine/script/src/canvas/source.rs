@@ -15,8 +15,8 @@ use super::image_bitmap::ImageBitmap;
 use super::offscreen::OffscreenCanvas;
 use super::{Canvas, element};
 use crate::dom::{Node, State, TargetWith};
-use crate::watcher;
 use crate::webidl::{DomError, FromJs, Native, type_error};
+use crate::watcher;
 
 pub(crate) enum Source {
     Image(Rc<Image>),
@@ -68,7 +68,9 @@ impl Source {
             }
             (_, State::Image(state)) => {
                 let image = node.realm.frame.image_of(node.id).filter(|_| !state.is_pending());
+                // An SVG may have a side of 0.
                 Ok(image
+                    .filter(|image| image.size().area() > 0)
                     .inspect(|image| image.note_use(|| watcher::running_line(context)))
                     .map(Self::Image))
             }
