@@ -18,7 +18,6 @@ mod xml;
 pub use css::color::{parse_color, serialize_color};
 pub use css::conditions::{Media, supports};
 pub use css::declarations::{Declarations, Source};
-pub use css::font::FontVariants;
 pub use css::font_face::FontFace;
 pub use css::property::property_names;
 pub use css::pseudo::Pseudo;

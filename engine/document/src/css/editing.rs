@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use cssparser::Parser;
 
+use super::font;
 use super::declarations::{Declaration, Declarations, Source, Value, Wide, Written};
 use super::input::read;
 use super::property::{Named, Property};
@@ -231,11 +232,16 @@ impl Shorthand {
             (_, "list-style", _) => joined(&values, false),
             (_, "grid-template", ["none", "none", "none"]) => "none".into(),
             (_, "grid-template", [rows, columns, "none"]) => format!("{rows} / {columns}"),
-            (_, "font", &[style, weight, size, height, family, "normal"]) => {
+            (_, "font", &[style, weight, size, height, family, "normal", caps, stretch]) => {
+                // The shorthand can say only these.
+                matches!(caps, "normal" | "small-caps").then_some(())?;
+                let stretch = font::stretch_keyword(stretch)?;
                 let slash = if height == "normal" { "normal" } else { "/" };
                 let parts = [
                     style,
+                    caps,
                     if weight == "400" { "normal" } else { weight },
+                    stretch,
                     size,
                     slash,
                     height,

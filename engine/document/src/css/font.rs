@@ -1,47 +1,23 @@
 //! The `font` shorthand: <https://drafts.csswg.org/css-fonts-4/#font-prop>
 
 use super::expand::{take, word};
-use super::input::{Input, read};
+use super::input::Input;
 use super::property::LonghandId;
 use super::shorthands::Parts;
 use super::syntax::amounts::FontWeight;
-use super::syntax::text::Slant;
+use super::syntax::text::{FontStretch, Slant};
 use super::token::Token;
 
 const SYSTEM_FONTS: [&str; 6] =
     ["caption", "icon", "menu", "message-box", "small-caption", "status-bar"];
-#[rustfmt::skip]
-const WIDTHS: [&str; 8] = [
-    "ultra-condensed", "extra-condensed", "condensed", "semi-condensed",
-    "semi-expanded", "expanded", "extra-expanded", "ultra-expanded",
-];
-
-/// What a `font` may ask for and is not drawn.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct FontVariants {
-    /// Whether it says `small-caps`.
-    pub is_small_caps: bool,
-    /// Such as `condensed`.
-    pub width: Option<&'static str>,
-}
-
-impl FontVariants {
-    pub(crate) fn of(font: &[Token]) -> Self {
-        let only_prefix = |input: &mut Input| {
-            let variants = Prefix::parse(input).variants;
-            input.tokens = &[];
-            Some(variants)
-        };
-        read(font, only_prefix).unwrap_or_default()
-    }
-}
 
 /// What comes before the size.
 #[derive(Default)]
 struct Prefix {
     style: Option<Vec<Token>>,
     weight: Option<Vec<Token>>,
-    variants: FontVariants,
+    caps: Option<Vec<Token>>,
+    stretch: Option<Vec<Token>>,
 }
 
 impl Prefix {
@@ -58,10 +34,11 @@ impl Prefix {
                 && let Some(weight) = input.span(Input::parse::<FontWeight>)
             {
                 prefix.weight = Some(weight.to_vec());
-            } else if !prefix.variants.is_small_caps && input.eat("small-caps") {
-                prefix.variants.is_small_caps = true;
-            } else if prefix.variants.width.is_none() {
-                prefix.variants.width = input.choose(&WIDTHS.map(|width| (width, width)));
+            } else if prefix.caps.is_none() && input.eat("small-caps") {
+                prefix.caps = word("small-caps");
+            } else if prefix.stretch.is_none() {
+                let keyword = input.span(|input| input.choose(FontStretch::KEYWORDS));
+                prefix.stretch = keyword.map(<[Token]>::to_vec);
             }
         }
         prefix
@@ -70,12 +47,18 @@ impl Prefix {
 
 /// The tokens of each of its longhands, which are `ids`.
 pub(super) fn expand(input: &mut Input, ids: &[LonghandId]) -> Option<Parts> {
-    let &[_, _, size, line_height, family, _] = ids else { return None };
+    let &[_, _, size, line_height, family, ..] = ids else { return None };
     if SYSTEM_FONTS.iter().any(|name| input.eat(name)) {
-        return Some(vec![None, None, None, None, word("system-ui"), None]);
+        return Some(vec![None, None, None, None, word("system-ui"), None, None, None]);
     }
-    let Prefix { style, weight, .. } = Prefix::parse(input);
+    let Prefix { style, weight, caps, stretch } = Prefix::parse(input);
     let size = take(input, size)?;
     let line_height = if input.eat_delimiter('/') { Some(take(input, line_height)?) } else { None };
-    Some(vec![style, weight, Some(size), line_height, Some(take(input, family)?), None])
+    Some(vec![style, weight, Some(size), line_height, Some(take(input, family)?), None, caps, stretch])
+}
+
+/// How the shorthand says a `font-stretch` that is written as `value`, if it can.
+pub(super) fn stretch_keyword(value: &str) -> Option<&'static str> {
+    let is_it = |(percent, word): &&(f32, &str)| *word == value || format!("{percent}%") == value;
+    FontStretch::KEYWORDS.iter().find(is_it).map(|(_, word)| *word)
 }

@@ -9,6 +9,7 @@ use super::declarations::for_each_declaration;
 use super::input::{Input, read};
 use super::syntax::Syntax;
 use super::syntax::amounts::FontWeight;
+use super::syntax::text::FontStretch;
 use super::token::{Token, read_tokens};
 use crate::css::computed::values::FontFamily;
 
@@ -23,6 +24,8 @@ pub struct FontFace {
     pub sources: Vec<Url>,
     /// The weights that it is for.
     pub weight: RangeInclusive<f32>,
+    /// The widths that it is for, in percent. `None` for those of its file.
+    pub(crate) stretch: Option<RangeInclusive<f32>>,
     /// Whether it is italic or oblique.
     pub italic: bool,
     /// The characters that it is for.
@@ -36,6 +39,7 @@ impl FontFace {
             family,
             sources: Vec::new(),
             weight: 400.0..=400.0,
+            stretch: None,
             italic: false,
             unicode_range: vec![0..=char::MAX.into()],
         };
@@ -43,6 +47,19 @@ impl FontFace {
             face.describe(name, &mut Parser::new(value), base);
         }
         face
+    }
+
+    /// Changes the descriptor `name`, and returns whether `value` is valid for it.
+    pub(crate) fn set(&mut self, name: &str, value: &str) -> bool {
+        self.describe(name, &mut Parser::new(value), None).is_some()
+    }
+
+    /// Its `font-stretch`, as CSS writes that.
+    pub fn written_stretch(&self) -> String {
+        match self.stretch.clone().map_or((100.0, 100.0), RangeInclusive::into_inner) {
+            (from, to) if from == to => FontStretch::name(from),
+            (from, to) => format!("{from}% {to}%"),
+        }
     }
 
     /// Reads the inside of the rule.
@@ -73,7 +90,8 @@ impl FontFace {
             "src" => {
                 self.sources = tokens.split(|t| *t == Token::COMMA).filter_map(source).collect()
             }
-            "font-weight" => self.weight = read(&tokens, weights)?,
+            "font-weight" => self.weight = read(&tokens, range::<FontWeight>)?,
+            "font-stretch" => self.stretch = Some(read(&tokens, range::<FontStretch>)?),
             "font-style" => {
                 self.italic = matches!(tokens.first()?.as_word()?, "italic" | "oblique")
             }
@@ -83,9 +101,9 @@ impl FontFace {
     }
 }
 
-fn weights(input: &mut Input) -> Option<RangeInclusive<f32>> {
-    let first = FontWeight::parse(input)?;
-    let second = FontWeight::parse(input).unwrap_or(first);
+fn range<S: Syntax<Value = f32>>(input: &mut Input) -> Option<RangeInclusive<f32>> {
+    let first = S::parse(input)?;
+    let second = S::parse(input).unwrap_or(first);
     Some(first.min(second)..=first.max(second))
 }
 

@@ -12,7 +12,7 @@ use super::syntax::amounts::*;
 use super::syntax::background::{self, Across, BoxShadows, Down, TextShadows, Tiling};
 use super::syntax::grid::{Areas, AutoTracks, GridLine};
 use super::syntax::motion::{KeyframesName, PropertyName};
-use super::syntax::text::Slant;
+use super::syntax::text::{FontStretch, Slant};
 use super::syntax::transform::{Origin, Rotate, Scale, Transform, Translate};
 use super::syntax::words::{Content, ControlLook, DisplayType, TabularNumbers, Visible};
 use super::syntax::{AutoOr, Axes, Blend, List, NoneOr, NormalOr, Shared, Syntax};
@@ -87,6 +87,8 @@ longhands! {
     "line-height" text.line_height: LineHeight = "normal";
     "color" foreground.color: TextColor = "canvastext";
 
+    "font-stretch" text.font_stretch: FontStretch = "normal";
+    "font-variant-caps" text.font_variant_caps: FontVariantCaps = "normal";
     "font-variant-numeric" text.tabular_numbers: TabularNumbers = "normal";
     "letter-spacing" text.letter_spacing: Spacing = "normal";
     "word-spacing" text.word_spacing: Spacing = "normal";

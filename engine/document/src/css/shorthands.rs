@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::expand;
-use super::font::{self, FontVariants};
+use super::font;
 use super::input::{Input, read};
 use super::property::{LonghandId, Named, Property};
 use super::token::{Token, Tokens};
@@ -86,7 +86,9 @@ shorthands! {
     "background": Other(expand::background) => "*-image *-position-x *-position-y *-size *-repeat \
         *-origin *-clip *-color";
     "background-position": Other(expand::background_position) => "*-x *-y";
-    "font": Other(font::expand) => "*-style *-weight *-size line-height *-family *-variant-numeric";
+    "font": Other(font::expand) => "*-style *-weight *-size line-height *-family *-variant-numeric \
+        *-variant-caps *-stretch";
+    "font-variant": AnyOrder(2) => "*-caps *-numeric";
     "list-style": Other(expand::list_style) => "*-position *-type";
     "text-decoration": AnyOrder(3) => "*-line *-thickness *-color";
     "flex": Other(expand::flex) => "*-grow *-shrink *-basis";
@@ -148,7 +150,6 @@ impl Shorthand {
     /// Whether `tokens` ask for something that is not drawn.
     pub(crate) fn is_partial(&self, tokens: &[Token]) -> bool {
         tokens.iter().any(|token| self.leaves_out(token))
-            || (self.name == "font" && FontVariants::of(tokens) != FontVariants::default())
     }
 
     fn leaves_out(&self, token: &Token) -> bool {

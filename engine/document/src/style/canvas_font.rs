@@ -7,13 +7,13 @@ use browserlab_raster::Color;
 use browserlab_raster::Viewport;
 
 use super::cascade::{Level, Matched, cascade};
-use crate::css::computed::keywords::{Direction, FontStyle};
+use crate::css::computed::keywords::{Direction, FontStyle, FontVariantCaps, Keyword};
 use crate::css::computed::values::{FontFamily, FontSize};
 use crate::css::computed::{ComputedStyle, TextStyle};
 use crate::css::declarations::Value;
-use crate::css::font::FontVariants;
 use crate::css::input::Context;
-use crate::css::syntax::Syntax;
+use crate::css::syntax::text::FontStretch;
+use crate::css::syntax::{Syntax, word_for};
 use crate::{CanvasFont, Declarations, NodeId, Source, Styles};
 
 const DEFAULT_SIZE: f32 = 10.0;
@@ -22,15 +22,12 @@ const MAX_SIZE: f32 = 10_000.0;
 
 impl Default for CanvasFont {
     fn default() -> Self {
-        Self(
-            Rc::new(TextStyle {
-                font_family: [FontFamily::SansSerif].into(),
-                font_size: DEFAULT_SIZE,
-                declared_size: FontSize::Px(DEFAULT_SIZE),
-                ..TextStyle::clone(&ComputedStyle::shared_initial().text)
-            }),
-            FontVariants::default(),
-        )
+        Self(Rc::new(TextStyle {
+            font_family: [FontFamily::SansSerif].into(),
+            font_size: DEFAULT_SIZE,
+            declared_size: FontSize::Px(DEFAULT_SIZE),
+            ..TextStyle::clone(&ComputedStyle::shared_initial().text)
+        }))
     }
 }
 
@@ -50,24 +47,23 @@ impl CanvasFont {
     pub fn with(&self, property: &str, value: &str, source: &mut Source) -> Option<Self> {
         let mut block = Declarations::default();
         block.set(property, value, false, source);
-        let first = block.0.first().filter(|first| matches!(first.value, Value::Tokens(_)))?;
-        let variants =
-            if property == "font" { FontVariants::of(&first.written.tokens) } else { self.1 };
+        block.0.first().filter(|first| matches!(first.value, Value::Tokens(_)))?;
         let parent = ComputedStyle { text: self.0.clone(), ..ComputedStyle::initial() };
         let root_font_size = Some(ComputedStyle::shared_initial().text.font_size);
         let context = Context { root_font_size, ..Context::detached(&parent, Viewport::default()) };
         let matched = Matched { level: Level::Inline, block: Rc::new(block) };
-        Some(Self(cascade(&[matched], &context).style.text, variants))
+        Some(Self(cascade(&[matched], &context).style.text))
     }
 
     /// The same with no kerning.
     pub fn unkerned(&self) -> Self {
-        Self(Rc::new(TextStyle { is_unkerned: true, ..TextStyle::clone(&self.0) }), self.1)
+        Self(Rc::new(TextStyle { is_unkerned: true, ..TextStyle::clone(&self.0) }))
     }
 
-    /// What it asks for that is not drawn.
-    pub fn variants(&self) -> FontVariants {
-        self.1
+    /// The keywords of its `font-stretch` and its `font-variant-caps`.
+    pub fn variants(&self) -> [String; 2] {
+        let caps = word_for(FontVariantCaps::ALL, &self.0.font_variant_caps);
+        [FontStretch::name(self.0.font_stretch), caps.unwrap_or_default()]
     }
 
     /// Whether its lines run from right to left.
@@ -79,12 +75,7 @@ impl CanvasFont {
 impl Styles {
     /// What a canvas takes from its element, if that has a style: the font and `currentcolor`.
     pub fn for_canvas(&self, id: NodeId) -> Option<(CanvasFont, Color)> {
-        self.get(id).map(|style| {
-            (
-                CanvasFont(style.own.text.clone(), FontVariants::default()),
-                style.own.foreground.color,
-            )
-        })
+        self.get(id).map(|style| (CanvasFont(style.own.text.clone()), style.own.foreground.color))
     }
 }
 
@@ -99,7 +90,7 @@ impl fmt::Display for CanvasFont {
             700.0 => f.write_str("bold ")?,
             weight => write!(f, "{weight} ")?,
         }
-        if self.1.is_small_caps {
+        if self.0.font_variant_caps == FontVariantCaps::Small {
             f.write_str("small-caps ")?;
         }
         let style = ComputedStyle { text: self.0.clone(), ..ComputedStyle::initial() };

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use fontique::{Blob, CharmapIndex, FontInfo, SourceId, SourceInfo, SourceKind, Synthesis};
 use parley_engine::{FontData, FontInstance, FontMetrics};
-use skrifa::MetadataProvider;
 use skrifa::instance::{LocationRef, Size};
 use skrifa::raw::TableProvider;
+use skrifa::{MetadataProvider, Tag};
 
 /// How a font sits on a line, in pixels. Ascent and descent are whole, as in Chromium.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -79,6 +79,28 @@ impl Face {
         let [above, below] =
             typographic.filter(|[above, _]| *above > 0.0).unwrap_or([ascent, descent]);
         (above / (above + below.abs()).max(1.0)).clamp(0.0, 1.0)
+    }
+
+    /// How far the baseline `tag` lies above the alphabetic one, in ems, if the font says so:
+    /// <https://learn.microsoft.com/typography/opentype/spec/base>
+    pub(super) fn baseline(&self, tag: &[u8; 4]) -> Option<f32> {
+        let font = self.tables()?;
+        let axis = font.base().ok()?.horiz_axis()?.ok()?;
+        let tags = axis.base_tag_list()?.ok()?.baseline_tags();
+        let index = tags.iter().position(|known| known.get() == Tag::new(tag))?;
+        let scripts = axis.base_script_list().ok()?;
+        let mut records = scripts.base_script_records().iter();
+        let default = records.find(|script| script.base_script_tag() == Tag::new(b"DFLT"))?;
+        let values = default.base_script(scripts.offset_data()).ok()?.base_values()?.ok()?;
+        let height = values.base_coords().get(index).ok()?.coordinate();
+        Some(f32::from(height) / f32::from(font.head().ok()?.units_per_em().max(1)))
+    }
+
+    /// Whether it can substitute glyphs by the OpenType feature `tag`.
+    pub(super) fn has_feature(&self, tag: &[u8; 4]) -> bool {
+        let list = self.tables().and_then(|font| font.gsub().ok()?.feature_list().ok());
+        let records = list.map(|list| list.feature_records()).unwrap_or_default();
+        records.iter().any(|record| record.feature_tag() == Tag::new(tag))
     }
 
     pub(super) fn advance(&self, character: char, size: f32) -> Option<f32> {

@@ -39,12 +39,22 @@ pub(super) struct Request {
     families: Rc<[FontFamily]>,
     pub(super) weight: u16,
     pub(super) italic: bool,
+    /// The bits of the percentage, which as a float could be no key.
+    stretch: u32,
 }
 
 impl From<&TextStyle> for Request {
     fn from(style: &TextStyle) -> Self {
         let (weight, italic) = (style.font_weight as u16, style.font_style != FontStyle::Normal);
-        Self { families: style.font_family.clone(), weight, italic }
+        let stretch = style.font_stretch.to_bits();
+        Self { families: style.font_family.clone(), weight, italic, stretch }
+    }
+}
+
+impl Request {
+    /// In percent.
+    pub(super) fn stretch(&self) -> f32 {
+        f32::from_bits(self.stretch)
     }
 }
 

@@ -2,7 +2,6 @@
 //! <https://html.spec.whatwg.org/#text-preparation-algorithm>
 
 use std::rc::Rc;
-
 use std::sync::Arc;
 
 use browserlab_raster::GlyphRun;
@@ -10,10 +9,10 @@ use browserlab_raster::GlyphRun;
 use super::shape::Cluster;
 use super::{Fonts, Shaped, Span};
 use crate::css::computed::TextStyle;
-use crate::css::font::FontVariants;
+
 /// A value of the `font` shorthand that belongs to no element.
 #[derive(Debug, Clone)]
-pub struct CanvasFont(pub(crate) Rc<TextStyle>, pub(crate) FontVariants);
+pub struct CanvasFont(pub(crate) Rc<TextStyle>);
 
 /// Shaped text that starts at the origin, on its baseline.
 #[derive(Debug, Clone)]
@@ -26,6 +25,10 @@ pub struct TextLine {
     pub font_box: [f32; 2],
     /// The same for that font's em square.
     pub em_box: [f32; 2],
+    /// How far its hanging baseline lies above the alphabetic one.
+    pub hanging: f32,
+    /// The same for its ideographic baseline.
+    pub ideographic: f32,
 }
 
 impl Fonts {
@@ -50,9 +53,14 @@ impl Fonts {
             by_font.map(|clusters| run_of(clusters, &shaped, (&text, style), &mut width)).collect();
 
         let (metrics, size) = (self.metrics(style), style.font_size);
-        let above = self.stack(style).primary.share_above_baseline();
+        let face = self.stack(style).primary.clone();
+        let above = face.share_above_baseline();
         let em_box = [size * above, size * (1.0 - above)];
-        TextLine { runs, width, font_box: [metrics.ascent, metrics.descent], em_box }
+        // Where the font does not say, the estimates are Chromium's.
+        let hanging = face.baseline(b"hang").map_or(metrics.ascent * 0.8, |ems| ems * size);
+        let ideographic = face.baseline(b"ideo").map_or(-metrics.descent, |ems| ems * size);
+        let font_box = [metrics.ascent, metrics.descent];
+        TextLine { runs, width, font_box, em_box, hanging, ideographic }
     }
 }
 

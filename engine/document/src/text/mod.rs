@@ -1,6 +1,7 @@
 //! Fonts, and turning characters into glyphs. Start at `fonts.rs`, then `shape.rs`.
 
 mod bundled;
+mod capitals;
 mod face;
 mod fonts;
 mod line;

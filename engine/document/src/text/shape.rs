@@ -15,6 +15,7 @@ use parley_engine::{
     InlineObject, LineBreakConfig, ShapeOptions, ShapedRun, ShapedText, Shaper,
 };
 
+use super::capitals;
 use super::face::{Face, Metrics};
 use super::fonts::{Candidate, Fonts, Stack};
 use crate::css::computed::TextStyle;
@@ -72,6 +73,8 @@ impl Fonts {
         if text.is_empty() {
             return Shaped::default();
         }
+        let made_up = self.make_up_capitals(text, spans);
+        let (text, spans) = made_up.as_ref().map_or((text, spans), |(text, spans)| (text, spans));
         let mut scratch = std::mem::take(&mut self.scratch);
         analyze(text, spans, direction, &mut scratch);
         let features = Vec::from_iter(spans.iter().map(|span| features(&span.style)));
@@ -130,6 +133,7 @@ fn features(style: &TextStyle) -> Vec<FontFeature> {
     let set = |tag, value| FontFeature::new(Tag::new(tag), value);
     let mut features = Vec::from_iter(style.tabular_numbers.then(|| set(b"tnum", 1)));
     features.extend(style.is_unkerned.then(|| set(b"kern", 0)));
+    features.extend(capitals::features(style.font_variant_caps).iter().map(|tag| set(*tag, 1)));
     if style.letter_spacing != 0.0 {
         features.extend([set(b"liga", 0), set(b"clig", 0)]);
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use fontique::{Blob, FontInfo, FontStyle, FontWeight};
+use fontique::{Blob, FontInfo, FontStyle, FontWeight, FontWidth};
 
 use super::Fonts;
 use super::face::{self, Face};
@@ -60,6 +60,12 @@ impl Fonts {
     /// What a font was declared as.
     pub fn face(&self, id: WebFontId) -> &FontFace {
         &self.web[id.0].face
+    }
+
+    /// Changes a descriptor of a font, and returns whether `value` is valid for that.
+    pub fn describe(&mut self, id: WebFontId, descriptor: &str, value: &str) -> bool {
+        self.forget_matches();
+        self.web[id.0].face.set(descriptor, value)
     }
 
     /// How far a font has come.
@@ -131,15 +137,32 @@ impl WebFont {
         f32::from(request.weight).max(*self.face.weight.start()).min(*self.face.weight.end())
     }
 
-    /// Slant counts first. Then a bold request prefers bolder faces, and any other lighter ones.
-    fn distance(&self, request: &Request) -> (bool, bool, u16) {
+    /// `None` if it declares no width.
+    fn nearest_stretch(&self, request: &Request) -> Option<f32> {
+        let range = self.face.stretch.as_ref()?;
+        Some(request.stretch().max(*range.start()).min(*range.end()))
+    }
+
+    /// An expanded request prefers wider faces, and any other narrower ones.
+    fn stretch_distance(&self, request: &Request) -> (bool, u32) {
+        const NORMAL: f32 = 100.0;
+        let (wanted, stretch) = (request.stretch(), self.nearest_stretch(request).unwrap_or(NORMAL));
+        let is_wrong_way = if wanted > NORMAL { stretch < wanted } else { stretch > wanted };
+        // The bits of positive floats are in the order of their values.
+        (is_wrong_way, (stretch - wanted).abs().to_bits())
+    }
+
+    /// Width counts first, and then slant. Last, a bold request prefers bolder faces, and any other
+    /// lighter ones.
+    fn distance(&self, request: &Request) -> ((bool, u32), bool, bool, u16) {
         let (wanted, weight) = (request.weight, self.nearest_weight(request) as u16);
         let is_wrong_way = match wanted {
             ..400 => weight > wanted,
             400..=500 => weight > 500,
             _ => weight < wanted,
         };
-        (self.face.italic != request.italic, is_wrong_way, weight.abs_diff(wanted))
+        let is_wrong_slant = self.face.italic != request.italic;
+        (self.stretch_distance(request), is_wrong_slant, is_wrong_way, weight.abs_diff(wanted))
     }
 
     /// The declaration, not the file, says whether bold or italic has to be made up.
@@ -154,7 +177,9 @@ impl WebFont {
         };
         let slant = request.italic && !self.face.italic;
         let style = if slant { FontStyle::Italic } else { file.style() };
-        let mut face = Face::from_info(file, file.synthesis(file.width(), style, weight))?;
+        let stretch = self.nearest_stretch(request).unwrap_or(request.stretch());
+        let width = FontWidth::from_percentage(stretch);
+        let mut face = Face::from_info(file, file.synthesis(width, style, weight))?;
         face.unicode_range = self.face.unicode_range.clone();
         Some(face)
     }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use boa_engine::Context;
-use browserlab_document::{CanvasFont, FontVariants, TextLine};
+use browserlab_document::{CanvasFont, TextLine};
 use browserlab_raster::Color;
 use rustc_hash::FxHashMap;
 
@@ -25,13 +25,16 @@ const KERNINGS: &[(&str, Option<bool>)] =
     &[("auto", None), ("normal", Some(true)), ("none", Some(false))];
 const SPACINGS: [(&str, &str); 2] =
     [("letterSpacing", "letter-spacing"), ("wordSpacing", "word-spacing")];
-/// DEVIATION: these are kept, and change nothing. Each has its default first.
+/// The attributes that choose among a font's forms, with their properties and their keywords. The
+/// first of those leaves the choice to `font`.
 #[rustfmt::skip]
-const INERT: [(&str, &[&str]); 3] = [
-    ("fontStretch", &["normal", "ultra-condensed", "extra-condensed", "condensed", "semi-condensed", "semi-expanded", "expanded", "extra-expanded", "ultra-expanded"]),
-    ("fontVariantCaps", &["normal", "small-caps", "all-small-caps", "petite-caps", "all-petite-caps", "unicase", "titling-caps"]),
-    ("textRendering", &["auto", "optimizeSpeed", "optimizeLegibility", "geometricPrecision"]),
+const VARIANTS: [(&str, &str, &[&str]); 2] = [
+    ("fontStretch", "font-stretch", &["normal", "ultra-condensed", "extra-condensed", "condensed", "semi-condensed", "semi-expanded", "expanded", "extra-expanded", "ultra-expanded"]),
+    ("fontVariantCaps", "font-variant-caps", &["normal", "small-caps", "all-small-caps", "petite-caps", "all-petite-caps", "unicase", "titling-caps"]),
 ];
+/// These are only hints. Glyphs here are always kerned, and never hinted.
+const RENDERINGS: &[(&str, usize)] =
+    &[("auto", 0), ("optimizeSpeed", 1), ("optimizeLegibility", 2), ("geometricPrecision", 3)];
 
 #[derive(Clone, Default)]
 pub(super) struct TextState {
@@ -40,19 +43,22 @@ pub(super) struct TextState {
     is_rtl: Option<bool>,
     kerns: Option<bool>,
     spacings: [Option<Rc<str>>; 2],
-    inert: [usize; INERT.len()],
+    variants: [usize; VARIANTS.len()],
+    rendering: usize,
     /// Indices into the tables of `text.rs`.
     pub(super) align: usize,
     pub(super) baseline: usize,
 }
 
 /// All but the font and the text that decides how a line is shaped.
-type Shaping = (bool, bool, [Option<Rc<str>>; 2]);
+type Shaping = (bool, bool, [Option<Rc<str>>; 2], [usize; VARIANTS.len()]);
 
 /// A font with the lines that have been shaped in it. Pages draw the same labels in every frame.
 #[derive(Default)]
 struct Font {
     style: CanvasFont,
+    /// What setting it gives the attributes in [`VARIANTS`].
+    variants: [String; VARIANTS.len()],
     lines: RefCell<FxHashMap<(String, Shaping, u64), Rc<TextLine>>>,
 }
 
@@ -64,7 +70,8 @@ pub(super) fn members(interface: Interface) -> Interface {
     let mut interface = interface
         .attribute("font", |_: &mut Context, this: This| font_of(&this).style.to_string(), set_font)
         .include(keyword("direction", DIRECTIONS, |state| &mut state.text.is_rtl))
-        .include(keyword("fontKerning", KERNINGS, |state| &mut state.text.kerns));
+        .include(keyword("fontKerning", KERNINGS, |state| &mut state.text.kerns))
+        .include(keyword("textRendering", RENDERINGS, |state| &mut state.text.rendering));
     for (index, (name, property)) in SPACINGS.into_iter().enumerate() {
         let get = move |_: &mut Context, this: This| {
             this.state.borrow().text.spacings[index].as_deref().unwrap_or("0px").to_owned()
@@ -85,22 +92,20 @@ pub(super) fn members(interface: Interface) -> Interface {
         };
         interface = interface.attribute(name, get, set);
     }
-    for (index, (name, words)) in INERT.into_iter().enumerate() {
-        let get = move |_: &mut Context, this: This| words[this.state.borrow().text.inert[index]];
-        let set =
-            move |_: &mut Context, this: This, word: String| _ = set_inert(&this, name, &word);
+    for (index, (name, _, words)) in VARIANTS.into_iter().enumerate() {
+        let get = move |_: &mut Context, this: This| words[this.state.borrow().text.variants[index]];
+        let set = move |_: &mut Context, this: This, word: String| set_variant(&this, index, &word);
         interface = interface.attribute(name, get, set);
     }
     interface
 }
 
-/// Gives the attribute `name` of [`INERT`] the value `word`, if it takes that.
-fn set_inert(this: &This, name: &str, word: &str) -> Option<()> {
-    let index = INERT.iter().position(|(known, _)| *known == name)?;
-    let position = INERT[index].1.iter().position(|known| *known == word)?;
-    this.state.borrow_mut().text.inert[index] = position;
-    (position > 0)
-        .then(|| this.realm().warn(format!("the 2D canvas's `{name}` changes nothing here")))
+/// Gives the attribute at `index` of [`VARIANTS`] the value `word`, if it takes that.
+fn set_variant(this: &This, index: usize, word: &str) {
+    let (_, _, words) = VARIANTS[index];
+    if let Some(position) = words.iter().position(|known| *known == word) {
+        this.state.borrow_mut().text.variants[index] = position;
+    }
 }
 
 impl Canvas {
@@ -130,19 +135,15 @@ fn set_font(_: &mut Context, this: This, text: String) {
             && !["em", "%", "bolder", "lighter"].iter().any(|word| text.contains(word));
         let inherited = if is_absolute { None } else { this.inherited() };
         let parent = inherited.map(|(font, _)| font).unwrap_or_default();
-        let font = Rc::new(Font {
-            style: this.realm().parse_css(|source| parent.parse(&text, source))?,
-            ..Font::default()
-        });
+        let style = this.realm().parse_css(|source| parent.parse(&text, source))?;
+        let font = Rc::new(Font { variants: style.variants(), style, lines: RefCell::default() });
         if is_absolute {
             remember(&mut known.borrow_mut(), MAX_FONTS, text, font.clone());
         }
         Some(font)
     });
     let Some(font) = font else { return };
-    let FontVariants { is_small_caps, width } = font.style.variants();
-    set_inert(&this, "fontVariantCaps", if is_small_caps { "small-caps" } else { "normal" });
-    set_inert(&this, "fontStretch", width.unwrap_or("normal"));
+    font.variants.iter().enumerate().for_each(|(index, word)| set_variant(&this, index, word));
     this.state.borrow_mut().text.font = Some(font);
 }
 
@@ -166,18 +167,20 @@ pub(super) fn shape(
     context: &mut Context,
 ) -> Rc<TextLine> {
     let (font, generation) = (font_of(this), rendering::update_fonts(context));
-    let TextState { kerns, spacings, .. } = this.state.borrow().text.clone();
-    let key = (text, (is_rtl, kerns != Some(false), spacings), generation);
+    let TextState { kerns, spacings, variants, .. } = this.state.borrow().text.clone();
+    let key = (text, (is_rtl, kerns != Some(false), spacings, variants), generation);
     if let Some(line) = font.lines.borrow().get(&key) {
         return line.clone();
     }
-    let (text, (is_rtl, kerns, spacings), _) = &key;
+    let (text, (is_rtl, kerns, spacings, variants), _) = &key;
     let spacings = SPACINGS
         .iter()
         .zip(spacings)
         .filter_map(|((_, property), value)| Some((*property, value.as_deref()?)));
+    let variants = VARIANTS.iter().zip(variants).filter(|(_, position)| **position > 0);
+    let variants = variants.map(|((_, property, words), position)| (*property, words[*position]));
     let mut style = if *kerns { font.style.clone() } else { font.style.unkerned() };
-    for (property, value) in spacings.chain(is_rtl.then_some(("direction", "rtl"))) {
+    for (property, value) in spacings.chain(variants).chain(is_rtl.then_some(("direction", "rtl"))) {
         style =
             this.realm().parse_css(|source| style.with(property, value, source)).unwrap_or(style);
     }

@@ -24,12 +24,11 @@ const BASELINES: &[(&str, usize)] = &[
     ("middle", 4),
     ("bottom", 5),
 ];
-/// For each, its height over the alphabetic one. As in Chromium, the hanging one is at four fifths
-/// of the ascent.
+/// For each, its height over the alphabetic one.
 const HEIGHTS: [Height; 6] = [
     |_| 0.0,
-    |line| line.font_box[0] * 0.8,
-    |line| -line.font_box[1],
+    |line| line.hanging,
+    |line| line.ideographic,
     |line| line.em_box[0],
     |line| (line.em_box[0] - line.em_box[1]) / 2.0,
     |line| -line.em_box[1],

@@ -68,17 +68,26 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
     let describe = |read: fn(&document::FontFace) -> String| {
         move |context: &mut Context, this: Face| read(Realm::of(context).frame.fonts().face(this.0))
     };
+    let set = |descriptor: &'static str| {
+        move |context: &mut Context, this: Face, value: String| {
+            let is_valid = Realm::of(context).frame.fonts().describe(this.0, descriptor, &value);
+            let error = || DomError::Syntax.with(format!("`{value:.60}` is no {descriptor}"));
+            is_valid.then_some(()).ok_or_else(error)
+        }
+    };
     Interface::new("FontFace", context)
         .constructor(construct)
         .getter("family", describe(|face| face.family.clone()))
-        .getter("style", describe(|face| if face.italic { "italic" } else { "normal" }.into()))
-        .getter(
+        .attribute("stretch", describe(document::FontFace::written_stretch), set("font-stretch"))
+        .attribute("style", describe(|face| if face.italic { "italic" } else { "normal" }.into()), set("font-style"))
+        .attribute(
             "weight",
             describe(|face| match (*face.weight.start(), *face.weight.end()) {
                 (400.0, 400.0) => "normal".into(),
                 (from, to) if from == to => from.to_string(),
                 (from, to) => format!("{from} {to}"),
             }),
+            set("font-weight"),
         )
         .getter("status", |context: &mut Context, this: Face| {
             match Realm::of(context).frame.fonts().status(this.0) {
@@ -168,7 +177,7 @@ fn construct(
         (Dictionary::of(&descriptors.unwrap_or_default())?, BufferSource::of(&source, context)?);
     let mut descriptors = Vec::new();
     for (key, name) in
-        [("weight", "font-weight"), ("style", "font-style"), ("unicodeRange", "unicode-range")]
+        [("stretch", "font-stretch"), ("weight", "font-weight"), ("style", "font-style"), ("unicodeRange", "unicode-range")]
     {
         descriptors.extend(options.get::<String>(key, context)?.map(|value| (name, value)));
     }

@@ -54,6 +54,10 @@ keywords! {
     FlexWrap { NoWrap = "nowrap", Wrap = "wrap", WrapReverse = "wrap-reverse" }
     Float { None = "none", Left = "left", Right = "right" }
     FontStyle { Normal = "normal", Italic = "italic", Oblique = "oblique" }
+    FontVariantCaps {
+        Normal = "normal", Small = "small-caps", AllSmall = "all-small-caps", Petite = "petite-caps",
+        AllPetite = "all-petite-caps", Unicase = "unicase", Titling = "titling-caps",
+    }
     ImageRendering { Auto = "auto", Pixelated = "pixelated", CrispEdges = "crisp-edges" }
     Isolation { Auto = "auto", Isolate = "isolate" }
     ListStylePosition { Outside = "outside", Inside = "inside" }

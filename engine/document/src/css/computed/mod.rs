@@ -98,6 +98,9 @@ pub(crate) struct TextStyle {
     pub(crate) declared_size: FontSize,
     pub(crate) font_weight: f32,
     pub(crate) font_style: FontStyle,
+    /// In percent.
+    pub(crate) font_stretch: f32,
+    pub(crate) font_variant_caps: FontVariantCaps,
     /// `font-variant-numeric: tabular-nums`.
     pub(crate) tabular_numbers: bool,
     /// Only a canvas can ask for that.

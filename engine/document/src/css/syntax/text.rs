@@ -6,7 +6,7 @@ use crate::css::computed::keywords::FontStyle;
 use crate::css::computed::values::{FontFamily, FontSize, Length, LineHeight, VerticalAlign};
 use crate::css::computed::{ComputedStyle, TextStyle};
 use crate::css::input::{Input, read};
-use crate::css::token::{Token, write_name, write_text};
+use crate::css::token::{Token, write_name, write_number, write_text};
 
 /// Chromium's limit.
 const MAX_FONT_SIZE: f32 = 10_000.0;
@@ -87,6 +87,45 @@ impl Syntax for Slant {
 
     fn write(slant: &FontStyle, style: &ComputedStyle) -> String {
         FontStyle::write(slant, style)
+    }
+}
+
+/// `font-stretch`, in percent.
+pub(crate) struct FontStretch;
+
+impl FontStretch {
+    pub(crate) const KEYWORDS: &[(f32, &str)] = &[
+        (50.0, "ultra-condensed"),
+        (62.5, "extra-condensed"),
+        (75.0, "condensed"),
+        (87.5, "semi-condensed"),
+        (100.0, "normal"),
+        (112.5, "semi-expanded"),
+        (125.0, "expanded"),
+        (150.0, "extra-expanded"),
+        (200.0, "ultra-expanded"),
+    ];
+
+    /// Its keyword, if it has one, or else the percentage.
+    pub(crate) fn name(percent: f32) -> String {
+        word_for(Self::KEYWORDS, &percent).unwrap_or_else(|| write_number(percent) + "%")
+    }
+}
+
+impl Syntax for FontStretch {
+    type Value = f32;
+
+    fn parse(input: &mut Input) -> Option<f32> {
+        input.choose(Self::KEYWORDS).or_else(|| {
+            input.token(|token| match *token {
+                Token::Percent(fraction) if fraction >= 0.0 => Some(fraction * 100.0),
+                _ => None,
+            })
+        })
+    }
+
+    fn write(percent: &f32, _: &ComputedStyle) -> String {
+        write_number(*percent) + "%"
     }
 }
 
