@@ -33,6 +33,9 @@ struct Arguments {
     /// Leave out the tests whose path contains one of these words
     #[arg(long, value_delimiter = ',', value_name = "WORDS")]
     skip: Vec<String>,
+    /// Leave out wpt's reftests, and so run only the tests that script checks
+    #[arg(long)]
+    no_reftests: bool,
     /// Where to write a line for each test: verdict, path, subtests and first failure
     #[arg(long, default_value = "outcomes.tsv")]
     out: PathBuf,

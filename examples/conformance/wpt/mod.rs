@@ -25,6 +25,7 @@ pub(crate) struct Wpt<'a> {
     checkout: &'a Path,
     browser: Box<dyn Browser + 'a>,
     server_port: u16,
+    runs_reftests: bool,
 }
 
 impl<'a> Wpt<'a> {
@@ -32,7 +33,8 @@ impl<'a> Wpt<'a> {
         let root = arguments.checkout.clone();
         let port = server::start(move |url| site::respond(&root, url))?;
         let browser = browser::open(arguments, port, &["clock=virtual"], RenderPath::Software)?;
-        Ok(Self { checkout: &arguments.checkout, browser, server_port: port })
+        let runs_reftests = !arguments.no_reftests;
+        Ok(Self { checkout: &arguments.checkout, browser, server_port: port, runs_reftests })
     }
 
     fn url_of(&self, test: &Path) -> String {
@@ -49,6 +51,7 @@ impl<'a> Wpt<'a> {
             (wrappers::pages_of(&path, &script), variants.collect())
         } else if PAGE_EXTENSIONS.contains(&extension)
             && let Some(case) = case::read(self.checkout, file)?
+            && (self.runs_reftests || case.references.is_empty())
         {
             (vec![path.to_string()], case.variants)
         } else {
