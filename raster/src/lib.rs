@@ -15,6 +15,7 @@ mod dump;
 mod font;
 mod geometry;
 mod glyph;
+mod inner_joins;
 mod mask;
 mod outline;
 mod picture;

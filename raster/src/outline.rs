@@ -162,9 +162,10 @@ fn is_one_point<'a>(elements: impl IntoIterator<Item = &'a PathEl>) -> bool {
 }
 
 fn stroke(subpath: &[PathEl], pen: &Stroke, tolerance: f64) -> BezPath {
-    let ink = kurbo::stroke(subpath.iter().copied(), pen, &StrokeOpts::default(), tolerance);
+    let mut ink = kurbo::stroke(subpath.iter().copied(), pen, &StrokeOpts::default(), tolerance);
     let is_ring = subpath.last() == Some(&PathEl::ClosePath) && pen.dash_pattern.is_empty();
     if !is_ring || subpath.bounding_box().size().min_side() > pen.width {
+        ink.extend(crate::inner_joins::inner_joins(subpath, pen));
         return ink;
     }
     // The pen fills this ring. Its inner edge has turned inside out, and would cut a hole.
