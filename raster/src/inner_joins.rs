@@ -66,7 +66,10 @@ mod tests {
             let pen = Stroke::new(200.0).with_join(join).with_caps(Cap::Butt);
             let ink = Shape::Stroke(path, pen.into(), Affine::IDENTITY);
             let covers = |at: (f64, f64)| ink.contains(mirror * Point::from(at));
-            assert_eq!([(80.0, 30.0), (80.0, 55.0), (105.0, 30.0)].map(covers), [false, true, true]);
+            assert_eq!(
+                [(80.0, 30.0), (80.0, 55.0), (105.0, 30.0)].map(covers),
+                [false, true, true]
+            );
         }
     }
 }

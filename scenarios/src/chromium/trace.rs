@@ -14,7 +14,7 @@ use super::{Chromium, tab};
 /// The category that has `DrawFrame`.
 pub(super) const FRAMES: &str = "disabled-by-default-devtools.timeline.frame";
 /// With that and the timeline, these have every span that one of ours has for a counterpart.
-pub(super) const SPANS: &[&str] = &[FRAMES, "disabled-by-default-devtools.timeline", "blink"];
+pub(super) const SPANS: &[&str] = &[FRAMES, "disabled-by-default-devtools.timeline"];
 
 impl Chromium {
     /// Runs `page` up to its `DONE`, and returns its console lines and its trace events of

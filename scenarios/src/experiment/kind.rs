@@ -2,6 +2,7 @@
 
 use browserlab_raster::PixelSize;
 use browserlab_trace::chromium_counterparts;
+use browserlab_trace::events::{Commit, Flush};
 
 use super::spec::{Illustration, Measure};
 use crate::encoded::FILE_SIZE;
@@ -55,8 +56,12 @@ pub(crate) struct Spans {
 impl Spans {
     /// Whether Chromium's trace has all that is asked for.
     pub(crate) fn are_in_chromium(&self) -> bool {
-        let mut names = self.timed.iter().chain(&self.details);
-        self.peaks.is_empty() && names.all(|name| chromium_counterparts(name).is_some())
+        // Chromium plays a software canvas's drawing inside its commit.
+        let has_commit = self.timed.iter().any(|name| name == Commit::NAME);
+        let is_there = |name: &String| {
+            chromium_counterparts(name).is_some() || (has_commit && name == Flush::NAME)
+        };
+        self.peaks.is_empty() && self.timed.iter().chain(&self.details).all(is_there)
     }
 }
 

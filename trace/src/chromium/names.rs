@@ -3,8 +3,9 @@
 use crate::Event;
 use crate::events::{
     Commit, DecodeImage, DrawFrame, DroppedFrame, EvaluateScript, EventDispatch,
-    FireAnimationFrame, Flush, FunctionCall, HitTest, Layerize, Layout, MajorGc, MinorGc, Paint,
-    ParseAuthorStyleSheet, ParseHtml, RasterTask, RunTask, TimerFire, UpdateLayoutTree, UpdateRenderTree, UpdateStyle,
+    FireAnimationFrame, FunctionCall, HitTest, Layerize, Layout, MajorGc, MinorGc, Paint,
+    ParseAuthorStyleSheet, ParseHtml, RasterTask, RunTask, TimerFire, UpdateLayoutTree,
+    UpdateRenderTree, UpdateStyle,
 };
 
 /// Those of ours that it has in every recording of DevTools' timeline.
@@ -23,7 +24,6 @@ pub fn counterparts(name: &str) -> Option<&'static [&'static str]> {
         UpdateStyle::NAME => &[UpdateLayoutTree::NAME],
         UpdateRenderTree::NAME => &[Layout::NAME],
         Paint::NAME => &["PrePaint", Paint::NAME],
-        Flush::NAME => &[CANVAS_FLUSH],
         _ => std::slice::from_ref(SHARED.iter().find(|shared| **shared == name)?),
     })
 }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use cssparser::Parser;
 
-use super::font;
 use super::declarations::{Declaration, Declarations, Source, Value, Wide, Written};
+use super::font;
 use super::input::read;
 use super::property::{Named, Property};
 use super::shorthands::{Form, SHORTHANDS, Shorthand};

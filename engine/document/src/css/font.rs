@@ -54,7 +54,16 @@ pub(super) fn expand(input: &mut Input, ids: &[LonghandId]) -> Option<Parts> {
     let Prefix { style, weight, caps, stretch } = Prefix::parse(input);
     let size = take(input, size)?;
     let line_height = if input.eat_delimiter('/') { Some(take(input, line_height)?) } else { None };
-    Some(vec![style, weight, Some(size), line_height, Some(take(input, family)?), None, caps, stretch])
+    Some(vec![
+        style,
+        weight,
+        Some(size),
+        line_height,
+        Some(take(input, family)?),
+        None,
+        caps,
+        stretch,
+    ])
 }
 
 /// How the shorthand says a `font-stretch` that is written as `value`, if it can.

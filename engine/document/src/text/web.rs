@@ -146,7 +146,8 @@ impl WebFont {
     /// An expanded request prefers wider faces, and any other narrower ones.
     fn stretch_distance(&self, request: &Request) -> (bool, u32) {
         const NORMAL: f32 = 100.0;
-        let (wanted, stretch) = (request.stretch(), self.nearest_stretch(request).unwrap_or(NORMAL));
+        let (wanted, stretch) =
+            (request.stretch(), self.nearest_stretch(request).unwrap_or(NORMAL));
         let is_wrong_way = if wanted > NORMAL { stretch < wanted } else { stretch > wanted };
         // The bits of positive floats are in the order of their values.
         (is_wrong_way, (stretch - wanted).abs().to_bits())

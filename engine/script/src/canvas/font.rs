@@ -93,7 +93,8 @@ pub(super) fn members(interface: Interface) -> Interface {
         interface = interface.attribute(name, get, set);
     }
     for (index, (name, _, words)) in VARIANTS.into_iter().enumerate() {
-        let get = move |_: &mut Context, this: This| words[this.state.borrow().text.variants[index]];
+        let get =
+            move |_: &mut Context, this: This| words[this.state.borrow().text.variants[index]];
         let set = move |_: &mut Context, this: This, word: String| set_variant(&this, index, &word);
         interface = interface.attribute(name, get, set);
     }
@@ -180,7 +181,8 @@ pub(super) fn shape(
     let variants = VARIANTS.iter().zip(variants).filter(|(_, position)| **position > 0);
     let variants = variants.map(|((_, property, words), position)| (*property, words[*position]));
     let mut style = if *kerns { font.style.clone() } else { font.style.unkerned() };
-    for (property, value) in spacings.chain(variants).chain(is_rtl.then_some(("direction", "rtl"))) {
+    for (property, value) in spacings.chain(variants).chain(is_rtl.then_some(("direction", "rtl")))
+    {
         style =
             this.realm().parse_css(|source| style.with(property, value, source)).unwrap_or(style);
     }

@@ -15,8 +15,8 @@ use super::image_bitmap::ImageBitmap;
 use super::offscreen::OffscreenCanvas;
 use super::{Canvas, element};
 use crate::dom::{Node, State, TargetWith};
-use crate::webidl::{DomError, FromJs, Native, type_error};
 use crate::watcher;
+use crate::webidl::{DomError, FromJs, Native, type_error};
 
 pub(crate) enum Source {
     Image(Rc<Image>),

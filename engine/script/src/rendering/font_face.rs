@@ -79,7 +79,11 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .constructor(construct)
         .getter("family", describe(|face| face.family.clone()))
         .attribute("stretch", describe(document::FontFace::written_stretch), set("font-stretch"))
-        .attribute("style", describe(|face| if face.italic { "italic" } else { "normal" }.into()), set("font-style"))
+        .attribute(
+            "style",
+            describe(|face| if face.italic { "italic" } else { "normal" }.into()),
+            set("font-style"),
+        )
         .attribute(
             "weight",
             describe(|face| match (*face.weight.start(), *face.weight.end()) {
@@ -176,9 +180,12 @@ fn construct(
     let (options, file) =
         (Dictionary::of(&descriptors.unwrap_or_default())?, BufferSource::of(&source, context)?);
     let mut descriptors = Vec::new();
-    for (key, name) in
-        [("stretch", "font-stretch"), ("weight", "font-weight"), ("style", "font-style"), ("unicodeRange", "unicode-range")]
-    {
+    for (key, name) in [
+        ("stretch", "font-stretch"),
+        ("weight", "font-weight"),
+        ("style", "font-style"),
+        ("unicodeRange", "unicode-range"),
+    ] {
         descriptors.extend(options.get::<String>(key, context)?.map(|value| (name, value)));
     }
     if file.is_none() {
