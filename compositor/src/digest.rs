@@ -1,6 +1,6 @@
 //! Hashes of what is drawn. Where a tile's hash stays the same, so do its pixels.
 
-use browserlab_raster::{Area, Brush, Color, GlyphRun, Item, RoundedBox};
+use browserlab_raster::{Area, Brush, ClipPath, Color, Filter, GlyphRun, Item, RoundedBox};
 use kurbo::{PathEl, Point, Rect};
 
 /// A running 64-bit hash.
@@ -54,6 +54,27 @@ impl Digest {
             }
             _ => self,
         }
+    }
+
+    pub(crate) fn clip_path(self, clip: &ClipPath) -> Self {
+        clip.paths.iter().fold(self.word(clip.paths.len() as u64), |digest, (path, rule)| {
+            path.iter().fold(digest, Self::element).word(*rule as u64)
+        })
+    }
+
+    pub(crate) fn filters(self, filters: &[Filter]) -> Self {
+        filters.iter().fold(self.word(filters.len() as u64), |digest, filter| match *filter {
+            Filter::Blur(sigma) => digest.word(0).numbers(&[sigma.x, sigma.y]),
+            Filter::Offset(by) => digest.word(1).numbers(&[by.x, by.y]),
+            Filter::DropShadow { offset, sigma, color } => {
+                digest.word(2).numbers(&[offset.x, offset.y, sigma]).color(color)
+            }
+            Filter::Matrix(matrix) => {
+                let weights = matrix.rows.map(|row| row.map(f64::from));
+                digest.word(3).numbers(weights.as_flattened()).word(matrix.is_linear.into())
+            }
+            Filter::LuminanceMask => digest.word(4),
+        })
     }
 
     fn color(self, Color { rgb: [red, green, blue], alpha }: Color) -> Self {

@@ -1,13 +1,14 @@
 //! The layers as text.
 
-use browserlab_raster::{Promotion, dump_rect};
+use browserlab_raster::{Composite, Promotion, dump_rect};
 
 use crate::hardware::Tiles;
 use crate::layer_tree::LayerTree;
 use crate::layers::{Entry, Reason};
 use crate::rect::EVERYWHERE;
+use crate::surface::MAX_REACH_IN_TILES;
 use crate::tiling::Tiling;
-use crate::tree::Tree;
+use crate::tree::{Group, Tree};
 
 /// Two lines for each layer, back to front, and indented by the groups that it is in.
 pub(crate) fn layers(layer_tree: &LayerTree, held: Option<&Tiles>) -> String {
@@ -50,24 +51,54 @@ pub(crate) fn layers(layer_tree: &LayerTree, held: Option<&Tiles>) -> String {
 
 /// A layer's name, and why it exists.
 pub(crate) fn describe(tree: &Tree, reason: Reason) -> (&str, String) {
-    let effect = match reason {
+    let group = match reason {
         Reason::Root => None,
-        Reason::Owned(node) | Reason::Overlap(node) => tree.group(node).map(|group| &group.effect),
+        Reason::Owned(node) | Reason::Overlap(node) => tree.group(node),
     };
-    let Some(effect) = effect else { return ("#document", "root".to_owned()) };
-    let label = &effect.label;
-    match (reason, effect.promotion) {
-        (Reason::Owned(_), Some(why)) => (label, why.to_string()),
-        (Reason::Owned(_), None) => {
-            (label, "opacity or perspective around another layer".to_owned())
-        }
+    let Some(group) = group else { return ("#document", "root".to_owned()) };
+    let (label, promotion) = (&group.effect.label, group.effect.promotion);
+    match (reason, promotion) {
+        (Reason::Owned(_), _) => (label, why_owned(group)),
+        (_, None) if group.surface.is_some() => ("(anonymous)", format!("overlap with {label}")),
         (_, None) => ("(anonymous)", format!("overlap with the layers in {label}")),
         (
             _,
-            Some(Promotion::AcceleratedCanvas | Promotion::OpacityAnimation | Promotion::Scroll),
+            Some(
+                Promotion::AcceleratedCanvas
+                | Promotion::OpacityAnimation
+                | Promotion::FilterAnimation
+                | Promotion::Scroll,
+            ),
         ) => ("(anonymous)", format!("overlap with {label}")),
         _ => ("(anonymous)", format!("overlap with where {label} may move")),
     }
+}
+
+/// Why `group` is drawn as the frame is put together, and why it has a render surface then.
+fn why_owned(group: &Group) -> String {
+    let Some(surface) = &group.surface else {
+        let around = || "opacity or perspective around another layer".to_owned();
+        return group.effect.promotion.map_or_else(around, |why| why.to_string());
+    };
+    let why = match group.effect.promotion {
+        Some(why) => why.to_string(),
+        None if surface.backdrop.is_some() => "reads what is behind it".to_owned(),
+        None if group.total_reach > MAX_REACH_IN_TILES => "a filter that reaches far".to_owned(),
+        None if group.has_layer => "around another layer".to_owned(),
+        None => "blends with another layer".to_owned(),
+    };
+    let uses = [
+        (surface.backdrop.is_some(), "backdrop filter"),
+        (!surface.filters.is_empty(), "filter"),
+        (surface.has_mask || surface.operator.is_unbounded(), "mask"),
+        (
+            surface.operator != Composite::SourceOver && !surface.operator.is_unbounded(),
+            "blend mode",
+        ),
+    ];
+    let uses = Vec::from_iter(uses.iter().filter(|(has, _)| *has).map(|(_, name)| *name));
+    let uses = if uses.is_empty() { "isolation".to_owned() } else { uses.join(" and ") };
+    format!("{why}; a render surface for its {uses}")
 }
 
 fn count_tiles(tree: &Tree, Tiling { grid, view }: &Tiling) -> String {

@@ -1,16 +1,17 @@
 //! Sorts nodes into square cells, and hashes what each cell shows.
 //!
 //! That is all there is to damage: a cell whose hash is new must be drawn again. Nobody has to
-//! report a change, so nobody can forget to.
+//! report a change, so nobody can forget to. Inside a filter, a node counts in every cell that the
+//! filter spreads it to.
 
 use std::ops::Range;
 
-use browserlab_raster::{Pixel, blend};
-use kurbo::{Rect, Vec2};
+use browserlab_raster::{Filter, Pixel, blend};
+use kurbo::{Insets, Rect, Vec2};
 
 use crate::digest::Digest;
 use crate::rect::{join, overlap};
-use crate::tree::{Kind, Tree};
+use crate::tree::{Group, Kind, Tree};
 
 /// A cell's column and row. The one at `[0, 0]` starts at the origin.
 pub(crate) type Index = [i32; 2];
@@ -31,12 +32,18 @@ pub(crate) struct Cell {
     pub(crate) digest: Digest,
     /// The part of it that they touch.
     pub(crate) inked: Rect,
+    /// Whether a filter in it reads pixels beyond it.
+    pub(crate) reads_around: bool,
+    /// The bounds of the backdrop filters that touch it.
+    pub(crate) backdrops: Rect,
 }
 
 /// Where the contents of a group go, and a hash of what the group does to them.
 #[derive(Clone, Copy)]
 struct Placement {
     offset: Vec2,
+    /// How far the filters around them spread them.
+    reach: Insets,
     scissor: Rect,
     digest: Digest,
 }
@@ -53,7 +60,8 @@ impl Grid {
         let (columns, rows) = span(area, side);
         let cells = vec![Cell::default(); columns.len() * rows.len()];
         let mut grid = Self { side, limit, columns, rows, cells };
-        let top = Placement { offset: Vec2::ZERO, scissor: limit, digest: Digest::default() };
+        let (offset, reach, digest) = (Vec2::ZERO, Insets::ZERO, Digest::default());
+        let top = Placement { offset, reach, scissor: limit, digest };
         for node in nodes {
             grid.add(tree, node, node, top);
         }
@@ -102,20 +110,38 @@ impl Grid {
 
     /// Adds the node `index`, which is `outermost` or inside it.
     fn add(&mut self, tree: &Tree, outermost: usize, index: usize, placement: Placement) {
-        let (node, Placement { offset, scissor, digest }) = (&tree.nodes[index], placement);
-        let Some(bounds) = overlap(node.bounds + offset, scissor) else { return };
-        let mut digest = digest.and(node.digest);
-        if let Kind::Group(group) = &node.kind {
-            // If the group's pixels are not resampled, a change inside it stays where it is.
-            if let Some(further) = group.painted.transform.as_whole_offset() {
-                let inner = Placement { offset: offset + further, scissor: bounds, digest };
-                return tree
-                    .children(index)
-                    .for_each(|child| self.add(tree, outermost, child, inner));
-            }
-            digest = digest.and(group.content_digest).rect(group.painted.clip).rect(bounds);
+        let (node, Placement { offset, reach, scissor, digest }) = (&tree.nodes[index], placement);
+        if node.bounds.is_zero_area() {
+            return;
         }
+        let Some(bounds) = overlap(node.bounds + offset + reach, scissor) else { return };
+        let mut digest = digest.and(node.digest);
+        if reach != Insets::ZERO {
+            // What lies outside a cell matters to it too.
+            digest = digest.rect(node.bounds);
+        }
+        let mut only_clears = false;
+        if let Kind::Group(group) = &node.kind {
+            let further = offset_of_changes(group);
+            if group.operator().is_unbounded() {
+                digest = digest.rect(group.painted.clip);
+            }
+            self.note_filters(group, further.is_some(), bounds);
+            if let Some(further) = further {
+                let reach = Filter::reach_of_both(reach, group.painted.reach);
+                let inner = Placement { offset: offset + further, reach, scissor: bounds, digest };
+                tree.children(index).for_each(|child| self.add(tree, outermost, child, inner));
+                only_clears = group.backdrop_bounds().is_zero_area();
+                if only_clears && !group.operator().is_unbounded() {
+                    return;
+                }
+            } else {
+                digest = digest.and(group.content_digest).rect(group.painted.clip).rect(bounds);
+            }
+        }
+        // A backdrop filter can spread what is hidden here to another cell.
         let is_opaque = index == outermost
+            && !tree.has_backdrop
             && node.clip.is_none()
             && matches!(node.kind, Kind::Solid([.., 255]));
         for index in self.indices_in(bounds) {
@@ -128,9 +154,41 @@ impl Grid {
                 cell.nodes.push(outermost as u32);
             }
             cell.digest = cell.digest.and(digest).rect(touched);
-            cell.inked = join(cell.inked, touched);
+            if !only_clears {
+                cell.inked = join(cell.inked, touched);
+            }
         }
     }
+
+    /// Notes in the cells of `bounds` what else `group` reads to draw them. If it `is_entered`,
+    /// the groups inside it do so for themselves.
+    fn note_filters(&mut self, group: &Group, is_entered: bool, bounds: Rect) {
+        let (reads_around, has_backdrop) = if is_entered {
+            (group.painted.reach != Insets::ZERO, !group.backdrop_bounds().is_zero_area())
+        } else {
+            (group.total_reach > 0.0, group.has_backdrop)
+        };
+        if !reads_around && !has_backdrop {
+            return;
+        }
+        for index in self.indices_in(bounds) {
+            let position = self.position(index);
+            let cell = &mut self.cells[position];
+            cell.reads_around |= reads_around;
+            if has_backdrop {
+                // Resampling reads a little further.
+                cell.backdrops = join(cell.backdrops, bounds.inflate(2.0, 2.0));
+            }
+        }
+    }
+}
+
+/// How far `group` moves a change to its contents. `None` if such a change can show anywhere in it,
+/// as when its pixels are resampled.
+fn offset_of_changes(group: &Group) -> Option<Vec2> {
+    let floods = group.surface.as_ref().is_some_and(|it| it.filters.iter().any(Filter::floods));
+    let spreads_backdrop = group.has_backdrop && group.painted.reach != Insets::ZERO;
+    group.painted.transform.as_whole_offset().filter(|_| !floods && !spreads_backdrop)
 }
 
 impl Cell {

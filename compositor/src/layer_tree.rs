@@ -116,7 +116,7 @@ impl LayerTree {
                 Entry::Canvas(node) => self.tree.nodes[*node].bounds,
                 Entry::Group(node, inside) => {
                     let Some(group) = self.tree.group(*node) else { continue };
-                    let content = self.place_entries(inside, groups);
+                    let content = join(self.place_entries(inside, groups), group.backdrop_bounds());
                     let now = DrawProperties { content, ..group.placed_by(&self.properties) };
                     groups.insert(*node, now);
                     now.bounds()

@@ -2,8 +2,10 @@
 //!
 //! A promoted group gets a layer of its own. What is painted after it sinks to the lowest layer
 //! that it can reach without passing something that it overlaps, or else starts a layer on top.
+//! A blend mode or a mask needs all that is under it. Unless one layer holds that, it is applied as
+//! the frame is put together.
 
-use browserlab_raster::{Promotion, PropertyTrees, TransformId};
+use browserlab_raster::{Composite, Promotion, PropertyTrees, TransformId};
 use kurbo::{Insets, Rect};
 use rustc_hash::FxHashMap;
 
@@ -92,7 +94,7 @@ impl Layerizer<'_> {
         // The reach of all but a layer at the very bottom.
         let mut raised = Rect::ZERO;
         for node in nodes {
-            if let Some(stacked) = self.promote(node) {
+            if let Some(stacked) = self.promote(node, owner, raised) {
                 raised = join(raised, stacked.reach);
                 stack.push(stacked);
                 continue;
@@ -140,20 +142,29 @@ impl Layerizer<'_> {
         if let Entry::Layer(layer) = stacked.entry {
             let layer = &mut self.list[layer];
             layer.nodes.push(node);
-            layer.bounds = join(layer.bounds, self.tree.nodes[node].bounds);
+            layer.bounds = join(layer.bounds, self.tree.nodes[node].inked());
             stacked.reach = layer.bounds;
         }
     }
 
-    /// The entry for a node that cannot be part of a layer, because it has layers itself.
-    fn promote(&mut self, node: usize) -> Option<Stacked> {
+    /// The entry for a node that cannot be part of a layer, because it has layers itself, or blends
+    /// with more than the bottom layer of `owner`. The other layers there may cover `raised`.
+    fn promote(&mut self, node: usize, owner: Option<usize>, raised: Rect) -> Option<Stacked> {
         let tree = self.tree;
-        let group = tree.group(node).filter(|group| group.has_layer)?;
+        let blends_with_layers = || {
+            let is_blank = owner.and_then(|owner| tree.group(owner)).is_none_or(|owner| {
+                owner.surface.as_ref().is_some_and(|surface| surface.backdrop.is_none())
+            });
+            !is_blank || overlap(tree.nodes[node].bounds, raised).is_some()
+        };
+        let group = tree.group(node).filter(|group| {
+            group.has_layer || (group.operator() != Composite::SourceOver && blends_with_layers())
+        })?;
         let (entry, inside) = if group.effect.promotion == Some(Promotion::AcceleratedCanvas) {
             (Entry::Canvas(node), group.painted.content)
         } else {
             let (entries, reach) = self.sort(tree.children(node), Some(node));
-            (Entry::Group(node, entries), reach)
+            (Entry::Group(node, entries), join(reach, group.backdrop_bounds()))
         };
         Some(Stacked { entry, reach: self.reach_of(group, inside), reason: Reason::Overlap(node) })
     }
@@ -164,7 +175,9 @@ impl Layerizer<'_> {
         let trees = self.properties;
         let space_around = effect.node.map_or(TransformId::PAGE, |id| trees.space_around(id));
         match effect.promotion {
+            _ if group.operator().is_unbounded() => EVERYWHERE,
             None | Some(Promotion::AcceleratedCanvas | Promotion::OpacityAnimation) => placed,
+            Some(Promotion::FilterAnimation) => placed,
             Some(Promotion::Fixed)
                 if space_around == TransformId::PAGE && group.painted.clip == EVERYWHERE =>
             {

@@ -5,8 +5,10 @@
 //! own, where it also scrolls and animates.
 //!
 //! Start reading at `tree.rs` and `grid.rs`. Then read `software.rs`, or for the hardware path
-//! `layers.rs`, `layer_tree.rs`, `hardware/` and `thread/`.
+//! `layers.rs`, `layer_tree.rs`, `hardware/` and `thread/`. For filters, masks and blend modes, read
+//! `surface.rs` and `record/group.rs`.
 
+mod clip;
 mod digest;
 mod draw_properties;
 mod dump;
@@ -22,9 +24,11 @@ mod record;
 mod rect;
 mod single_thread;
 mod software;
+mod surface;
 mod thread;
 mod tiling;
 mod tree;
+mod windows;
 
 use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -116,7 +116,7 @@ impl Outline {
         let this = &tree.nodes[node];
         if let Some(index) = this.item {
             let (bounds, image) =
-                (transform.bounds_of(this.bounds), wanted_by(this).map(|(key, _)| key.id));
+                (transform.bounds_of(this.inked()), wanted_by(this).map(|(key, _)| key.id));
             self.items.push(PlacedItem { index, layer: self.layers.len(), bounds, image });
         }
         if let Some(group) = tree.group(node) {

@@ -14,6 +14,7 @@ use crate::images::Images;
 use crate::record::Recorder;
 use crate::rect::size_of;
 use crate::tree::Tree;
+use crate::windows::{self, Window};
 
 /// Damage is found and repaired in squares of this side.
 const CELL_SIDE: f64 = 128.0;
@@ -50,17 +51,20 @@ impl Software {
             self.drawn.clear();
             self.repainted.clear();
         }
-        let (mut damaged, mut wanted) = (Vec::new(), FxHashSet::default());
+        let mut damaged = Vec::new();
         for (index, cell) in self.grid.cells_in(viewport) {
             if self.drawn.insert(index, cell.digest) != Some(cell.digest) {
-                let window = self.grid.rect_of(index);
-                cell.nodes().for_each(|node| tree.find_images(node, window, &mut wanted));
-                damaged.push((window, cell));
-                self.repainted.insert(index);
+                damaged.push((index, cell));
             }
         }
         if damaged.is_empty() {
             return;
+        }
+        let (windows, mut wanted) =
+            (windows::of_damage(&self.grid, &damaged), FxHashSet::default());
+        for Window { rect, nodes } in &windows {
+            nodes.iter().for_each(|&node| tree.find_images(node, *rect, &mut wanted));
+            self.repainted.extend(self.grid.cells_in(*rect).map(|(index, _)| index));
         }
 
         let _span = events::Raster { tiles: None }.begin();
@@ -70,10 +74,11 @@ impl Software {
         }
         let bitmaps = self.images.bitmaps(&wanted);
         self.images.release_page_pixels();
-        let area = |(window, _): &(Rect, _)| size_of(*window).area();
-        let plain = damaged.iter().filter(|(_, cell)| !tree.has_image_in(cell));
+        let cells = || windows.iter().flat_map(|window| self.grid.cells_in(window.rect));
+        let area = |(index, _)| size_of(self.grid.rect_of(index)).area();
+        let plain = cells().filter(|(_, cell)| !tree.has_image_in(cell));
         let _task = events::RasterTask {
-            pixels: Some(damaged.iter().map(area).sum()),
+            pixels: Some(cells().map(area).sum()),
             plain_pixels: plain.map(area).sum(),
             has_only_moved: Some(
                 std::mem::replace(&mut self.content, tree.content) == tree.content,
@@ -84,13 +89,13 @@ impl Software {
         self.frame.take_if(|frame| frame.size() != size);
         let frame = self.frame.get_or_insert_with(|| Bitmap::new(size));
         let find = |texels| bitmaps.find(texels);
-        for (window, cell) in damaged {
+        for Window { rect: window, nodes } in windows {
             let corner = window.origin() - viewport.origin();
             let area = PixelRect { x: corner.x as u32, y: corner.y as u32, size: size_of(window) };
             let mut shader = Shader::new(frame, area, &find);
             let sink = &mut |step| shader.take(step);
             let mut recorder = Recorder::new(tree, window, sink);
-            cell.nodes().for_each(|node| recorder.node(node));
+            nodes.into_iter().for_each(|node| recorder.node(node));
         }
     }
 

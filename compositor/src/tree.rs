@@ -1,24 +1,24 @@
 //! A picture with its state resolved, so that any node can be drawn without those before it.
 //!
 //! Clips and plain transforms are folded into the nodes under them. A group remains only where its
-//! contents must be drawn together first: to be faded, to be put in perspective, or to be a layer.
+//! contents must be drawn together first: to be faded, filtered or blended, to be put in perspective,
+//! or to be a layer.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use browserlab_raster::{
-    Area, Brush, Color, Effect, Item, Pixel, Projection, Promotion, PropertyTrees, RoundedBox,
-    blend,
+    Area, Brush, Color, Composite, Effect, Filter, Item, Pixel, Projection, Promotion,
+    PropertyTrees, blend,
 };
-use kurbo::{Affine, Point, Rect, Shape, Vec2};
+use kurbo::{Affine, Insets, Point, Rect, Shape, Vec2};
 
 use crate::CanvasLabel;
+use crate::clip::{ClipShape, SoftClip};
 use crate::digest::Digest;
 use crate::draw_properties::DrawProperties;
-use crate::rect::{EVERYWHERE, is_aligned, join, pixels_of};
-
-/// A rounded or turned clip inside this many others clips to its bounds only.
-const MAX_SOFT_CLIPS: usize = 16;
+use crate::rect::{EVERYWHERE, is_aligned, join, overlap, pixels_of};
+use crate::surface::{self, Surface};
 
 /// Nodes in painting order, each group followed by its contents. The first is the background.
 #[derive(Default)]
@@ -28,6 +28,8 @@ pub(crate) struct Tree {
     pub(crate) canvases: Vec<CanvasLabel>,
     /// Of all but how layers are moved and faded. While it stays, the hardware path rasters nothing.
     pub(crate) content: Digest,
+    /// Whether any group has a backdrop filter.
+    pub(crate) has_backdrop: bool,
     /// The item that is being added.
     item: Option<usize>,
 }
@@ -64,18 +66,14 @@ pub(crate) struct Group {
     /// The index of the node after its contents.
     pub(crate) end: usize,
     pub(crate) content_digest: Digest,
-    /// Whether it or a group inside it is promoted.
+    /// Whether it or a group inside it is promoted, or is drawn as the frame is put together.
     pub(crate) has_layer: bool,
-}
-
-/// A clip whose edge does not run between pixels, inside any others.
-pub(crate) struct SoftClip {
-    pub(crate) shape: RoundedBox,
-    pub(crate) transform: Affine,
-    pub(crate) bounds: Rect,
-    pub(crate) outer: Option<Arc<Self>>,
-    depth: usize,
-    digest: Digest,
+    /// What is done to its pixels, if it is isolated.
+    pub(crate) surface: Option<Surface>,
+    /// How far from a pixel its filters and those inside it read, at most.
+    pub(crate) total_reach: f64,
+    /// Whether it or a group inside it has a backdrop filter.
+    pub(crate) has_backdrop: bool,
 }
 
 /// What the enclosing clips and effects do to an item.
@@ -85,6 +83,8 @@ struct State {
     scissor: Rect,
     clip: Option<Arc<SoftClip>>,
     opacity: f32,
+    /// What the blurs of the open groups have left of [`Filter::MAX_SIGMA`].
+    sigma_left: f64,
     /// How many groups are open.
     depth: usize,
     /// The group that ends with this state.
@@ -104,7 +104,11 @@ impl Tree {
             let inner = match item {
                 Item::Clip(shape) => {
                     tree.content = tree.content.rounded(&shape);
-                    state.clipped(shape)
+                    state.clipped(ClipShape::Box(shape))
+                }
+                Item::ClipPath(path) => {
+                    tree.content = tree.content.clip_path(&path);
+                    state.clipped(ClipShape::Path(path))
                 }
                 Item::Effect(effect) => tree.begin_effect(&state, *effect),
                 Item::End => {
@@ -187,7 +191,8 @@ impl Tree {
         }
     }
 
-    fn begin_effect(&mut self, state: &State, effect: Effect) -> State {
+    fn begin_effect(&mut self, state: &State, mut effect: Effect) -> State {
+        let compositing = effect.compositing.take();
         if effect.promotion.is_none() {
             let moved = self.content.numbers(effect.transform.0.as_flattened());
             self.content = moved.word(to_alpha(effect.opacity).into());
@@ -195,10 +200,13 @@ impl Tree {
         let transform = Projection::from(state.transform) * effect.transform;
         let affine = transform.as_affine();
         let is_plain = effect.promotion.is_none() && effect.opacity >= 1.0 && affine.is_some();
-        if is_plain || state.depth >= Effect::MAX_DEPTH {
+        if (is_plain && compositing.is_none()) || state.depth >= Effect::MAX_DEPTH {
             let (transform, opacity) =
                 (affine.unwrap_or(state.transform), state.opacity * effect.opacity);
-            return State { transform, opacity, group: None, ..state.clone() };
+            // A mask that cannot be applied must not show as paint.
+            let is_mask = compositing.is_some_and(|it| it.operator.is_unbounded());
+            let scissor = if is_mask { Rect::ZERO } else { state.scissor };
+            return State { transform, scissor, opacity, group: None, ..state.clone() };
         }
         let (transform, inner) = match (effect.promotion, affine) {
             (Some(Promotion::Scroll), _) => {
@@ -210,23 +218,44 @@ impl Tree {
             // A layer's tiles are drawn in its own space, so that they serve wherever it moves.
             _ => (transform, Affine::IDENTITY),
         };
-        self.push_group(state, effect, transform);
-        State::new(inner, state.depth + 1, Some(self.nodes.len() - 1))
+        let mut sigma_left = state.sigma_left;
+        let surface = compositing.map(|it| Surface::new(*it, inner, &mut sigma_left));
+        self.push_group(state, effect, transform, surface);
+        State { sigma_left, ..State::new(inner, state.depth + 1, Some(self.nodes.len() - 1)) }
     }
 
     /// Its contents and its bounds are filled in at its end.
-    fn push_group(&mut self, state: &State, effect: Effect, transform: Projection) {
+    fn push_group(
+        &mut self,
+        state: &State,
+        effect: Effect,
+        transform: Projection,
+        surface: Option<Surface>,
+    ) {
         let opacity = effect.opacity;
         let digest = Digest::default().word(effect.id).word(to_alpha(opacity).into());
-        let digest = digest.numbers(transform.0.as_flattened());
+        let mut digest = digest.numbers(transform.0.as_flattened());
+        let (mut reach, mut has_backdrop) = (Insets::ZERO, false);
+        if let Some(surface) = &surface {
+            digest = digest.and(surface.digest());
+            (reach, has_backdrop) = (Filter::reach(&surface.filters), surface.backdrop.is_some());
+            self.has_backdrop |= has_backdrop;
+            if effect.promotion.is_none() {
+                self.content = self.content.and(digest);
+            }
+        }
         let group = Group {
-            has_layer: effect.promotion.is_some(),
+            has_layer: effect.promotion.is_some() || has_backdrop,
+            surface,
+            total_reach: 0.0,
+            has_backdrop,
             effect,
             folded: state.transform,
             painted: DrawProperties {
                 transform,
                 opacity,
                 content: Rect::ZERO,
+                reach,
                 clip: state.scissor,
             },
             end: 0,
@@ -238,25 +267,69 @@ impl Tree {
     fn end(&mut self, state: State) {
         let Some(index) = state.group else { return };
         let end = self.nodes.len();
-        let (mut content, mut digest, mut has_layer) = (Rect::ZERO, Digest::default(), false);
+        let mut content = self.group(index).map_or(Rect::ZERO, Group::backdrop_bounds);
+        let (mut digest, mut inner_reach) = (Digest::default(), 0.0_f64);
+        let mut has_backdrop = !content.is_zero_area();
+        let (mut has_layer, mut has_mask) = (false, false);
         for child in self.siblings(index + 1..end) {
             let node = &self.nodes[child];
-            (content, digest) =
-                (join(content, node.bounds), digest.and(node.digest).rect(node.bounds));
-            if let Kind::Group(group) = &node.kind {
-                digest = digest.and(group.content_digest).word((group.end - child) as u64);
-                has_layer |= group.has_layer;
+            digest = digest.and(node.digest).rect(node.bounds);
+            let Kind::Group(group) = &node.kind else {
+                content = join(content, node.bounds);
+                continue;
+            };
+            digest = digest.and(group.content_digest).word((group.end - child) as u64);
+            inner_reach = inner_reach.max(group.total_reach);
+            has_layer |= group.has_layer;
+            has_backdrop |= group.has_backdrop;
+            let (own, operator) = (group.painted.bounds(), group.operator());
+            if operator.is_unbounded() {
+                (has_mask, digest) = (true, digest.rect(own));
             }
+            // Nothing is left outside a mask. But a backdrop filter still reads there.
+            content = if operator == Composite::DestinationIn && !has_backdrop {
+                overlap(content, own).unwrap_or_default()
+            } else {
+                join(content, own)
+            };
         }
         if let Node { bounds, kind: Kind::Group(group), .. } = &mut self.nodes[index] {
             (group.end, group.painted.content, group.content_digest) = (end, content, digest);
-            group.has_layer |= has_layer;
-            *bounds = group.painted.bounds();
+            group.total_reach = surface::longest_side(group.painted.reach) + inner_reach;
+            group.has_layer |= has_layer || group.total_reach > surface::MAX_REACH_IN_TILES;
+            group.has_backdrop |= has_backdrop;
+            if let Some(surface) = &mut group.surface {
+                surface.has_mask = has_mask;
+            }
+            // Such an operator also clears all that is around the group.
+            let is_unbounded = group.operator().is_unbounded();
+            *bounds = if is_unbounded { EVERYWHERE } else { group.painted.bounds() };
+        }
+    }
+}
+
+impl Node {
+    /// The pixels that it may leave paint on. It may clear more.
+    pub(crate) fn inked(&self) -> Rect {
+        match &self.kind {
+            Kind::Group(group) if group.operator().is_unbounded() => group.painted.bounds(),
+            _ => self.bounds,
         }
     }
 }
 
 impl Group {
+    /// How it meets what is under it.
+    pub(crate) fn operator(&self) -> Composite {
+        self.surface.as_ref().map_or(Composite::SourceOver, |surface| surface.operator)
+    }
+
+    /// The pixels of its own space that show its backdrop. Most groups have none.
+    pub(crate) fn backdrop_bounds(&self) -> Rect {
+        let backdrop = self.surface.as_ref().and_then(|surface| surface.backdrop.as_ref());
+        backdrop.map_or(Rect::ZERO, |backdrop| backdrop.bounds)
+    }
+
     /// How it lies with the values that `trees` have now. Its `content` is still as it was painted.
     pub(crate) fn placed_by(&self, trees: &PropertyTrees) -> DrawProperties {
         let (Some(id), Some(promotion)) = (self.effect.node, self.effect.promotion) else {
@@ -282,22 +355,12 @@ fn scroll_shift(folded: Affine, shift: Projection) -> Projection {
 
 impl State {
     fn new(transform: Affine, depth: usize, group: Option<usize>) -> Self {
-        Self { transform, scissor: EVERYWHERE, clip: None, opacity: 1.0, depth, group }
+        let sigma_left = Filter::MAX_SIGMA;
+        Self { transform, scissor: EVERYWHERE, clip: None, opacity: 1.0, sigma_left, depth, group }
     }
 
-    fn clipped(&self, shape: RoundedBox) -> Self {
-        let transform = self.transform;
-        let bounds =
-            pixels_of(transform.transform_rect_bbox(shape.rect), self.scissor).unwrap_or_default();
-        let outer = self.clip.clone();
-        let (depth, digest) =
-            outer.as_ref().map(|clip| (clip.depth + 1, clip.digest)).unwrap_or_default();
-        let clip = if is_aligned(&shape, transform) || depth >= MAX_SOFT_CLIPS {
-            outer
-        } else {
-            let digest = digest.rounded(&shape).numbers(&transform.as_coeffs()).rect(bounds);
-            Some(Arc::new(SoftClip { shape, transform, bounds, outer, depth, digest }))
-        };
+    fn clipped(&self, shape: ClipShape) -> Self {
+        let (bounds, clip) = SoftClip::add(shape, self.transform, self.scissor, self.clip.clone());
         Self { scissor: bounds, clip, group: None, ..*self }
     }
 }

@@ -4,15 +4,18 @@
 //! Start reading at `executor.rs`, then `readback.rs` for a canvas, `quads.rs` for a page,
 //! `webgl/` or `compute/`.
 
+mod bindings;
 mod blit;
 mod brushes;
 mod compute;
 mod device;
 mod executor;
 mod fences;
+mod filters;
 mod painter;
 mod quads;
 mod readback;
+mod surfaces;
 mod webgl;
 
 use std::io;

@@ -17,6 +17,8 @@ const TIE_BREAK = 1.0 / 64.0;
 @group(0) @binding(0) var table: texture_2d<f32>;
 @group(0) @binding(1) var image: texture_2d<f32>;
 @group(0) @binding(2) var filtering: sampler;
+// For `blended`, a copy of what lies under the quad. A shader cannot read what it draws on.
+@group(0) @binding(3) var under: texture_2d<f32>;
 
 struct Quad {
     @builtin(position) position: vec4f,
@@ -24,7 +26,8 @@ struct Quad {
     @location(0) @interpolate(flat, either) paint: vec4u,
     // The quad's top left, its mask's first byte, and the distance between the mask's rows or 0.
     @location(1) @interpolate(flat, either) mask: vec4u,
-    // The rows of the matrix from the surface to the paint. The first ends with the opacity.
+    // The rows of the matrix from the surface to the paint. The first ends with the opacity, and the
+    // second with the operator.
     @location(2) @interpolate(flat, either) to_x: vec4f,
     @location(3) @interpolate(flat, either) to_y: vec4f,
     @location(4) @interpolate(flat, either) to_w: vec4f,
@@ -56,6 +59,17 @@ fn plain(quad: Quad) -> @location(0) vec4f {
 
 @fragment
 fn general(quad: Quad) -> @location(0) vec4f {
+    return shade(quad);
+}
+
+// It replaces its target's pixels. `blend` is in `blend.wgsl`.
+@fragment
+fn blended(quad: Quad) -> @location(0) vec4f {
+    let backdrop = textureLoad(under, vec2u(quad.position.xy) - quad.mask.xy, 0);
+    return blend(u32(quad.to_y.w), shade(quad), backdrop);
+}
+
+fn shade(quad: Quad) -> vec4f {
     let here = vec3f(quad.position.xy, 1.0);
     let w = dot(quad.to_w.xyz, here);
     let there = vec2f(dot(quad.to_x.xyz, here), dot(quad.to_y.xyz, here)) / w;

@@ -15,6 +15,11 @@ macro_rules! composites {
             /// Each with its name in `globalCompositeOperation`.
             pub const NAMES: &[(&str, Self)] = &[$(($name, Self::$mode)),*];
 
+            /// Its name there.
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize].0
+            }
+
             pub(crate) fn to_skia(self) -> BlendMode {
                 match self {
                     $(Self::$mode => BlendMode::$skia,)*

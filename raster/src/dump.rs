@@ -2,7 +2,9 @@
 
 use kurbo::{Rect, Shape};
 
-use crate::{Area, Brush, Color, Effect, Item, Projection, RoundedBox};
+use crate::{
+    Area, Brush, Color, Composite, Compositing, Effect, Filter, Item, Projection, RoundedBox,
+};
 
 /// Deeper groups are not indented further.
 const MAX_INDENT: usize = 40;
@@ -38,6 +40,7 @@ pub fn describe_items(items: &[Item]) -> impl Iterator<Item = (usize, usize, Str
                 format!("text {:?} at {x},{y} {size}px {}{blur}", run.text, hex(paint.color))
             }
             Item::Clip(shape) => format!("clip {}", rounded(shape)),
+            Item::ClipPath(clip) => format!("clip path in {}", dump_rect(clip.bounds())),
             Item::Effect(group) => effect(group),
             Item::End => {
                 depth = depth.saturating_sub(1);
@@ -45,7 +48,7 @@ pub fn describe_items(items: &[Item]) -> impl Iterator<Item = (usize, usize, Str
             }
         };
         let described = (index, depth, line);
-        depth += usize::from(matches!(item, Item::Clip(_) | Item::Effect(_)));
+        depth += usize::from(matches!(item, Item::Clip(_) | Item::ClipPath(_) | Item::Effect(_)));
         Some(described)
     })
 }
@@ -105,8 +108,40 @@ fn effect(effect: &Effect) -> String {
     if effect.opacity < 1.0 {
         line += &format!(" opacity {}", short(effect.opacity.into()));
     }
+    if let Some(compositing) = &effect.compositing {
+        line += &isolation(compositing);
+    }
     if let Some(promotion) = effect.promotion {
         line += &format!(" ({promotion})");
     }
     line
+}
+
+fn isolation(Compositing { backdrop, filters, operator }: &Compositing) -> String {
+    let list = |filters: &[Filter]| Vec::from_iter(filters.iter().map(filter)).join(", ");
+    let mut words = String::new();
+    if let Some(backdrop) = backdrop {
+        words += &format!(" backdrop {} in {}", list(&backdrop.filters), rounded(&backdrop.shape));
+    }
+    if !filters.is_empty() {
+        words += &format!(" filter {}", list(filters));
+    }
+    if *operator != Composite::SourceOver {
+        words += &format!(" blend {}", operator.name());
+    }
+    if words.is_empty() { " isolated".to_owned() } else { words }
+}
+
+fn filter(filter: &Filter) -> String {
+    match *filter {
+        Filter::Blur(sigma) if sigma.x == sigma.y => format!("blur {}", short(sigma.x)),
+        Filter::Blur(sigma) => format!("blur {}/{}", short(sigma.x), short(sigma.y)),
+        Filter::Offset(by) => format!("offset {},{}", short(by.x), short(by.y)),
+        Filter::DropShadow { offset, sigma, color } => {
+            let [x, y, sigma] = [offset.x, offset.y, sigma].map(short);
+            format!("drop shadow {x},{y} sigma {sigma} {}", hex(color))
+        }
+        Filter::Matrix(_) => "colour matrix".to_owned(),
+        Filter::LuminanceMask => "luminance to alpha".to_owned(),
+    }
 }

@@ -3,15 +3,18 @@
 //!
 //! In: a [`DisplayList`] or an image file. Out: a [`Bitmap`].
 //! Start reading at `display_list.rs` for a canvas, at `picture.rs` and then `quad.rs` for a page,
-//! at `convert.rs` for readback, and at `codec/mod.rs` for a file.
+//! at `filter/mod.rs` for filters, at `convert.rs` for readback, and at `codec/mod.rs` for a file.
 
 mod bitmap;
+mod blending;
 mod clip_stack;
 mod codec;
 mod composite;
+mod compositing;
 mod convert;
 mod display_list;
 mod dump;
+mod filter;
 mod font;
 mod geometry;
 mod glyph;
@@ -39,12 +42,14 @@ pub use codec::{
     is_decodable_type,
 };
 pub use composite::Composite;
+pub use compositing::{Backdrop, ClipPath, Compositing, MaskMode};
 pub use convert::{Kernel, premultiply};
 pub use display_list::{
     CastShadow, Clip, Color, DisplayList, DrawOp, FillRule, GradientPaint, ImagePaint, Paint,
     Shape, Spread,
 };
 pub use dump::{describe_items, dump_picture, dump_rect};
+pub use filter::{ColorMatrix, Filter, FilterEdge, FilterPass, PassKind};
 pub use font::Font;
 pub use geometry::{BYTES_PER_PIXEL, PixelRect, PixelSize};
 pub use mask::{BLUR_REACH, Mask};

@@ -5,7 +5,7 @@ use tiny_skia as skia;
 
 use crate::shade::scale;
 use crate::software::{to_skia, to_skia_rule};
-use crate::{FillRule, PixelRect, PixelSize};
+use crate::{ClipPath, FillRule, PixelRect, PixelSize};
 
 /// tiny-skia counts in 32-bit floats, which still tell quarters of pixels apart this far out.
 const MAX_COORDINATE: f64 = 2e6;
@@ -31,6 +31,12 @@ impl Mask {
         Self::of_paths(std::slice::from_ref(path), rule, transform, size)
     }
 
+    /// The inside of `clip`, which `transform` takes to the mask's pixels.
+    pub fn of_clip(clip: &ClipPath, transform: Affine, size: PixelSize) -> Self {
+        let paths = clip.paths.iter().map(|(path, rule)| (path, *rule));
+        Self::of_paths_with_rules(paths, transform, size)
+    }
+
     /// What is inside any of `paths`.
     pub(crate) fn of_paths(
         paths: &[BezPath],
@@ -38,10 +44,18 @@ impl Mask {
         transform: Affine,
         size: PixelSize,
     ) -> Self {
+        Self::of_paths_with_rules(paths.iter().map(|path| (path, rule)), transform, size)
+    }
+
+    fn of_paths_with_rules<'a>(
+        paths: impl Iterator<Item = (&'a BezPath, FillRule)>,
+        transform: Affine,
+        size: PixelSize,
+    ) -> Self {
         let Some(mut mask) = skia::Mask::new(size.width, size.height) else {
             return Self::new(size);
         };
-        for path in paths {
+        for (path, rule) in paths {
             let elements = path.iter().map(|element| within_reach(transform * element));
             // tiny-skia would cut a curve at the mask's edge and then flatten what is left, so a
             // shape would come out differently in each tile size.

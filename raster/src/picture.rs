@@ -8,10 +8,9 @@ use std::sync::Arc;
 use kurbo::{Affine, BezPath, Point, Rect};
 use serde::{Deserialize, Serialize};
 
-use crate::{Color, EffectId, Font, PixelSize, Projection, RoundedBox};
+use crate::{ClipPath, Color, Compositing, EffectId, Font, PixelSize, Projection, RoundedBox};
 
-/// One step of a picture. Every [`Clip`](Self::Clip) and [`Effect`](Self::Effect) has its
-/// [`End`](Self::End).
+/// One step of a picture. Every item that begins a group has its [`End`](Self::End).
 #[derive(Debug, Clone, PartialEq)]
 pub enum Item {
     /// Lays a brush over an area.
@@ -22,7 +21,9 @@ pub enum Item {
     Text(Arc<GlyphRun>, Point, TextPaint),
     /// Begins a group that shows only inside a box.
     Clip(RoundedBox),
-    /// Begins a group that is moved or faded as one.
+    /// Begins a group that shows only inside some paths.
+    ClipPath(Arc<ClipPath>),
+    /// Begins a group that is moved, faded, filtered or blended as one.
     Effect(Box<Effect>),
     /// Ends the innermost group.
     End,
@@ -160,12 +161,20 @@ pub struct Effect {
     pub promotion: Option<Promotion>,
     /// Its node in the picture's property trees, which can give it another transform and opacity.
     pub node: Option<EffectId>,
+    /// What is done to its pixels. With this, it is *isolated*: drawn on a transparent surface first.
+    pub compositing: Option<Box<Compositing>>,
 }
 
 impl Effect {
     /// A group inside this many others gets no layer and no perspective, and fades each of its
-    /// items by itself.
+    /// items by itself. It is not filtered, blended or masked.
     pub const MAX_DEPTH: usize = 32;
+
+    /// An isolated group that is neither moved nor faded.
+    pub fn isolated(id: u64, label: String, compositing: Compositing) -> Self {
+        let (transform, compositing) = (Projection::IDENTITY, Some(Box::new(compositing)));
+        Self { id, label, transform, opacity: 1.0, promotion: None, node: None, compositing }
+    }
 }
 
 /// Why a group is worth a layer.
@@ -187,6 +196,8 @@ pub enum Promotion {
     TransformAnimation,
     /// Its opacity is being animated.
     OpacityAnimation,
+    /// Its filter is being animated.
+    FilterAnimation,
 }
 
 impl std::fmt::Display for Promotion {
@@ -200,6 +211,7 @@ impl std::fmt::Display for Promotion {
             Self::Scroll => "overflow scrolling",
             Self::TransformAnimation => "transform animation",
             Self::OpacityAnimation => "opacity animation",
+            Self::FilterAnimation => "filter animation",
         })
     }
 }

@@ -8,7 +8,10 @@ use std::sync::Arc;
 use kurbo::Affine;
 use serde::{Deserialize, Serialize};
 
-use crate::{Color, Gradient, GradientKind, ImageKey, Mask, PixelRect, PixelSize, Projection};
+use crate::{
+    Color, Composite, FilterPass, Gradient, GradientKind, ImageKey, Mask, PixelRect, PixelSize,
+    Projection,
+};
 
 /// Premultiplied red, green, blue and alpha.
 pub type Pixel = [u8; 4];
@@ -18,10 +21,14 @@ pub type Pixel = [u8; 4];
 pub enum Step {
     /// Draws on it.
     Draw(Quad),
+    /// Draws on it with another operator than source-over. Only the quad's rectangle changes.
+    Blend(Quad, Composite),
     /// Puts a transparent surface on top of it.
     Open(PixelSize),
     /// Takes it off the stack. Until the next `Close`, it is [`Texels::Group`].
     Close,
+    /// Replaces [`Texels::Group`] by what a pass makes of it.
+    Filter(Box<FilterPass>),
 }
 
 /// Paint that is laid over a rectangle.
@@ -70,6 +77,8 @@ pub enum Texels {
     Texture(u64),
     /// The surface that was closed last.
     Group,
+    /// A surface below the top of the stack, by its place from the bottom.
+    Surface(usize),
 }
 
 /// What lies outside an image.

@@ -1,12 +1,14 @@
 //! Draws quads on the CPU. `gpu/src/quads.wgsl` does the same on the GPU.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
-use kurbo::Point;
+use kurbo::{Affine, Point, Rect};
 
+use crate::filter::FilterRunner;
 use crate::{
-    Bitmap, Edge, GradientKind, Pixel, PixelRect, Projection, Quad, Ramp, Sampler, Source, Step,
-    Texels,
+    Bitmap, Composite, Edge, GradientKind, Pixel, PixelRect, Projection, Quad, Ramp, Sampler,
+    Source, Step, Texels,
 };
 
 /// Where a pixel's centre falls just on a border between two colours, the GPU's rounding could
@@ -25,6 +27,7 @@ pub struct Shader<'a, 'image> {
     images: &'a dyn Fn(Texels) -> Option<&'image Bitmap>,
     stack: Vec<Bitmap>,
     closed: Option<Bitmap>,
+    filters: FilterRunner,
     row: Vec<Pixel>,
 }
 
@@ -35,7 +38,8 @@ impl<'a, 'image> Shader<'a, 'image> {
         area: PixelRect,
         images: &'a dyn Fn(Texels) -> Option<&'image Bitmap>,
     ) -> Self {
-        Self { target, area, images, stack: Vec::new(), closed: None, row: Vec::new() }
+        let (stack, closed, filters, row) = Default::default();
+        Self { target, area, images, stack, closed, filters, row }
     }
 
     /// Carries out `step`.
@@ -43,22 +47,68 @@ impl<'a, 'image> Shader<'a, 'image> {
         match step {
             Step::Open(size) => self.stack.push(Bitmap::new(size)),
             Step::Close => self.closed = self.stack.pop(),
-            Step::Draw(quad) => {
-                let image = match &quad.source {
-                    Source::Image(sampler) if sampler.texels == Texels::Group => {
-                        self.closed.as_ref()
-                    }
-                    Source::Image(sampler) => (self.images)(sampler.texels),
-                    _ => None,
-                };
-                let (PixelRect { x, y, size }, area) = (quad.rect, self.area);
-                let rows = match self.stack.last_mut() {
-                    Some(surface) => surface.rows_mut(quad.rect),
-                    None => self.target.rows_mut(PixelRect { x: area.x + x, y: area.y + y, size }),
-                };
-                draw(&quad, image, rows, &mut self.row);
+            Step::Filter(pass) => {
+                self.closed = self.closed.take().map(|image| self.filters.run(&pass, image));
+            }
+            Step::Draw(quad) => self.draw(quad, Composite::SourceOver),
+            Step::Blend(quad, operator) => self.draw(quad, operator),
+        }
+    }
+
+    fn draw(&mut self, mut quad: Quad, operator: Composite) {
+        let (PixelRect { x, y, size }, area) = (quad.rect, self.area);
+        let (rows, target, between) = match self.stack.split_last_mut() {
+            Some((top, between)) => (top.rows_mut(quad.rect), Some(&*self.target), &*between),
+            None => {
+                let rect = PixelRect { x: area.x + x, y: area.y + y, size };
+                (self.target.rows_mut(rect), None, &[][..])
+            }
+        };
+        let image = match &mut quad.source {
+            Source::Image(sampler) => match sampler.texels {
+                Texels::Group => self.closed.as_ref(),
+                Texels::Surface(0) => target.inspect(|target| {
+                    let to_target = Projection::from(unit_of_part(area, target));
+                    Arc::make_mut(sampler).to_unit = to_target * sampler.to_unit;
+                }),
+                Texels::Surface(level) => between.get(level - 1),
+                texels => (self.images)(texels),
+            },
+            _ => None,
+        };
+        if operator == Composite::SourceOver {
+            return draw(&quad, image, rows, &mut self.row);
+        }
+        // Each row is drawn on nothing first, which gives the operator its source.
+        let mut drawn = vec![[0; 4]; size.width as usize];
+        for (down, row) in (0..).zip(rows) {
+            drawn.fill([0; 4]);
+            let only_row = std::iter::once(drawn.as_flattened_mut());
+            draw(&quad.row(down), image, only_row, &mut self.row);
+            for (source, pixel) in drawn.iter().zip(row.as_chunks_mut().0) {
+                *pixel = operator.apply(*source, *pixel);
             }
         }
+    }
+}
+
+/// From the unit square that `part` fills to the one that all of `image` fills.
+fn unit_of_part(part: PixelRect, image: &Bitmap) -> Affine {
+    let (part, all) = (Rect::from(part), Rect::from(image.size().bounds()));
+    Affine::scale_non_uniform(part.width(), part.height())
+        .then_translate(part.origin().to_vec2())
+        .then_scale_non_uniform(all.width().recip(), all.height().recip())
+}
+
+impl Quad {
+    /// One of its rows, counted from its top.
+    fn row(&self, down: u32) -> Self {
+        let mut row = self.clone();
+        (row.rect.y, row.rect.size.height) = (self.rect.y + down, 1);
+        if let Some((mask, first)) = &mut row.mask {
+            *first += down as usize * mask.size().width as usize;
+        }
+        row
     }
 }
 

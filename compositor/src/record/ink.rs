@@ -8,9 +8,9 @@ use browserlab_raster::{
 use kurbo::{Affine, Rect};
 
 use super::Recorder;
+use crate::clip::{ClipShape, SoftClip};
 use crate::images::wanted_of;
 use crate::rect::{is_aligned, overlap, size_of};
-use crate::tree::SoftClip;
 
 impl Recorder<'_> {
     /// Draws the part of `item` that is in `area`.
@@ -84,6 +84,16 @@ pub(super) fn box_mask(shape: &RoundedBox, transform: Affine, area: Rect) -> Opt
     (!is_covered).then(|| {
         Mask::of_path(&shape.to_path(), FillRule::NonZero, into(area, transform), size_of(area))
     })
+}
+
+/// The same for a clip, without those around it.
+pub(super) fn clip_mask(clip: &SoftClip, area: Rect) -> Option<Mask> {
+    match &clip.shape {
+        ClipShape::Box(shape) => box_mask(shape, clip.transform, area),
+        ClipShape::Path(path) => {
+            Some(Mask::of_clip(path, into(area, clip.transform), size_of(area)))
+        }
+    }
 }
 
 /// `transform`, and then on to a mask that lies on `area`.

@@ -3,6 +3,7 @@
 //! Every pixel comes through here: the software path's frame, a tile whoever draws it, and the
 //! hardware path's frame, whose groups are the same but whose leaves are tiles.
 
+mod group;
 mod ink;
 
 use std::sync::Arc;
@@ -14,12 +15,11 @@ use browserlab_raster::{
 use kurbo::{Affine, Rect, Vec2};
 use rustc_hash::FxHashMap;
 
-use crate::draw_properties::DrawProperties;
+use self::group::OpenSurface;
+use crate::clip::SoftClip;
 use crate::rect::{overlap, size_of};
-use crate::tree::{Kind, SoftClip, Tree, to_alpha};
+use crate::tree::{Kind, Tree};
 
-/// A group is left out if the surfaces of those around it already hold this much.
-const MAX_SURFACE_BYTES: usize = 256 << 20;
 /// How many clips keep their masks at a time.
 const MAX_CLIP_MASKS: usize = 32;
 
@@ -35,7 +35,11 @@ pub(crate) struct Recorder<'a> {
     seen: Rect,
     /// The top left of the surface.
     corner: Vec2,
+    /// How many surfaces are open above the first, and what they hold.
+    level: usize,
     surface_bytes: usize,
+    /// The surfaces that a backdrop filter reads here, from the bottom up, if the tree has one.
+    behind: Vec<OpenSurface>,
     /// By each clip's address. `None` hides nothing.
     clips: FxHashMap<*const SoftClip, Option<Placed>>,
 }
@@ -44,7 +48,8 @@ impl<'a> Recorder<'a> {
     /// Gives `sink` the steps for a surface that shows `window`.
     pub(crate) fn new(tree: &'a Tree, window: Rect, sink: &'a mut dyn FnMut(Step)) -> Self {
         let (corner, clips) = (window.origin().to_vec2(), FxHashMap::default());
-        Self { tree, sink, window, seen: window, corner, surface_bytes: 0, clips }
+        let behind = Vec::from_iter(tree.has_backdrop.then(|| OpenSurface::new(0, window)));
+        Self { tree, sink, window, seen: window, corner, level: 0, surface_bytes: 0, behind, clips }
     }
 
     pub(crate) fn seen(&self) -> Rect {
@@ -65,47 +70,6 @@ impl<'a> Recorder<'a> {
                 });
             }
         }
-    }
-
-    /// Applies the group `index`, placed as `group` says, to whatever `contents` draws.
-    pub(crate) fn group(
-        &mut self,
-        index: usize,
-        group: &DrawProperties,
-        contents: &mut dyn FnMut(&mut Recorder),
-    ) -> Option<()> {
-        let node = &self.tree.nodes[index];
-        let (transform, alpha) = (group.transform, to_alpha(group.opacity));
-        let area = overlap(group.bounds(), self.seen).filter(|_| alpha > 0)?;
-        let seen = group.needed_for(area)?;
-        let (offset, clip) = (transform.as_whole_offset(), node.clip.as_deref());
-        let window = offset.map_or(seen, |offset| self.window - offset);
-        if let (Some(offset), 255, None) = (offset, alpha, clip) {
-            let (corner, surface_bytes) = (self.corner - offset, self.surface_bytes);
-            contents(&mut Recorder {
-                seen,
-                corner,
-                surface_bytes,
-                ..Recorder::new(self.tree, window, self.sink)
-            });
-            return Some(());
-        }
-
-        let to_content =
-            offset.map_or(transform, |offset| Affine::translate(offset).into()).inverse()?;
-        let (corner, surface_bytes) =
-            (seen.origin().to_vec2(), self.surface_bytes + size_of(seen).bytes());
-        (self.surface_bytes < MAX_SURFACE_BYTES).then(|| (self.sink)(Step::Open(size_of(seen))))?;
-        contents(&mut Recorder {
-            seen,
-            corner,
-            surface_bytes,
-            ..Recorder::new(self.tree, window, self.sink)
-        });
-        (self.sink)(Step::Close);
-        let source = self.image(Texels::Group, seen, to_content, Edge::Transparent, true);
-        self.quad(area, source, alpha, None, clip);
-        Some(())
     }
 
     /// Draws a tile of one colour.
@@ -145,6 +109,18 @@ impl<'a> Recorder<'a> {
         mask: Option<Placed>,
         clip: Option<&SoftClip>,
     ) {
+        let quad = self.make_quad(area, source, alpha, mask, clip);
+        (self.sink)(Step::Draw(quad));
+    }
+
+    fn make_quad(
+        &mut self,
+        area: Rect,
+        source: Source,
+        alpha: u8,
+        mask: Option<Placed>,
+        clip: Option<&SoftClip>,
+    ) -> Quad {
         let size = size_of(area);
         let first_byte = |(mask, at): Placed| {
             let first = (area.y0 - at.y0) * at.width() + area.x0 - at.x0;
@@ -164,7 +140,7 @@ impl<'a> Recorder<'a> {
         };
         let corner = area.origin() - self.corner;
         let rect = PixelRect { x: corner.x as u32, y: corner.y as u32, size };
-        (self.sink)(Step::Draw(Quad { rect, source, alpha, mask }));
+        Quad { rect, source, alpha, mask }
     }
 
     fn clip_mask(&mut self, clip: &SoftClip) -> Option<Placed> {
@@ -173,7 +149,7 @@ impl<'a> Recorder<'a> {
         }
         let area = overlap(clip.bounds, self.window)?;
         let masks = std::iter::successors(Some(clip), |clip| clip.outer.as_deref())
-            .filter_map(|clip| ink::box_mask(&clip.shape, clip.transform, area));
+            .filter_map(|clip| ink::clip_mask(clip, area));
         let mask = masks.reduce(|mut inner, outer| {
             inner.intersect(&outer, 0);
             inner

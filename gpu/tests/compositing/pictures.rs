@@ -135,7 +135,15 @@ pub(crate) fn effect(
     promotion: Option<Promotion>,
 ) -> Item {
     let (label, transform) = (format!("div#e{id}"), transform.into());
-    Item::Effect(Box::new(Effect { id, label, transform, opacity, promotion, node: None }))
+    Item::Effect(Box::new(Effect {
+        id,
+        label,
+        transform,
+        opacity,
+        promotion,
+        node: None,
+        compositing: None,
+    }))
 }
 
 pub(crate) fn with_node(mut effect: Item, node: EffectId) -> Item {

@@ -5,7 +5,8 @@ use std::io;
 use std::sync::Arc;
 
 use browserlab_raster::{
-    Edge, GradientKind, Mask, Pixel, PixelRect, PixelSize, Projection, Quad, Source, Step, Texels,
+    Composite, Edge, FilterPass, GradientKind, Mask, Pixel, PixelRect, PixelSize, Projection, Quad,
+    Source, Step, Texels,
 };
 use serde::{Deserialize, Serialize};
 
@@ -45,10 +46,14 @@ pub enum Purpose {
 pub enum BatchStep {
     /// See [`Step::Draw`].
     Draw(BatchQuad),
+    /// See [`Step::Blend`].
+    Blend(BatchQuad, Composite),
     /// See [`Step::Open`].
     Open(PixelSize),
     /// See [`Step::Close`].
     Close,
+    /// See [`Step::Filter`].
+    Filter(Box<FilterPass>),
 }
 
 /// A [`Quad`] that refers to the table.
@@ -82,8 +87,8 @@ pub enum BatchPaint {
     },
     /// A [`Sampler`](browserlab_raster::Sampler).
     Image {
-        /// Its pixels. `None` is the surface that was closed last.
-        texture: Option<TextureId>,
+        /// Its pixels.
+        texture: BatchTexture,
         /// From the surface to the unit square.
         to_unit: Projection,
         /// What lies outside that.
@@ -91,6 +96,17 @@ pub enum BatchPaint {
         /// Whether to filter.
         smooth: bool,
     },
+}
+
+/// [`Texels`] as the GPU process knows them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BatchTexture {
+    /// One of its textures.
+    Id(TextureId),
+    /// See [`Texels::Group`].
+    Group,
+    /// See [`Texels::Surface`].
+    Surface(usize),
 }
 
 /// Turns the [`Step`]s that draw one texture into commands.
@@ -123,6 +139,10 @@ impl<'a> Batcher<'a> {
         }
         let step = match step {
             Step::Draw(quad) => self.pack(quad).map(BatchStep::Draw),
+            Step::Blend(quad, operator) => {
+                self.pack(quad).map(|quad| BatchStep::Blend(quad, operator))
+            }
+            Step::Filter(pass) => Some(BatchStep::Filter(pass)),
             Step::Open(size) => Some(BatchStep::Open(size)),
             Step::Close => Some(BatchStep::Close),
         };
@@ -159,9 +179,10 @@ impl<'a> Batcher<'a> {
             },
             Source::Image(sampler) => BatchPaint::Image {
                 texture: match sampler.texels {
-                    Texels::Group => None,
-                    Texels::Texture(id) => Some(TextureId(id)),
-                    image => Some((self.images)(image)?),
+                    Texels::Group => BatchTexture::Group,
+                    Texels::Surface(level) => BatchTexture::Surface(level),
+                    Texels::Texture(id) => BatchTexture::Id(TextureId(id)),
+                    image @ Texels::Image(..) => BatchTexture::Id((self.images)(image)?),
                 },
                 to_unit: sampler.to_unit,
                 edge: sampler.edge,

@@ -25,7 +25,7 @@ use std::os::unix::net::UnixStream;
 
 use serde::{Deserialize, Serialize};
 
-pub use batch::{Batch, BatchPaint, BatchQuad, BatchStep, Batcher, Purpose};
+pub use batch::{Batch, BatchPaint, BatchQuad, BatchStep, BatchTexture, Batcher, Purpose};
 pub use client::Client;
 use command::Reply;
 pub use command::{Command, ReadTimes, TextureId};

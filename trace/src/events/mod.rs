@@ -303,6 +303,8 @@ events! {
         /// Visible tiles that are not rastered yet, and leave a gap.
         missing_tiles: usize = "missingTiles",
     };
+    /// One step of a filter, which makes so many pixels. The GPU process only submits it.
+    Span FilterPass<'a>: Raster { kind: &'a str = "kind", pixels: u64 = "pixels" };
     /// The GPU process draws a tile.
     Span DrawTile: Gpu { quads: usize = "quads" };
     /// It draws the frame.

@@ -141,5 +141,6 @@ fn effect(
     promotion: Option<Promotion>,
     node: EffectId,
 ) -> Effect {
-    Effect { id: 0, label: String::new(), transform, opacity, promotion, node: Some(node) }
+    let (label, node) = (String::new(), Some(node));
+    Effect { id: 0, label, transform, opacity, promotion, node, compositing: None }
 }

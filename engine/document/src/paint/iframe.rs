@@ -56,6 +56,7 @@ impl Painter<'_> {
             opacity: 1.0,
             promotion: None,
             node: None,
+            compositing: None,
         };
         self.items.extend([Item::Clip(room), Item::Effect(Box::new(placement))]);
         self.items.append(&mut items);

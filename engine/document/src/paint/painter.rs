@@ -110,7 +110,12 @@ impl Visitor for Painter<'_> {
 
     fn pop(&mut self) {
         match self.items.last() {
-            Some(Item::Clip(_) | Item::Effect(_)) => drop(self.items.pop()),
+            Some(Item::Effect(effect))
+                if effect.compositing.as_ref().is_some_and(|it| it.shows_when_empty()) =>
+            {
+                self.items.push(Item::End)
+            }
+            Some(Item::Clip(_) | Item::ClipPath(_) | Item::Effect(_)) => drop(self.items.pop()),
             _ => self.items.push(Item::End),
         }
         self.claim(None);
@@ -231,6 +236,7 @@ impl Painter<'_> {
                 opacity: 1.0,
                 promotion,
                 node: None,
+                compositing: None,
             })));
         }
         self.items

@@ -4,7 +4,9 @@
 
 use std::sync::Arc;
 
-use browserlab_raster::{Area, Brush, GlyphRun, Item, Lengths, PixelRatio, RoundedBox};
+use browserlab_raster::{
+    Area, Brush, ClipPath, Compositing, Filter, GlyphRun, Item, Lengths, PixelRatio, RoundedBox,
+};
 use kurbo::Affine;
 
 /// Converts every length in `items`.
@@ -29,8 +31,12 @@ pub(super) fn convert_items(items: &mut [Item], ratio: PixelRatio) {
                 paint.sigma *= ratio.get() as f32;
             }
             Item::Clip(shape) => convert_box(shape, ratio),
+            Item::ClipPath(clip) => convert_clip_path(clip, ratio),
             Item::Effect(effect) => {
-                effect.transform = effect.transform.between_device_pixels(ratio)
+                effect.transform = effect.transform.between_device_pixels(ratio);
+                if let Some(compositing) = &mut effect.compositing {
+                    convert_compositing(compositing, ratio);
+                }
             }
             Item::End => {}
         }
@@ -44,6 +50,22 @@ fn convert<T: Lengths + Copy>(lengths: &mut T, ratio: PixelRatio) {
 pub(super) fn convert_box(shape: &mut RoundedBox, ratio: PixelRatio) {
     convert(&mut shape.rect, ratio);
     shape.radii.iter_mut().for_each(|radius| convert(radius, ratio));
+}
+
+fn convert_clip_path(clip: &mut Arc<ClipPath>, ratio: PixelRatio) {
+    for (path, _) in &mut Arc::make_mut(clip).paths {
+        path.apply_affine(Affine::scale(ratio.get()));
+    }
+}
+
+fn convert_compositing(compositing: &mut Compositing, ratio: PixelRatio) {
+    let scale = |filter: &mut Filter| *filter = filter.transformed(Affine::scale(ratio.get()));
+    compositing.filters.iter_mut().for_each(scale);
+    if let Some(backdrop) = &mut compositing.backdrop {
+        backdrop.filters.iter_mut().for_each(scale);
+        convert_box(&mut backdrop.shape, ratio);
+        backdrop.clip.iter_mut().for_each(|clip| convert_clip_path(clip, ratio));
+    }
 }
 
 fn convert_area(area: &mut Area, ratio: PixelRatio) {

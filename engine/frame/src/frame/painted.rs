@@ -64,7 +64,9 @@ impl PaintedImages {
         let shown_by = |item: &Item| match item {
             Item::Text(..) | Item::Fill(_, Brush::Image(_)) => PaintedSoFar::Content,
             Item::Fill(..) | Item::Shadow(_) => PaintedSoFar::Background,
-            Item::Clip(_) | Item::Effect(_) | Item::End => PaintedSoFar::Nothing,
+            Item::Clip(_) | Item::ClipPath(_) | Item::Effect(_) | Item::End => {
+                PaintedSoFar::Nothing
+            }
         };
         if self.so_far.get() < PaintedSoFar::Content {
             let background =
