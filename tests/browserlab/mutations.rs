@@ -2,7 +2,7 @@
 //!
 //! `BROWSERLAB_MUTATIONS=1000000` makes a fuzzing run of it.
 
-use browserlab_document::{Document, Format, parse_xml_document};
+use browserlab_document::{Document, Format, parse_xml_document, supports};
 use browserlab_glsl::{Features, LinkOptions, Stage, compile, link};
 use browserlab_protocol::Config;
 use browserlab_protocol::gpu::{Command, TextureId};
@@ -90,6 +90,40 @@ fn the_xml_parser() {
         parse_xml_document(&mut Document::default(), &text, Format::of_xml("text/xml").unwrap())
             .is_well_formed
     });
+}
+
+#[test]
+fn the_grammars_of_effects() {
+    // What is accepted is also animated and painted.
+    let accepted = std::cell::RefCell::new(Vec::new());
+    for sample in [
+        "filter: blur(2px) drop-shadow(1px 2px 3px red) hue-rotate(9deg) contrast(calc(50% * 3)) url(#a)",
+        "clip-path: path(evenodd, 'M1 1H40A9 9 0 1 0 5 30q4 4 9-20z') margin-box",
+        "clip-path: rect(1px 90% auto 2em round 5px 1px / 30%)",
+        "clip-path: polygon(nonzero, 0 0, 100% 5px, calc(50% + 1px) 9em)",
+        "clip-path: ellipse(9px farthest-side at right 2px top 10%)",
+        "mask: linear-gradient(red, #0000) 1px 50% / 9px auto repeat-x content-box no-clip exclude luminance, none",
+    ] {
+        mutate(sample.as_bytes(), |bytes| {
+            let text = String::from_utf8_lossy(bytes);
+            let is_valid = supports(&text);
+            accepted.borrow_mut().extend(is_valid.then(|| text.into_owned()));
+            is_valid
+        });
+    }
+    let accepted = accepted.into_inner();
+    let some = Vec::from_iter(accepted.iter().step_by(accepted.len().div_ceil(150)));
+    let script = format!(
+        "for (const text of {}) {{
+            const box = document.body.appendChild(document.createElement('div'));
+            box.style.cssText = `position: absolute; padding: 20px; background: red; transition: all 1s -0.5s; ${{text}}`;
+            getComputedStyle(box).getPropertyValue(box.style[box.style.length - 1]);
+            box.style.filter = 'none';
+        }}
+        requestAnimationFrame(() => requestAnimationFrame(() => console.log(document.elementFromPoint(700, 500) !== null)));",
+        serde_json::to_string(&some).unwrap()
+    );
+    assert_eq!(run_script(&script, &[]).console, ["true"]);
 }
 
 #[test]

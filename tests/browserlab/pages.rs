@@ -13,6 +13,7 @@ fn console_of(file: &str, path: &str) -> Vec<String> {
 fn the_dom_behaves_as_in_chromium() {
     for page in [
         "animations",
+        "effects",
         "dom",
         "nodes",
         "forms",

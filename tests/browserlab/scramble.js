@@ -2,6 +2,7 @@
 // With `?stepwise` each change gets a frame of its own. Without it they all come before the first.
 // With `?moving` it ends by only scrolling and animating, and `?repaint` has each of those frames painted.
 // With `?components` some elements get shadow trees with slots and styles, and the changes reach into those.
+// With `?effects` elements also get filters, clip paths, masks and blend modes.
 const query = new URLSearchParams(location.search);
 let state = Number(query.get("seed")) * 7919 + 1;
 
@@ -45,9 +46,20 @@ const STYLES = {
   willChange: () => pick(["auto", "transform"]),
 };
 
+const filter = () => pick(["none", `blur(${px(14)})`, "invert(0.7)", `drop-shadow(${px(30)} -9px 2px ${color()})`]);
+const EFFECTS = {
+  filter,
+  backdropFilter: filter,
+  clipPath: () => pick(["none", "circle(60%)", `inset(${px(9)})`, "polygon(0 0, 100% 20%, 30% 100%)"]),
+  mask: () => pick(["none", "linear-gradient(red, transparent)", "linear-gradient(red 0 0) content-box exclude, linear-gradient(red 0 0)"]),
+  mixBlendMode: () => pick(["normal", "multiply", "difference"]),
+  isolation: () => pick(["auto", "isolate"]),
+};
+
 function restyle(element) {
-  const name = pick(Object.keys(STYLES));
-  element.style[name] = STYLES[name]();
+  const styles = query.has("effects") && below(4) === 0 ? EFFECTS : STYLES;
+  const name = pick(Object.keys(styles));
+  element.style[name] = styles[name]();
 }
 
 function make(depth) {

@@ -29,10 +29,10 @@ fn a_script_waits_for_the_sheets_before_it_and_for_their_imports() {
 #[test]
 fn a_missing_sheet_and_unsupported_css_are_warnings() {
     let page = "<link rel=stylesheet href=gone.css onerror='console.log(\"error\")'>
-        <style>p { filter: blur(1px) } b { filter: blur(2px); cursor: wait }</style>";
+        <style>p { columns: 2 } b { columns: 3; cursor: wait }</style>";
     let finished = Folder::with(&[("page.html", page)]).run("run page.html");
     let finished = finished.expect(0, "cannot load the style sheet gone.css");
-    assert_eq!(finished.stderr.matches("CSS was ignored: `filter` (2)\n").count(), 1);
+    assert_eq!(finished.stderr.matches("CSS was ignored: `columns` (2)\n").count(), 1);
     assert_eq!(finished.stdout, "error\n");
 }
 

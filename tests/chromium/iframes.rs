@@ -6,7 +6,12 @@ use crate::folder::Folder;
 
 #[test]
 fn iframes_look_as_in_chromium_on_both_paths() {
-    let folder = Folder::with(&[("p.html", include_str!("../pages/iframes/picture.html"))]);
+    assert_looks_as_in_chromium(include_str!("../pages/iframes/picture.html"), 500);
+}
+
+/// On each path, fewer than `limit` pixels of `page` may be far from Chromium's.
+pub(crate) fn assert_looks_as_in_chromium(page: &str, limit: usize) {
+    let folder = Folder::with(&[("p.html", page)]);
     let picture = |flags: &str| {
         folder.run(&format!("run p.html --wait-for DONE --screenshot s.png {flags}")).expect(0, "");
         decode_image(&std::fs::read(folder.path("s.png")).unwrap()).unwrap()
@@ -18,6 +23,6 @@ fn iframes_look_as_in_chromium_on_both_paths() {
         let apart = pixels.filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 32));
         // Only the edges of what is turned or round differ.
         let apart = apart.count();
-        assert!(apart < 500, "{path}: {apart} pixels differ");
+        assert!(apart < limit, "{path}: {apart} pixels differ");
     }
 }

@@ -25,6 +25,7 @@ pub use css::rule_list::{RuleKey, RuleView};
 pub use css::selector::Selectors;
 pub use css::sheet::StyleSheet;
 pub use css::source_set::{ImageCandidate, select_image_source};
+pub use css::syntax::filter::parse_canvas_filter;
 pub use css::syntax::transform::parse_transform;
 pub use css::token::write_name;
 pub use css::unsupported::Unsupported;

@@ -3,8 +3,11 @@
 use std::io::ErrorKind;
 
 use browserlab_compositor::Scene;
-use browserlab_raster::{Area, GradientKind, ImageBrush, Item, PixelSize, Promotion};
-use kurbo::{Affine, Point};
+use browserlab_raster::{
+    Area, Backdrop, ColorMatrix, Composite, Compositing, Filter, GradientKind, ImageBrush, Item,
+    PixelSize, Promotion,
+};
+use kurbo::{Affine, Point, Vec2};
 
 use crate::pictures::*;
 use crate::support::*;
@@ -67,6 +70,44 @@ fn groups_may_nest_without_end() {
         &mut lab(),
         (0..30_000).map(begin).chain([fill(rect(0, 0, 99, 99), BLUE)]).chain(ends),
     );
+}
+
+#[test]
+fn extreme_filters_are_drawn_or_left_out() {
+    let mut lab = lab();
+    for n in [0.0, -7.0, 1e-30, 3e4, 1e12, 1e300, f64::INFINITY, f64::NAN] {
+        let each = [
+            Filter::Blur(Vec2::new(n, 3.0)),
+            Filter::Offset(Vec2::new(n, -n)),
+            Filter::DropShadow { offset: Vec2::new(n, 2.0), sigma: n, color: BLUE },
+            Filter::Matrix(ColorMatrix::contrast(n as f32)),
+        ];
+        let lists = each.iter().map(|filter| vec![filter.clone()]).chain([each.to_vec()]);
+        let groups = lists.flat_map(|filters| {
+            let shape = round(rect(10, 10, n.abs(), 50), 9.0);
+            let backdrop = Some(Backdrop { filters: filters.clone(), shape, clip: None });
+            let compositing = Compositing { backdrop, ..Compositing::filtered(filters) };
+            let begin = with_compositing(effect(1, Affine::IDENTITY, 1.0, None), compositing);
+            [begin, fill(rect(20, 20, 50, 50), BLUE), Item::End]
+        });
+        survives(&mut lab, groups);
+    }
+}
+
+#[test]
+fn effects_may_nest_without_end() {
+    let begin = |id: u64| {
+        let compositing = match id % 3 {
+            0 => Compositing::filtered(vec![Filter::Blur(Vec2::splat(1e4)); 40]),
+            1 => Compositing::blended(Composite::Multiply),
+            _ => Compositing::default(),
+        };
+        let begin = with_compositing(effect(id, Affine::IDENTITY, 1.0, None), compositing);
+        [Item::Clip(rect(0, 0, 99, 99).into()), begin]
+    };
+    let ends = std::iter::repeat_n(Item::End, 20_000);
+    let items = (0..10_000).flat_map(begin).chain([fill(rect(0, 0, 99, 99), BLUE)]).chain(ends);
+    survives(&mut lab(), items);
 }
 
 #[test]

@@ -4,9 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use browserlab_compositor::Scene;
 use browserlab_raster::{
-    Area, Brush, Color, Curve, Effect, EffectId, Font, GlyphRun, Gradient, GradientKind,
-    ImageBrush, ImageKey, Item, PixelSize, Projection, Promotion, PropertyTrees, RoundedBox,
-    ScrollNode, Shadow, SharedCurve, TextPaint,
+    Area, Brush, Color, Compositing, Curve, Effect, EffectId, Font, GlyphRun, Gradient,
+    GradientKind, ImageBrush, ImageKey, Item, PixelSize, Projection, Promotion, PropertyTrees,
+    RoundedBox, ScrollNode, Shadow, SharedCurve, TextPaint,
 };
 use kurbo::{Affine, Point, Rect, Vec2};
 use skrifa::MetadataProvider;
@@ -144,6 +144,13 @@ pub(crate) fn effect(
         node: None,
         compositing: None,
     }))
+}
+
+pub(crate) fn with_compositing(mut effect: Item, compositing: Compositing) -> Item {
+    if let Item::Effect(effect) = &mut effect {
+        effect.compositing = Some(Box::new(compositing));
+    }
+    effect
 }
 
 pub(crate) fn with_node(mut effect: Item, node: EffectId) -> Item {

@@ -1,9 +1,12 @@
 //! Properties of random pictures and random edits to them.
 
+use std::sync::Arc;
+
 use browserlab_compositor::{Commit, Scene, time_of};
 use browserlab_raster::{
-    Animated, Area, Brush, Color, Device, EffectId, EffectNode, GradientKind, ImageBrush, Item,
-    PixelSize, Projection, Promotion, PropertyTrees, RoundedBox, ScrollId, ScrollNode, TransformId,
+    Animated, Area, Backdrop, Brush, ClipPath, Color, ColorMatrix, Composite, Compositing, Device,
+    EffectId, EffectNode, FillRule, Filter, GradientKind, ImageBrush, Item, MaskMode, PixelSize,
+    Projection, Promotion, PropertyTrees, RoundedBox, ScrollId, ScrollNode, TransformId,
     TransformKind, TransformNode,
 };
 use fastrand::Rng;
@@ -85,6 +88,56 @@ fn item(seed: u64) -> Item {
     }
 }
 
+/// Pages from this seed on have filters, masks, blend modes and clip paths.
+const WITH_EFFECTS: u64 = 1000;
+
+fn any_filters(rng: &mut Rng, amount: f64) -> Vec<Filter> {
+    let any = |rng: &mut Rng| match rng.u8(..4) {
+        0 => Filter::Blur(Vec2::new(amount, rng.f64() * 9.0)),
+        1 => Filter::DropShadow { offset: Vec2::new(amount * 2.0, -9.0), sigma: 2.0, color: BLUE },
+        2 => Filter::Offset(Vec2::new(-amount, 20.0)),
+        _ => Filter::Matrix(ColorMatrix::sepia(amount as f32 / 15.0)),
+    };
+    (0..rng.u8(1..3)).map(|_| any(rng)).collect()
+}
+
+/// Puts an effect on the group that `items` end with, or inside it. Returns what must close that.
+fn add_effect(id: u64, seed: u64, items: &mut Vec<Item>) -> Vec<Item> {
+    let (rng, amount) = (&mut Rng::with_seed(!(seed >> 4)), f64::from(seed as u8 % 16));
+    let (shape, plain) = (any_box(rng), || effect(id, Affine::IDENTITY, 1.0, None));
+    let mut closing = Vec::new();
+    let compositing = match rng.u8(..6) {
+        0 => {
+            let Rect { x0, y0, x1, y1 } = shape.rect.inflate(90.0, 90.0);
+            let path = Triangle::new((x0, y0), (x1, y0 + amount), (x0, y1)).to_path(0.1);
+            items.push(Item::ClipPath(Arc::new(ClipPath {
+                paths: vec![(path, FillRule::NonZero)],
+            })));
+            return vec![Item::End];
+        }
+        1 => {
+            let mode = if rng.bool() { MaskMode::Alpha } else { MaskMode::Luminance };
+            closing.push(with_compositing(plain(), Compositing::mask(mode)));
+            closing.extend([item(seed), fill(shape, RED), Item::End]);
+            Compositing::default()
+        }
+        2 => Compositing::blended([Composite::Multiply, Composite::Difference][seed as usize % 2]),
+        3 => {
+            let backdrop = Backdrop { filters: any_filters(rng, amount), shape, clip: None };
+            Compositing { backdrop: Some(backdrop), ..Compositing::default() }
+        }
+        _ => Compositing::filtered(any_filters(rng, amount)),
+    };
+    // A group that only scrolls has no effect of its own.
+    let may_have = |last: &mut Item| matches!(last, Item::Effect(it) if it.promotion != Some(Promotion::Scroll));
+    let begin = items.pop_if(may_have).unwrap_or_else(|| {
+        closing.push(Item::End);
+        plain()
+    });
+    items.push(with_compositing(begin, compositing));
+    closing
+}
+
 /// A random page at one moment.
 struct Page {
     pieces: Vec<Piece>,
@@ -93,13 +146,15 @@ struct Page {
     /// How far every box that scrolls is scrolled.
     inner_scroll: Vec2,
     tick: u64,
+    has_effects: bool,
 }
 
 impl Page {
     fn new(rng: &mut Rng) -> Self {
+        let has_effects = rng.get_seed() >= WITH_EFFECTS;
         let pieces = Vec::from_iter((0..14).map(|_| any_piece(rng, 0)));
         let (scroll, inner_scroll, tick) = Default::default();
-        Self { pieces, viewport: PixelSize::new(330, 300), scroll, inner_scroll, tick }
+        Self { pieces, viewport: PixelSize::new(330, 300), scroll, inner_scroll, tick, has_effects }
     }
 
     fn scroll_anywhere(&mut self, rng: &mut Rng) {
@@ -122,7 +177,10 @@ impl Page {
                 Piece::Group { id, seed, contents } => {
                     let before = scene.items.len();
                     let effect = self.begin_group(*id, *seed, around, scene);
-                    let ends = vec![Item::End; scene.items.len() - before];
+                    let mut ends = vec![Item::End; scene.items.len() - before];
+                    if self.has_effects {
+                        ends.splice(..0, add_effect(*id, *seed, &mut scene.items));
+                    }
                     self.paint_pieces(contents, effect.or(around), scene);
                     scene.items.extend(ends);
                 }
@@ -213,9 +271,12 @@ const TIGHT: Settings =
 #[test]
 fn frames_that_the_thread_scrolls_and_animates_equal_frames_from_scratch() {
     let mut lab = lab();
-    for (mode, more, seeds) in
-        [(CPU_TILES, TIGHT, 200..204), (CPU_TILES, &[], 204..208), (GPU_TILES, TIGHT, 208..211)]
-    {
+    for (mode, more, seeds) in [
+        (CPU_TILES, TIGHT, 200..204),
+        (CPU_TILES, &[], 204..208),
+        (GPU_TILES, TIGHT, 208..211),
+        (CPU_TILES, TIGHT, 1000..1004),
+    ] {
         let mut threaded = Threaded::with_virtual_clock(mode, more);
         let mut tick = 0;
         for seed in seeds {
@@ -267,7 +328,14 @@ fn change_on_thread(page: &mut Page, rng: &mut Rng, threaded: &mut Threaded) {
 #[test]
 fn incremental_frames_equal_frames_from_scratch() {
     let mut lab = lab();
-    for (mode, seeds) in [(SOFTWARE, 0..12), (CPU_TILES, 12..20), (GPU_TILES, 20..24)] {
+    for (mode, seeds) in [
+        (SOFTWARE, 0..12),
+        (CPU_TILES, 12..20),
+        (GPU_TILES, 20..24),
+        (SOFTWARE, 1000..1016),
+        (CPU_TILES, 1016..1024),
+        (GPU_TILES, 1024..1027),
+    ] {
         for seed in seeds {
             let more = if seed % 2 == 0 { TIGHT } else { &[] };
             let mut kept = compositor(mode, more);
@@ -296,16 +364,20 @@ fn incremental_frames_equal_frames_from_scratch() {
 
 /// Each blend rounds to 8 bits, and layers change the order of the blends.
 const ROUNDING: u8 = 1;
+/// So does each pass of a filter.
+const ROUNDING_WITH_EFFECTS: u8 = 4;
 
 #[test]
 fn the_paths_differ_in_under_two_pixels_of_a_thousand() {
     let mut lab = lab();
-    for (seed, scene) in
-        (100..130).flat_map(|seed| history(seed, 0).map(move |scene| (seed, scene)))
+    for (seed, scene) in (100..130)
+        .chain(1100..1120)
+        .flat_map(|seed| history(seed, 0).map(move |scene| (seed, scene)))
     {
+        let rounding = if seed < WITH_EFFECTS { ROUNDING } else { ROUNDING_WITH_EFFECTS };
         let frames = MODES.map(|mode| lab.fresh(mode, &scene));
         for (a, b) in [(0, 1), (0, 2), (1, 2)] {
-            let count = differing(&frames[a], &frames[b], ROUNDING);
+            let count = differing(&frames[a], &frames[b], rounding);
             assert!(
                 count * 500 < pixels(&frames[a]).len(),
                 "{count} between modes {a} and {b}, seed {seed}"

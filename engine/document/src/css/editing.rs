@@ -254,13 +254,35 @@ impl Shorthand {
             {
                 format!("{color} {image} {repeat} scroll {x} {y} / {size} {origin} {clip}")
             }
+            (_, "mask", _) => layers(&values, mask_layer),
             _ => return None,
         })
     }
 }
 
+/// One layer of `mask`, without its initial values.
+fn mask_layer(values: &[&str]) -> String {
+    let &[image, position, size, repeat, origin, clip, composite, mode] = values else {
+        return String::new();
+    };
+    let size_after_slash = format!("/ {size}");
+    let has_origin = origin != "border-box" || !matches!(clip, "border-box" | "no-clip");
+    let parts = [
+        (image, image != "none"),
+        (position, position != "0% 0%" || size != "auto"),
+        (&size_after_slash, size != "auto"),
+        (repeat, repeat != "repeat"),
+        (origin, has_origin),
+        (clip, clip != origin),
+        (composite, composite != "add"),
+        (mode, mode != "match-source"),
+    ];
+    let said = Vec::from_iter(parts.iter().filter(|part| part.1).map(|part| part.0));
+    if said.is_empty() { "none".into() } else { said.join(" ") }
+}
+
 /// Leaves out each last side that is the same as its opposite.
-fn shortest(mut sides: Vec<&str>) -> String {
+pub(super) fn shortest(mut sides: Vec<&str>) -> String {
     while sides.len() > 1 && sides[sides.len() - 1] == sides[sides.len().saturating_sub(3)] {
         sides.pop();
     }

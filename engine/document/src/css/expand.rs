@@ -19,7 +19,7 @@ pub(super) fn word(text: &str) -> Option<Vec<Token>> {
 }
 
 /// Fills up to `count`: a missing value is that of the opposite side, or else the first.
-fn spread<T: Clone>(mut values: Vec<T>, count: usize) -> Option<Vec<T>> {
+pub(super) fn spread<T: Clone>(mut values: Vec<T>, count: usize) -> Option<Vec<T>> {
     while values.len() < count {
         values.push(values.get(values.len().saturating_sub(2))?.clone());
     }
@@ -96,6 +96,27 @@ pub(super) fn background(input: &mut Input, ids: &[LonghandId]) -> Option<Parts>
     })?;
     parts.push(color);
     Some(parts)
+}
+
+pub(super) fn mask(input: &mut Input, ids: &[LonghandId]) -> Option<Parts> {
+    const POSITION: usize = 1;
+    const SIZE: usize = 2;
+    const ORIGIN: usize = 4;
+    const CLIP: usize = 5;
+    layers(input, ids, |input, ids| {
+        let mut parts: Parts = vec![None; ids.len()];
+        while !input.is_done() {
+            let mut unfilled = (0..ids.len()).filter(|&at| at != SIZE && parts[at].is_none());
+            let (index, tokens) = unfilled.find_map(|at| Some((at, take(input, ids[at])?)))?;
+            parts[index] = Some(tokens);
+            if index == POSITION && input.eat_delimiter('/') {
+                parts[SIZE] = Some(take(input, ids[SIZE])?);
+            }
+        }
+        // One box is both the origin and the clip.
+        parts[CLIP] = parts[CLIP].take().or(parts[ORIGIN].clone());
+        parts.iter().any(Option::is_some).then_some(parts)
+    })
 }
 
 /// Its `none` is for the image if something else is the type.

@@ -10,7 +10,9 @@ use super::color::TextColor;
 use super::input::{Context, Input};
 use super::syntax::amounts::*;
 use super::syntax::background::{self, Across, BoxShadows, Down, TextShadows, Tiling};
+use super::syntax::filter::Filters;
 use super::syntax::grid::{Areas, AutoTracks, GridLine};
+use super::syntax::masking::{BackgroundBlendMode, MaskClip, MaskOperator, MaskOrigin};
 use super::syntax::motion::{KeyframesName, PropertyName};
 use super::syntax::text::{FontStretch, Slant};
 use super::syntax::transform::{Origin, Rotate, Scale, Transform, Translate};
@@ -18,6 +20,7 @@ use super::syntax::words::{Content, ControlLook, DisplayType, TabularNumbers, Vi
 use super::syntax::{AutoOr, Axes, Blend, List, NoneOr, NormalOr, Shared, Syntax};
 use super::token::Token;
 use crate::css::computed::ComputedStyle as Style;
+use crate::css::computed::compositing::{BlendMode, ClipPathValue, MaskImage, MaskSource};
 use crate::css::computed::easing::Easing;
 use crate::css::computed::keywords::*;
 use crate::css::computed::values::*;
@@ -215,6 +218,20 @@ longhands! {
     "perspective-origin" effects.perspective_origin: background::Position = "50% 50%";
     "backface-visibility" effects.backface_visibility: BackfaceVisibility = "visible";
     "will-change" effects.will_change: Composited = "auto";
+
+    "filter" compositing.filter: Filters = "none";
+    "backdrop-filter" compositing.backdrop_filter: Filters = "none";
+    "clip-path" compositing.clip_path: NoneOr<ClipPathValue> = "none";
+    "mix-blend-mode" compositing.mix_blend_mode: BlendMode = "normal";
+    "background-blend-mode" compositing.background_blend_mode: List<BackgroundBlendMode> = "normal";
+    "mask-image" compositing.mask_image: List<NoneOr<MaskImage>> = "none";
+    "mask-position" compositing.mask_position: List<background::Position> = "0% 0%";
+    "mask-size" compositing.mask_size: List<BackgroundSize> = "auto";
+    "mask-repeat" compositing.mask_repeat: List<Tiling> = "repeat";
+    "mask-origin" compositing.mask_origin: List<MaskOrigin> = "border-box";
+    "mask-clip" compositing.mask_clip: List<MaskClip> = "border-box";
+    "mask-composite" compositing.mask_composite: List<MaskOperator> = "add";
+    "mask-mode" compositing.mask_mode: List<MaskSource> = "match-source";
 
     "transition-property" motion.transition_property: List<PropertyName> = "all";
     "transition-duration" motion.transition_duration: List<Unsigned<Time>> = "0s";

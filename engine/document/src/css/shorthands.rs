@@ -86,6 +86,8 @@ shorthands! {
     "background": Other(expand::background) => "*-image *-position-x *-position-y *-size *-repeat \
         *-origin *-clip *-color";
     "background-position": Other(expand::background_position) => "*-x *-y";
+    "mask": Other(expand::mask) => "*-image *-position *-size *-repeat *-origin *-clip *-composite \
+        *-mode";
     "font": Other(font::expand) => "*-style *-weight *-size line-height *-family *-variant-numeric \
         *-variant-caps *-stretch";
     "font-variant": AnyOrder(2) => "*-caps *-numeric";

@@ -4,6 +4,7 @@
 //! Its *ink overflow* holds all that it draws, and lets paint skip a subtree that is out of sight. Its
 //! *scrollable overflow* holds its content, without shadows or outlines, and decides how far it scrolls.
 
+use browserlab_raster::Filter;
 use kurbo::{Insets, Rect};
 
 use super::tree::{BoxId, BoxTree, Kind, LayoutBox};
@@ -56,7 +57,11 @@ impl BoxTree {
         for child in self.overflow_contributors(id) {
             ink = ink.union(self.in_container(child, self[child].ink_overflow));
         }
-        self.clip(id, ink).union(self[id].own_ink())
+        let ink = self.clip(id, ink).union(self[id].own_ink());
+        if self[id].style.compositing.filter.is_empty() {
+            return ink;
+        }
+        ink + Filter::reach(&self[id].filters())
     }
 
     /// <https://drafts.csswg.org/css-overflow/#scrollable>

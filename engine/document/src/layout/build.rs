@@ -190,8 +190,9 @@ impl Builder<'_> {
         self.generate_contents(node, depth, &mut children);
 
         // DEVIATION: one that moves or fades its blocks has to stay their parent, so it is a block.
-        let moves_or_fades =
-            style.own.geometry.position != Position::Static || style.own.effects.opacity < 1.0;
+        let moves_or_fades = style.own.geometry.position != Position::Static
+            || style.own.effects.opacity < 1.0
+            || style.own.compositing.has_effect();
         if moves_or_fades && children.iter().any(|&child| !self.tree[child].fits_on_a_line()) {
             let id = self.add_element_box(node, style, Kind::Block);
             self.attach_children(id, children);
@@ -280,13 +281,11 @@ impl Builder<'_> {
         id
     }
 
-    /// A background is fetched once it belongs to a box, in sight or not.
+    /// A background or a mask is fetched once it belongs to a box, in sight or not.
     pub(super) fn request_images(&self, style: &ElementStyle) {
         let styles = [Some(&style.own), style.before.as_ref(), style.after.as_ref()];
-        for image in
-            styles.into_iter().flatten().flat_map(|style| &style.box_paint.background_image)
-        {
-            if let Some((url, _)) = image.as_ref().and_then(|it| it.file(self.tree.pixel_ratio)) {
+        for image in styles.into_iter().flatten().flat_map(|style| style.images()) {
+            if let Some((url, _)) = image.file(self.tree.pixel_ratio) {
                 self.images.image_at(url);
             }
         }

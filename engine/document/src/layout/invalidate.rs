@@ -124,11 +124,11 @@ impl Builder<'_> {
 
     fn set_style(&mut self, id: BoxId, new: &Rc<ComputedStyle>) {
         let this = &mut self.tree[id];
-        let was_transformed = this.is_transformed();
+        let contained_fixed = this.contains_fixed();
         let old = std::mem::replace(&mut this.style, new.clone());
         let has_new_geometry = old.geometry != new.geometry || old.flex_grid != new.flex_grid;
-        // Having a transform at all makes a box the containing block of its positioned descendants.
-        let changes_containing_block = was_transformed != this.is_transformed();
+        // Any transform or filter makes a box the containing block of its positioned descendants.
+        let changes_containing_block = contained_fixed != this.contains_fixed();
         if this.is_styled() && (has_new_geometry || changes_containing_block) {
             self.tree.needs_layout(id);
         }
@@ -222,7 +222,8 @@ impl Builder<'_> {
 /// Whether boxes made for `old`, and text shaped for it, can serve `new`. It must compare every
 /// property that is read when boxes are generated.
 fn is_same_kind_of_box(old: &ComputedStyle, new: &ComputedStyle) -> bool {
-    let is_faded = |style: &ComputedStyle| style.effects.opacity < 1.0;
+    let is_faded =
+        |style: &ComputedStyle| style.effects.opacity < 1.0 || style.compositing.has_effect();
     (Rc::ptr_eq(&old.text, &new.text) || old.text == new.text)
         && old.geometry.display == new.geometry.display
         && old.geometry.was_inline == new.geometry.was_inline

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use browserlab_raster::GlyphRun;
+use browserlab_raster::{Filter, GlyphRun};
 use kurbo::{Rect, Vec2};
 use taffy::{Baselines, DetailedLayoutInfo, Size};
 
@@ -14,6 +14,7 @@ use super::inline::Paragraph;
 use super::tree::BoxId;
 use crate::NodeId;
 use crate::css::computed::ComputedStyle;
+use crate::css::computed::compositing::FilterFunction;
 use crate::css::computed::keywords::{Display, Float, ListStyleType, Position};
 use crate::style::ElementStyle;
 
@@ -237,6 +238,28 @@ impl LayoutBox {
         let may_move = effects.will_change.transform || effects.animating.transform;
         !self.is_fragmented()
             && (!effects.transform.is_empty() || effects.perspective.is_some() || may_move)
+    }
+
+    /// Whether it is the containing block of all positioned boxes in it, even of fixed ones.
+    pub(crate) fn contains_fixed(&self) -> bool {
+        let (effects, compositing) = (&self.style.effects, &self.style.compositing);
+        let may_filter = !compositing.filter.is_empty()
+            || !compositing.backdrop_filter.is_empty()
+            || effects.will_change.filter
+            || effects.animating.filter;
+        self.is_transformed()
+            || (may_filter && self.is_styled() && !self.is_fragmented() && !self.is_root())
+    }
+
+    /// Whether it is the box of the root element.
+    pub(crate) fn is_root(&self) -> bool {
+        self.parent == Some(BoxId::VIEWPORT)
+    }
+
+    /// What its `filter` does, in CSS pixels.
+    pub(crate) fn filters(&self) -> Vec<Filter> {
+        let list = if self.is_styled() { &self.style.compositing.filter[..] } else { &[] };
+        FilterFunction::to_filters(list, self.style.foreground.color)
     }
 
     pub(crate) fn border(&self) -> Edges {

@@ -165,7 +165,7 @@ impl taffy::CoreStyle for BoxStyle<'_> {
     }
 
     fn is_containing_block(&self) -> ContainingBlockClaims {
-        let fixed = self.id == BoxId::VIEWPORT || self.this.is_transformed();
+        let fixed = self.id == BoxId::VIEWPORT || self.this.contains_fixed();
         ContainingBlockClaims { absolute: fixed || self.this.position() != Position::Static, fixed }
     }
 

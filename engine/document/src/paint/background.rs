@@ -1,14 +1,16 @@
 //! Backgrounds and box shadows: <https://drafts.csswg.org/css-backgrounds/>
 
-use browserlab_raster::{Area, Color, Item, RoundedBox, Shadow};
+use browserlab_raster::{Area, Color, Compositing, Item, RoundedBox, Shadow};
 use kurbo::{Insets, Rect, Size, Vec2};
+use taffy::Point;
 
 use super::border::{Shape, shape_of};
 use super::gradient;
-use super::order::Visitor;
+use super::order::{Placed, Visitor};
 use super::painter::{Painter, position_in};
+use crate::css::computed::compositing::BlendMode;
 use crate::css::computed::keywords::{BoxArea, Repeat};
-use crate::css::computed::values::{BackgroundSize, Image};
+use crate::css::computed::values::{BackgroundSize, Image, Length};
 use crate::layout::natural_size;
 use crate::layout::tree::{BoxId, LayoutBox};
 
@@ -16,8 +18,19 @@ use crate::layout::tree::{BoxId, LayoutBox};
 const MAX_REPETITIONS: usize = 50_000;
 
 /// Each list of a background repeats until it is as long as the list of images.
-fn nth<T>(list: &[T], layer: usize) -> &T {
+pub(super) fn nth<T>(list: &[T], layer: usize) -> &T {
     &list[layer % list.len()]
+}
+
+/// One image of a background or a mask.
+pub(super) struct ImageLayer<'a> {
+    pub(super) image: &'a Image,
+    pub(super) position: [&'a Length; 2],
+    pub(super) size: &'a BackgroundSize,
+    pub(super) repeat: Point<Repeat>,
+    /// The area that it is sized and placed in, and the one that it shows in.
+    pub(super) room: Rect,
+    pub(super) clip: RoundedBox,
 }
 
 impl Painter<'_> {
@@ -33,83 +46,112 @@ impl Painter<'_> {
                 || tree[id].style.box_paint.background_image.iter().any(Option::is_some)
         };
         self.canvas_donor = [Some(root), body].into_iter().flatten().find(has_background);
-        let Some(donor) = self.canvas_donor.map(|donor| &tree[donor]) else { return clear };
+        let Some(donor) = self.canvas_donor.filter(|_| !holds_canvas(&tree[root])) else {
+            return clear;
+        };
+        // A colour that is blended with has to be in the same group as the images.
+        let color = color_of(&tree[donor]);
+        let (painted, behind) = if blends(&tree[donor]) { (color, clear) } else { (clear, color) };
+        self.paint_canvas_layers(root, donor, painted, in_sight);
+        behind
+    }
 
+    /// Paints that background as a part of the `root`, if that has effects which apply to it too.
+    pub(super) fn paint_canvas_in_root(&mut self, Placed { id: root, in_sight, .. }: Placed) {
+        if let Some(donor) = self.canvas_donor.filter(|_| holds_canvas(&self.tree[root])) {
+            self.paint_canvas_layers(root, donor, color_of(&self.tree[donor]), in_sight);
+        }
+    }
+
+    fn paint_canvas_layers(&mut self, root: BoxId, donor: BoxId, color: Color, in_sight: Rect) {
+        let tree = self.tree;
         let page = tree.scroll_range(BoxId::VIEWPORT);
         let page = page.with_size(page.size() + tree[BoxId::VIEWPORT].border_box().size());
         let shape = shape_of(&tree[root], tree.resting_place(root), self.ratio());
-        self.paint_images(donor, |area| shape.area(area, &tree[root]), |_| page.into(), in_sight);
-        color_of(donor)
+        let origin = |area| shape.area(area, &tree[root]);
+        self.paint_layers(donor, color, origin, |_| page.into(), in_sight);
     }
 
-    pub(super) fn paint_background(&mut self, this: &LayoutBox, shape: &Shape, in_sight: Rect) {
-        let (box_paint, area) = (&this.style.box_paint, |area| shape.area(area, this));
-        self.fill(
-            area(*nth(&box_paint.background_clip, box_paint.background_image.len() - 1)),
-            color_of(this),
-        );
-        self.paint_images(this, area, area, in_sight);
+    pub(super) fn paint_background(&mut self, id: BoxId, shape: &Shape, in_sight: Rect) {
+        let this = &self.tree[id];
+        let area = |area| shape.area(area, this);
+        self.paint_layers(id, color_of(this), area, area, in_sight);
     }
 
-    fn paint_images(
+    /// Paints `color`, and over it the background images of `id`.
+    fn paint_layers(
         &mut self,
-        this: &LayoutBox,
+        id: BoxId,
+        color: Color,
         origin: impl Fn(BoxArea) -> RoundedBox,
         clip: impl Fn(BoxArea) -> RoundedBox,
         in_sight: Rect,
     ) {
-        let box_paint = &this.style.box_paint;
-        for (layer, image) in box_paint.background_image.iter().enumerate().rev() {
-            let Some(image) = image else { continue };
-            let loaded = image.file(self.ratio()).and_then(|(url, density)| {
-                let source = self.images.image_at(url)?;
-                Some((source, natural_size(source.size, density)))
-            });
-            let (source, natural) = loaded.unzip();
-            let room = origin(*nth(&box_paint.background_origin, layer)).rect;
-            let size = tile_size(nth(&box_paint.background_size, layer), natural, room.size());
-            let (x, y) = (
-                nth(&box_paint.background_position_x, layer),
-                nth(&box_paint.background_position_y, layer),
-            );
-            let (tile, clip) = (
-                self.snap(position_in(room, size, x, y)),
-                clip(*nth(&box_paint.background_clip, layer)),
-            );
-            let repeats =
-                nth(&box_paint.background_repeat, layer).map(|repeat| repeat == Repeat::Repeat);
-            let (across, down) = (
-                if repeats.x { clip.rect } else { tile },
-                if repeats.y { clip.rect } else { tile },
-            );
-            let covered = Rect::new(across.x0, down.y0, across.x1, down.y1).intersect(clip.rect);
-            if covered.is_zero_area() || tile.is_zero_area() {
-                continue;
+        let this = &self.tree[id];
+        let (style, modes) = (&this.style.box_paint, &this.style.compositing.background_blend_mode);
+        let paint = |painter: &mut Self| {
+            let clip_of = |layer| clip(*nth(&style.background_clip, layer));
+            painter.fill(clip_of(style.background_image.len() - 1), color);
+            for (index, image) in style.background_image.iter().enumerate().rev() {
+                let Some(image) = image else { continue };
+                let layer = ImageLayer {
+                    image,
+                    position: [&style.background_position_x, &style.background_position_y]
+                        .map(|list| nth(list, index)),
+                    size: nth(&style.background_size, index),
+                    repeat: *nth(&style.background_repeat, index),
+                    room: origin(*nth(&style.background_origin, index)).rect,
+                    clip: clip_of(index),
+                };
+                let blended = Compositing::blended(nth(modes, index).operator());
+                painter.in_group_if_needed(id, blended, |painter| {
+                    painter.paint_image_layer(this, layer, in_sight);
+                });
             }
-            let fills = match (image, source) {
-                (Image::Gradient(gradient), _) => {
-                    let brush = |tile| gradient::brush(gradient, tile, this.style.foreground.color);
-                    let tiles =
-                        repetitions(tile, covered.intersect(in_sight)).take(MAX_REPETITIONS);
-                    tiles.map(|tile| (tile.intersect(covered), brush(tile))).collect()
-                }
-                (_, Some(source)) => {
-                    vec![(
-                        covered,
-                        self.image_brush(source, this, tile, tile.union(covered) != tile),
-                    )]
-                }
-                _ => Vec::new(),
-            };
-            let needs_clip = !clip.is_sharp() && fills.iter().any(|(rect, _)| *rect != clip.rect);
-            if needs_clip {
-                self.push_clip(clip);
+        };
+        // The layers blend with each other, and not with what is behind the box.
+        if blends(this) { self.in_group(id, Compositing::default(), paint) } else { paint(self) }
+    }
+
+    pub(super) fn paint_image_layer(
+        &mut self,
+        this: &LayoutBox,
+        layer: ImageLayer,
+        in_sight: Rect,
+    ) {
+        let ImageLayer { image, position: [x, y], size, repeat, room, clip } = layer;
+        let loaded = image.file(self.ratio()).and_then(|(url, density)| {
+            let source = self.images.image_at(url)?;
+            Some((source, natural_size(source.size, density)))
+        });
+        let (source, natural) = loaded.unzip();
+        let tile = self.snap(position_in(room, tile_size(size, natural, room.size()), x, y));
+        let repeats = repeat.map(|repeat| repeat == Repeat::Repeat);
+        let (across, down) =
+            (if repeats.x { clip.rect } else { tile }, if repeats.y { clip.rect } else { tile });
+        let covered = Rect::new(across.x0, down.y0, across.x1, down.y1).intersect(clip.rect);
+        if covered.is_zero_area() || tile.is_zero_area() {
+            return;
+        }
+        let fills = match (image, source) {
+            (Image::Gradient(gradient), _) => {
+                let brush = |tile| gradient::brush(gradient, tile, this.style.foreground.color);
+                let tiles = repetitions(tile, covered.intersect(in_sight)).take(MAX_REPETITIONS);
+                tiles.map(|tile| (tile.intersect(covered), brush(tile))).collect()
             }
-            let area = |rect: Rect| Area::Box(if rect == clip.rect { clip } else { rect.into() });
-            self.items.extend(fills.into_iter().map(|(rect, brush)| Item::Fill(area(rect), brush)));
-            if needs_clip {
-                self.pop();
+            (_, Some(source)) => {
+                vec![(covered, self.image_brush(source, this, tile, tile.union(covered) != tile))]
             }
+            _ => Vec::new(),
+        };
+        let needs_clip = !clip.is_sharp() && fills.iter().any(|(rect, _)| *rect != clip.rect);
+        if needs_clip {
+            self.push_clip(clip);
+        }
+        let area = |rect: Rect| Area::Box(if rect == clip.rect { clip } else { rect.into() });
+        self.items.extend(fills.into_iter().map(|(rect, brush)| Item::Fill(area(rect), brush)));
+        if needs_clip {
+            self.pop();
         }
     }
 
@@ -134,6 +176,15 @@ impl Painter<'_> {
             }
         }
     }
+}
+
+/// Whether the page's background goes through the effects of this root.
+fn holds_canvas(root: &LayoutBox) -> bool {
+    root.style.compositing.has_effect() && !root.is_transformed()
+}
+
+fn blends(this: &LayoutBox) -> bool {
+    this.style.compositing.background_blend_mode.iter().any(|mode| *mode != BlendMode::Normal)
 }
 
 fn color_of(this: &LayoutBox) -> Color {

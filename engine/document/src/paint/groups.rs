@@ -4,8 +4,9 @@
 //! The painting order leaves and enters one scroller several times: for backgrounds, for text, for
 //! positioned boxes. Each time is a group of its own, and all of them share one transform node.
 
-use browserlab_raster::{ClipId, Effect, EffectId, Projection, Promotion, RoundedBox};
+use browserlab_raster::{ClipId, Compositing, Effect, EffectId, Projection, Promotion, RoundedBox};
 
+use super::effects::ClipShape;
 use super::order::Visitor;
 use super::property_trees::{Space, TreeBuilder, translation};
 use crate::layout::tree::BoxId;
@@ -23,7 +24,7 @@ pub(super) struct State {
 enum Kind {
     /// The clip of this box.
     Clip(BoxId),
-    /// The transform or the opacity of a box, from which nothing inside can escape.
+    /// An effect or the clip path of a box, from which nothing inside can escape.
     Effect,
     /// It only leads to another space.
     Scroll,
@@ -117,9 +118,39 @@ impl<'a, V: Visitor> Groups<'a, V> {
         transform: Projection,
         opacity: f32,
         promotion: Option<Promotion>,
+        compositing: Option<Compositing>,
     ) {
         let node = self.builder.add_effect(self.state.effect, space, Some(id));
-        self.push_effect(Kind::Effect, id, space, effect(transform, opacity, promotion, node));
+        let compositing = compositing.map(Box::new);
+        let effect = Effect { compositing, ..effect(transform, opacity, promotion, node) };
+        self.push_effect(Kind::Effect, id, space, effect);
+    }
+
+    /// Opens a further group for `id`, which the compositor never moves or fades by itself.
+    pub(super) fn open_isolated(
+        &mut self,
+        id: BoxId,
+        compositing: Compositing,
+        promotion: Option<Promotion>,
+    ) {
+        let effect = Effect { promotion, ..Effect::isolated(0, String::new(), compositing) };
+        self.push_effect(Kind::Effect, id, self.state.space, effect);
+    }
+
+    /// Opens a `clip-path`, which is in the current space.
+    pub(super) fn open_clip_path(&mut self, clip: ClipShape) {
+        let around = self.state;
+        self.open.push((Kind::Effect, around));
+        // DEVIATION: for the wheel on the compositor thread, a path clips to its bounds.
+        let shape = match &clip {
+            ClipShape::Box(shape) => *shape,
+            ClipShape::Path(path) => path.bounds().into(),
+        };
+        self.state.clip = Some(self.builder.add_clip(around.clip, around.space, shape));
+        match clip {
+            ClipShape::Box(shape) => self.visitor.push_clip(shape),
+            ClipShape::Path(path) => self.visitor.push_clip_path(path),
+        }
     }
 
     fn push_effect(&mut self, kind: Kind, id: BoxId, space: Space, effect: Effect) {
@@ -129,7 +160,7 @@ impl<'a, V: Visitor> Groups<'a, V> {
         }
         self.open.push((kind, around));
         let effect_depth = around.effect_depth + 1;
-        self.state = State { space, effect: effect.node, effect_depth, ..around };
+        self.state = State { space, effect: effect.node.or(around.effect), effect_depth, ..around };
         self.visitor.push_effect(id, effect);
     }
 }

@@ -1,6 +1,8 @@
 //! What is under the mouse: the last thing that would be painted there.
 
-use browserlab_raster::{Effect, RoundedBox};
+use std::sync::Arc;
+
+use browserlab_raster::{ClipPath, Effect, RoundedBox};
 use kurbo::{Point, Rect, Vec2};
 
 use super::border::shape_of;
@@ -54,6 +56,15 @@ impl Visitor for Probe<'_> {
 
     fn push_clip(&mut self, clip: RoundedBox) {
         self.points.push(self.point().filter(|&point| clip.contains(point)));
+    }
+
+    fn push_clip_path(&mut self, clip: Arc<ClipPath>) {
+        self.points.push(self.point().filter(|&point| clip.contains(point)));
+    }
+
+    fn has_canvas_background(&self) -> bool {
+        // That only decides on a group, which changes no hit.
+        true
     }
 
     fn push_effect(&mut self, _: BoxId, effect: Effect) {

@@ -3,10 +3,13 @@
 //! A positioned box is *stacked*: it is taken out of its turn, and painted whole before or after
 //! the normal flow of its stacking context. What is out of sight is skipped.
 
-use browserlab_raster::{Effect, PixelRatio, RoundedBox};
+use std::sync::Arc;
+
+use browserlab_raster::{ClipPath, Compositing, Effect, Filter, PixelRatio, Promotion, RoundedBox};
 use kurbo::{Rect, Vec2};
 
 use super::border::shape_of;
+use super::effects::BoxEffects;
 use super::groups::Groups;
 use super::hit_test::hit_shapes;
 use super::property_trees::{Built, Threaded, TreeBuilder, translation};
@@ -23,6 +26,8 @@ pub(super) enum Step {
     /// A table's, which go over its cells.
     CollapsedBorders,
     Outline,
+    /// What hides parts of all the others, and of its descendants.
+    Mask,
 }
 
 /// A box, where it is in the current group, and the part of that group that matters.
@@ -36,8 +41,11 @@ pub(super) struct Placed {
 pub(super) trait Visitor {
     fn visit(&mut self, step: Step, placed: Placed);
     fn push_clip(&mut self, clip: RoundedBox);
+    fn push_clip_path(&mut self, clip: Arc<ClipPath>);
     fn push_effect(&mut self, id: BoxId, effect: Effect);
     fn pop(&mut self);
+    /// Whether the page has a background of its own, and not just the browser's white.
+    fn has_canvas_background(&self) -> bool;
 }
 
 /// The normal flow is walked once for each of these.
@@ -57,7 +65,7 @@ pub(crate) struct Scope<'a> {
     pub(crate) threaded: Option<Threaded<'a>>,
 }
 
-/// The viewport or a transformed box. Corners below it count from its own, as things are scrolled now.
+/// The viewport, or a transformed or filtered box. Corners below it count from its own, as things are scrolled now.
 #[derive(Clone, Copy)]
 struct Origin {
     id: BoxId,
@@ -107,6 +115,10 @@ impl<V: Visitor> Walk<'_, V> {
         let (outer_origin, depth) = (self.origin, self.groups.depth());
         let placed = self.enter_effect(placed);
         self.stacking_order(placed, &[]);
+        if self.tree[id].style.compositing.has_mask() {
+            self.groups.close_to(depth + 1);
+            self.visit(Step::Mask, placed);
+        }
         self.groups.close_to(depth);
         self.origin = outer_origin;
     }
@@ -120,6 +132,10 @@ impl<V: Visitor> Walk<'_, V> {
             stacked.sort_by_key(|&(z_index, _)| z_index);
         }
         let (behind, in_front) = stacked.split_at(stacked.partition_point(|&(z, _)| z < 0));
+        let (depth, isolates) = (self.groups.depth(), self.isolates(placed.id, &stacked));
+        if isolates {
+            self.groups.open_isolated(placed.id, Compositing::default(), None);
+        }
 
         // Steps 1 and 2: the box's own background and border.
         self.visit(Step::Frame, placed);
@@ -134,6 +150,19 @@ impl<V: Visitor> Walk<'_, V> {
         self.contents(placed);
         // Steps 8 and 9: the other stacked boxes.
         in_front.iter().for_each(|&(_, id)| self.stacked_box(id));
+        if isolates {
+            self.groups.close_to(depth);
+        }
+    }
+
+    /// Whether `id` must keep what is behind it from the blend modes of its `stacked` boxes. The
+    /// page's background counts as the root's own, though it has been painted already.
+    fn isolates(&self, id: BoxId, stacked: &[(i32, BoxId)]) -> bool {
+        let blends_with_canvas =
+            self.tree[id].is_root() && self.groups.visitor.has_canvas_background();
+        id != BoxId::VIEWPORT
+            && !blends_with_canvas
+            && stacked.iter().any(|&(_, id)| self.tree.blends(id))
     }
 
     /// The corner of a box, and the clips that it is inside below the origin.
@@ -218,7 +247,32 @@ impl<V: Visitor> Walk<'_, V> {
             };
             self.origin = Origin { id, corner, in_sight };
         }
-        self.groups.open_effect(id, space, transform, this.style.effects.opacity, promotion);
+        let BoxEffects { outer, clip, inner_filters } = tree.effects_of(id, corner - space.shift);
+        self.groups.open_effect(id, space, transform, this.style.effects.opacity, promotion, outer);
+        if let Some(clip) = clip {
+            self.groups.open_clip_path(clip);
+        }
+        if !inner_filters.is_empty() {
+            let promotion =
+                this.style.effects.animating.filter.then_some(Promotion::FilterAnimation);
+            self.groups.open_isolated(id, Compositing::filtered(inner_filters), promotion);
+        }
+        self.widen_sight(Placed { id, corner, in_sight })
+    }
+
+    /// A filter can bring into sight what is out of it.
+    fn widen_sight(&mut self, Placed { id, corner, in_sight }: Placed) -> Placed {
+        let this = &self.tree[id];
+        if this.style.compositing.filter.is_empty() {
+            return Placed { id, corner, in_sight };
+        }
+        let reach = Filter::source_reach(&this.filters());
+        let in_sight = in_sight + reach;
+        self.origin = if this.contains_fixed() {
+            Origin { id, corner, in_sight }
+        } else {
+            Origin { in_sight: self.origin.in_sight + reach, ..self.origin }
+        };
         Placed { id, corner, in_sight }
     }
 

@@ -1,7 +1,10 @@
 //! What each box adds to the picture.
 
+use std::sync::Arc;
+
 use browserlab_raster::{
-    Area, Brush, Color, Effect, ImageBrush, Item, PixelRatio, Projection, Promotion, RoundedBox,
+    Area, Brush, ClipPath, Color, Compositing, Effect, ImageBrush, Item, PixelRatio, Projection,
+    Promotion, RoundedBox,
 };
 use kurbo::{Rect, Size, Vec2};
 
@@ -70,10 +73,14 @@ pub(super) fn paint_in_css_pixels(
 impl Visitor for Painter<'_> {
     fn visit(&mut self, step: Step, placed: Placed) {
         let this = &self.tree[placed.id];
-        if this.style.foreground.visibility != Visibility::Visible {
+        if step == Step::Frame && this.is_root() {
+            self.paint_canvas_in_root(placed);
+        }
+        if this.style.foreground.visibility != Visibility::Visible && step != Step::Mask {
             return;
         }
         match (step, &this.kind) {
+            (Step::Mask, _) => self.paint_mask(placed),
             (Step::Content, Kind::Text(_)) => self.paint_text(placed),
             (Step::CollapsedBorders, _) => self.paint_collapsed_borders(placed),
             _ if !this.is_styled() => {}
@@ -97,6 +104,15 @@ impl Visitor for Painter<'_> {
     fn push_clip(&mut self, clip: RoundedBox) {
         self.items.push(Item::Clip(clip));
         self.claim(None);
+    }
+
+    fn push_clip_path(&mut self, clip: Arc<ClipPath>) {
+        self.items.push(Item::ClipPath(clip));
+        self.claim(None);
+    }
+
+    fn has_canvas_background(&self) -> bool {
+        self.canvas_donor.is_some()
     }
 
     fn push_effect(&mut self, owner: BoxId, effect: Effect) {
@@ -145,6 +161,33 @@ impl Painter<'_> {
         self.owners.resize(self.items.len(), owner.map(|id| self.tree[id].node));
     }
 
+    /// Puts what `paint` adds into an isolated group that is named after `owner`.
+    pub(super) fn in_group(
+        &mut self,
+        owner: BoxId,
+        compositing: Compositing,
+        paint: impl FnOnce(&mut Self),
+    ) {
+        self.push_effect(owner, Effect::isolated(0, String::new(), compositing));
+        paint(self);
+        self.claim(Some(owner));
+        self.pop();
+    }
+
+    /// The same, unless the group would do no more than isolate.
+    pub(super) fn in_group_if_needed(
+        &mut self,
+        owner: BoxId,
+        compositing: Compositing,
+        paint: impl FnOnce(&mut Self),
+    ) {
+        if compositing == Compositing::default() {
+            paint(self);
+        } else {
+            self.in_group(owner, compositing, paint);
+        }
+    }
+
     pub(super) fn fill(&mut self, area: impl Into<RoundedBox>, color: Color) {
         let area = area.into();
         if color.alpha > 0.0 && area.rect.width() > 0.0 && area.rect.height() > 0.0 {
@@ -188,7 +231,7 @@ impl Painter<'_> {
         let this = &self.tree[placed.id];
         self.paint_shadows(this, shape, false);
         if self.canvas_donor != Some(placed.id) {
-            self.paint_background(this, shape, placed.in_sight);
+            self.paint_background(placed.id, shape, placed.in_sight);
         }
         self.paint_shadows(this, shape, true);
         if this.collapsed_borders.is_none() {

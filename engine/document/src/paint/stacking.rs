@@ -21,8 +21,12 @@ impl BoxTree {
         let (this, effects) = (&self[id], &self[id].style.effects);
         let may_fade =
             effects.opacity < 1.0 || effects.animating.opacity || effects.will_change.opacity;
-        let is_isolated =
-            may_fade || this.is_transformed() || effects.isolation == Isolation::Isolate;
+        let may_filter = effects.animating.filter || effects.will_change.filter;
+        let is_isolated = may_fade
+            || may_filter
+            || this.style.compositing.has_effect()
+            || this.is_transformed()
+            || effects.isolation == Isolation::Isolate;
         this.parent.is_none_or(|parent| parent == BoxId::VIEWPORT)
             || matches!(this.position(), Position::Fixed | Position::Sticky)
             || (this.is_styled() && (is_isolated || self.z_index(id).is_some()))
@@ -43,16 +47,19 @@ impl BoxTree {
             Position::Fixed if self.is_fixed_to_viewport(id) => Promotion::Fixed,
             Position::Sticky => Promotion::Sticky,
             _ if animating.opacity => Promotion::OpacityAnimation,
+            _ if animating.filter => Promotion::FilterAnimation,
             _ if this.is_transformed() && this.has_3d_transform() => Promotion::Transform3d,
-            _ if will_change.transform || will_change.opacity => Promotion::WillChange,
+            _ if will_change.transform || will_change.opacity || will_change.filter => {
+                Promotion::WillChange
+            }
             _ => return None,
         })
     }
 
-    /// Whether it is moved or faded as a whole, or may come to be.
+    /// Whether it is moved, faded, filtered, clipped or blended as a whole, or may come to be.
     pub(super) fn has_effect(&self, id: BoxId) -> bool {
         let this = &self[id];
-        let is_faded = this.style.effects.opacity < 1.0;
-        this.is_styled() && (this.is_transformed() || is_faded || self.promotion(id).is_some())
+        let is_changed = this.style.effects.opacity < 1.0 || this.style.compositing.has_effect();
+        this.is_styled() && (this.is_transformed() || is_changed || self.promotion(id).is_some())
     }
 }

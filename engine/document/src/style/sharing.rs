@@ -127,6 +127,7 @@ impl ComputedStyle {
             flex_grid,
             box_paint,
             effects,
+            compositing,
             motion,
             variables,
             holds_items: _,
@@ -138,6 +139,7 @@ impl ComputedStyle {
             | share(flex_grid, &other.flex_grid)
             | share(box_paint, &other.box_paint)
             | share(effects, &other.effects)
+            | share(compositing, &other.compositing)
             | share(motion, &other.motion)
             | share(variables, &other.variables)
     }
@@ -150,6 +152,7 @@ impl ComputedStyle {
             flex_grid,
             box_paint,
             effects,
+            compositing,
             motion,
             variables,
             holds_items,
@@ -163,6 +166,7 @@ impl ComputedStyle {
             && is_equal(flex_grid, &other.flex_grid)
             && is_equal(box_paint, &other.box_paint)
             && is_equal(effects, &other.effects)
+            && is_equal(compositing, &other.compositing)
             && is_equal(motion, &other.motion)
             && is_equal(variables, &other.variables)
     }

@@ -91,7 +91,7 @@ impl View {
             tree[ancestor].is_styled()
                 && document.retarget(node, element) == node
                 && (tree[ancestor].position() != Position::Static
-                    || tree[ancestor].is_transformed()
+                    || tree[ancestor].contains_fixed()
                     || tag(ancestor) == "body"
                     || (tree[id].position() == Position::Static
                         && matches!(tag(ancestor), "td" | "th" | "table")))

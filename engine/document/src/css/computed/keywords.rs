@@ -23,6 +23,7 @@ macro_rules! keywords {
         }
     )+};
 }
+pub(super) use keywords;
 
 keywords! {
     Appearance { None = "none", Auto = "auto" }

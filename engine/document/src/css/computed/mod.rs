@@ -4,8 +4,10 @@
 //! share the groups that they have in common.
 
 pub(crate) mod adjust;
+pub(crate) mod compositing;
 pub(crate) mod easing;
 pub(crate) mod keywords;
+pub(crate) mod shapes;
 pub(crate) mod transform;
 pub(crate) mod values;
 
@@ -15,6 +17,7 @@ use browserlab_raster::{Color, PixelRatio, SharedCurve, Viewport};
 use taffy::{AlignContent, AlignItems, Line, Point, Rect, Size};
 
 use self::adjust::Role;
+use self::compositing::{CompositingStyle, MaskImage};
 use self::easing::Easing;
 use self::keywords::*;
 use self::values::*;
@@ -37,6 +40,8 @@ pub(crate) struct ComputedStyle {
     pub(crate) box_paint: Rc<BoxPaintStyle>,
     /// A change moves, fades or reorders the box as a whole.
     pub(crate) effects: Rc<EffectStyle>,
+    /// A change filters, clips, masks or blends the box as a whole.
+    pub(crate) compositing: Rc<CompositingStyle>,
     /// A change shows only through the groups above.
     pub(crate) motion: Rc<MotionStyle>,
     /// Inherited. A change shows only through the groups above.
@@ -79,6 +84,15 @@ impl ComputedStyle {
             variables: variables.clone(),
             ..Self::initial()
         }
+    }
+
+    /// Those of its backgrounds and masks.
+    pub(crate) fn images(&self) -> impl Iterator<Item = &Image> {
+        let masks = self.compositing.mask_image.iter().flatten().filter_map(|mask| match mask {
+            MaskImage::Image(image) => Some(image),
+            MaskImage::Element(_) => None,
+        });
+        self.box_paint.background_image.iter().flatten().chain(masks)
     }
 
     /// The style of a box that layout makes up.
@@ -239,11 +253,11 @@ pub(crate) struct EffectStyle {
     pub(crate) perspective: Option<f32>,
     pub(crate) perspective_origin: Point<Length>,
     pub(crate) backface_visibility: BackfaceVisibility,
-    /// Which of the two `will-change` names.
+    /// Which of the three `will-change` names.
     pub(crate) will_change: Composited,
-    /// Which of the two a running or delayed transition or animation is changing.
+    /// Which of the three a running or delayed transition or animation is changing.
     pub(crate) animating: Composited,
-    /// How they go on from here, if that can be left to the compositor thread.
+    /// How the first two go on from here, if that can be left to the compositor thread.
     pub(crate) opacity_curve: Option<SharedCurve<f32>>,
     pub(crate) transform_curve: Option<SharedCurve<Vec<TransformFunction>>>,
 }

@@ -282,9 +282,10 @@ pub(crate) enum TransformFunction {
     Matrix(Box<[f32; 16]>),
 }
 
-/// The two properties that the compositor can change without a raster.
+/// The three properties that the compositor can change without a raster.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Composited {
     pub(crate) transform: bool,
     pub(crate) opacity: bool,
+    pub(crate) filter: bool,
 }

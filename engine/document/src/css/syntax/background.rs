@@ -166,7 +166,7 @@ impl Syntax for Tiling {
 }
 
 /// One shadow. That of text has no spread and cannot be inset.
-struct OneShadow<const OF_BOX: bool>;
+pub(super) struct OneShadow<const OF_BOX: bool>;
 
 impl<const OF_BOX: bool> Syntax for OneShadow<OF_BOX> {
     type Value = Shadow;

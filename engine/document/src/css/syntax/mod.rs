@@ -5,10 +5,13 @@
 pub(crate) mod align;
 pub(crate) mod amounts;
 pub(crate) mod background;
+pub(crate) mod filter;
 pub(crate) mod gradient;
 pub(crate) mod grid;
 mod image_set;
+pub(crate) mod masking;
 pub(crate) mod motion;
+mod shape;
 pub(crate) mod text;
 pub(crate) mod transform;
 mod transform_mix;

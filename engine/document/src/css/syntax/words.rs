@@ -116,11 +116,17 @@ impl Syntax for Composited {
         let names = input.list(Input::word)?;
         let moves = ["transform", "translate", "rotate", "scale"];
         let transform = names.iter().any(|name| moves.contains(name));
-        Some(Self { transform, opacity: names.contains(&"opacity") })
+        Some(Self {
+            transform,
+            opacity: names.contains(&"opacity"),
+            filter: names.contains(&"filter"),
+        })
     }
 
     fn write(value: &Self, _: &ComputedStyle) -> String {
-        write_flags(&[(value.transform, "transform"), (value.opacity, "opacity")], ", ", "auto")
+        let Self { transform, opacity, filter } = *value;
+        let flags = [(transform, "transform"), (opacity, "opacity"), (filter, "filter")];
+        write_flags(&flags, ", ", "auto")
     }
 }
 

@@ -331,6 +331,7 @@ impl Motion {
         let mut note = |property: &LonghandId, timing: &Timing| {
             if timing.is_current(now) {
                 animating.opacity |= property.name == "opacity";
+                animating.filter |= property.name == "filter";
                 animating.transform |= TRANSFORM_PROPERTIES.contains(&property.name);
             }
         };

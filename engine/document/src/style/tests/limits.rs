@@ -64,15 +64,15 @@ fn a_very_deep_tree_is_styled_without_recursion() {
 
 #[test]
 fn what_is_unsupported_is_counted() {
-    let css = "p { filter: blur(1px); cursor: pointer; filter: none; -moz-x: 1; display: ruby; a:hover { top: 0 } }
+    let css = "p { contain: paint; cursor: pointer; contain: none; -moz-x: 1; display: ruby; a:hover { top: 0 } }
         @container (width > 1px) { p { top: 0 } } p:nope { top: 0 } p::first-line, b { top: 0 }";
     assert_eq!(
-        Page::new(css, &"<p style='filter: blur(1px)'>".repeat(2))
+        Page::new(css, &"<p style='contain: paint'>".repeat(2))
             .styles
             .unsupported()
             .summary()
             .unwrap(),
-        "unsupported or invalid CSS was ignored: `filter` (3), `::first-line` (1), `@container` (1), \
+        "unsupported or invalid CSS was ignored: `contain` (3), `::first-line` (1), `@container` (1), \
          `display: ruby` (1), `p:nope` (1)"
     );
 }
