@@ -1,7 +1,11 @@
 //! Hashes of what is drawn. Where a tile's hash stays the same, so do its pixels.
 
-use browserlab_raster::{Area, Brush, ClipPath, Color, Filter, GlyphRun, Item, RoundedBox};
+use browserlab_raster::{
+    Area, Brush, ClipPath, Color, Figure, Filter, GlyphRun, GradientKind, Item, RoundedBox,
+};
 use kurbo::{PathEl, Point, Rect};
+
+use crate::tree::Tree;
 
 /// A running 64-bit hash.
 ///
@@ -45,6 +49,7 @@ impl Digest {
             Item::Fill(Area::Path(path), brush) => {
                 path.iter().fold(self.word(2), Self::element).brush(brush)
             }
+            Item::Fill(Area::Figure(figure), brush) => self.word(20).figure(figure).brush(brush),
             Item::Shadow(shadow) => {
                 let shapes = self.word(3).rounded(&shadow.caster).rounded(&shadow.shape);
                 shapes.numbers(&[shadow.sigma]).color(shadow.color).word(shadow.inset.into())
@@ -94,16 +99,46 @@ impl Digest {
         points.iter().fold(self.word(tag), |digest, point| digest.numbers(&[point.x, point.y]))
     }
 
+    fn figure(self, figure: &Figure) -> Self {
+        let (drawing, transform, is_crisp) = match figure {
+            Figure::Rect(rect) => return self.word(0).rect(*rect),
+            Figure::Ring { centre, outer, inner } => {
+                return self.word(1).numbers(&[centre.x, centre.y, *outer, *inner]);
+            }
+            Figure::Drawing { drawing, transform, is_crisp } => (drawing, transform, *is_crisp),
+        };
+        let placed = self.word(2).numbers(&transform.as_coeffs()).word(is_crisp.into());
+        let path = drawing.path().iter().fold(placed.word(drawing.rule() as u64), Self::element);
+        drawing.pen().map_or(path, |pen| {
+            let shape = path.word(pen.join as u64).word(pen.start_cap as u64);
+            shape.numbers(&[pen.width, pen.miter_limit, pen.dash_offset]).numbers(&pen.dash_pattern)
+        })
+    }
+
     fn brush(self, brush: &Brush) -> Self {
         match brush {
             Brush::Color(color) => self.word(5).color(*color),
             Brush::Gradient(gradient) => {
-                let shape = self.word(6).word(gradient.kind as u64).word(gradient.repeats.into());
+                let kind = match gradient.kind {
+                    GradientKind::Linear => 0,
+                    GradientKind::Radial => 1,
+                    GradientKind::Conic => 2,
+                    GradientKind::Focal(shift) => 3 + u64::from(shift),
+                };
+                let shape = self.word(6).word(kind).word(gradient.repeats.into());
                 let shape = shape.numbers(&gradient.transform.as_coeffs());
                 gradient
                     .stops
                     .iter()
                     .fold(shape, |digest, &(at, color)| digest.numbers(&[at.into()]).color(color))
+            }
+            Brush::Pattern(pattern) => {
+                let tile = Tree::of_tile(pattern);
+                let placed = self.word(21).rect(pattern.tile.bounds().into());
+                let placed = placed.numbers(&pattern.transform.as_coeffs());
+                (0..).zip(&tile.nodes).fold(placed, |digest, (index, node)| {
+                    digest.and(node.digest).rect(node.bounds).word(tile.after(index) as u64)
+                })
             }
             Brush::Image(image) => {
                 let (key, size) = (image.key, image.size);

@@ -47,10 +47,19 @@ pub(crate) fn wanted_by(node: &Node) -> Option<Wanted> {
     }
 }
 
+/// The images in the pattern that `node` is painted with, if it is.
+fn wanted_by_pattern(node: &Node) -> Option<FxHashSet<Wanted>> {
+    let Kind::Ink { item: Item::Fill(_, Brush::Pattern(pattern)), .. } = &node.kind else {
+        return None;
+    };
+    Some(Tree::of_tile(pattern).images())
+}
+
 impl Tree {
     /// Every image in it.
     pub(crate) fn images(&self) -> FxHashSet<Wanted> {
-        self.nodes.iter().filter_map(wanted_by).collect()
+        let in_patterns = self.nodes.iter().filter_map(wanted_by_pattern).flatten();
+        self.nodes.iter().filter_map(wanted_by).chain(in_patterns).collect()
     }
 
     /// The size at which the image `key` was painted.
@@ -75,6 +84,7 @@ impl Tree {
         let node = &self.nodes[index];
         let Some(seen) = overlap(node.bounds, seen) else { return };
         found.extend(wanted_by(node));
+        found.extend(wanted_by_pattern(node).into_iter().flatten());
         if let Some(inside) = self.group(index).and_then(|group| group.painted.needed_for(seen)) {
             self.children(index).for_each(|child| self.find_images(child, inside, found));
         }

@@ -169,6 +169,7 @@ impl Tree {
         let inked = match &item {
             Item::Fill(Area::Box(shape), _) => shape.rect,
             Item::Fill(Area::Path(path), _) => path.bounding_box(),
+            Item::Fill(Area::Figure(figure), _) => figure.bounds(),
             Item::Shadow(shadow) => shadow.bounds(),
             Item::Text(run, at, paint) => run.bounds(paint.sigma) + at.to_vec2(),
             _ => return,

@@ -296,12 +296,13 @@ fn lay_out(
             ([COLOR, 0, u32::from_le_bytes(color), 0], Projection::IDENTITY)
         }
         BatchPaint::Ramp { kind, to_gradient, colors: [first, count], repeats } => {
-            let kind = match kind {
-                GradientKind::Linear => LINEAR,
-                GradientKind::Radial => RADIAL,
-                GradientKind::Conic => CONIC,
+            let (kind, shift) = match kind {
+                GradientKind::Linear => (LINEAR, 0),
+                GradientKind::Radial => (RADIAL, 0),
+                GradientKind::Conic => (CONIC, 0),
+                GradientKind::Focal(shift) => (RADIAL, u32::from(shift)),
             };
-            ([kind, flag(repeats, REPEATS), first, count], to_gradient)
+            ([kind, flag(repeats, REPEATS) | shift << 16, first, count], to_gradient)
         }
         BatchPaint::Image { to_unit, edge, smooth, .. } => {
             let texels = Rect::from(image.unwrap_or(surface).bounds());

@@ -100,7 +100,8 @@ fn entry(index: u32) -> vec4f {
 fn look_up(paint: vec4u, point: vec2f) -> vec4f {
     var position = point.x;
     if paint.x == RADIAL {
-        position = length(point);
+        // The upper half of the flags says how far off centre the focal point is.
+        position = length(point) - f32(paint.y >> 16u) / 65536.0 * point.x;
     } else if paint.x != LINEAR {
         position = fract(atan2(point.x, -point.y) / radians(360.0));
     }

@@ -28,6 +28,7 @@ pub fn describe_items(items: &[Item]) -> impl Iterator<Item = (usize, usize, Str
             Item::Fill(Area::Path(path), brush) => {
                 format!("fill path in {} {}", dump_rect(path.bounding_box()), paint(brush))
             }
+            Item::Fill(Area::Figure(shape), brush) => format!("{} {}", figure(shape), paint(brush)),
             Item::Shadow(shadow) => {
                 let kind = if shadow.inset { "inset shadow" } else { "shadow" };
                 let (shape, sigma) = (rounded(&shadow.shape), short(shadow.sigma));
@@ -75,6 +76,18 @@ fn rounded(shape: &RoundedBox) -> String {
     format!("{} radii {}", dump_rect(shape.rect), radii.join(","))
 }
 
+fn figure(figure: &crate::Figure) -> String {
+    use crate::Figure;
+    let what = match figure {
+        Figure::Rect(_) => "fill",
+        Figure::Ring { inner: 0.0, .. } => "fill circle in",
+        Figure::Ring { .. } => "stroke circle in",
+        Figure::Drawing { drawing, .. } if drawing.pen().is_some() => "stroke path in",
+        Figure::Drawing { .. } => "fill path in",
+    };
+    format!("{what} {}", dump_rect(figure.bounds()))
+}
+
 fn hex(Color { rgb: [red, green, blue], alpha }: Color) -> String {
     let alpha =
         if alpha < 1.0 { format!("{:02x}", (alpha * 255.0).round() as u8) } else { String::new() };
@@ -88,6 +101,9 @@ fn paint(brush: &Brush) -> String {
             let stops = Vec::from_iter(gradient.stops.iter().map(|stop| hex(stop.1))).join(" ");
             let repeating = if gradient.repeats { "repeating " } else { "" };
             format!("{repeating}{:?} gradient {stops}", gradient.kind).to_lowercase()
+        }
+        Brush::Pattern(pattern) => {
+            format!("pattern {}x{}", pattern.tile.width, pattern.tile.height)
         }
         Brush::Image(image) => {
             let repeated = if image.repeats { " repeated" } else { "" };

@@ -14,6 +14,7 @@ mod compositing;
 mod convert;
 mod display_list;
 mod dump;
+mod figure;
 mod filter;
 mod font;
 mod geometry;
@@ -49,14 +50,15 @@ pub use display_list::{
     Shape, Spread,
 };
 pub use dump::{describe_items, dump_picture, dump_rect};
+pub use figure::{Drawing, Figure, uniform_scale};
 pub use filter::{ColorMatrix, Filter, FilterEdge, FilterPass, PassKind};
 pub use font::Font;
 pub use geometry::{BYTES_PER_PIXEL, PixelRect, PixelSize};
 pub use mask::{BLUR_REACH, Mask};
 pub use outline::Outline;
 pub use picture::{
-    Area, Brush, Effect, GlyphRun, Gradient, GradientKind, ImageBrush, ImageKey, Item, Promotion,
-    Shadow, TextPaint,
+    Area, Brush, Effect, GlyphRun, Gradient, GradientKind, ImageBrush, ImageKey, Item,
+    PatternBrush, Promotion, Shadow, TextPaint,
 };
 pub use projection::Projection;
 pub use property_trees::{

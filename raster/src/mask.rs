@@ -82,6 +82,11 @@ impl Mask {
         self.bytes.chunks_mut(self.size.width.max(1) as usize)
     }
 
+    pub(crate) fn row_mut(&mut self, y: u32) -> &mut [u8] {
+        let width = self.size.width as usize;
+        &mut self.bytes[y as usize * width..][..width]
+    }
+
     /// The rows of a window of `size` whose top left byte has the index `first`.
     pub fn window(&self, first: usize, size: PixelSize) -> impl Iterator<Item = &[u8]> + Clone {
         let rows = self.bytes[first..].chunks(self.size.width.max(1) as usize);

@@ -21,6 +21,8 @@ const MAX_SUBDIVISIONS: u32 = 56;
 const MAX_COORDINATE: f64 = 1e13;
 /// A stroke with more dashes and gaps than this is drawn solid.
 const MAX_DASHES: f64 = 500_000.0;
+/// The line that stands for a dot is this share of the pen's width long.
+pub(crate) const DOT_LENGTH: f64 = 1e-4;
 
 /// An area in device pixels that lies on or near a surface.
 #[derive(Debug, Clone, PartialEq)]
@@ -89,7 +91,8 @@ impl Shape {
                 let mut pen = (**pen).clone();
                 pen.width = pen.width.min(MAX_COORDINATE);
                 let path = with_dots_as_lines(&bounded(path), &pen);
-                if !pen.dash_pattern.is_empty() && has_too_many_dashes(&path, &pen.dash_pattern) {
+                let dashes = &pen.dash_pattern;
+                if !dashes.is_empty() && count_dashes(&path, dashes) > MAX_DASHES {
                     pen.dash_pattern.clear();
                 }
                 let tolerance = TOLERANCE / transform.spectral_norm();
@@ -130,8 +133,6 @@ impl Shape {
 /// A subpath of no length becomes a very short line, and so gets its caps. As in Chromium, it is left
 /// out if the pen has no caps or is dashed, or if the whole path is that one point.
 fn with_dots_as_lines(path: &BezPath, pen: &Stroke) -> BezPath {
-    /// As a share of the pen's width.
-    const DOT_LENGTH: f64 = 1e-4;
     let drawn = || subpaths(path).filter(|subpath| subpath.len() > 1);
     let shows_dots = pen.start_cap != Cap::Butt
         && pen.dash_pattern.is_empty()
@@ -173,20 +174,21 @@ fn stroke(subpath: &[PathEl], pen: &Stroke, tolerance: f64) -> BezPath {
     outer.into_iter().flatten().copied().collect()
 }
 
-fn has_too_many_dashes(path: &BezPath, pattern: &[f64]) -> bool {
+/// At most how many dashes and gaps `pattern` makes of `path`.
+pub(crate) fn count_dashes(path: &BezPath, pattern: &[f64]) -> f64 {
     let hull = |curve: CubicBez| {
         curve.p0.distance(curve.p1) + curve.p1.distance(curve.p2) + curve.p2.distance(curve.p3)
     };
     let length: f64 = path.segments().map(|segment| hull(segment.to_cubic())).sum();
     let dashes = length / pattern.iter().sum::<f64>() * pattern.len() as f64;
-    dashes.is_nan() || dashes > MAX_DASHES
+    if dashes.is_nan() { f64::INFINITY } else { dashes }
 }
 
 pub(crate) fn subpaths(path: &BezPath) -> impl Iterator<Item = &[PathEl]> {
     path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
 }
 
-fn keeps_axes(transform: Affine) -> bool {
+pub(crate) fn keeps_axes(transform: Affine) -> bool {
     let [a, b, c, d, ..] = transform.as_coeffs();
     (b == 0.0 && c == 0.0) || (a == 0.0 && d == 0.0)
 }

@@ -30,16 +30,18 @@ pub enum Item {
 }
 
 /// Where a brush goes.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Area {
     /// A box.
     Box(RoundedBox),
     /// The points that a path encloses an odd number of times.
     Path(BezPath),
+    /// A shape of inline SVG.
+    Figure(crate::Figure),
 }
 
 /// What an area is filled with.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Brush {
     /// One colour.
     Color(Color),
@@ -47,6 +49,19 @@ pub enum Brush {
     Gradient(Box<Gradient>),
     /// An image or a canvas.
     Image(Box<ImageBrush>),
+    /// A small picture that tiles the plane.
+    Pattern(Box<PatternBrush>),
+}
+
+/// SVG's `<pattern>`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PatternBrush {
+    /// What one tile shows, in its own pixels. None of them has a pattern itself.
+    pub items: Arc<[Item]>,
+    /// The size of a tile.
+    pub tile: PixelSize,
+    /// From those pixels to the picture's.
+    pub transform: Affine,
 }
 
 /// Colours at positions from 0 to 1. They blend with premultiplied alpha, as CSS says.
@@ -71,6 +86,9 @@ pub enum GradientKind {
     Radial,
     /// It is its angle around the origin, in turns, clockwise from the top.
     Conic,
+    /// It is the point's distance from the origin, less so many 65,536ths of its x. That makes
+    /// circles that grow from a focal point off their centre.
+    Focal(u16),
 }
 
 /// Names pixels that the page holds. It changes whenever they do.

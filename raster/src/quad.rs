@@ -115,7 +115,7 @@ impl Ramp {
         let length = match gradient.kind {
             GradientKind::Linear => a.hypot(b),
             GradientKind::Radial => a.hypot(b).max(c.hypot(d)),
-            GradientKind::Conic => Self::MAX_STEPS,
+            GradientKind::Conic | GradientKind::Focal(_) => Self::MAX_STEPS,
         };
         // An odd number of steps to a pixel keeps its centre away from the border between two.
         let steps = (3.0 * length.round()).clamp(15.0, Self::MAX_STEPS) as u32;

@@ -222,6 +222,7 @@ fn look_up(ramp: &Ramp, start: Point, row: &mut [Pixel]) {
             GradientKind::Linear => x,
             GradientKind::Radial => (x * x + y * y).sqrt(),
             GradientKind::Conic => (x.atan2(-y) / TAU).rem_euclid(1.0),
+            GradientKind::Focal(shift) => (x * x + y * y).sqrt() - f64::from(shift) / 65_536.0 * x,
         };
         let step = floor(position * steps as f64 + TIE_BREAK);
         let step = if ramp.repeats { step.rem_euclid(steps) } else { step.clamp(-1, steps) };

@@ -8,16 +8,16 @@ use browserlab_trace::Event;
 use crate::support::{BINARY, Folder, HARDWARE, Ran, adapter, repository, run_page_with};
 
 const VIRTUAL: (&str, &str) = ("clock", "virtual");
-const SOFTWARE: (&str, &str) = ("render.path", "software");
+pub(crate) const SOFTWARE: (&str, &str) = ("render.path", "software");
 const SOFTWARE_CANVASES: (&str, &str) = ("canvas.accelerate", "false");
-const GPU_RASTER: (&str, &str) = ("tiles.raster", "gpu");
+pub(crate) const GPU_RASTER: (&str, &str) = ("tiles.raster", "gpu");
 
 /// Defines `soon`, which leaves a mark in the trace and then runs a change.
 const PRELUDE: &str = "<!doctype html><style>body { margin: 0 }</style><script>
     const soon = (change) => setTimeout(() => { performance.mark('change'); change(); }, 100);
     </script>";
 
-fn draw_page(page: &Page, settings: &[(&str, &str)]) -> Ran {
+pub(crate) fn draw_page(page: &Page, settings: &[(&str, &str)]) -> Ran {
     run_page_with(page, &[settings, &[VIRTUAL]].concat(), |options| {
         options.screenshot = true;
         options.dumps = vec![Dump::RenderTree];
@@ -67,7 +67,7 @@ impl Ran {
     }
 }
 
-fn number(event: &Event, key: &str) -> f64 {
+pub(crate) fn number(event: &Event, key: &str) -> f64 {
     event.arg(key).and_then(|value| value.as_f64()).unwrap()
 }
 
@@ -92,7 +92,7 @@ fn scrambled(seed: u32, modes: &[&str]) -> Page {
         .with_query(modes.chain([("seed", seed.to_string())]))
 }
 
-fn seeds(by_default: u32) -> std::ops::Range<u32> {
+pub(crate) fn seeds(by_default: u32) -> std::ops::Range<u32> {
     0..std::env::var("SEEDS").map_or(by_default, |count| count.parse().unwrap())
 }
 

@@ -27,6 +27,7 @@ mod iframes;
 mod images;
 #[path = "../../scenarios/src/chromium/incoming.rs"]
 mod incoming;
+mod inline_svg;
 mod input;
 mod lab;
 mod layering;

@@ -141,6 +141,55 @@ fn the_trace_reader() {
 }
 
 #[test]
+fn the_grammars_of_svg() {
+    use browserlab_document::svg::{
+        parse_length_list, parse_path, parse_transform, parse_view_box,
+    };
+    let is_path = |text: &str| {
+        let path = parse_path(text).path;
+        assert!(path.is_finite() && path.elements().len() <= 16 * text.len(), "{text}");
+        !path.elements().is_empty()
+    };
+    let grammars: [(&str, &str, &dyn Fn(&str) -> bool); 5] = [
+        (
+            "d",
+            "M1 2l3e1-.5H9V4C1 2 3 4 5 6s1 2 30 4Q1 2 3 4t5 6A9 30 20 1 0 70 8zm1 1a1e3 2 0 01 9 9",
+            &is_path,
+        ),
+        (
+            "transform",
+            "translate(1,2) rotate(30 4 5),scale(2) skewX(9) matrix(1 0 0 1 2e1 3)",
+            &|text| parse_transform(text).is_some(),
+        ),
+        ("viewBox", "0 -1.5 90,80", &|text| parse_view_box(text).is_some()),
+        ("x", "1 2em,30% 4e1px", &|text| parse_length_list(text).is_some()),
+        ("style", "stroke-dasharray: 1.5 2%, 30", &|text| browserlab_document::supports(text)),
+    ];
+    // Some of what is accepted is also laid out, painted and hit.
+    let mut some = Vec::new();
+    for (name, sample, accepts) in grammars {
+        let accepted = std::cell::RefCell::new(Vec::new());
+        mutate(sample.as_bytes(), |bytes| {
+            let text = String::from_utf8_lossy(bytes);
+            accepts(&text).then(|| accepted.borrow_mut().push((name, text.into_owned()))).is_some()
+        });
+        let accepted = accepted.into_inner();
+        some.extend(accepted.iter().step_by(accepted.len().div_ceil(60)).cloned());
+    }
+    let script = format!(
+        "for (const [name, text] of {}) {{
+            document.body.insertAdjacentHTML('beforeend', `<svg style='position: absolute' stroke=red stroke-linejoin=round>
+                <marker id=m orient=auto><circle r=2 /></marker><path d='M0 0Q90 0 50 50' marker-mid=url(#m) />
+                <circle r=9 /><svg><text y=20>some text</text></svg></svg>`);
+            for (const element of document.body.lastChild.querySelectorAll('*')) element.setAttribute(name, text);
+        }}
+        requestAnimationFrame(() => requestAnimationFrame(() => console.log(document.elementsFromPoint(20, 20).length > 2)));",
+        serde_json::to_string(&some).unwrap()
+    );
+    assert_eq!(run_script(&script, &[]).console, ["true"]);
+}
+
+#[test]
 fn the_command_decoder() {
     let path = BezPath::from_svg("M1 1L9 2Q5 5 3 9Z").unwrap();
     let op = DrawOp::new(

@@ -23,6 +23,7 @@ fn the_dom_behaves_as_in_chromium() {
         "xml-parsing",
         "ranges",
         "visibility",
+        "svg-boxes",
         "iframes",
         "history",
         "timing",

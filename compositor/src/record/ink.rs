@@ -25,12 +25,16 @@ impl Recorder<'_> {
         let (to_mask, size) = (into(area, transform), size_of(area));
         let (source, mask) = match item {
             Item::Fill(Area::Box(shape), brush) => {
-                (self.brush(brush, transform), box_mask(shape, transform, area))
+                (self.brush(brush, transform, area), box_mask(shape, transform, area))
             }
             Item::Fill(Area::Path(path), brush) => (
-                self.brush(brush, transform),
+                self.brush(brush, transform, area),
                 Some(Mask::of_path(path, FillRule::EvenOdd, to_mask, size)),
             ),
+            Item::Fill(Area::Figure(figure), brush) => {
+                let Some(mask) = figure.mask(to_mask, size) else { return };
+                (self.brush(brush, transform, area), Some(mask))
+            }
             Item::Shadow(shadow) => {
                 let Some(mask) = shadow.mask(to_mask, size) else { return };
                 (Some(Source::Color(shadow.color.to_pixel())), Some(mask))
@@ -57,7 +61,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn brush(&self, brush: &Brush, transform: Affine) -> Option<Source> {
+    fn brush(&mut self, brush: &Brush, transform: Affine, area: Rect) -> Option<Source> {
         match brush {
             Brush::Color(color) => Some(Source::Color(color.to_pixel())),
             Brush::Gradient(gradient) => {
@@ -65,6 +69,7 @@ impl Recorder<'_> {
                     .map(Arc::new)
                     .map(Source::Ramp)
             }
+            Brush::Pattern(pattern) => self.pattern(pattern, transform, area),
             Brush::Image(image) => {
                 let (key, size) = wanted_of(image, transform);
                 let edge = if image.repeats { Edge::Repeat } else { Edge::Extend };

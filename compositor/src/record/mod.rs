@@ -5,6 +5,7 @@
 
 mod group;
 mod ink;
+mod pattern;
 
 use std::sync::Arc;
 

@@ -11,6 +11,7 @@ mod layout;
 mod outline;
 mod paint;
 mod style;
+pub mod svg;
 mod text;
 mod view;
 mod xml;
@@ -56,5 +57,8 @@ pub use text::{
     CanvasFont, FontError, FontStatus, Fonts, SystemFont, SystemFontFinder, TextLine, WebFontId,
     bundled_font,
 };
-pub use view::{BoxMetrics, PaintOptions, Picture, ScrollAlignment, View, rect_around};
+pub use view::{
+    BoxMetrics, PaintOptions, Picture, ScrollAlignment, SvgCharacter, SvgGeometry, View,
+    rect_around,
+};
 pub use xml::parser::{ParsedDocument, parse_xml_document};

@@ -16,6 +16,7 @@ use tiny_skia::BlendMode;
 pub(crate) use self::general::{to_skia, to_skia_rule};
 use self::region::{Region, Regions};
 use self::scale::Scaler;
+pub(crate) use self::solid::coverage;
 use crate::shade::scale;
 use crate::{
     Bitmap, Composite, DisplayList, DrawOp, ImagePaint, Outline, Paint, PixelRect, PixelSize, Shape,

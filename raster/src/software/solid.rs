@@ -70,6 +70,21 @@ pub(super) fn for_each_span(
     }
 }
 
+/// How much `outline` covers of each pixel of a surface of `size`.
+pub(crate) fn coverage(outline: &Outline, size: PixelSize) -> crate::Mask {
+    let mut mask = crate::Mask::new(size);
+    for_each_span(outline, size.bounds(), |x, y, span| {
+        let rest = &mut mask.row_mut(y)[x as usize..];
+        match span {
+            Span::Even(count, share) => rest[..count].fill(share),
+            Span::Varied(bytes, step) => {
+                rest.iter_mut().zip(bytes.chunks(step)).for_each(|(byte, from)| *byte = from[0]);
+            }
+        }
+    });
+    mask
+}
+
 /// A strip has the coverage of some columns of four pixels, and says if the gap before it is inside.
 fn spans_of_strips(storage: &StripStorage, size: PixelSize, mut visit: impl FnMut(u32, u32, Span)) {
     for (strip, next) in storage.strips.iter().zip(storage.strips.iter().skip(1)) {

@@ -14,6 +14,7 @@ use super::syntax::filter::Filters;
 use super::syntax::grid::{Areas, AutoTracks, GridLine};
 use super::syntax::masking::{BackgroundBlendMode, MaskClip, MaskOperator, MaskOrigin};
 use super::syntax::motion::{KeyframesName, PropertyName};
+use super::syntax::svg::{Dashes, PathFunction, UserLength};
 use super::syntax::text::{FontStretch, Slant};
 use super::syntax::transform::{Origin, Rotate, Scale, Transform, Translate};
 use super::syntax::words::{Content, ControlLook, DisplayType, TabularNumbers, Visible};
@@ -23,6 +24,7 @@ use crate::css::computed::ComputedStyle as Style;
 use crate::css::computed::compositing::{BlendMode, ClipPathValue, MaskImage, MaskSource};
 use crate::css::computed::easing::Easing;
 use crate::css::computed::keywords::*;
+use crate::css::computed::svg::*;
 use crate::css::computed::values::*;
 
 /// What can be done with a property without knowing the type of its value.
@@ -44,7 +46,7 @@ pub(crate) struct Longhand {
 
 impl Longhand {
     pub(crate) fn inherits(&self) -> bool {
-        matches!(self.group, "text" | "foreground")
+        matches!(self.group, "text" | "foreground" | "svg_paint")
     }
 }
 
@@ -245,4 +247,43 @@ longhands! {
     "animation-direction" motion.animation_direction: List<PlayDirection> = "normal";
     "animation-fill-mode" motion.animation_fill: List<FillMode> = "none";
     "animation-play-state" motion.animation_state: List<PlayState> = "running";
+
+    "fill" svg_paint.fill: SvgPaint = "black";
+    "fill-opacity" svg_paint.fill_opacity: Opacity = "1";
+    "fill-rule" svg_paint.fill_rule: WindingRule = "nonzero";
+    "stroke" svg_paint.stroke: SvgPaint = "none";
+    "stroke-opacity" svg_paint.stroke_opacity: Opacity = "1";
+    "stroke-width" svg_paint.stroke_width: Unsigned<UserLength> = "1px";
+    "stroke-linecap" svg_paint.stroke_linecap: LineCap = "butt";
+    "stroke-linejoin" svg_paint.stroke_linejoin: LineJoin = "miter";
+    "stroke-miterlimit" svg_paint.stroke_miterlimit: Unsigned<Number> = "4";
+    "stroke-dasharray" svg_paint.stroke_dasharray: Shared<Dashes> = "none";
+    "stroke-dashoffset" svg_paint.stroke_dashoffset: UserLength = "0px";
+    "paint-order" svg_paint.paint_order: PaintOrder = "normal";
+    "marker-start" svg_paint.markers[0]: NoneOr<Reference> = "none";
+    "marker-mid" svg_paint.markers[1]: NoneOr<Reference> = "none";
+    "marker-end" svg_paint.markers[2]: NoneOr<Reference> = "none";
+    "clip-rule" svg_paint.clip_rule: WindingRule = "nonzero";
+    "shape-rendering" svg_paint.shape_rendering: ShapeRendering = "auto";
+    "text-anchor" svg_paint.text_anchor: TextAnchor = "start";
+    "dominant-baseline" svg_paint.dominant_baseline: Baseline = "auto";
+    "color-interpolation-filters" svg_paint.filter_color_space: FilterColorSpace = "linearrgb";
+
+    "alignment-baseline" svg.alignment_baseline: Baseline = "auto";
+    "baseline-shift" svg.baseline_shift: BaselineShift = "0px";
+    "stop-color" svg.stop_color: StyleColor = "black";
+    "stop-opacity" svg.stop_opacity: Opacity = "1";
+    "flood-color" svg.flood_color: StyleColor = "black";
+    "flood-opacity" svg.flood_opacity: Opacity = "1";
+    "vector-effect" svg.vector_effect: VectorEffect = "none";
+    "mask-type" svg.mask_type: MaskType = "luminance";
+    "transform-box" svg.transform_box: TransformBox = "view-box";
+    "x" svg.x: UserLength = "0px";
+    "y" svg.y: UserLength = "0px";
+    "cx" svg.cx: UserLength = "0px";
+    "cy" svg.cy: UserLength = "0px";
+    "r" svg.r: Unsigned<UserLength> = "0px";
+    "rx" svg.rx: AutoOr<Unsigned<UserLength>> = "auto";
+    "ry" svg.ry: AutoOr<Unsigned<UserLength>> = "auto";
+    "d" svg.d: NoneOr<PathFunction> = "none";
 }

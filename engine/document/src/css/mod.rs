@@ -15,7 +15,7 @@ pub(crate) mod input;
 pub(crate) mod keyframes;
 pub(crate) mod longhands;
 pub(crate) mod matching;
-mod numeric;
+pub(crate) mod numeric;
 pub(crate) mod property;
 pub(crate) mod pseudo;
 mod query;

@@ -105,6 +105,7 @@ shorthands! {
     "grid-area": Lines => "grid-row-start grid-column-start grid-row-end grid-column-end";
     "grid-row": Lines => "*-start *-end";
     "grid-column": Lines => "*-start *-end";
+    "marker": AnyOrder(1) => "*-start *-mid *-end";
     "transition": Layers => "*-property *-duration *-timing-function *-delay";
     "animation": Layers => "*-duration *-timing-function *-delay *-iteration-count *-direction \
         *-fill-mode *-play-state *-name";

@@ -54,6 +54,11 @@ impl BoxTree {
     /// <https://drafts.csswg.org/css-overflow/#ink>
     fn find_ink_overflow(&self, id: BoxId) -> Rect {
         let mut ink = self[id].border_box();
+        if self[id].is_svg()
+            && let Some(content) = self.svg.root(self[id].node).and_then(|root| root.placed_ink())
+        {
+            ink = ink.union(content + self[id].content_box().origin().to_vec2());
+        }
         for child in self.overflow_contributors(id) {
             ink = ink.union(self.in_container(child, self[child].ink_overflow));
         }
@@ -111,7 +116,7 @@ impl BoxTree {
     pub(crate) fn overflow_clip(&self, id: BoxId) -> Option<Rect> {
         const FAR: f64 = 1e9;
         let (this, clips) = (&self[id], self.overflow(id).map(|axis| axis != Overflow::Visible));
-        if matches!(this.kind, Kind::Replaced(..)) {
+        if matches!(this.kind, Kind::Replaced(..)) && !this.is_svg() {
             return Some(this.padding_box());
         }
         let slack = |clips: bool| if clips { 0.0 } else { FAR };

@@ -105,6 +105,9 @@ impl Builder<'_> {
                 NodeData::Element(_) if depth >= MAX_DEPTH => {
                     self.warn(format!("elements nested more than {MAX_DEPTH} deep are not drawn"));
                 }
+                // SVG's other elements mean nothing outside an `<svg>`.
+                NodeData::Element(element) if element.svg_tag().is_some_and(|tag| tag != "svg") => {
+                }
                 NodeData::Element(element) => {
                     let Some(style) = styles.get(child) else { continue };
                     let ordinal = numbering.next(element, &style.own);
@@ -147,6 +150,15 @@ impl Builder<'_> {
             }
             _ => out.push(self.generate_principal_box(node, style, ordinal, depth)),
         }
+    }
+
+    /// The one box of a `<foreignObject>`, which has no neighbours that could bear on it.
+    pub(super) fn generate_alone(&mut self, node: NodeId, style: &ElementStyle) -> BoxId {
+        if let [id] = *self.tree.boxes_of(node) {
+            return id;
+        }
+        let depth = self.document.flat_lineage(node).count() - 1;
+        self.generate_principal_box(node, style, 0, depth)
     }
 
     /// Whether `id` stays the same kind of box whatever its children are.

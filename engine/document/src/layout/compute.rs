@@ -49,6 +49,16 @@ impl BoxTree {
         context.tree[BoxId::VIEWPORT].layout.size = size;
         context.boxes_laid_out
     }
+
+    /// The same for a box that has been given its `size` from outside CSS: a `<foreignObject>`.
+    pub(super) fn lay_out_alone(&mut self, id: BoxId, size: Size<f32>, fonts: &mut Fonts) -> usize {
+        let (known_dimensions, calcs) = (size.map(Some), RefCell::default());
+        let input = LayoutInput { known_dimensions, ..layout_input(size.width, known_dimensions) };
+        let mut context = LayoutContext { tree: self, fonts, calcs, boxes_laid_out: 0 };
+        context.compute(id, input, None);
+        context.set_size(id, size, size.width);
+        context.boxes_laid_out
+    }
 }
 
 /// Asks a box to lay itself out in `available_width`. Percentages are of the size of `containing_block`.

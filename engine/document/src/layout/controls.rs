@@ -19,7 +19,7 @@ pub(crate) const ARROW_WIDTH: f32 = 16.0;
 /// The room on each side of a drop-down's text.
 pub(crate) const SELECT_INSET: f32 = 4.0;
 /// <https://drafts.csswg.org/css-images-3/#default-object-size>
-const DEFAULT_OBJECT_SIZE: Size<f32> = Size { width: 300.0, height: 150.0 };
+pub(super) const DEFAULT_OBJECT_SIZE: Size<f32> = Size { width: 300.0, height: 150.0 };
 /// HTML's defaults for `size` and `cols`, and for `rows`.
 const DEFAULT_COLUMNS: i32 = 20;
 const DEFAULT_ROWS: i32 = 2;
@@ -47,6 +47,7 @@ impl Builder<'_> {
                 name,
                 "input" | "meter" | "progress" | "select" | "svg" | "textarea" | "video"
             )
+            || name == "foreignObject"
     }
 
     /// Makes `id` a replaced box with all that it shows, unless it is an ordinary element's.
@@ -62,7 +63,8 @@ impl Builder<'_> {
             "progress" => self.replace(id, 10.0 * em, em, Content::Widget(Widget::Progress)),
             "meter" => self.replace(id, 5.0 * em, em, Content::Widget(Widget::Meter)),
             "iframe" => self.replace(id, 300.0, 150.0, Content::Frame),
-            name @ ("audio" | "embed" | "svg" | "video") => {
+            "svg" => self.fill_svg(id, element),
+            name @ ("audio" | "embed" | "video") => {
                 self.warn(format!("<{name}> takes up room but is not drawn"));
                 self.fill_blank(id);
             }
@@ -71,34 +73,15 @@ impl Builder<'_> {
         true
     }
 
-    /// An SVG's `viewBox` gives it a ratio, by which icons are often sized.
     fn fill_blank(&mut self, id: BoxId) {
         let node = self.tree[id].node;
         let length = |name| {
-            self.document
-                .attribute(node, name)?
-                .trim_end_matches("px")
-                .parse::<f32>()
-                .ok()
-                .filter(|n| n.is_finite())
+            let text = self.document.attribute(node, name)?;
+            text.trim_end_matches("px").parse::<f32>().ok().filter(|number| number.is_finite())
         };
-        let view_box =
-            self.document.attribute(node, "viewBox").unwrap_or_default().split([' ', ',']);
-        let ratio = match Vec::from_iter(view_box.filter_map(|number| number.parse::<f32>().ok()))[..]
-        {
-            [_, _, width, height] => Some(width / height).filter(|ratio| ratio.is_normal()),
-            _ => None,
-        };
-        let width = length("width")
-            .or(length("height").zip(ratio).map(|(height, ratio)| height * ratio))
-            .unwrap_or(DEFAULT_OBJECT_SIZE.width);
-        let height = length("height")
-            .or(ratio.map(|ratio| width / ratio))
-            .unwrap_or(DEFAULT_OBJECT_SIZE.height);
+        let width = length("width").unwrap_or(DEFAULT_OBJECT_SIZE.width);
+        let height = length("height").unwrap_or(DEFAULT_OBJECT_SIZE.height);
         self.replace(id, width, height, Content::Nothing);
-        if let Kind::Replaced(natural, _) = &mut self.tree[id].kind {
-            natural.keeps_ratio = ratio.is_some() && width > 0.0 && height > 0.0;
-        }
     }
 
     fn replace(&mut self, id: BoxId, width: f32, height: f32, content: Content) {

@@ -4,7 +4,7 @@ use kurbo::Rect;
 
 use super::tree::{BoxId, BoxTree, Kind, Part};
 use crate::css::computed::keywords::Keyword;
-use crate::{Document, TreeLine};
+use crate::{Document, NodeId, TreeLine};
 
 impl BoxTree {
     pub(crate) fn outline(&self, document: &Document) -> Vec<TreeLine> {
@@ -12,12 +12,7 @@ impl BoxTree {
         while let Some((id, depth)) = pending.pop() {
             let (this, rect) = (&self[id], self.resting_place(id));
             let corner = rect.origin() - this.border_box().origin();
-            let mut line = |name: String, rect: Rect| {
-                let [x, y, w, h] = [rect.x0, rect.y0, rect.width(), rect.height()]
-                    .map(|v| (v * 100.0).round() / 100.0 + 0.0);
-                let text = format!("{name} at {x},{y} size {w}x{h}");
-                lines.push(TreeLine { depth, text, node: this.node });
-            };
+            let mut line = |name: String, rect| lines.push(line_for(this.node, depth, &name, rect));
             if let Kind::Text(_) = this.kind {
                 for fragment in &this.fragments {
                     fragment
@@ -47,6 +42,10 @@ impl BoxTree {
                 format!(" {}", self.label(id, document))
             };
             line(format!("{kind}{label}{place}"), rect);
+            for (below, kind, node, rect) in self.svg_outline(id) {
+                let name = format!("{kind} {}", label_of(node, document));
+                lines.push(line_for(node, depth + below, &name, rect + corner));
+            }
             pending.extend(this.children.iter().rev().map(|&child| (child, depth + 1)));
         }
         lines
@@ -54,11 +53,7 @@ impl BoxTree {
 
     /// Such as `li#first.done::before`.
     pub(crate) fn label(&self, id: BoxId, document: &Document) -> String {
-        let Some(element) = document.element(self[id].node) else { return String::new() };
-        let mut label = String::from(element.local_name());
-        label.extend(element.attribute("id").map(|id| format!("#{}", id.escape_debug())));
-        label.extend(element.classes().map(|class| format!(".{class}")));
-        label
+        label_of(self[id].node, document)
             + match self[id].part {
                 Part::Before => "::before",
                 Part::After => "::after",
@@ -67,6 +62,20 @@ impl BoxTree {
                 Part::Own | Part::Anonymous => "",
             }
     }
+}
+
+fn line_for(node: NodeId, depth: usize, name: &str, rect: Rect) -> TreeLine {
+    let [x, y, w, h] =
+        [rect.x0, rect.y0, rect.width(), rect.height()].map(|v| (v * 100.0).round() / 100.0 + 0.0);
+    TreeLine { depth, text: format!("{name} at {x},{y} size {w}x{h}"), node }
+}
+
+fn label_of(node: NodeId, document: &Document) -> String {
+    let Some(element) = document.element(node) else { return String::new() };
+    let mut label = String::from(element.local_name());
+    label.extend(element.attribute("id").map(|id| format!("#{}", id.escape_debug())));
+    label.extend(element.classes().map(|class| format!(".{class}")));
+    label
 }
 
 fn word<K: Keyword>(keyword: K) -> &'static str {

@@ -30,6 +30,7 @@ impl Builder<'_> {
     /// Makes every box anew.
     pub(crate) fn rebuild(&mut self) {
         self.tree.generated.clear();
+        self.tree.svg.clear();
         self.rebuild_children(BoxId::VIEWPORT);
     }
 
@@ -137,6 +138,7 @@ impl Builder<'_> {
         }
         self.tree.has_new_look |= !new.only_follows_curves_of(&old);
         self.tree.needs_bounds(id);
+        self.tree.note_svg_references(id);
     }
 
     /// Most attributes act only through style. These few are read when boxes are generated.

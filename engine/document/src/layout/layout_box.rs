@@ -83,6 +83,10 @@ pub(crate) enum Content {
     Widget(Widget),
     /// The document of an `<iframe>`.
     Frame,
+    /// The shapes of an outermost `<svg>`. With a ratio and no natural size, it fills the width it is given.
+    Svg {
+        has_only_ratio: bool,
+    },
     /// A list marker that is a shape.
     Bullet(ListStyleType),
     /// Something that this engine does not draw, such as a video.
@@ -123,6 +127,10 @@ pub(crate) struct LayoutBox {
     pub(super) is_outside_marker: bool,
     /// Whether it is the legend that sits on a fieldset's border.
     pub(crate) is_legend: bool,
+    /// For a `<foreignObject>`, the way from its corner to that of the outermost `<svg>`.
+    pub(super) svg_transform: Option<Box<kurbo::Affine>>,
+    /// What its `clip-path`, `mask` and `filter` come to, if any of them names an SVG element.
+    pub(crate) svg_references: Option<Box<super::svg::BoxReferences>>,
 
     /// Its size, and its place relative to its [container](BoxTree::container).
     pub(crate) layout: taffy::Layout,
@@ -169,6 +177,8 @@ impl LayoutBox {
             overrides_direction: false,
             is_outside_marker: false,
             is_legend: false,
+            svg_transform: None,
+            svg_references: None,
             layout: taffy::Layout::new(),
             fragments: Vec::new(),
             collapsed_borders: None,
@@ -236,6 +246,7 @@ impl LayoutBox {
     pub(crate) fn is_transformed(&self) -> bool {
         let effects = &self.style.effects;
         let may_move = effects.will_change.transform || effects.animating.transform;
+        let may_move = may_move || self.svg_transform.is_some();
         !self.is_fragmented()
             && (!effects.transform.is_empty() || effects.perspective.is_some() || may_move)
     }
@@ -258,6 +269,9 @@ impl LayoutBox {
 
     /// What its `filter` does, in CSS pixels.
     pub(crate) fn filters(&self) -> Vec<Filter> {
+        if let Some(references) = &self.svg_references {
+            return references.filters.clone();
+        }
         let list = if self.is_styled() { &self.style.compositing.filter[..] } else { &[] };
         FilterFunction::to_filters(list, self.style.foreground.color)
     }

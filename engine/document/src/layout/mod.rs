@@ -7,7 +7,8 @@
 //! 2. `build.rs` generates boxes for elements, and `anonymous.rs` adds those that CSS needs between them.
 //! 3. `compute.rs` lays out each box that has lost its cached layout. Blocks, flex and grid are done by
 //!    taffy, lines in `inline/`, tables in `table/`, and images and controls in `replaced.rs`.
-//! 4. `bounds.rs` finds how far each box overflows.
+//! 4. `svg/` builds the content of each `<svg>`, now that its size is known.
+//! 5. `bounds.rs` finds how far each box overflows.
 
 mod anonymous;
 mod bounds;
@@ -26,6 +27,7 @@ mod marker;
 mod quirks;
 mod replaced;
 mod sizing;
+pub(crate) mod svg;
 mod table;
 mod taffy_style;
 mod taffy_tree;

@@ -11,7 +11,7 @@ use taffy::{
 use super::compute::{LayoutContext, layout_input};
 use super::controls::{ARROW_WIDTH, SELECT_INSET, Widget};
 use super::sizing::{SpecifiedSizes, definite};
-use super::tree::{BoxId, Content, Edges, LayoutBox, Natural};
+use super::tree::{BoxId, Content, Edges, Kind, LayoutBox, Natural};
 use crate::css::computed::keywords::Appearance;
 use crate::css::computed::values::Sizing;
 
@@ -19,13 +19,18 @@ impl LayoutContext<'_> {
     pub(super) fn compute_replaced(
         &mut self,
         id: BoxId,
-        natural: Natural,
+        mut natural: Natural,
         content: Content,
         input: LayoutInput,
     ) -> LayoutOutput {
         let this = &self.tree[id];
         let specified = this.specified_sizes(&input);
         let edges = specified.edges;
+        if this.fills_its_room() {
+            let room = input.parent_size.width.unwrap_or(0.0);
+            natural.size.width =
+                (room - (edges + this.margin(room)).horizontal_axis_sum()).max(0.0);
+        }
         let known = input.known_dimensions.maybe_sub(edges.sum_axes()).maybe_max(Size::ZERO);
         let mut size = content_size(natural.size, this.aspect_ratio(), known, &specified);
         if input.available_space.width == AvailableSpace::MinContent && known.width.is_none() {
@@ -103,6 +108,12 @@ fn scale_into_limits(natural_width: f32, ratio: f32, specified: &SpecifiedSizes)
 }
 
 impl LayoutBox {
+    /// Whether it has a ratio and nothing that gives it a width, as an `<svg>` with only a `viewBox`.
+    pub(super) fn fills_its_room(&self) -> bool {
+        matches!(self.kind, Kind::Replaced(_, Content::Svg { has_only_ratio: true }))
+            && self.style.geometry.size.width == Sizing::Auto
+    }
+
     /// In a min-content width, the percentage in `width` or `max-width` is taken of zero. That is why an
     /// image with `max-width: 100%` lets its table cell shrink:
     /// <https://drafts.csswg.org/css-sizing-3/#min-content-zero>

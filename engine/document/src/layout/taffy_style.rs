@@ -171,7 +171,13 @@ impl taffy::CoreStyle for BoxStyle<'_> {
 
     fn size(&self) -> Size<Dimension> {
         let side = |side| if self.is_cell() { Dimension::auto() } else { self.dimension(side) };
-        Size { width: side(&self.geometry.size.width), height: side(&self.geometry.size.height) }
+        let Size { width, height } = &self.geometry.size;
+        // taffy measures a flex item without telling it how much room there is to fill.
+        let fills_container = self.this.fills_its_room()
+            && *height == Sizing::Auto
+            && self.this.parent.is_some_and(|id| matches!(self.tree[id].kind, Kind::Flex));
+        let width = if fills_container { Dimension::percent(1.0) } else { side(width) };
+        Size { width, height: side(height) }
     }
 
     fn min_size(&self) -> Size<LengthPercentageAuto> {

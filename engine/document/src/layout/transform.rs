@@ -8,6 +8,7 @@ use taffy::{Point, Size};
 
 use super::tree::{BoxId, BoxTree, LayoutBox};
 use crate::css::computed::keywords::BackfaceVisibility;
+use crate::css::computed::svg::TransformBox;
 use crate::css::computed::transform::{Matrix, perspective};
 use crate::css::computed::values::{Length, TransformFunction};
 
@@ -25,7 +26,10 @@ pub(crate) struct TransformReference {
 impl BoxTree {
     /// From the box's own space, whose origin is its corner, to that space untransformed.
     pub(crate) fn transform(&self, id: BoxId) -> Projection {
-        self.transform_reference(id).flatten(&self[id].style.effects.transform)
+        match &self[id].svg_transform {
+            Some(transform) => Projection::from(**transform),
+            None => self.transform_reference(id).flatten(&self[id].style.effects.transform),
+        }
     }
 
     /// Whether it has been turned round so far that its back faces the eye, and that is hidden.
@@ -38,10 +42,17 @@ impl BoxTree {
         let mut ancestors = self.lineage(id).skip(1).map(|ancestor| &self[ancestor]);
         let perspective = ancestors.find(|ancestor| ancestor.is_styled()).and_then(|parent| {
             let distance = parent.style.effects.perspective?;
-            let eye = parent.point(&parent.style.effects.perspective_origin) - this.location();
+            let eye = point_in(parent.layout.size, &parent.style.effects.perspective_origin)
+                - this.location();
             Some(around(eye, perspective(distance)))
         });
-        let (size, origin) = (this.layout.size, this.point(&effects.transform_origin));
+        // https://drafts.csswg.org/css-transforms-1/#transform-box
+        let area = match this.style.svg.transform_box {
+            TransformBox::Content | TransformBox::Fill => this.content_box(),
+            TransformBox::Border | TransformBox::Stroke | TransformBox::View => this.border_box(),
+        };
+        let size = Size { width: area.width() as f32, height: area.height() as f32 };
+        let origin = area.origin().to_vec2() + point_in(size, &effects.transform_origin);
         TransformReference { size, origin, perspective, backface: effects.backface_visibility }
     }
 }
@@ -71,12 +82,11 @@ fn around(Vec2 { x, y }: Vec2, matrix: Matrix) -> Matrix {
     Matrix::translation(-x, -y, 0.0).then(&matrix.then(&Matrix::translation(x, y, 0.0)))
 }
 
-impl LayoutBox {
-    fn point(&self, at: &Point<Length>) -> Vec2 {
-        let size = self.layout.size;
-        Vec2::new(at.x.resolve(size.width).into(), at.y.resolve(size.height).into())
-    }
+pub(super) fn point_in(size: Size<f32>, at: &Point<Length>) -> Vec2 {
+    Vec2::new(at.x.resolve(size.width).into(), at.y.resolve(size.height).into())
+}
 
+impl LayoutBox {
     pub(crate) fn has_3d_transform(&self) -> bool {
         self.style.effects.transform.iter().any(is_3d)
     }

@@ -12,6 +12,7 @@ use taffy::{Point, Size};
 pub(crate) use super::layout_box::{
     Content, Edges, Fragment, Kind, LayoutBox, Natural, Part, inside,
 };
+use super::svg::SvgTree;
 use crate::NodeId;
 use crate::css::computed::keywords::{Display, Overflow};
 use crate::css::computed::{ComputedStyle, GeometryStyle};
@@ -48,6 +49,7 @@ pub(crate) struct BoxTree {
     /// The root element and the body.
     pub(super) page_nodes: [Option<NodeId>; 2],
     pub(crate) quirks: bool,
+    pub(crate) svg: SvgTree,
 }
 
 impl BoxTree {
@@ -66,6 +68,7 @@ impl BoxTree {
                 .geometry,
             page_nodes: [None; 2],
             quirks: false,
+            svg: SvgTree::default(),
         }
     }
 
@@ -74,11 +77,12 @@ impl BoxTree {
     }
 
     pub(super) fn add(&mut self, new: LayoutBox) -> BoxId {
-        let Some(id) = self.free.pop() else {
-            self.boxes.push(new);
-            return BoxId(self.boxes.len() as u32 - 1);
-        };
-        self[id] = new;
+        let id = self.free.pop().unwrap_or(BoxId(self.boxes.len() as u32));
+        match self.boxes.get_mut(id.0 as usize) {
+            Some(freed) => *freed = new,
+            None => self.boxes.push(new),
+        }
+        self.note_svg_references(id);
         id
     }
 

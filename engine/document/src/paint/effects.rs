@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use browserlab_raster::{Backdrop, ClipPath, Compositing, Filter, RoundedBox};
-use kurbo::{Insets, Vec2};
+use kurbo::{Affine, Insets, Vec2};
 
 use super::border::{Shape, shape_of};
 use crate::css::computed::compositing::{BlendMode, ClipPathValue, FilterFunction, ReferenceBox};
@@ -76,7 +76,11 @@ fn backdrop_of(this: &LayoutBox, shape: &Shape, clip: Option<&ClipShape>) -> Opt
 
 /// <https://drafts.fxtf.org/css-masking/#the-clip-path>
 fn clip_shape(value: &ClipPathValue, this: &LayoutBox, shape: &Shape) -> Option<ClipShape> {
-    let ClipPathValue::Shape(basic, room) = value else { return None };
+    let ClipPathValue::Shape(basic, room) = value else {
+        let clip = this.svg_references.as_ref()?.effects.clips.first()?;
+        let placed = clip.transformed(Affine::translate(shape.outer.rect.origin().to_vec2()));
+        return Some(ClipShape::Path(Arc::new(ClipPath { paths: placed.paths().collect() })));
+    };
     let room = shape.reference_box(*room, this);
     Some(match basic.as_ref().map_or(PlacedShape::Box(room), |basic| basic.place(room.rect)) {
         PlacedShape::Box(shape) => ClipShape::Box(shape),

@@ -7,18 +7,32 @@ use kurbo::{Point, Rect, Vec2};
 
 use super::border::shape_of;
 use super::order::{Placed, Scope, Step, Visitor, walk};
+use crate::NodeId;
 use crate::css::computed::keywords::{PointerEvents, Visibility};
-use crate::layout::tree::{BoxId, BoxTree, Kind};
+use crate::layout::tree::{BoxId, BoxTree, Kind, LayoutBox};
 
 struct Probe<'a> {
     tree: &'a BoxTree,
     /// The point in each open group, or `None` where that group does not reach it.
     points: Vec<Option<Point>>,
-    hits: Vec<BoxId>,
+    hits: Vec<Hit>,
 }
 
-/// The boxes at `point` of the page, from back to front.
-pub(crate) fn hit_test(tree: &BoxTree, point: Point) -> Vec<BoxId> {
+/// Something that is under the mouse.
+pub(crate) struct Hit {
+    pub(crate) element: NodeId,
+    /// Its child, if that is the text that was hit.
+    pub(crate) text: Option<NodeId>,
+}
+
+impl Hit {
+    pub(crate) fn on(this: &LayoutBox) -> Self {
+        Self { element: this.node, text: this.text_node }
+    }
+}
+
+/// What is at `point` of the page, from back to front.
+pub(crate) fn hit_test(tree: &BoxTree, point: Point) -> Vec<Hit> {
     let mut probe = Probe { tree, points: vec![Some(point)], hits: Vec::new() };
     let area = Rect::from_center_size(point, (1.0, 1.0));
     walk(tree, Scope { area, slack: 0.0, threaded: None }, &mut probe);
@@ -48,9 +62,13 @@ impl Probe<'_> {
 
 impl Visitor for Probe<'_> {
     fn visit(&mut self, step: Step, Placed { id, corner, .. }: Placed) {
-        let Some(point) = self.point().filter(|_| step == Step::Frame) else { return };
-        if hit_shapes(self.tree, id, corner).iter().any(|shape| shape.contains(point)) {
-            self.hits.push(id);
+        let (tree, Some(point)) = (self.tree, self.point()) else { return };
+        let is_inside = || hit_shapes(tree, id, corner).iter().any(|shape| shape.contains(point));
+        if step == Step::Frame && is_inside() {
+            self.hits.push(Hit::on(&tree[id]));
+        } else if step == Step::Content && tree[id].is_svg() {
+            let elements = super::svg::elements_at(tree, id, corner, point);
+            self.hits.extend(elements.into_iter().map(|element| Hit { element, text: None }));
         }
     }
 

@@ -18,7 +18,10 @@ impl Painter<'_> {
         let (shapes, count) = (self.shapes(placed), style.mask_image.len());
         self.in_group(id, Compositing::mask(MaskMode::Alpha), |painter| {
             for layer in (0..count).rev() {
+                let is_element = matches!(style.mask_image[layer], Some(MaskImage::Element(_)));
                 let mode = match nth(&style.mask_mode, layer) {
+                    // A `<mask>` comes out as alpha, whatever it counts by.
+                    _ if is_element => MaskMode::Alpha,
                     MaskSource::Luminance => MaskMode::Luminance,
                     MaskSource::Alpha | MaskSource::MatchSource => MaskMode::Alpha,
                 };
@@ -30,6 +33,9 @@ impl Painter<'_> {
                 let compositing =
                     Compositing { backdrop: None, filters: mode.to_alpha(), operator };
                 painter.in_group_if_needed(id, compositing, |painter| {
+                    if is_element {
+                        painter.paint_mask_element(placed);
+                    }
                     for shape in &shapes {
                         painter.paint_mask_layer(id, layer, shape, placed.in_sight);
                     }

@@ -15,11 +15,12 @@ mod order;
 mod painter;
 mod property_trees;
 mod stacking;
+mod svg;
 mod text;
 mod to_device;
 mod widgets;
 
-pub(crate) use hit_test::hit_test;
+pub(crate) use hit_test::{Hit, hit_test};
 pub(crate) use iframe::paint_embedded;
 pub(crate) use order::Scope;
 pub(crate) use painter::{Painted, paint};

@@ -27,6 +27,8 @@ pub(super) struct Painter<'a> {
     owners: Vec<Option<NodeId>>,
     /// The box whose background has gone to the whole page.
     pub(super) canvas_donor: Option<BoxId>,
+    /// How many more SVG elements may be painted through references.
+    pub(super) svg_copies_left: u32,
 }
 
 /// A picture in device pixels.
@@ -63,7 +65,9 @@ pub(super) fn paint_in_css_pixels(
     scope: Scope,
 ) -> Painted {
     let (items, owners) = Default::default();
-    let mut painter = Painter { tree, document, images, items, owners, canvas_donor: None };
+    let (canvas_donor, svg_copies_left) = (None, crate::layout::svg::MAX_COPIES);
+    let mut painter =
+        Painter { tree, document, images, items, owners, canvas_donor, svg_copies_left };
     let background = painter.paint_canvas(scope.area);
     painter.claim(painter.canvas_donor);
     let properties = walk(tree, scope, &mut painter);
@@ -75,6 +79,10 @@ impl Visitor for Painter<'_> {
         let this = &self.tree[placed.id];
         if step == Step::Frame && this.is_root() {
             self.paint_canvas_in_root(placed);
+        }
+        // What is inside may be visible when the box is not.
+        if step == Step::Content && this.is_svg() {
+            return self.paint_svg(placed);
         }
         if this.style.foreground.visibility != Visibility::Visible && step != Step::Mask {
             return;
@@ -188,6 +196,11 @@ impl Painter<'_> {
         }
     }
 
+    /// As [`claim`](Self::claim) does, for an element that has no box.
+    pub(super) fn claim_for(&mut self, owner: NodeId) {
+        self.owners.resize(self.items.len(), Some(owner));
+    }
+
     pub(super) fn fill(&mut self, area: impl Into<RoundedBox>, color: Color) {
         let area = area.into();
         if color.alpha > 0.0 && area.rect.width() > 0.0 && area.rect.height() > 0.0 {
@@ -296,7 +309,17 @@ impl Painter<'_> {
         placement: Rect,
         repeats: bool,
     ) -> Brush {
-        let smooth = owner.style.foreground.image_rendering == ImageRendering::Auto;
+        self.image_brush_in(&owner.style, image, placement, repeats)
+    }
+
+    pub(super) fn image_brush_in(
+        &self,
+        style: &crate::css::computed::ComputedStyle,
+        image: ImageSource,
+        placement: Rect,
+        repeats: bool,
+    ) -> Brush {
+        let smooth = style.foreground.image_rendering == ImageRendering::Auto;
         let (key, size) = if image.is_vector {
             let size = image.size.for_vector(self.ratio().to_device(placement.size()).0);
             (image.key.drawn_in(size), size)

@@ -72,6 +72,7 @@ fn convert_area(area: &mut Area, ratio: PixelRatio) {
     match area {
         Area::Box(shape) => convert_box(shape, ratio),
         Area::Path(path) => path.apply_affine(Affine::scale(ratio.get())),
+        Area::Figure(figure) => figure.scale(ratio.get()),
     }
 }
 
@@ -81,6 +82,7 @@ fn convert_brush(brush: &mut Brush, ratio: PixelRatio) {
         Brush::Gradient(gradient) => {
             gradient.transform = gradient.transform.then_scale(ratio.get())
         }
+        Brush::Pattern(pattern) => pattern.transform = pattern.transform.then_scale(ratio.get()),
         Brush::Image(image) => convert(&mut image.placement, ratio),
     }
 }

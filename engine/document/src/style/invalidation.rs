@@ -12,7 +12,7 @@ use selectors::matching::ElementSelectorFlags as Flags;
 
 use super::dependencies::{Dependencies, Descent, Path};
 use super::features::{Feature, UserActions};
-use super::{Entry, Styles, content_hints, hints};
+use super::{Entry, Styles, content_hints, hints, svg};
 use crate::css::matching::SelectorFlags;
 use crate::css::selector::{Types, name_hash};
 use crate::dom::changes::Changes;
@@ -34,7 +34,7 @@ impl Styles {
         if self.is_all_stale {
             return FxHashSet::default();
         }
-        invalidator.handle_attributes(changes);
+        invalidator.handle_attributes(changes, &self.entries);
         invalidator.handle_states(changes, &mut self.entries);
         invalidator.handle_contents(changes);
         invalidator.handle_siblings(changes);
@@ -110,16 +110,16 @@ impl<'a> Invalidator<'a> {
         }
     }
 
-    fn handle_attributes(&mut self, changes: &Changes) {
+    fn handle_attributes(&mut self, changes: &Changes, entries: &[Entry]) {
         for ((id, name), old) in &changes.attributes {
             // All that could depend on a new element is restyled because it is new.
             if !changes.inserted.contains(id) {
-                self.attribute_changed(*id, name, old.as_deref());
+                self.attribute_changed(*id, name, old.as_deref(), &entries[id.index()]);
             }
         }
     }
 
-    fn attribute_changed(&mut self, id: NodeId, name: &str, old: Option<&str>) {
+    fn attribute_changed(&mut self, id: NodeId, name: &str, old: Option<&str>, entry: &Entry) {
         let new = self.document.attribute(id, name);
         if new == old {
             return;
@@ -138,6 +138,9 @@ impl<'a> Invalidator<'a> {
             }
             "style" => {
                 self.dirty.insert(id);
+            }
+            _ if self.document.svg_tag(id).is_some() => {
+                self.dirty.extend(svg::is_restyled_by(name, entry).then_some(id));
             }
             _ => {
                 self.dirty.extend(hints::affected_by(self.document, id, name));

@@ -25,6 +25,7 @@ mod rules;
 mod scopes;
 mod sharing;
 mod sheets;
+mod svg;
 #[cfg(test)]
 mod tests;
 
@@ -90,12 +91,18 @@ pub(crate) struct Damage {
     pub(crate) text: FxHashSet<NodeId>,
     pub(crate) attributes: FxHashSet<NodeId>,
     pub(crate) states: FxHashSet<NodeId>,
+    /// The elements that may match other rules, if any `<use>` shows a copy. A copy can change while
+    /// its original stays the same, or has no style at all.
+    pub(crate) rematched: FxHashSet<NodeId>,
+    /// Whether that holds for every element.
+    pub(crate) is_all_rematched: bool,
 }
 
 impl Damage {
     pub(crate) fn is_empty(&self) -> bool {
-        let Self { restyled, inserted, children, text, attributes, states } = self;
-        [restyled, inserted, children, text, attributes, states].iter().all(|set| set.is_empty())
+        let Self { restyled, inserted, children, text, attributes, states, rematched, .. } = self;
+        let sets = [restyled, inserted, children, text, attributes, states, rematched];
+        sets.iter().all(|set| set.is_empty()) && !self.is_all_rematched
     }
 
     fn add(&mut self, changes: Changes) {
@@ -150,6 +157,8 @@ pub struct Styles {
     is_all_stale: bool,
     /// Whether any style has a length in `ex` or `ch`, which depend on the font.
     uses_font_units: bool,
+    /// Whether a copy for a `<use>` has ever been styled.
+    has_copies: bool,
 }
 
 impl Styles {
@@ -174,6 +183,7 @@ impl Styles {
             are_rules_stale: true,
             is_all_stale: true,
             uses_font_units: false,
+            has_copies: false,
         }
     }
 
@@ -185,6 +195,10 @@ impl Styles {
     /// Sets what URLs in `style` attributes are relative to.
     pub fn set_base(&mut self, base: Url) {
         self.base = Some(base);
+    }
+
+    pub(crate) fn base(&self) -> Option<&Url> {
+        self.base.as_ref()
     }
 
     /// Replaces the sheets of the tree of `root`, which is the document or a shadow root.
@@ -207,7 +221,7 @@ impl Styles {
         let nodes = document.shadow_including_subtree(NodeId::DOCUMENT);
         for root in nodes.filter(|&id| document.parent(id).is_none()) {
             let elements = document.subtree(root);
-            let sheets = elements.filter(|&id| document.html_tag(id) == Some("style")).map(|id| {
+            let sheets = elements.filter(|&id| document.is_style_element(id)).map(|id| {
                 let sheet =
                     StyleSheet::parse(&document.text_content(id), &mut self.source(document));
                 (Rc::new(sheet), Media::parse(document.attribute(id, "media").unwrap_or_default()))
@@ -296,6 +310,7 @@ impl Styles {
         dirty.extend(under_new_rules);
         dirty.extend(self.track_shadow_roots(document, &changes));
         dirty.extend(self.motions.due.drain());
+        self.note_rematched(document, &dirty);
         let count = self.restyle(document, fonts, &changes.inserted, dirty);
         self.damage.add(changes);
         events::UpdateLayoutTree { elements: count, forced_by: None }

@@ -12,15 +12,16 @@ use super::features::Feature;
 use super::motion::Target;
 use super::rules::{Matcher, Reach};
 use super::sharing::{CacheKey, CachedStyle, StyleCache, keep_unchanged};
-use super::{ElementStyle, Styles, hints};
+use super::{ElementStyle, Styles, hints, svg};
 use crate::css::computed::adjust::Role;
 use crate::css::computed::keywords::Display;
+use crate::css::computed::svg::PlacedBy;
 use crate::css::computed::{ComputedStyle, TextStyle};
 use crate::css::input::Context;
 use crate::css::keyframes::Keyframes;
 use crate::css::matching::{MatchedElement, matching_context};
 use crate::css::siblings::SearchCache;
-use crate::{Declarations, Document, Fonts, NodeId, Pseudo};
+use crate::{Declarations, Document, Fonts, NodeId, Pseudo, Source};
 
 /// It lives for one restyle, since its caches hold only while the document stays as it is.
 pub(super) struct StyleResolver<'a> {
@@ -133,6 +134,16 @@ impl<'a> StyleResolver<'a> {
         if let Some(recorded) = self.styles.get(id).and_then(|style| style.part(pseudo)) {
             return recorded.clone();
         }
+        self.match_and_compute(target, depth, parent)
+    }
+
+    /// The base style of `target`, which has `depth` ancestors, if it inherits from `parent`.
+    pub(super) fn match_and_compute(
+        &mut self,
+        target @ (id, _): Target,
+        depth: usize,
+        parent: &Rc<ComputedStyle>,
+    ) -> Rc<ComputedStyle> {
         self.ancestors.move_to(self.document, id, depth);
         let features = self.document.element(id).map(Feature::all_of).unwrap_or_default();
         let matched = self.collect_declarations(target, &features);
@@ -147,9 +158,14 @@ impl<'a> StyleResolver<'a> {
         if pseudo.is_some() {
             return matched;
         }
-        let hints = hints::declarations(self.document, id, element);
-        if !hints.is_empty() {
-            let block = self.parse_attribute(&hints);
+        let hints = if element.svg_tag().is_some() {
+            let hints = svg::Hints::of(element, self.placed_by(id, &matched));
+            Some(self.parse_once(&hints.text, |source| hints.parse(source)))
+        } else {
+            let hints = hints::declarations(self.document, id, element);
+            (!hints.is_empty()).then(|| self.parse_attribute(&hints))
+        };
+        if let Some(block) = hints {
             let after_user_agent = matched.partition_point(|rule| rule.level < Level::Hints);
             matched.insert(after_user_agent, Matched { level: Level::Hints, block });
         }
@@ -191,11 +207,19 @@ impl<'a> StyleResolver<'a> {
     }
 
     fn parse_attribute(&mut self, text: &str) -> Rc<Declarations> {
+        self.parse_once(text, |source| Declarations::parse(text, source))
+    }
+
+    fn parse_once(
+        &mut self,
+        text: &str,
+        parse: impl FnOnce(&mut Source) -> Declarations,
+    ) -> Rc<Declarations> {
         if let Some(block) = self.parsed_attributes.get(text) {
             return block.clone();
         }
         let unsupported_before = self.styles.unsupported.total();
-        let block = Rc::new(Declarations::parse(text, &mut self.styles.source(self.document)));
+        let block = Rc::new(parse(&mut self.styles.source(self.document)));
         // Text with something unsupported in it is parsed each time, so that each use is counted.
         if self.styles.unsupported.total() == unsupported_before {
             self.parsed_attributes.insert(text.into(), block.clone());
@@ -240,10 +264,23 @@ impl<'a> StyleResolver<'a> {
         else {
             return Role::Other;
         };
+        if self.document.is_svg_content(id) {
+            return Role::SvgContent(self.placed_by(id, matched));
+        }
         let sets_text_align = || matched.iter().any(|rule| rule.block.declares("text-align"));
         match Role::of(element, parent == NodeId::DOCUMENT) {
             Role::CentredHeader if sets_text_align() => Role::Other,
             role => role,
+        }
+    }
+
+    fn placed_by(&self, id: NodeId, matched: &[Matched]) -> PlacedBy {
+        if !self.document.is_svg_content(id) {
+            PlacedBy::Layout
+        } else if svg::may_style_geometry(matched) || self.styles.motions.has_script_animation(id) {
+            PlacedBy::SvgProperties
+        } else {
+            PlacedBy::SvgAttributes
         }
     }
 
@@ -284,14 +321,16 @@ impl<'a> StyleResolver<'a> {
     /// declarations that `base` came from.
     fn apply_animations(
         &mut self,
-        target @ (_, pseudo): Target,
+        target @ (id, pseudo): Target,
         base: Rc<ComputedStyle>,
         old: Option<&ElementStyle>,
         inputs: (&Rc<ComputedStyle>, &[Matched]),
     ) -> Rc<ComputedStyle> {
         let old = old.and_then(|old| old.part(pseudo));
         let new = if is_displayed(&base) {
-            self.animate(target, base, old.filter(|old| is_displayed(old)), inputs)
+            let shown = old.filter(|old| is_displayed(old));
+            let rebased = shown.and_then(|old| svg::rebase(old, &base, self.document, id));
+            self.animate(target, base, rebased.as_ref().or(shown), inputs)
         } else {
             base
         };

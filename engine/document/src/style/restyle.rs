@@ -45,6 +45,7 @@ impl Styles {
             traversal.restyle_subtree(id, depth);
         }
         let styled = traversal.styled;
+        self.damage.is_all_rematched |= self.is_all_stale && self.has_copies;
         self.is_all_stale = false;
         styled
     }

@@ -130,6 +130,9 @@ impl ComputedStyle {
             compositing,
             motion,
             variables,
+            svg_paint,
+            svg,
+            placed_by: _,
             holds_items: _,
             pixel_ratio: _,
         } = self;
@@ -142,6 +145,8 @@ impl ComputedStyle {
             | share(compositing, &other.compositing)
             | share(motion, &other.motion)
             | share(variables, &other.variables)
+            | share(svg_paint, &other.svg_paint)
+            | share(svg, &other.svg)
     }
 
     pub(super) fn is_equal(&self, other: &Self) -> bool {
@@ -155,6 +160,9 @@ impl ComputedStyle {
             compositing,
             motion,
             variables,
+            svg_paint,
+            svg,
+            placed_by,
             holds_items,
             pixel_ratio,
         } = self;
@@ -169,6 +177,9 @@ impl ComputedStyle {
             && is_equal(compositing, &other.compositing)
             && is_equal(motion, &other.motion)
             && is_equal(variables, &other.variables)
+            && is_equal(svg_paint, &other.svg_paint)
+            && is_equal(svg, &other.svg)
+            && *placed_by == other.placed_by
     }
 
     /// Whether a child that declares no `inherit` would get the same from both.
@@ -176,6 +187,7 @@ impl ComputedStyle {
         is_equal(&self.text, &other.text)
             && is_equal(&self.foreground, &other.foreground)
             && is_equal(&self.variables, &other.variables)
+            && is_equal(&self.svg_paint, &other.svg_paint)
             && self.holds_items == other.holds_items
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use browserlab_raster::GlyphRun;
 
 use super::shape::Cluster;
-use super::{Fonts, Shaped, Span};
+use super::{Fonts, Shaped, Span, reorder_visually};
 use crate::css::computed::TextStyle;
 
 /// A value of the `font` shorthand that belongs to no element.
@@ -43,10 +43,7 @@ impl Fonts {
         let text = text.replace(['\t', '\n', '\x0b', '\x0c', '\r'], " ");
         let span = Span { bytes: 0..text.len(), style: style.clone() };
         let mut shaped = self.shape(&text, &[span], style.direction);
-        // Rule L2 of https://unicode.org/reports/tr9/: reverse each run, from the deepest outwards.
-        for level in (1..=shaped.clusters.iter().map(|one| one.level).max().unwrap_or(0)).rev() {
-            shaped.clusters.split_mut(|one| one.level < level).for_each(<[Cluster]>::reverse);
-        }
+        reorder_visually(&mut shaped.clusters, |cluster| cluster.level);
         let mut width = 0.0;
         let by_font = shaped.clusters.chunk_by(|a, b| a.font == b.font);
         let runs =

@@ -59,6 +59,14 @@ pub(crate) struct Cluster {
     pub(crate) may_break_before: bool,
 }
 
+/// Puts `items` in order from left to right. This is rule L2 of <https://unicode.org/reports/tr9/>:
+/// each run is reversed, from the deepest level outwards.
+pub(crate) fn reorder_visually<T>(items: &mut [T], level_of: impl Fn(&T) -> u8) {
+    for level in (1..=items.iter().map(&level_of).max().unwrap_or(0)).rev() {
+        items.split_mut(|item| level_of(item) < level).for_each(<[T]>::reverse);
+    }
+}
+
 /// Buffers and caches that are kept from one paragraph to the next.
 #[derive(Default)]
 pub(super) struct Scratch {

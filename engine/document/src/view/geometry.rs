@@ -34,7 +34,8 @@ impl View {
     /// The rectangles of `element` in the viewport: one, or one for each line that it is on.
     pub fn client_rects(&self, element: NodeId) -> Vec<Rect> {
         let (tree, scroll) = (&self.tree, self.viewport_scroll());
-        let mut rects = Vec::new();
+        let has_box = !tree.boxes_of(element).is_empty();
+        let mut rects = Vec::from_iter((!has_box).then(|| self.svg_client_rect(element)).flatten());
         for &id in tree.boxes_of(element) {
             let (this, to_page) = (&tree[id], tree.to_page(id));
             let own = (!this.is_fragmented()).then(|| this.border_box());

@@ -5,19 +5,22 @@ mod iframe;
 mod picture;
 mod range_rects;
 mod scrolling;
+mod svg;
 
 use browserlab_raster::Viewport;
 use browserlab_trace::{Place, Timestamp, events};
 use kurbo::Point;
 use rustc_hash::FxHashSet;
 
-use crate::layout::tree::{BoxId, BoxTree, LayoutBox};
+use crate::layout::svg::SvgInputs;
+use crate::layout::tree::{BoxId, BoxTree};
 use crate::layout::{Builder, ImageStore};
 use crate::{Document, Fonts, NodeId, Styles, TreeLine, paint};
 pub use geometry::{BoxMetrics, rect_around};
 use picture::Committed;
 pub use picture::{PaintOptions, Picture};
 pub use scrolling::ScrollAlignment;
+pub use svg::{SvgCharacter, SvgGeometry};
 
 /// The render tree of a document, kept up to date as that changes.
 pub struct View {
@@ -95,7 +98,8 @@ impl View {
             self.font_generation.replace(fonts.generation) != Some(fonts.generation);
         let has_new_mode =
             std::mem::replace(&mut self.tree.quirks, document.quirks) != document.quirks;
-        if damage.is_empty() && !has_new_fonts && !has_new_mode {
+        self.tree.take_svg_damage(document, &mut damage);
+        if damage.is_empty() && !self.tree.svg.is_stale() && !has_new_fonts && !has_new_mode {
             return 0;
         }
         let (tree, warnings) = (&mut self.tree, &mut self.warnings);
@@ -107,15 +111,22 @@ impl View {
         }
         builder.propagate_to_viewport();
 
+        let needs_layout = !self.tree.is_laid_out();
+        let mut laid_out = if needs_layout { self.tree.lay_out(fonts) } else { 0 };
+        if needs_layout || self.tree.svg.is_stale() {
+            let warnings = &mut self.warnings;
+            laid_out +=
+                self.tree.lay_out_svg(SvgInputs { document, styles, fonts, images, warnings });
+        }
         let looks_different =
-            std::mem::take(&mut self.tree.has_new_look) || !self.tree.is_laid_out();
-        let laid_out = if self.tree.is_laid_out() { 0 } else { self.tree.lay_out(fonts) };
+            std::mem::take(&mut self.tree.has_new_look) || needs_layout || laid_out > 0;
         self.needs_paint |=
             if self.animates_on_compositor() { looks_different } else { self.tree.has_changed() };
         self.tree.update_bounds(BoxId::VIEWPORT);
         if laid_out > 0 {
             self.tree.clamp_scroll_offsets();
-            events::Layout { dirty_boxes: laid_out, all_boxes: self.tree.len(), forced_by }
+            let all_boxes = self.tree.len() + self.tree.svg.len();
+            events::Layout { dirty_boxes: laid_out, all_boxes, forced_by }
                 .record(started, Timestamp::now());
         }
         laid_out
@@ -128,24 +139,24 @@ impl View {
 
     /// The frontmost element at `point` of the viewport.
     pub fn hit_test(&self, point: Point) -> Option<NodeId> {
-        self.boxes_at(point).next().map(|found| found.node)
+        self.hits_at(point).next().map(|hit| hit.element)
     }
 
     /// The elements and the text nodes at `point` of the viewport, from front to back.
     pub fn nodes_at(&self, point: Point) -> Vec<NodeId> {
-        self.boxes_at(point).map(|found| found.text_node.unwrap_or(found.node)).collect()
+        self.hits_at(point).map(|hit| hit.text.unwrap_or(hit.element)).collect()
     }
 
     /// The root element's box counts as covering the viewport.
-    fn boxes_at(&self, point: Point) -> impl Iterator<Item = &LayoutBox> {
+    fn hits_at(&self, point: Point) -> impl Iterator<Item = paint::Hit> {
         let _span = events::HitTest.begin();
         let viewport = &self.tree[BoxId::VIEWPORT];
         let mut hits = Vec::new();
         if viewport.border_box().contains(point) {
-            hits.extend(viewport.children.first());
+            hits.extend(viewport.children.first().map(|&root| paint::Hit::on(&self.tree[root])));
             hits.extend(paint::hit_test(&self.tree, point + self.viewport_scroll()));
         }
-        hits.into_iter().rev().map(|id| &self.tree[id])
+        hits.into_iter().rev()
     }
 
     /// The render tree as text.

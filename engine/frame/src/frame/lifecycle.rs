@@ -5,7 +5,7 @@
 //! is not here only notes that it is wanted, and goes on without it.
 
 use browserlab_compositor::{Commit, CommitTime, Scene};
-use browserlab_document::{PaintOptions, Picture};
+use browserlab_document::{NodeId, PaintOptions, Picture, SvgGeometry};
 use browserlab_trace::{Place, events};
 
 use super::Frame;
@@ -137,6 +137,13 @@ impl Frame {
         for warning in view.warnings() {
             self.process.browser.warn(warning.clone());
         }
+    }
+
+    /// Where an SVG element is and what shape it has, as of the last layout.
+    pub fn svg_geometry(&self, element: NodeId) -> SvgGeometry {
+        let mut view = self.view.borrow_mut();
+        let (mut styles, mut fonts) = (self.styles(), self.fonts());
+        view.svg_geometry(element, &self.document(), &mut styles, &mut fonts, &Sources(self))
     }
 
     /// Makes a picture only to look at it. The compositor goes on with the last one.

@@ -63,6 +63,7 @@ impl PaintedImages {
     pub(super) fn note_picture(&self, picture: &Picture) {
         let shown_by = |item: &Item| match item {
             Item::Text(..) | Item::Fill(_, Brush::Image(_)) => PaintedSoFar::Content,
+            Item::Fill(browserlab_raster::Area::Figure(_), _) => PaintedSoFar::Content,
             Item::Fill(..) | Item::Shadow(_) => PaintedSoFar::Background,
             Item::Clip(_) | Item::ClipPath(_) | Item::Effect(_) | Item::End => {
                 PaintedSoFar::Nothing

@@ -94,8 +94,8 @@ pub(crate) fn children_changed(parent: NodeId, inserted: &[NodeId], context: &mu
         candidates.filter(|&id| document.can_own_sheet(id)).map(|id| dom::wrap(id, context));
     let owners = Vec::from_iter(owners);
     // A `<style>` that has a sheet is looked at when that is next needed, however often it changes.
-    let is_new = document.html_tag(parent) == Some("style")
-        && !realm.cssom.owners.borrow().all.contains_key(&parent);
+    let is_new =
+        document.is_style_element(parent) && !realm.cssom.owners.borrow().all.contains_key(&parent);
     drop(document);
     owners
         .into_iter()

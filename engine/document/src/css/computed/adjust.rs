@@ -6,6 +6,7 @@ use taffy::{Point, Rect};
 
 use super::ComputedStyle;
 use super::keywords::{BorderStyle, Display, Float, Overflow, Position, TextAlign};
+use super::svg::PlacedBy;
 use crate::Element;
 
 /// The kinds of element whose style is adjusted in a way of their own.
@@ -17,6 +18,8 @@ pub(crate) enum Role {
     Table,
     /// A `<th>` for which no author sets `text-align`.
     CentredHeader,
+    /// It is inside an `<svg>`.
+    SvgContent(PlacedBy),
     Other,
 }
 
@@ -95,6 +98,11 @@ impl ComputedStyle {
 
     /// Corrects the result of the cascade, as Chromium's `StyleAdjuster` does.
     pub(crate) fn adjust(&mut self, role: Role, parent: &Self) {
+        if let Role::SvgContent(placed_by) = role {
+            self.placed_by = placed_by;
+            set!(self.geometry.position = Position::Static);
+            set!(self.geometry.float = Float::None);
+        }
         self.adjust_display(role, parent);
         self.adjust_overflow();
         self.adjust_text_align(role);

@@ -79,7 +79,11 @@ keywords! {
         AlternateReverse = "alternate-reverse",
     }
     PlayState { Running = "running", Paused = "paused" }
-    PointerEvents { Auto = "auto", None = "none", All = "all" }
+    PointerEvents {
+        Auto = "auto", None = "none", All = "all", BoundingBox = "bounding-box", Fill = "fill",
+        Stroke = "stroke", Painted = "painted", Visible = "visible", VisibleFill = "visiblefill",
+        VisibleStroke = "visiblestroke", VisiblePainted = "visiblepainted",
+    }
     Position {
         Static = "static", Relative = "relative", Absolute = "absolute", Fixed = "fixed",
         Sticky = "sticky",

@@ -8,6 +8,7 @@ pub(crate) mod compositing;
 pub(crate) mod easing;
 pub(crate) mod keywords;
 pub(crate) mod shapes;
+pub(crate) mod svg;
 pub(crate) mod transform;
 pub(crate) mod values;
 
@@ -20,6 +21,7 @@ use self::adjust::Role;
 use self::compositing::{CompositingStyle, MaskImage};
 use self::easing::Easing;
 use self::keywords::*;
+use self::svg::{PlacedBy, SvgPaintStyle, SvgStyle};
 use self::values::*;
 use crate::css::input::Context;
 use crate::css::property::LonghandId;
@@ -46,6 +48,11 @@ pub(crate) struct ComputedStyle {
     pub(crate) motion: Rc<MotionStyle>,
     /// Inherited. A change shows only through the groups above.
     pub(crate) variables: Rc<Variables>,
+    /// Inherited. A change shows only in SVG.
+    pub(crate) svg_paint: Rc<SvgPaintStyle>,
+    /// A change shows only in SVG.
+    pub(crate) svg: Rc<SvgStyle>,
+    pub(crate) placed_by: PlacedBy,
     /// Whether its children are flex or grid items, if only through `display: contents`.
     pub(crate) holds_items: bool,
     /// That of the screen which its borders are snapped to.
@@ -82,6 +89,7 @@ impl ComputedStyle {
             text: text.clone(),
             foreground: foreground.clone(),
             variables: variables.clone(),
+            svg_paint: parent.svg_paint.clone(),
             ..Self::initial()
         }
     }

@@ -12,6 +12,7 @@ mod image_set;
 pub(crate) mod masking;
 pub(crate) mod motion;
 mod shape;
+pub(crate) mod svg;
 pub(crate) mod text;
 pub(crate) mod transform;
 mod transform_mix;

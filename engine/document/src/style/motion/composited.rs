@@ -11,6 +11,7 @@ use browserlab_raster::{Color, Curve, SharedCurve};
 use super::Motion;
 use super::keyframes::{Interval, Keyframe};
 use super::timing::Timing;
+use crate::css::computed::svg::PlacedBy;
 use crate::css::computed::values::TransformFunction;
 use crate::css::computed::{ComputedStyle, EffectStyle};
 use crate::css::property::LonghandId;
@@ -65,7 +66,9 @@ impl Motion {
     /// An animation that changes `left` as well as `transform` stays on the main thread as a whole,
     /// so that the two keep in step. So does then all that could override it.
     pub(super) fn may_leave_main_thread(&self, now: f64) -> bool {
-        !self.is_inherited
+        // What is inside an `<svg>` has no layer that the compositor could move.
+        self.base.placed_by == PlacedBy::Layout
+            && !self.is_inherited
             && self.animations.iter().all(|animation| {
                 let mut properties = animation.tracks.keys();
                 !animation.timing.is_current(now)

@@ -171,6 +171,10 @@ impl Motions {
         }
     }
 
+    pub(super) fn has_script_animation(&self, element: NodeId) -> bool {
+        self.scripted.animates((element, None))
+    }
+
     /// Ends all that moves `target`, which is no longer shown.
     pub(super) fn stop(&mut self, target: Target) {
         if let Some(motion) = self.all.remove(&target) {
