@@ -9,17 +9,17 @@ function below(limit) {
 }
 
 const pick = (list) => list[below(list.length)];
-const length = () => pick([below(150), below(600) / 7, `${below(80)}%`, "2em"]);
+const distance = () => pick([below(150), below(600) / 7, `${below(80)}%`, "2em"]);
 const color = () => `hsl(${below(360)} 70% 50% / ${pick([1, 1, 0.5])})`;
 const point = () => `${below(200)} ${below(200)}`;
-const name = () => pick(["a", "b", "c", "d", "e"]);
-const url = () => `url(#${name()})`;
+const label = () => pick(["a", "b", "c", "d", "e"]);
+const url = () => `url(#${label()})`;
 const paint = () => pick([color(), color(), "none", "currentColor", "context-stroke", `${url()} ${color()}`]);
 
-const GEOMETRY = { x: length, y: length, width: length, height: length };
+const GEOMETRY = { x: distance, y: distance, width: distance, height: distance };
 const ANYWHERE = {
-  id: name,
-  class: name,
+  id: label,
+  class: label,
   fill: paint,
   stroke: paint,
   color,
@@ -39,16 +39,16 @@ const ANYWHERE = {
 const VIEWPORT = { ...GEOMETRY, viewBox: () => `0 0 ${50 + below(300)} 200`, overflow: () => pick(["visible", "hidden"]) };
 const DRAWN = ["circle", "rect", "path", "text", "use", "use", "g", "g", "svg", "foreignObject"];
 const RESOURCES = ["symbol", "linearGradient", "radialGradient", "pattern", "marker", "clipPath", "mask", "filter"];
-const GRADIENT = [{ href: () => `#${name()}`, fx: () => below(10) / 10, x2: () => below(10) / 10 }, ["stop"]];
+const GRADIENT = [{ href: () => `#${label()}`, fx: () => below(10) / 10, x2: () => below(10) / 10 }, ["stop"]];
 
 // Each tag's own attributes, and the tags of its children.
 const TAGS = {
-  circle: [{ cx: length, cy: length, r: length }, []],
-  rect: [{ ...GEOMETRY, rx: length }, []],
+  circle: [{ cx: distance, cy: distance, r: distance }, []],
+  rect: [{ ...GEOMETRY, rx: distance }, []],
   path: [{ d: () => `M${point()}L${point()}Q${point()} ${point()}` }, []],
-  text: [{ x: length, y: length, "text-anchor": () => pick(["start", "middle"]) }, ["#text", "tspan"]],
+  text: [{ x: distance, y: distance, "text-anchor": () => pick(["start", "middle"]) }, ["#text", "tspan"]],
   tspan: [{ dy: () => below(9) }, ["#text"]],
-  use: [{ href: () => `#${name()}`, ...GEOMETRY }, []],
+  use: [{ href: () => `#${label()}`, ...GEOMETRY }, []],
   g: [{}, [...DRAWN, ...RESOURCES]],
   svg: [VIEWPORT, [...DRAWN, ...RESOURCES]],
   symbol: [VIEWPORT, DRAWN],
@@ -75,7 +75,7 @@ function make(tag, depth) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   const [own, children] = TAGS[tag];
   for (const [key, value] of Object.entries(own)) element.setAttribute(key, value());
-  if (RESOURCES.includes(tag)) element.id = name();
+  if (RESOURCES.includes(tag)) element.id = label();
   element.setAttribute("fill", paint());
   for (let count = below(4); count > 0; count--) setOne(element, ANYWHERE);
   for (let count = depth > 0 && children.length ? 1 + below(4) : 0; count > 0; count--) element.append(make(pick(children), depth - 1));
@@ -92,7 +92,7 @@ const CHANGES = [
   (element) => element.firstChild?.nodeType === 3 && (element.firstChild.data += "!"),
   (element) => element.lastChild?.remove(),
   (element, other) => element.contains(other) || other.append(element),
-  () => (document.body.className = name()),
+  () => (document.body.className = label()),
   () => pick([...document.querySelectorAll("div")]).style.setProperty(pick(["clip-path", "mask", "filter"]), url()),
 ];
 
