@@ -22,6 +22,8 @@ pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     pub(crate) max_vertex_buffers: usize,
+    /// wgpu can do less with textures on OpenGL.
+    pub(crate) is_opengl: bool,
 }
 
 impl Gpu {
@@ -31,6 +33,7 @@ impl Gpu {
         let adapter =
             find_adapter().ok_or_else(|| NoAdapter { cause: "no driver answered".into() })?;
         let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & crate::webgl::OPTIONAL_FEATURES,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -44,9 +47,11 @@ impl Gpu {
             software: info.device_type == wgpu::DeviceType::Cpu,
             api: info.backend.to_string(),
             max_texture_side: adapter.limits().max_texture_dimension_2d.min(MAX_TEXTURE_SIDE),
+            webgl: crate::webgl::capabilities(&adapter),
         };
         let max_vertex_buffers = device.limits().max_vertex_buffers as usize;
-        Ok((Self { device, queue, max_vertex_buffers }, described))
+        let is_opengl = info.backend == wgpu::Backend::Gl;
+        Ok((Self { device, queue, max_vertex_buffers, is_opengl }, described))
     }
 
     /// A transparent texture that can be drawn into, sampled and copied.

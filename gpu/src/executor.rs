@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::time::Duration;
 
-use browserlab_protocol::gpu::webgl::ObjectId;
+use browserlab_protocol::gpu::webgl::{ObjectId, Read};
 use browserlab_protocol::gpu::{Batch, Command, Purpose, Service, TextureId};
 use browserlab_raster::{DisplayList, PixelRect};
 use browserlab_trace::{Category, Phase, Span, Timestamp, events};
@@ -64,9 +64,6 @@ impl Executor {
             if !matches!(command, Command::WebGl(_) | Command::CreateTexture(..)) {
                 self.webgl.submit(&self.gpu);
             }
-            if let Command::DeleteTexture(id) | Command::WritePixels(id, ..) = command {
-                self.webgl.note_change(id);
-            }
             match command {
                 Command::CreateTexture(id, size) => {
                     self.textures.insert(id, self.gpu.create_texture(size));
@@ -84,13 +81,14 @@ impl Executor {
                 Command::ReadPixels { texture, rect, slot, flow } => {
                     self.read_pixels(texture, rect, slot, flow)?;
                 }
+                Command::ReadImage { read, slot, flow } => self.read_image(read, slot, flow)?,
                 Command::Shade(batch) => self.shade(batch)?,
                 Command::ReadFrame(texture, rect) => {
                     let span = events::ReadFrame.begin_under(Category::Gpu);
                     self.read(texture, rect, 0, span)?;
                 }
                 Command::WebGl(command) => {
-                    if self.webgl.run(&self.gpu, &self.textures, command)? {
+                    if self.webgl.run(&self.gpu, &self.textures, &self.service, command)? {
                         self.throttle()?;
                     }
                 }
@@ -217,6 +215,16 @@ impl Executor {
         let span = events::ReadPixels { bytes }.begin();
         events::Readback.emit(Category::Gpu, Phase::FlowEnd(flow), Timestamp::now());
         self.read(id, rect, slot, span)
+    }
+
+    fn read_image(&mut self, read: Read, slot: usize, flow: u64) -> io::Result<()> {
+        let span = events::ReadPixels { bytes: read.bytes() }.begin();
+        events::Readback.emit(Category::Gpu, Phase::FlowEnd(flow), Timestamp::now());
+        let out = self.service.slot_mut(slot, read.bytes())?;
+        let mapped = self.webgl.images.read(&self.gpu, &mut self.readback, read, out)?;
+        self.unfinished_submissions = 0;
+        drop(span);
+        self.service.send_pixels(mapped, Timestamp::now())
     }
 
     /// `span` ends before the reply, so that it is in the trace by then.

@@ -282,6 +282,9 @@ pub struct Adapter {
     /// The longest side of a texture.
     #[serde(default)]
     pub max_texture_side: u32,
+    /// What it can do for WebGL.
+    #[serde(default)]
+    pub webgl: crate::gpu::webgl::Capabilities,
 }
 
 impl fmt::Display for Adapter {

@@ -59,6 +59,19 @@ impl SharedMemory {
             std::slice::from_raw_parts_mut(self.map.as_mut_ptr().add(range.start), length)
         })
     }
+
+    /// Frees the pages of bytes that neither side needs. Only Linux has a way to.
+    pub(crate) fn discard(&mut self, range: Range<usize>) {
+        if self.bytes(range.clone()).is_some() {
+            // SAFETY: the range is inside the mapping, and `&mut self` shows that nothing borrows it.
+            // If it fails, the pages only stay.
+            #[cfg(target_os = "linux")]
+            let _ = unsafe {
+                let advice = memmap2::UncheckedAdvice::Remove;
+                self.map.unchecked_advise_range(advice, range.start, range.len())
+            };
+        }
+    }
 }
 
 /// The bytes of a font's file, which cost nothing until they are read.

@@ -1,8 +1,7 @@
 //! GL's state in wgpu's words.
 
 use browserlab_protocol::gpu::webgl::{
-    Blend, BlendFactor, BlendOperation, Compare, Filter, Sampling, StencilFace, StencilOperation,
-    Wrap,
+    Blend, BlendFactor, BlendOperation, Compare, StencilFace, StencilOperation,
 };
 
 pub(super) fn blend(Blend { source, destination, operation }: Blend) -> wgpu::BlendComponent {
@@ -47,11 +46,7 @@ pub(super) fn blend_constant(blend: Option<[Blend; 2]>, color: [f32; 4]) -> wgpu
         |factor| matches!(factor, BlendFactor::ConstantAlpha | BlendFactor::OneMinusConstantAlpha);
     let uses_alpha =
         blend.is_some_and(|[rgb, _]| is_alpha(rgb.source) || is_alpha(rgb.destination));
-    self::color(if uses_alpha { [color[3]; 4] } else { color })
-}
-
-pub(super) fn color(channels: [f32; 4]) -> wgpu::Color {
-    let [r, g, b, a] = channels.map(|channel| channel.clamp(0.0, 1.0).into());
+    let [r, g, b, a] = if uses_alpha { [color[3]; 4] } else { color }.map(f64::from);
     wgpu::Color { r, g, b, a }
 }
 
@@ -87,28 +82,4 @@ pub(super) fn stencil_face(face: StencilFace) -> wgpu::StencilFaceState {
         StencilOperation::DecrementWrap => Wgpu::DecrementWrap,
     });
     wgpu::StencilFaceState { compare: compare(face.compare), fail_op, depth_fail_op, pass_op }
-}
-
-pub(super) fn sampler(Sampling { min, mag, wrap }: Sampling) -> wgpu::SamplerDescriptor<'static> {
-    let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
-        Wrap::Repeat => wgpu::AddressMode::Repeat,
-        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
-        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
-    });
-    let [min_filter, mag_filter] = [min, mag].map(|filter| match filter {
-        Filter::Linear | Filter::LinearOfNearest | Filter::LinearOfTwo => wgpu::FilterMode::Linear,
-        _ => wgpu::FilterMode::Nearest,
-    });
-    let mipmap_filter = match min {
-        Filter::NearestOfTwo | Filter::LinearOfTwo => wgpu::MipmapFilterMode::Linear,
-        _ => wgpu::MipmapFilterMode::Nearest,
-    };
-    wgpu::SamplerDescriptor {
-        address_mode_u,
-        address_mode_v,
-        min_filter,
-        mag_filter,
-        mipmap_filter,
-        ..Default::default()
-    }
 }

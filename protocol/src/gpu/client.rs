@@ -8,6 +8,7 @@ use browserlab_raster::{PixelRect, PixelSize};
 use browserlab_trace::events;
 
 use super::compute::{Answer, ComputeCommand, Question};
+use super::transfer::TransferBuffer;
 use super::{
     Command, Doorbell, FenceWatch, LinkEnd, ReadTimes, Reply, TextureId, UPLOAD_BYTES,
     outside_region, slot_range,
@@ -27,6 +28,7 @@ pub struct Client {
     queued: Vec<u8>,
     /// How much of the space for commands the service may still be reading.
     used: usize,
+    transfers: TransferBuffer,
     last_texture: u64,
 }
 
@@ -35,7 +37,8 @@ impl Client {
     pub fn open([socket, memory]: LinkEnd) -> io::Result<Self> {
         let (doorbell, replies) = channel::split(socket.into())?;
         let memory = SharedMemory::open(memory)?;
-        Ok(Self { doorbell, replies, memory, queued: Vec::new(), used: 0, last_texture: 0 })
+        let (queued, transfers) = Default::default();
+        Ok(Self { doorbell, replies, memory, queued, used: 0, transfers, last_texture: 0 })
     }
 
     /// Opens the compositor thread's end. All textures share one table in the GPU process, so this
@@ -89,6 +92,7 @@ impl Client {
             space.copy_from_slice(chunk);
             self.doorbell.send(&Doorbell::Commands(range))?;
         }
+        self.transfers.note_flush();
         Ok(())
     }
 
@@ -138,6 +142,33 @@ impl Client {
         self.flush()
     }
 
+    /// Has `fill` write so many `bytes` of the transfer buffer, and queues the command that it returns.
+    /// It waits only if that buffer is full of earlier uploads.
+    pub fn transfer(
+        &mut self,
+        bytes: usize,
+        fill: impl FnOnce(Range<usize>, &mut [u8]) -> Command,
+    ) -> io::Result<()> {
+        let mut range = self.transfers.allocate(bytes);
+        if range.is_none() {
+            self.finish()?;
+            range = self.transfers.allocate(bytes);
+        }
+        let range = range.ok_or_else(outside_region)?;
+        let space = self.memory.bytes_mut(range.clone()).ok_or_else(outside_region)?;
+        let command = fill(range, space);
+        self.queue(&command)
+    }
+
+    /// Gives the pages of the transfer buffer back to the system, if it has long been out of use.
+    pub fn trim_transfer_buffer(&mut self) -> io::Result<()> {
+        if self.transfers.is_idle() {
+            self.finish()?;
+            self.memory.discard(self.transfers.take_touched());
+        }
+        Ok(())
+    }
+
     /// Sends what is queued and then `question`, and waits for the answer.
     pub fn ask(&mut self, question: Question) -> io::Result<Answer> {
         self.queue(&Command::Compute(ComputeCommand::Ask(question)))?;
@@ -164,7 +195,10 @@ impl Client {
     /// Waits for the oldest unanswered [`Command::ReadPixels`].
     pub fn wait_for_pixels(&mut self) -> io::Result<ReadTimes> {
         match self.replies.receive()? {
-            Reply::Pixels(times) => Ok(times),
+            Reply::Pixels(times) => {
+                self.transfers.free_flushed();
+                Ok(times)
+            }
             _ => Err(out_of_turn()),
         }
     }
@@ -186,6 +220,7 @@ impl Client {
             return Err(out_of_turn());
         }
         self.used = 0;
+        self.transfers.free_flushed();
         Ok(())
     }
 

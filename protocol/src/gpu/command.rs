@@ -5,7 +5,7 @@ use browserlab_trace::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::compute::{Answer, ComputeCommand};
-use super::webgl::{GlCommand, ObjectId};
+use super::webgl::{GlCommand, ObjectId, Read};
 use super::{Batch, Fence, ShadowCopy};
 
 /// Names a texture. The client picks it, so making a texture needs no round trip.
@@ -48,6 +48,15 @@ pub enum Command {
         /// Where to put it.
         slot: usize,
         /// The id of the arrow in the trace from the caller to this read.
+        flow: u64,
+    },
+    /// The same for an image of WebGL.
+    ReadImage {
+        /// What to read, and in which form.
+        read: Read,
+        /// Where to put it.
+        slot: usize,
+        /// The id of the arrow in the trace.
         flow: u64,
     },
     /// Wait until the GPU has done all earlier commands, and then reply.

@@ -4,7 +4,7 @@
 //! it says which bytes are ready, and carries the short replies.
 //!
 //! ```text
-//! | commands and uploaded pixels, in order | readback slot 0 | readback slot 1 | last fence | shadow copies |
+//! | commands and small uploads | two readback slots | last fence | shadow copies | transfer buffer |
 //! ```
 //!
 //! A renderer has three such links: for its main thread, its compositor thread and its workers. So
@@ -16,6 +16,7 @@ mod command;
 pub mod compute;
 mod fence;
 mod service;
+mod transfer;
 pub mod webgl;
 
 use std::io;
@@ -31,6 +32,7 @@ use command::Reply;
 pub use command::{Command, ReadTimes, TextureId};
 pub use fence::{Fence, FenceWatch, ShadowCopy};
 pub use service::{LinkId, Service};
+pub use transfer::MAX_TRANSFER_BYTES;
 
 use crate::SharedMemory;
 use crate::channel::expect_descriptors;
@@ -84,7 +86,7 @@ pub fn links() -> io::Result<(LinkEnds, LinkEnds)> {
 }
 
 fn link() -> io::Result<(LinkEnd, LinkEnd)> {
-    let memory = SharedMemory::new(SHADOW_OFFSET + SHADOW_BYTES)?;
+    let memory = SharedMemory::new(transfer::SPACE.end)?;
     let end =
         |socket: UnixStream| io::Result::Ok([socket.into(), memory.as_fd().try_clone_to_owned()?]);
     let (first, second) = UnixStream::pair()?;

@@ -6,14 +6,16 @@ use std::sync::Arc;
 
 use browserlab_protocol::gpu::Command;
 use browserlab_protocol::gpu::webgl::{
-    AlphaChange, Attachment, Blit, Clear, Format, GlCommand, Target,
+    AlphaChange, Attachment, Blit, BlitEnd, Clear, Format, GlCommand, ImageShape, MAX_COLORS,
+    PixelLayout, Read, Target,
 };
 use browserlab_raster::PixelSize;
 
-use crate::gpu::{Gpu, Resource, Texture};
+use crate::gpu::{Gpu, Resource, Strips, Texture};
 
 /// Chromium's limit too. A larger canvas gets a smaller drawing buffer.
 const MAX_AREA: u64 = 5760 * 5760;
+const DEPTH_FORMAT: Format = Format::Depth24Stencil8;
 
 /// The options of `getContext("webgl")` that decide what a drawing buffer has.
 #[derive(Clone, Copy)]
@@ -32,19 +34,11 @@ pub struct WebGlAttributes {
     pub preserve_drawing_buffer: bool,
 }
 
-/// A framebuffer that can be drawn into and read.
-#[derive(Clone)]
-pub struct DrawTarget {
-    /// Its parts, as commands name them.
-    pub target: Target,
-    /// Its colours.
-    pub color: Rc<Texture>,
-    /// The channels that those have.
-    pub format: Format,
-    /// Whether it has a depth buffer.
-    pub has_depth: bool,
-    /// Whether it has a stencil buffer.
-    pub has_stencil: bool,
+impl WebGlAttributes {
+    /// That of its colours.
+    pub fn color_format(self) -> Format {
+        if self.alpha { Format::Rgba8 } else { Format::Rgb8 }
+    }
 }
 
 /// A WebGL context's own framebuffer.
@@ -69,7 +63,7 @@ pub struct DrawingBuffer {
 }
 
 struct Parts {
-    back: Rc<Texture>,
+    back: Resource,
     /// The same, but upright and premultiplied.
     front: Rc<Texture>,
     multisampled: Option<Resource>,
@@ -85,14 +79,21 @@ impl Parts {
         let [width, height] = [width, height].map(|side| (f64::from(side) * shrink) as u32);
         let (size, is_multisampled) = (PixelSize::new(width, height), attributes.antialias);
 
+        // All of them are cleared before their first use.
+        let create = |format, is_multisampled| {
+            let shape = ImageShape {
+                is_multisampled,
+                is_overwritten: true,
+                ..ImageShape::plane(size, format)
+            };
+            gpu.create_images(shape).swap_remove(0)
+        };
         let has_depth_stencil = attributes.depth || attributes.stencil;
         Self {
-            back: gpu.create_texture(size),
+            back: create(attributes.color_format(), false),
             front: gpu.create_texture(size),
-            multisampled: is_multisampled
-                .then(|| gpu.create_attachment(size, Attachment::MultisampledColor)),
-            depth_stencil: has_depth_stencil
-                .then(|| gpu.create_attachment(size, Attachment::DepthStencil { is_multisampled })),
+            multisampled: is_multisampled.then(|| create(attributes.color_format(), true)),
+            depth_stencil: has_depth_stencil.then(|| create(DEPTH_FORMAT, is_multisampled)),
         }
     }
 }
@@ -124,7 +125,7 @@ impl DrawingBuffer {
 
     /// The size that it really has.
     pub fn size(&self) -> PixelSize {
-        self.parts.borrow().back.size()
+        self.parts.borrow().front.size()
     }
 
     /// Unlike a 2D canvas, it keeps its pixels if it is given the size that it has.
@@ -163,29 +164,45 @@ impl DrawingBuffer {
     }
 
     /// What to draw into. It is cleared first, if that is due.
-    pub fn draw_target(&self) -> DrawTarget {
+    pub fn target(&self) -> Target {
         let Parts { back, multisampled, depth_stencil, .. } = &*self.parts.borrow();
-        let [multisampled, depth_stencil] =
-            [multisampled, depth_stencil].map(|part| part.as_ref().map(Resource::id));
-        let (target, attributes) =
-            (Target { color: back.id(), multisampled, depth_stencil }, self.attributes);
+        let whole = |image: &Resource, format| Attachment { image: image.id(), layer: 0, format };
+        let mut colors = [None; MAX_COLORS];
+        colors[0] =
+            Some(whole(multisampled.as_ref().unwrap_or(back), self.attributes.color_format()));
+        let target = Target {
+            size: self.size(),
+            colors,
+            depth_stencil: depth_stencil.as_ref().map(|image| whole(image, DEPTH_FORMAT)),
+            is_multisampled: multisampled.is_some(),
+            resolve: multisampled.as_ref().map(|_| back.id()),
+        };
         if self.is_due_to_be_cleared.take() {
-            self.gpu.queue_webgl(GlCommand::Clear(Clear {
+            self.gpu.queue_webgl(GlCommand::Clear(Box::new(Clear {
                 target,
-                scissor: back.size().bounds(),
-                color: Some(([0.0, 0.0, 0.0, f32::from(!attributes.alpha)], [true; 4])),
-                depth: depth_stencil.and(Some(1.0)),
-                stencil: depth_stencil.and(Some((0, u8::MAX))),
-            }));
+                scissor: target.size.bounds(),
+                color: Some(([0.0; 4], [true; 4])),
+                depth: target.depth_stencil.and(Some(1.0)),
+                stencil: target.depth_stencil.and(Some((0, u8::MAX))),
+            })));
         }
-        let format = if attributes.alpha { Format::Rgba } else { Format::Rgb };
-        DrawTarget {
-            target,
-            color: back.clone(),
-            format,
-            has_depth: attributes.depth,
-            has_stencil: attributes.stencil,
+        target
+    }
+
+    /// Its colours, with their samples averaged.
+    fn colors(&self) -> Attachment {
+        self.target();
+        Attachment {
+            image: self.parts.borrow().back.id(),
+            layer: 0,
+            format: self.attributes.color_format(),
         }
+    }
+
+    /// Starts reading all of its colours, from the bottom row up.
+    pub fn read(&self) -> Strips<'_> {
+        let (from, rect) = (self.colors(), self.size().bounds());
+        self.gpu.read_image(Read { from, rect, layout: PixelLayout::RGBA8 })
     }
 
     /// The texture that the page shows. [`update_front`](Self::update_front) gives it its pixels.
@@ -217,16 +234,11 @@ impl DrawingBuffer {
     }
 
     fn copy_upright(&self, to: &Texture, premultiplied: bool) {
-        let (back, whole) = (self.draw_target(), self.size().bounds());
+        let (from, size) = (BlitEnd::Image(self.colors()), self.size());
+        let copy = Blit::copy(from, [0, 0], BlitEnd::Canvas(to.id()), size.bounds());
         let multiplies = premultiplied && self.is_straight();
-        let blit = Blit {
-            from: (back.color.id(), whole),
-            to: (to.id(), whole),
-            flips: true,
-            alpha: if multiplies { AlphaChange::Multiply } else { AlphaChange::Keep },
-            format: back.format,
-        };
-        self.gpu.queue(&Command::WebGl(GlCommand::Blit(blit)));
+        let alpha = if multiplies { AlphaChange::Multiply } else { AlphaChange::Keep };
+        self.gpu.queue(&Command::WebGl(Blit { alpha, ..copy.flipped(size.height) }.into()));
     }
 
     /// It is about to be composited.

@@ -22,7 +22,7 @@ use browserlab_raster::PixelSize;
 use rustc_hash::FxHashMap;
 
 pub use self::bitmap_pixels::BitmapPixels;
-pub use self::drawing_buffer::{DrawTarget, DrawingBuffer, WebGlAttributes};
+pub use self::drawing_buffer::{DrawingBuffer, WebGlAttributes};
 pub use self::pixels::{HeldBitmap, Pixels};
 pub use self::placeholder::PlaceholderLink;
 use self::placeholder::Presenter;

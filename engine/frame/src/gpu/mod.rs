@@ -4,6 +4,7 @@
 //! may be dropped by a thread that holds [`Gpu::client`].
 
 mod fences;
+mod images;
 mod strips;
 mod texture;
 mod webgl;

@@ -10,11 +10,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use browserlab_protocol::Config;
-use browserlab_protocol::gpu::{Client, Command, READBACK_SLOTS, ReadTimes, SLOT_BYTES};
-use browserlab_raster::PixelRect;
+use browserlab_protocol::gpu::webgl::Read;
+use browserlab_protocol::gpu::{Client, Command, READBACK_SLOTS, ReadTimes, SLOT_BYTES, TextureId};
+use browserlab_raster::{BYTES_PER_PIXEL, PixelRect};
 use browserlab_trace::{Category, Phase, Timestamp, events};
 
-use super::{Resource, Texture};
+use super::{Gpu, Resource, Texture};
 
 /// Two waits that are closer than this are traced as one.
 const MIN_GAP: Duration = Duration::from_micros(1);
@@ -36,9 +37,32 @@ impl StripPolicy {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Source {
+    Canvas(TextureId),
+    Image(Read),
+}
+
+impl Source {
+    fn bytes_per_pixel(self) -> usize {
+        match self {
+            Self::Canvas(_) => BYTES_PER_PIXEL,
+            Self::Image(read) => read.layout.bytes(),
+        }
+    }
+
+    fn request(self, rect: PixelRect, slot: usize, flow: u64) -> Command {
+        match self {
+            Self::Canvas(texture) => Command::ReadPixels { texture, rect, slot, flow },
+            Self::Image(read) => Command::ReadImage { read: Read { rect, ..read }, slot, flow },
+        }
+    }
+}
+
 /// A read in progress. It has the link to itself, since the replies come in the order of asking.
 pub struct Strips<'a> {
-    texture: &'a Texture,
+    gpu: &'a Gpu,
+    source: Source,
     client: MutexGuard<'a, Client>,
     /// Each strip has a number, which picks its slot.
     unrequested: VecDeque<(usize, PixelRect)>,
@@ -52,18 +76,31 @@ pub struct Strips<'a> {
 impl Texture {
     /// Starts reading `rect`. The caller must take every strip.
     pub fn read(&self, rect: PixelRect) -> Strips<'_> {
-        let policy = self.gpu.strip_policy;
+        self.gpu.read(Source::Canvas(self.id()), rect)
+    }
+}
+
+impl Gpu {
+    /// Starts reading an image of WebGL. The caller must take every strip.
+    pub fn read_image(&self, read: Read) -> Strips<'_> {
+        self.read(Source::Image(read), read.rect)
+    }
+
+    fn read(&self, source: Source, rect: PixelRect) -> Strips<'_> {
+        let policy = self.strip_policy;
+        let as_rgba_bytes = policy.bytes / source.bytes_per_pixel() * BYTES_PER_PIXEL;
         let mut strips = Strips {
-            texture: self,
-            client: self.gpu.client(),
-            unrequested: rect.strips(policy.bytes).enumerate().collect(),
+            gpu: self,
+            source,
+            client: self.client(),
+            unrequested: rect.strips(as_rgba_bytes).enumerate().collect(),
             requested: VecDeque::new(),
             waits: Vec::new(),
             zeros: Vec::new(),
         };
         // A read waits for everything before it.
-        self.gpu.is_busy.store(false, Relaxed);
-        self.gpu.or_lose(strips.client.prepare_for_reads());
+        self.is_busy.store(false, Relaxed);
+        self.or_lose(strips.client.prepare_for_reads());
         if policy.in_flight > 1 {
             strips.request_more();
         }
@@ -72,11 +109,11 @@ impl Texture {
 }
 
 impl Strips<'_> {
-    /// Waits for the next strip. Its premultiplied pixels stay in shared memory until the next call.
+    /// Waits for the next strip. Its pixels stay in shared memory until the next call.
     pub fn receive(&mut self) -> Option<(PixelRect, &[u8])> {
         self.request_more();
         let (slot, strip) = self.requested.pop_front()?;
-        let (gpu, bytes) = (&self.texture.gpu, strip.size.bytes());
+        let (gpu, bytes) = (self.gpu, strip.size.area() as usize * self.source.bytes_per_pixel());
 
         let blocked_from = Timestamp::now();
         let Some(times) = gpu.or_lose(self.client.wait_for_pixels()) else {
@@ -92,7 +129,7 @@ impl Strips<'_> {
 
     /// Asks for as many strips as there are free slots.
     fn request_more(&mut self) {
-        let (gpu, texture) = (&self.texture.gpu, self.texture.id());
+        let gpu = self.gpu;
         let free_slots = gpu.strip_policy.in_flight - self.requested.len();
         let count = free_slots.min(self.unrequested.len());
         if count == 0 {
@@ -102,7 +139,7 @@ impl Strips<'_> {
         for (slot, rect) in self.unrequested.drain(..count) {
             let flow = gpu.new_id();
             events::Readback.emit(Category::Gpu, Phase::FlowStart(flow), started);
-            gpu.or_lose(self.client.queue(&Command::ReadPixels { texture, rect, slot, flow }));
+            gpu.or_lose(self.client.queue(&self.source.request(rect, slot, flow)));
             self.requested.push_back((slot, rect));
         }
         // Waking the GPU process may hand it this core, so even sending can be a wait.

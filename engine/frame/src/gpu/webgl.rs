@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use browserlab_protocol::gpu::Command;
-use browserlab_protocol::gpu::webgl::{Attachment, GlCommand, ObjectId, SAMPLES};
-use browserlab_raster::PixelSize;
+use browserlab_protocol::gpu::webgl::{GlCommand, ImageCommand, ObjectId};
 use browserlab_trace::events;
 
 use super::Gpu;
@@ -16,7 +15,7 @@ const MAX_QUEUED_BYTES: usize = 2 << 20;
 /// A texture of this size already takes 256 MiB.
 const MAX_SIDE: u32 = 8192;
 
-/// A buffer, a program or an attachment in the GPU process.
+/// A buffer, a program or an image in the GPU process.
 pub struct Resource {
     pub(super) gpu: Arc<Gpu>,
     id: ObjectId,
@@ -59,34 +58,36 @@ impl Gpu {
         bytes: usize,
         create: impl FnOnce(ObjectId) -> GlCommand,
     ) -> Resource {
-        let id = ObjectId(self.new_id());
-        self.queue_webgl(create(id));
-        Resource { gpu: self.clone(), id, counted: External::new(bytes) }
+        let resource = self.new_resource(bytes);
+        self.queue_webgl(create(resource.id));
+        resource
     }
 
-    /// A part of a framebuffer that is no texture.
-    pub fn create_attachment(self: &Arc<Self>, size: PixelSize, kind: Attachment) -> Resource {
-        let samples = match kind {
-            Attachment::DepthStencil { is_multisampled: false } => 1,
-            _ => SAMPLES as usize,
-        };
-        let create = |id| GlCommand::CreateAttachment(id, size, kind);
-        self.create_resource(size.bytes() * samples, create)
+    /// An id, for which the caller must queue a command that makes something.
+    pub(super) fn new_resource(self: &Arc<Self>, bytes: usize) -> Resource {
+        Resource { gpu: self.clone(), id: ObjectId(self.new_id()), counted: External::new(bytes) }
     }
 
     /// Queues a command that is sent by the end of the task.
     pub fn queue_webgl(&self, command: GlCommand) {
-        if matches!(command, GlCommand::Draw(_) | GlCommand::Clear(_) | GlCommand::Blit(_)) {
+        if matches!(
+            command,
+            GlCommand::Draw(_) | GlCommand::Clear(_) | GlCommand::Image(ImageCommand::Blit(_))
+        ) {
             self.has_drawn.store(true, Relaxed);
         }
         let mut client = self.client();
         self.or_lose(client.queue(&Command::WebGl(command)));
         let is_full = client.queued_bytes() >= MAX_QUEUED_BYTES;
         drop(client);
-        self.webgl_commands.fetch_add(1, Relaxed);
+        self.count_webgl_command();
         if is_full {
             self.flush_webgl();
         }
+    }
+
+    pub(super) fn count_webgl_command(&self) {
+        self.webgl_commands.fetch_add(1, Relaxed);
     }
 
     /// Wakes the GPU process if there are commands for it, and does not wait.
@@ -111,5 +112,6 @@ impl Gpu {
             self.insert_fence();
         }
         self.flush_webgl();
+        self.trim_transfer_buffer();
     }
 }

@@ -11,6 +11,10 @@ pub(super) const TIMEOUT_IGNORED: i64 = -1;
 pub(super) const VERTEX_ARRAY_BINDING_OES: u32 = 0x85b5;
 pub(super) const VERTEX_ATTRIB_ARRAY_DIVISOR_ANGLE: u32 = 0x88fe;
 pub(super) const FRAGMENT_SHADER_DERIVATIVE_HINT_OES: u32 = 0x8b8b;
+pub(super) const HALF_FLOAT_OES: u32 = 0x8d61;
+pub(super) const SRGB_ALPHA: u32 = 0x8c42;
+pub(super) const TEXTURE_MAX_ANISOTROPY_EXT: u32 = 0x84fe;
+pub(super) const MAX_TEXTURE_MAX_ANISOTROPY_EXT: u32 = 0x84ff;
 
 constants! { ALL:
     NONE = 0, NO_ERROR = 0, POINTS = 0, ZERO = 0, LINES = 1, ONE = 1, LINE_LOOP = 2, LINE_STRIP = 3,

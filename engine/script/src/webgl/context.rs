@@ -15,15 +15,13 @@ use super::attributes::Attributes;
 use super::binding::{Checked, Error};
 use super::buffer::BufferBindings;
 use super::constants as gl;
-use super::framebuffer::Framebuffer;
+use super::images::ImageBindings;
 use super::loss::{Loss, fire};
 use super::object::Held;
 use super::program::Program;
 use super::query::ActiveQueries;
-use super::renderbuffer::Renderbuffer;
 use super::settings::Settings;
 use super::slots;
-use super::texture::Units;
 use super::vertex::Vertices;
 use crate::canvas::{self};
 use crate::dom::Node;
@@ -99,11 +97,9 @@ pub(super) struct Origin {
 #[derive(Trace, Finalize, Default)]
 pub(super) struct Bindings {
     pub(super) buffers: BufferBindings,
-    pub(super) framebuffer: Option<Held<Framebuffer>>,
-    pub(super) renderbuffer: Option<Held<Renderbuffer>>,
+    pub(super) images: ImageBindings,
     pub(super) program: Option<Held<Program>>,
     pub(super) queries: ActiveQueries,
-    pub(super) units: Units,
     pub(super) vertices: Vertices,
 }
 

@@ -4,9 +4,8 @@
 //! and every vertex is shown to lie within its buffer before anything is sent:
 //! <https://registry.khronos.org/webgl/specs/latest/1.0/#ATTRIBS_AND_RANGE_CHECKING>
 
-use browserlab_protocol::gpu::TextureId;
 use browserlab_protocol::gpu::webgl::{
-    BoundTexture, Draw, Face, Geometry, GlCommand, IndexType, Input, Mode, NumberKind,
+    BoundTexture, Draw, Face, Geometry, GlCommand, IndexType, Input, Mode, NumberKind, SampleType,
 };
 
 use super::binding::{
@@ -130,12 +129,14 @@ impl Gl {
 
     fn draw(&mut self, mut geometry: Geometry) -> Checked {
         // 1. Check what must be right even for a call with no vertices.
-        let (surface, settings) = (self.surface()?, &self.settings);
+        let (surface, settings) = (self.draw_target()?, &self.settings);
         let mut program = self.bound.program.as_ref().map(Held::get_mut);
         let linked = program.as_mut().and_then(|program| program.linked.as_mut());
         let linked = linked.ok_or(invalid_operation("no linked program is in use"))?;
         let state = settings.render_state(&surface, geometry.mode)?;
-        let textures = self.sampled_textures(linked, surface.target.color)?;
+        let textures = self.sampled_textures(linked)?;
+        let target =
+            surface.for_outputs(self, |location| (location == 0).then_some(SampleType::Float))?;
         self.check_enabled_attributes()?;
         if geometry.count == 0 || geometry.instances == 0 {
             return Ok(());
@@ -150,6 +151,7 @@ impl Gl {
         // 3. Drop a call that can touch no pixel. GL allows those, and wgpu has no way to say some.
         let Some(scissor) = settings.scissor_on(&surface) else { return Ok(()) };
         if !settings.is_viewport_on(&surface)
+            || target.is_empty()
             || state.cull == Some(Face::Both)
             || settings.is_on(gl::RASTERIZER_DISCARD)
         {
@@ -159,7 +161,7 @@ impl Gl {
         // 4. Write the command. Nothing waits for the GPU process to carry it out.
         let [front, _] = settings.stencil;
         self.send_drawing(GlCommand::Draw(Box::new(Draw {
-            target: surface.target,
+            target,
             program: linked.resource.id(),
             state,
             viewport: settings.viewport.map(|value| value as f32),
@@ -175,14 +177,6 @@ impl Gl {
         Ok(())
     }
 
-    /// Drawing into the canvas itself, and not into a framebuffer, calls for a new frame.
-    pub(super) fn send_drawing(&self, command: GlCommand) {
-        if self.bound.framebuffer.is_none() {
-            self.drawing_buffer.note_change();
-        }
-        self.send(command);
-    }
-
     /// This holds even for an attribute that the program does not read.
     fn check_enabled_attributes(&self) -> Checked {
         let lacks_buffer =
@@ -194,7 +188,10 @@ impl Gl {
     /// What each location of the program reads.
     fn vertex_inputs(&self, linked: &Linked, geometry: &Geometry) -> Checked<Vec<(u32, Input)>> {
         // A matrix takes a location for each of its columns.
-        let locations = linked.attributes.iter().flat_map(|attribute| attribute.locations());
+        let locations = linked.attributes.iter().flat_map(|attribute| {
+            let columns = u32::from(attribute.ty.shape().0);
+            attribute.location..attribute.location + columns
+        });
         let vertices = &self.bound.vertices;
         vertices.with(|array| {
             let mut inputs = Vec::new();
@@ -214,37 +211,14 @@ impl Gl {
         })
     }
 
-    /// The texture for each sampler of the program. `None` is an incomplete one, which reads as black.
-    fn sampled_textures(
-        &self,
-        linked: &Linked,
-        target: TextureId,
-    ) -> Checked<Vec<Option<BoundTexture>>> {
+    /// The texture for each sampler of the program.
+    fn sampled_textures(&self, linked: &Linked) -> Checked<Vec<BoundTexture>> {
         require(
             !linked.has_clashing_samplers(),
             invalid_operation("samplers of two types read the same unit"),
         )?;
-        let mut textures = Vec::new();
-        for &(kind, unit) in &linked.samplers {
-            let Some(texture) = self.bound.units.texture(unit, kind) else {
-                textures.push(None);
-                continue;
-            };
-            let bound = texture.get().for_sampling();
-            match &bound {
-                // The standard calls this a feedback loop between a texture and the framebuffer.
-                Some(bound) => require(
-                    !bound.images.contains(&target),
-                    invalid_operation("a texture is read while it is drawn into"),
-                )?,
-                None => self.realm.warn(format!(
-                    "WebGL: the texture in unit {unit} reads as black. It lacks an image or mipmaps, or its size \
-                     is no power of two and it is not clamped and without mipmaps"
-                )),
-            }
-            textures.push(bound);
-        }
-        Ok(textures)
+        let texture = |&(kind, unit)| self.bound_texture(unit, kind, SampleType::Float);
+        linked.samplers.iter().map(texture).collect()
     }
 }
 

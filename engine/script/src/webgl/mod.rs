@@ -10,30 +10,24 @@
 mod attributes;
 mod binding;
 mod buffer;
-mod clear;
 mod constants;
 mod context;
 mod draw;
 
 mod extensions;
-mod framebuffer;
+mod images;
 mod loss;
 mod object;
 mod parameters;
-mod pixel_format;
 mod program;
 mod query;
-mod read;
 mod render_state;
-mod renderbuffer;
 mod replay;
 mod settings;
 mod shader;
 mod slots;
 mod sync;
-mod texture;
 mod uniform;
-mod upload;
 mod value;
 mod vertex;
 
@@ -60,25 +54,19 @@ const MEMBERS: &[Members] = &[
     shader::members,
     program::members,
     uniform::members,
-    texture::members,
-    upload::members,
-    renderbuffer::members,
-    framebuffer::members,
-    read::members,
-    clear::members,
+    images::members,
     draw::members,
     sync::members,
 ];
 
 /// What WebGL 2 adds. A method here takes the place of one of the same name above.
 const WEBGL2_MEMBERS: &[Members] = &[
-    // Buffers, programs and draws.
     buffer::webgl2_members,
     vertex::webgl2_members,
     draw::webgl2_members,
     query::webgl2_members,
     sync::webgl2_members,
-    // Images.
+    images::webgl2_members,
 ];
 
 /// The context, and then the kinds of object that only it makes.
@@ -99,8 +87,7 @@ pub(crate) fn install(context: &mut Context) -> JsResult<()> {
     with_members(interface, constants::ALL, MEMBERS).expose()?;
     WEBGL2.expose(context);
     object::install(context)?;
-    value::install(context)?;
-    extensions::install(context)
+    value::install(context)
 }
 
 fn define_webgl2(context: &mut Context) {

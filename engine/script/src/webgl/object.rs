@@ -8,11 +8,8 @@ use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 use super::binding::{Checked, invalid_operation, invalid_value, require};
 use super::buffer::Buffer;
 use super::context::Gl;
-use super::framebuffer::Framebuffer;
 use super::program::Program;
-use super::renderbuffer::Renderbuffer;
 use super::shader::Shader;
-use super::texture::Texture;
 use super::value::Value;
 use super::vertex::VertexArray;
 use crate::heap::Resident;
@@ -224,14 +221,8 @@ impl Gl {
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("WebGLObject", context).expose()?;
     Interface::new(VertexArray::INTERFACE, context).inherits("WebGLObject").build();
-    [
-        Buffer::INTERFACE,
-        Framebuffer::INTERFACE,
-        Program::INTERFACE,
-        Renderbuffer::INTERFACE,
-        Shader::INTERFACE,
-        Texture::INTERFACE,
-    ]
-    .into_iter()
-    .try_for_each(|name| Interface::new(name, context).inherits("WebGLObject").expose())
+    [Buffer::INTERFACE, Program::INTERFACE, Shader::INTERFACE]
+        .into_iter()
+        .chain(super::images::INTERFACES)
+        .try_for_each(|name| Interface::new(name, context).inherits("WebGLObject").expose())
 }

@@ -1,7 +1,6 @@
 //! `getParameter`. Every answer is known here, so none waits for the GPU process.
 
 use browserlab_glsl::limits;
-use browserlab_protocol::gpu::webgl::SAMPLES as SAMPLES_PER_PIXEL;
 
 use super::binding::{Checked, GlMethods, invalid_enum};
 use super::constants::*;
@@ -22,9 +21,9 @@ fn get(gl: &mut Gl, name: u32) -> Checked<Value> {
         .or_else(|| gl.buffer_binding(name))
         .or_else(|| webgl2_limit(name).filter(|_| gl.is_webgl2()))
         .or_else(|| binding(gl, name))
-        .or_else(|| limit(gl, name))
-        .or_else(|| bits(gl, name).map(Value::from));
-    answer.ok_or(invalid_enum("there is no such parameter"))
+        .or_else(|| limit(gl, name));
+    let answer = answer.map(Ok).or_else(|| super::images::parameter(gl, name));
+    answer.unwrap_or(Err(invalid_enum("there is no such parameter")))
 }
 
 fn setting(settings: &Settings, name: u32) -> Option<Value> {
@@ -48,19 +47,12 @@ fn setting(settings: &Settings, name: u32) -> Option<Value> {
         DEPTH_WRITEMASK => settings.depth_mask.into(),
         GENERATE_MIPMAP_HINT => settings.mipmap_hint.into(),
         LINE_WIDTH => settings.line_width.into(),
-        PACK_ALIGNMENT => settings.pack_alignment.into(),
         POLYGON_OFFSET_FACTOR => settings.polygon_offset[0].into(),
         POLYGON_OFFSET_UNITS => settings.polygon_offset[1].into(),
         SAMPLE_COVERAGE_VALUE => settings.sample_coverage.0.into(),
         SAMPLE_COVERAGE_INVERT => settings.sample_coverage.1.into(),
         SCISSOR_BOX => Value::Ints(settings.scissor.into()),
         STENCIL_CLEAR_VALUE => settings.clear_stencil.into(),
-        UNPACK_ALIGNMENT => settings.unpack.alignment.into(),
-        UNPACK_COLORSPACE_CONVERSION_WEBGL => {
-            named(if settings.unpack.applies_profile { BROWSER_DEFAULT_WEBGL } else { NONE })
-        }
-        UNPACK_FLIP_Y_WEBGL => settings.unpack.flips.into(),
-        UNPACK_PREMULTIPLY_ALPHA_WEBGL => settings.unpack.premultiplies.into(),
         VIEWPORT => Value::Ints(settings.viewport.into()),
         _ => return None,
     })
@@ -90,13 +82,8 @@ fn stencil(settings: &Settings, name: u32) -> Option<Value> {
 fn binding(gl: &Gl, name: u32) -> Option<Value> {
     let bound = &gl.bound;
     Some(match name {
-        ACTIVE_TEXTURE => (TEXTURE0 + bound.units.active).into(),
         CURRENT_PROGRAM => (&bound.program).into(),
         ELEMENT_ARRAY_BUFFER_BINDING => bound.vertices.with(|array| (&array.elements).into()),
-        FRAMEBUFFER_BINDING => (&bound.framebuffer).into(),
-        RENDERBUFFER_BINDING => (&bound.renderbuffer).into(),
-        TEXTURE_BINDING_2D => (&bound.units.current().plane).into(),
-        TEXTURE_BINDING_CUBE_MAP => (&bound.units.current().cube).into(),
         VERTEX_ARRAY_BINDING if gl.is_webgl2() || gl.has(VERTEX_ARRAY_OBJECT) => {
             (&bound.vertices.object).into()
         }
@@ -112,10 +99,6 @@ fn limit(gl: &Gl, name: u32) -> Option<Value> {
     Some(match name {
         ALIASED_LINE_WIDTH_RANGE => Value::Floats(vec![1.0, 1.0]),
         ALIASED_POINT_SIZE_RANGE => Value::Floats(vec![1.0, 1024.0]),
-        COMPRESSED_TEXTURE_FORMATS => Value::NoFormats,
-        IMPLEMENTATION_COLOR_READ_FORMAT => RGBA.into(),
-        IMPLEMENTATION_COLOR_READ_TYPE => UNSIGNED_BYTE.into(),
-        MAX_TEXTURE_SIZE | MAX_CUBE_MAP_TEXTURE_SIZE | MAX_RENDERBUFFER_SIZE => side.into(),
         MAX_VIEWPORT_DIMS => Value::Ints(vec![side as i32; 2]),
         MAX_COMBINED_TEXTURE_IMAGE_UNITS => limits::COMBINED_TEXTURE_UNITS.into(),
         MAX_FRAGMENT_UNIFORM_VECTORS => limits::FRAGMENT_UNIFORM_VECTORS.into(),
@@ -144,21 +127,4 @@ fn webgl2_limit(name: u32) -> Option<Value> {
         SHADING_LANGUAGE_VERSION => "WebGL GLSL ES 3.00 (browserlab)".into(),
         _ => return None,
     })
-}
-
-/// Of the framebuffer that is bound. One that is incomplete has none.
-fn bits(gl: &Gl, name: u32) -> Option<u32> {
-    let surface = || gl.surface().ok();
-    let (has, bits) = match name {
-        RED_BITS | GREEN_BITS | BLUE_BITS => (surface().is_some(), 8),
-        ALPHA_BITS => (surface().is_some_and(|one| one.format.has_alpha()), 8),
-        DEPTH_BITS => (surface().is_some_and(|one| one.has_depth), 24),
-        STENCIL_BITS => (surface().is_some_and(|one| one.has_stencil), 8),
-        SAMPLE_BUFFERS | SAMPLES => {
-            let is_multisampled = surface().is_some_and(|one| one.target.multisampled.is_some());
-            (is_multisampled, if name == SAMPLE_BUFFERS { 1 } else { SAMPLES_PER_PIXEL })
-        }
-        _ => return None,
-    };
-    Some(if has { bits } else { 0 })
 }

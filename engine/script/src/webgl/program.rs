@@ -146,11 +146,7 @@ fn send(gl: &Gl, program: glsl::Program) -> Linked {
         if it.ty.dimension == Dimension::Cube { TextureKind::Cube } else { TextureKind::Plane }
     };
     let samplers = Vec::from_iter(program.samplers.iter().map(kind));
-    let code = ProgramCode {
-        vertex: program.vertex_wgsl,
-        fragment: program.fragment_wgsl,
-        samplers: samplers.clone(),
-    };
+    let code = ProgramCode { vertex: program.vertex_wgsl, fragment: program.fragment_wgsl };
     Linked {
         resource: gl.gpu().create_resource(code.vertex.len() + code.fragment.len(), |id| {
             GlCommand::CreateProgram(id, code)

@@ -3,27 +3,26 @@
 //! GL keeps a setting even while it has no effect. Such settings are left out here, because the GPU
 //! process needs a pipeline for each different state.
 
-use browserlab_frame::canvas::DrawTarget;
 use browserlab_protocol::gpu::webgl::{Depth, Mode, RenderState, SAMPLES, Stencil};
 use browserlab_raster::PixelRect;
 
 use super::binding::{Checked, invalid_operation, require};
 use super::constants as gl;
+use super::images::DrawTarget;
 use super::settings::{Settings, StencilSide};
 
 impl Settings {
     pub(super) fn render_state(&self, surface: &DrawTarget, mode: Mode) -> Checked<RenderState> {
         // Points and lines have no front or back, and are neither culled nor offset.
         let has_faces = matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);
-        let is_multisampled = surface.target.multisampled.is_some();
+        let is_multisampled = surface.target.is_multisampled;
         let tests_depth = surface.has_depth && self.is_on(gl::DEPTH_TEST);
         let tests_stencil = surface.has_stencil && self.is_on(gl::STENCIL_TEST);
         let is_offset = has_faces && self.is_on(gl::POLYGON_OFFSET_FILL);
         let [factor, units] = if is_offset { self.polygon_offset } else { [0.0; 2] };
-        let [red, green, blue, alpha] = self.color_mask;
         Ok(RenderState {
             blend: self.is_on(gl::BLEND).then_some(self.blend),
-            color_mask: [red, green, blue, alpha && surface.format.has_alpha()],
+            color_mask: self.color_mask,
             depth: tests_depth
                 .then_some(Depth { compare: self.depth_compare, writes: self.depth_mask }),
             stencil: if tests_stencil { Some(self.stencil_state(has_faces)?) } else { None },
@@ -62,7 +61,7 @@ impl Settings {
 
     /// The pixels that may change, if there are any.
     pub(super) fn scissor_on(&self, surface: &DrawTarget) -> Option<PixelRect> {
-        let size = surface.color.size();
+        let size = surface.target.size;
         if !self.is_on(gl::SCISSOR_TEST) {
             return Some(size.bounds());
         }
@@ -76,7 +75,7 @@ impl Settings {
             length > 0.0 && start < limit as f32 && start + length > 0.0
         };
         let [x, y, width, height] = self.viewport.map(|value| value as f32);
-        let size = surface.color.size();
+        let size = surface.target.size;
         overlaps(x, width, size.width) && overlaps(y, height, size.height)
     }
 }

@@ -14,7 +14,9 @@ use super::binding::{
 };
 use super::constants as gl;
 use super::context::Gl;
-use super::extensions::STANDARD_DERIVATIVES;
+use super::extensions::{
+    BLEND_MINMAX, COLOR_BUFFER_HALF_FLOAT, STANDARD_DERIVATIVES, WEBGL_COLOR_BUFFER_FLOAT,
+};
 use crate::webidl::Interface;
 
 const CAPABILITIES: [u32; 9] = [
@@ -54,8 +56,6 @@ pub(super) struct Settings {
     pub(super) viewport: [i32; 4],
     pub(super) mipmap_hint: u32,
     pub(super) derivative_hint: u32,
-    pub(super) pack_alignment: u32,
-    pub(super) unpack: Unpack,
 }
 
 #[derive(Clone, Copy)]
@@ -64,15 +64,6 @@ pub(super) struct StencilSide {
     pub(super) reference: i32,
     pub(super) read_mask: u32,
     pub(super) write_mask: u32,
-}
-
-/// What happens to pixels on their way into a texture.
-#[derive(Clone, Copy)]
-pub(super) struct Unpack {
-    pub(super) alignment: u32,
-    pub(super) flips: bool,
-    pub(super) premultiplies: bool,
-    pub(super) applies_profile: bool,
 }
 
 impl Settings {
@@ -103,13 +94,6 @@ impl Settings {
             viewport: whole,
             mipmap_hint: gl::DONT_CARE,
             derivative_hint: gl::DONT_CARE,
-            pack_alignment: 4,
-            unpack: Unpack {
-                alignment: 4,
-                flips: false,
-                premultiplies: false,
-                applies_profile: true,
-            },
         }
     }
 
@@ -119,7 +103,7 @@ impl Settings {
 }
 
 /// From 0 to 1. What is not a number becomes 0.
-fn unit(value: f32) -> f32 {
+pub(super) fn unit(value: f32) -> f32 {
     if value > 0.0 { value.min(1.0) } else { 0.0 }
 }
 
@@ -141,7 +125,8 @@ pub(super) fn members(interface: Interface) -> Interface {
             capability(gl, name).map(|name| gl.settings.is_on(name))
         })
         .gl("blendColor", |gl: &mut Gl, color: [f32; 4]| {
-            let color = if gl.is_webgl2() { color } else { color.map(unit) };
+            let has_floats = gl.has(WEBGL_COLOR_BUFFER_FLOAT) || gl.has(COLOR_BUFFER_HALF_FLOAT);
+            let color = if gl.is_webgl2() || has_floats { color } else { color.map(unit) };
             set(&mut gl.settings.blend_color, color)
         })
         .gl("blendEquation", |gl: &mut Gl, both: u32| blend_equation(gl, [both; 2]))
@@ -170,7 +155,6 @@ pub(super) fn members(interface: Interface) -> Interface {
             require(width > 0.0, invalid_value("the width is not positive"))?;
             set(&mut gl.settings.line_width, width)
         })
-        .gl("pixelStorei", pixel_store)
         .gl("polygonOffset", |gl: &mut Gl, offset| set(&mut gl.settings.polygon_offset, offset))
         .gl("sampleCoverage", |gl: &mut Gl, share, inverts: bool| {
             set(&mut gl.settings.sample_coverage, (unit(share), inverts))
@@ -203,7 +187,10 @@ fn rectangle(rect @ [_, _, width, height]: [i32; 4]) -> Checked<[i32; 4]> {
 
 fn blend_equation(gl: &mut Gl, [color, alpha]: [u32; 2]) -> Checked {
     let picks = [color, alpha].iter().any(|name| [gl::MIN, gl::MAX].contains(name));
-    require(!picks || gl.is_webgl2(), invalid_enum("MIN and MAX need WebGL 2"))?;
+    require(
+        !picks || gl.is_webgl2() || gl.has(BLEND_MINMAX),
+        invalid_enum("MIN and MAX need EXT_blend_minmax"),
+    )?;
     (gl.settings.blend[0].operation, gl.settings.blend[1].operation) =
         (named(color)?, named(alpha)?);
     Ok(())
@@ -238,23 +225,6 @@ fn hint(gl: &mut Gl, target: u32, mode: u32) -> Checked {
             set(&mut gl.settings.derivative_hint, mode)
         }
         _ => Err(invalid_enum("nothing of that name takes a hint")),
-    }
-}
-
-fn pixel_store(gl: &mut Gl, name: u32, value: u32) -> Checked {
-    let Settings { pack_alignment, unpack, .. } = &mut gl.settings;
-    match (name, value) {
-        (gl::PACK_ALIGNMENT, 1 | 2 | 4 | 8) => set(pack_alignment, value),
-        (gl::UNPACK_ALIGNMENT, 1 | 2 | 4 | 8) => set(&mut unpack.alignment, value),
-        (gl::UNPACK_FLIP_Y_WEBGL, _) => set(&mut unpack.flips, value != 0),
-        (gl::UNPACK_PREMULTIPLY_ALPHA_WEBGL, _) => set(&mut unpack.premultiplies, value != 0),
-        (gl::UNPACK_COLORSPACE_CONVERSION_WEBGL, gl::NONE | gl::BROWSER_DEFAULT_WEBGL) => {
-            set(&mut unpack.applies_profile, value != gl::NONE)
-        }
-        (gl::PACK_ALIGNMENT | gl::UNPACK_ALIGNMENT | gl::UNPACK_COLORSPACE_CONVERSION_WEBGL, _) => {
-            Err(invalid_value("the parameter cannot have that value"))
-        }
-        _ => Err(invalid_enum("there is no such parameter")),
     }
 }
 

@@ -22,8 +22,6 @@ pub(super) enum Value {
     Floats(Vec<f32>),
     Ints(Vec<i32>),
     Uints(Vec<u32>),
-    /// The lab has no compressed formats to list.
-    NoFormats,
     Object(JsObject),
 }
 
@@ -50,7 +48,6 @@ impl ToJs for Value {
             Self::Floats(values) => JsFloat32Array::from_iter(values, context)?.into(),
             Self::Ints(values) => JsInt32Array::from_iter(values, context)?.into(),
             Self::Uints(values) => JsUint32Array::from_iter(values, context)?.into(),
-            Self::NoFormats => JsUint32Array::from_iter([], context)?.into(),
             Self::Object(object) => object.into(),
         })
     }

@@ -3,7 +3,7 @@
 use boa_engine::{Context, JsResult, JsValue};
 use browserlab_frame::gpu::{Gpu, Texture};
 use browserlab_protocol::gpu::compute::ComputeCommand;
-use browserlab_protocol::gpu::webgl::{Blit, Format, GlCommand, ObjectId};
+use browserlab_protocol::gpu::webgl::{Blit, BlitEnd, ObjectId};
 use browserlab_protocol::gpu::{Command, SLOT_BYTES};
 use browserlab_raster::{BYTES_PER_PIXEL, PixelRect, PixelSize, premultiply};
 use browserlab_trace::events;
@@ -96,9 +96,10 @@ pub(super) fn copy_image(
     let rows = Rows { whole, part, flips, to: &staged };
     match (on_gpu, &data, &source) {
         (Some((from, alpha)), ..) => {
-            let (from, to) = ((from.id(), part), (staged.id(), size.bounds()));
-            let blit = Blit { from, to, flips, alpha, format: Format::Rgba };
-            gpu.queue(&Command::WebGl(GlCommand::Blit(blit)));
+            let (from, to) = (BlitEnd::Canvas(from.id()), BlitEnd::Canvas(staged.id()));
+            let copy = Blit::copy(from, [x, y], to, size.bounds());
+            let copy = if flips { copy.flipped(2 * y + height) } else { copy };
+            gpu.queue(&Command::WebGl(Blit { alpha, ..copy }.into()));
         }
         (_, Some((_, view)), _) => view.read(|bytes| rows.upload(bytes, premultiplies)),
         (.., source) => {

@@ -68,9 +68,20 @@ names! {
     /// The order of a triangle's corners, seen from the front.
     Winding { Clockwise = 0x900, CounterClockwise = 0x901 }
     /// The shape of a texture.
-    TextureKind { Plane = 0xde1, Cube = 0x8513 }
-    /// The channels of a texture. All are stored as RGBA, the way that a shader reads them.
-    Format { Alpha = 0x1906, Rgb = 0x1907, Rgba = 0x1908, Luminance = 0x1909, LuminanceAlpha = 0x190a }
+    TextureKind { Plane = 0xde1, Cube = 0x8513, Volume = 0x806f, Array = 0x8c1a }
+    /// The channels of a pixel.
+    Channels {
+        Red = 0x1903, Rg = 0x8227, Rgb = 0x1907, Rgba = 0x1908,
+        Alpha = 0x1906, Luminance = 0x1909, LuminanceAlpha = 0x190a,
+        Depth = 0x1902, Stencil = 0x1901, DepthStencil = 0x84f9,
+    }
+    /// The type of the numbers in a pixel.
+    DataType {
+        Byte = 0x1400, UnsignedByte = 0x1401, Short = 0x1402, UnsignedShort = 0x1403,
+        Int = 0x1404, UnsignedInt = 0x1405, Float = 0x1406, HalfFloat = 0x140b,
+        Packed565 = 0x8363, Packed4444 = 0x8033, Packed5551 = 0x8034, Packed1010102 = 0x8368,
+        PackedFloats = 0x8c3b, SharedExponent = 0x8c3e, Packed248 = 0x84fa, FloatAndStencil = 0x8dad,
+    }
     /// How texels, and then levels, are mixed.
     Filter {
         Nearest = 0x2600, Linear = 0x2601,
@@ -100,17 +111,15 @@ impl IndexType {
     }
 }
 
-impl Format {
-    /// Whether its alpha can be anything but 1.
-    pub fn has_alpha(self) -> bool {
-        !matches!(self, Self::Rgb | Self::Luminance)
-    }
-}
-
 impl Filter {
     /// Whether it reads any level but the first.
     pub fn uses_mipmaps(self) -> bool {
         !matches!(self, Self::Nearest | Self::Linear)
+    }
+
+    /// Whether it ever mixes texels.
+    pub fn mixes(self) -> bool {
+        !matches!(self, Self::Nearest | Self::NearestOfNearest)
     }
 }
 
@@ -118,5 +127,10 @@ impl TextureKind {
     /// How many images each level has.
     pub fn faces(self) -> u32 {
         if self == Self::Cube { 6 } else { 1 }
+    }
+
+    /// Whether an image of it can have several layers.
+    pub fn is_layered(self) -> bool {
+        matches!(self, Self::Volume | Self::Array)
     }
 }

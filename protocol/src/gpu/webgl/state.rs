@@ -74,12 +74,25 @@ pub struct Sampling {
     pub min: Filter,
     /// When it is enlarged.
     pub mag: Filter,
-    /// Across, and along.
-    pub wrap: [Wrap; 2],
+    /// For each axis.
+    pub wrap: [Wrap; 3],
+    /// The bits of the least and of the greatest level of detail.
+    pub lod: [u32; 2],
+    /// How a shadow sampler compares depths.
+    pub compare: Option<Compare>,
+    /// The most texels that are mixed along a slanted surface.
+    pub anisotropy: u8,
 }
 
 impl Default for Sampling {
     fn default() -> Self {
-        Self { min: Filter::NearestOfTwo, mag: Filter::Linear, wrap: [Wrap::Repeat; 2] }
+        Self {
+            min: Filter::NearestOfTwo,
+            mag: Filter::Linear,
+            wrap: [Wrap::Repeat; 3],
+            lod: [-1000.0, 1000.0].map(f32::to_bits),
+            compare: None,
+            anisotropy: 1,
+        }
     }
 }

@@ -96,6 +96,9 @@ impl Remote {
         let arguments = [webidl::string("webgl"), options.build().into()];
         let gl = Native::from_js(&invoke(&canvas, "getContext", &arguments, context)?, context)
             .map_err(|_| Fatal("the server has no graphics adapter".into()))?;
+        for extension in [INSTANCED_ARRAYS, VERTEX_ARRAY_OBJECT] {
+            super::extensions::ensure_interface(extension, context);
+        }
         let film = picture::Film::new(hello.background);
         Ok(Self { canvas, gl, size: None, objects: Objects::default(), film })
     }
@@ -179,7 +182,7 @@ impl Remote {
             let draws = name == "clear" || name.starts_with("draw");
             match &methods[call.method] {
                 None => self.objects.release(&call.arguments),
-                Some(_) if draws && !is_seen && self.gl.get().bound.framebuffer.is_none() => {}
+                Some(_) if draws && !is_seen && self.gl.get().draws_to_canvas() => {}
                 // Script would have got an exception, but has long since gone on.
                 Some(method) => match self.call(method, name, &call, replayed, context) {
                     Ok(()) => check_memory(context)?,

@@ -19,12 +19,12 @@ impl Film {
 
     /// GL's rows are upside down. Turning them during this copy saves a pass on the GPU.
     pub(super) fn expose(&mut self, buffer: &DrawingBuffer) {
-        let (texture, size) = (buffer.draw_target().color, buffer.size());
+        let size = buffer.size();
         if self.frame.size() != size {
             self.frame = Bitmap::new(size);
         }
         let mut rows = self.frame.bytes_mut().rchunks_mut(size.row_bytes());
-        let mut strips = texture.read(size.bounds());
+        let mut strips = buffer.read();
         while let Some((_, pixels)) = strips.receive() {
             for (from, to) in pixels.chunks(size.row_bytes()).zip(&mut rows) {
                 to.copy_from_slice(from);
