@@ -220,6 +220,7 @@ impl Executor {
     fn read_image(&mut self, read: Read, slot: usize, flow: u64) -> io::Result<()> {
         let span = events::ReadPixels { bytes: read.bytes() }.begin();
         events::Readback.emit(Category::Gpu, Phase::FlowEnd(flow), Timestamp::now());
+        self.wait_for_fences()?;
         let out = self.service.slot_mut(slot, read.bytes())?;
         let mapped = self.webgl.images.read(&self.gpu, &mut self.readback, read, out)?;
         self.unfinished_submissions = 0;

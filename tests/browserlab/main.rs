@@ -61,6 +61,7 @@ mod tracing;
 mod versions;
 mod webassembly;
 mod webgl;
+mod webgl2;
 mod workers;
 
 const ENGINE: &str = "lab";

@@ -21,6 +21,8 @@ pub(crate) struct Buffers(HashMap<ObjectId, Buffer>);
 #[derive(Default)]
 pub(super) struct Buffer {
     pub(super) bytes: Vec<u8>,
+    /// Counts the changes.
+    pub(super) version: u64,
     /// Made again after each change, so that calls which are still waiting keep their own.
     uploaded: Option<wgpu::Buffer>,
     /// The same for arrays in it that wgpu cannot read as they are.
@@ -146,6 +148,7 @@ impl Buffer {
     }
 
     fn note_change(&mut self) {
+        self.version += 1;
         self.uploaded = None;
         self.converted.clear();
     }

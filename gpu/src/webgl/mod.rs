@@ -4,7 +4,9 @@
 //! passes, and *pipelines* in which the shaders and nearly all the state are fixed beforehand.
 //! Translating the one to the other is what ANGLE does in Chrome. Start at [`WebGl::draw`].
 
+mod bindings;
 mod buffers;
+mod capture;
 mod convert;
 mod images;
 mod occlusion;
@@ -20,12 +22,11 @@ use browserlab_protocol::gpu::{Service, TextureId};
 use browserlab_trace::events;
 
 use self::buffers::Buffers;
-use self::images::Images;
+use self::images::{Images, TargetFormats};
 pub(crate) use self::images::{OPTIONAL_FEATURES, capabilities};
 use self::pass::PendingPass;
-use self::pipeline::Pipelines;
+use self::pipeline::{PipelineKey, Pipelines};
 use crate::device::Gpu;
-use crate::missing;
 
 type Textures = HashMap<TextureId, wgpu::Texture>;
 
@@ -59,6 +60,13 @@ impl WebGl {
             }
             GlCommand::Clear(clear) => return self.clear(gpu, &clear),
             GlCommand::Draw(draw) => return self.draw(gpu, &draw),
+            GlCommand::Capture(capture) => {
+                // It may sample what the pending pass draws.
+                if !capture.shading.textures.is_empty() {
+                    self.submit(gpu);
+                }
+                return self.capture(gpu, *capture).map(|()| true);
+            }
             GlCommand::Image(command) => {
                 let has_submitted =
                     !matches!(command, ImageCommand::Create(..)) && self.submit(gpu);
@@ -74,7 +82,7 @@ impl WebGl {
     /// Anything else that touches a texture must call this first. Returns whether there was work.
     pub(crate) fn submit(&mut self, gpu: &Gpu) -> bool {
         let Some(pass) = self.pass.take() else { return false };
-        pass.submit(gpu, self.pipelines.uniform_layout(gpu), &mut self.buffers);
+        pass.submit(gpu, &mut self.buffers);
         true
     }
 
@@ -101,22 +109,29 @@ impl WebGl {
         // 1. Calls share a pass for as long as they draw into the same target.
         let has_submitted = self.open_pass(gpu, draw.target)?;
         let Some(pass) = &mut self.pass else { return Ok(has_submitted) };
+        let (shading, buffers) = (&draw.shading, &mut self.buffers);
 
         // 2. Get the vertices into buffers that the GPU can read.
-        let vertices =
-            vertices::prepare(gpu, &draw.geometry, &mut self.buffers, &mut pass.scratch)?;
+        let vertices = vertices::prepare(gpu, &shading.geometry, buffers, &mut pass.scratch.bytes)?;
         let Some(vertices) = vertices else { return Ok(has_submitted) };
 
         // 3. Bind the textures, and find the pipeline. If the driver refuses either, nothing is drawn.
-        let Some(textures) = self.images.bind(gpu, &draw.textures)? else {
+        let Some(textures) = self.images.bind(gpu, &shading.textures)? else {
             return Ok(has_submitted);
         };
-        let pipeline = self.pipelines.for_draw(gpu, draw, &vertices.input, &textures.layout)?;
+        let key = PipelineKey {
+            state: draw.state,
+            input: vertices.input.clone(),
+            target: TargetFormats::of(&draw.target),
+            textures: textures.layout,
+        };
+        let program = self.pipelines.program(shading.program)?;
+        let Some(pipeline) = program.for_draw(gpu, key) else { return Ok(has_submitted) };
 
-        // 4. Queue the call with its uniforms.
-        if let Some(pipeline) = pipeline {
-            pass.draw(draw, pipeline, textures.group, vertices);
-        }
+        // 4. Queue the call, with a copy of its uniforms.
+        let layouts = program.layouts.clone();
+        let bindings = pass.scratch.add(gpu, shading, buffers, layouts, textures.group)?;
+        pass.draw(draw, pipeline, bindings, vertices);
         Ok(has_submitted)
     }
 }

@@ -6,142 +6,199 @@
 use std::collections::HashMap;
 use std::io;
 
-use browserlab_protocol::gpu::webgl::{Draw, Face, ObjectId, ProgramCode, RenderState, Winding};
+use browserlab_protocol::gpu::webgl::{Face, ObjectId, ProgramCode, RenderState, Winding};
 use browserlab_trace::events;
+use wgpu::{BindGroupLayout, BufferBindingType, ShaderStages};
 
-use super::images::{TargetFormats, create_layout};
+use super::attempt;
+use super::images::TargetFormats;
 use super::vertices::VertexInput;
-use super::{attempt, missing};
 use crate::device::Gpu;
+use crate::missing;
 
 /// A page that keeps changing its polygon offset must not fill the memory.
 const MAX_PIPELINES: usize = 256;
+/// Transform feedback runs the vertex shader as a compute shader.
+const VERTEX_STAGES: ShaderStages = ShaderStages::VERTEX.union(ShaderStages::COMPUTE);
 
 /// All that is fixed in a pipeline, besides its program.
 #[derive(PartialEq, Eq, Hash)]
-struct PipelineKey {
-    state: RenderState,
-    input: VertexInput,
-    target: TargetFormats,
-    textures: wgpu::BindGroupLayout,
+pub(super) struct PipelineKey {
+    pub(super) state: RenderState,
+    pub(super) input: VertexInput,
+    pub(super) target: TargetFormats,
+    pub(super) textures: BindGroupLayout,
 }
 
-struct Program {
+/// Of the bind groups that depend on the program alone.
+#[derive(Clone)]
+pub(super) struct Layouts {
+    pub(super) uniforms: BindGroupLayout,
+    /// Unless it has no uniform blocks.
+    pub(super) blocks: Option<BindGroupLayout>,
+}
+
+pub(super) struct Program {
     /// The vertex stage's and the fragment stage's, unless they were refused.
     modules: Option<[wgpu::ShaderModule; 2]>,
-    uniform_layout: wgpu::BindGroupLayout,
+    pub(super) layouts: Layouts,
+    writes_depth: bool,
     /// One that was refused is `None`, and is not tried again.
     pipelines: HashMap<PipelineKey, Option<wgpu::RenderPipeline>>,
+    /// The same for transform feedback, by the layout of the textures.
+    captures: HashMap<BindGroupLayout, Option<wgpu::ComputePipeline>>,
 }
 
 #[derive(Default)]
 pub(super) struct Pipelines {
     programs: HashMap<ObjectId, Program>,
-    uniform_layout: Option<wgpu::BindGroupLayout>,
+    /// All programs share it.
+    uniform_layout: Option<BindGroupLayout>,
 }
 
 impl Pipelines {
-    /// All calls of a pass share one buffer, and each has its own offset into it.
-    pub(super) fn uniform_layout(&mut self, gpu: &Gpu) -> &wgpu::BindGroupLayout {
-        self.uniform_layout.get_or_insert_with(|| {
-            let ty = wgpu::BufferBindingType::Uniform;
-            create_layout(
-                gpu,
-                [wgpu::BindingType::Buffer {
-                    ty,
-                    has_dynamic_offset: true,
-                    min_binding_size: None,
-                }],
-            )
-        })
-    }
-
     pub(super) fn add_program(&mut self, gpu: &Gpu, id: ObjectId, code: &ProgramCode) {
         let _span = events::CreateProgram.begin();
-        let uniforms = self.uniform_layout(gpu).clone();
-        self.programs.insert(id, Program::new(gpu, code, uniforms));
+        let uniforms = self.uniform_layout.get_or_insert_with(|| {
+            buffer_layout(gpu, [(stages([true, true]), BufferBindingType::Uniform)], true)
+        });
+        self.programs.insert(id, Program::new(gpu, code, uniforms.clone()));
     }
 
     pub(super) fn remove_program(&mut self, id: ObjectId) {
         self.programs.remove(&id);
     }
 
-    pub(super) fn for_draw(
-        &mut self,
+    pub(super) fn program(&mut self, id: ObjectId) -> io::Result<&mut Program> {
+        self.programs.get_mut(&id).ok_or_else(|| missing(id))
+    }
+}
+
+fn stages([in_vertex, in_fragment]: [bool; 2]) -> ShaderStages {
+    let mut stages = ShaderStages::NONE;
+    stages.set(VERTEX_STAGES, in_vertex);
+    stages.set(ShaderStages::FRAGMENT, in_fragment);
+    stages
+}
+
+/// With the numbers from 0 up.
+fn buffer_layout(
+    gpu: &Gpu,
+    buffers: impl IntoIterator<Item = (ShaderStages, BufferBindingType)>,
+    has_dynamic_offset: bool,
+) -> BindGroupLayout {
+    let entries = &Vec::from_iter((0..).zip(buffers).map(|(binding, (visibility, ty))| {
+        let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+        wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+    }));
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+}
+
+impl Layouts {
+    fn for_pipeline(
+        &self,
         gpu: &Gpu,
-        draw: &Draw,
-        input: &VertexInput,
-        textures: &wgpu::BindGroupLayout,
-    ) -> io::Result<Option<wgpu::RenderPipeline>> {
-        let program = self.programs.get_mut(&draw.program).ok_or_else(|| missing(draw.program))?;
-        let (input, target) = (input.clone(), TargetFormats::of(&draw.target));
-        Ok(program.pipeline(
-            gpu,
-            PipelineKey { state: draw.state, input, target, textures: textures.clone() },
-        ))
+        textures: &BindGroupLayout,
+        storage: Option<&BindGroupLayout>,
+    ) -> wgpu::PipelineLayout {
+        let groups = [Some(&self.uniforms), Some(textures), self.blocks.as_ref(), storage];
+        gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &groups,
+            ..Default::default()
+        })
     }
 }
 
 impl Program {
-    fn new(gpu: &Gpu, code: &ProgramCode, uniform_layout: wgpu::BindGroupLayout) -> Self {
+    fn new(gpu: &Gpu, code: &ProgramCode, uniforms: BindGroupLayout) -> Self {
         let compile = |wgsl: &String| {
             let source = wgpu::ShaderSource::Wgsl(wgsl.into());
             gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
         };
-        let modules = attempt(gpu, || [&code.vertex, &code.fragment].map(compile));
-        Self { modules, uniform_layout, pipelines: HashMap::new() }
+        let mut layouts = Layouts { uniforms, blocks: None };
+        let modules = attempt(gpu, || {
+            let blocks = code.blocks.iter().map(|used| (stages(*used), BufferBindingType::Uniform));
+            layouts.blocks = (!code.blocks.is_empty()).then(|| buffer_layout(gpu, blocks, false));
+            [&code.vertex, &code.fragment].map(compile)
+        });
+        let (pipelines, captures) = Default::default();
+        Self { modules, layouts, writes_depth: code.writes_depth, pipelines, captures }
     }
 
-    fn pipeline(&mut self, gpu: &Gpu, key: PipelineKey) -> Option<wgpu::RenderPipeline> {
-        if self.pipelines.len() > MAX_PIPELINES {
+    pub(super) fn for_draw(&mut self, gpu: &Gpu, key: PipelineKey) -> Option<wgpu::RenderPipeline> {
+        if let Some(known) = self.pipelines.get(&key) {
+            return known.clone();
+        }
+        if self.pipelines.len() >= MAX_PIPELINES {
             self.pipelines.clear();
         }
-        let (modules, layout) = (self.modules.as_ref()?, &self.uniform_layout);
-        let create =
-            |key: &PipelineKey| attempt(gpu, || create_pipeline(gpu, modules, layout, key));
-        self.pipelines.entry(key).or_insert_with_key(create).clone()
+        let modules = self.modules.as_ref()?;
+        let pipeline = attempt(gpu, || self.create_pipeline(gpu, modules, &key));
+        self.pipelines.insert(key, pipeline.clone());
+        pipeline
     }
-}
 
-fn create_pipeline(
-    gpu: &Gpu,
-    [vertex, fragment]: &[wgpu::ShaderModule; 2],
-    uniforms: &wgpu::BindGroupLayout,
-    PipelineKey { state, input, target, textures }: &PipelineKey,
-) -> wgpu::RenderPipeline {
-    let _span = events::CreatePipeline.begin();
-    let buffers = Vec::from_iter(input.layouts.iter().map(|layout| {
-        Some(wgpu::VertexBufferLayout {
-            array_stride: layout.stride,
-            step_mode: layout.step,
-            attributes: &layout.attributes,
+    pub(super) fn for_capture(
+        &mut self,
+        gpu: &Gpu,
+        textures: &BindGroupLayout,
+    ) -> Option<wgpu::ComputePipeline> {
+        let ([module, _], layouts) = (self.modules.as_ref()?, &self.layouts);
+        let create = || {
+            let _span = events::CreatePipeline.begin();
+            let storage =
+                |read_only| (ShaderStages::COMPUTE, BufferBindingType::Storage { read_only });
+            let storage = buffer_layout(gpu, [storage(true), storage(false)], false);
+            gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: Some(&layouts.for_pipeline(gpu, textures, Some(&storage))),
+                module,
+                entry_point: Some("capture"),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        };
+        self.captures.entry(textures.clone()).or_insert_with(|| attempt(gpu, create)).clone()
+    }
+
+    fn create_pipeline(
+        &self,
+        gpu: &Gpu,
+        [vertex, fragment]: &[wgpu::ShaderModule; 2],
+        PipelineKey { state, input, target, textures }: &PipelineKey,
+    ) -> wgpu::RenderPipeline {
+        let _span = events::CreatePipeline.begin();
+        let buffers = Vec::from_iter(input.layouts.iter().map(|layout| {
+            Some(wgpu::VertexBufferLayout {
+                array_stride: layout.stride,
+                step_mode: layout.step,
+                attributes: &layout.attributes,
+            })
+        }));
+        let depth_stencil = target.depth_stencil(gpu, state);
+        let drops_depth = self.writes_depth && depth_stencil.is_none();
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: Some(&self.layouts.for_pipeline(gpu, textures, None)),
+            vertex: wgpu::VertexState {
+                module: vertex,
+                entry_point: Some(input.entry_point()),
+                compilation_options: Default::default(),
+                buffers: &buffers,
+            },
+            fragment: Some(wgpu::FragmentState {
+                module: fragment,
+                entry_point: Some(if drops_depth { "without_depth" } else { "main" }),
+                compilation_options: Default::default(),
+                targets: &target.colors(gpu, state),
+            }),
+            primitive: primitive(state, input),
+            depth_stencil,
+            multisample: target.multisample(state),
+            multiview_mask: None,
+            cache: None,
         })
-    }));
-    let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &[Some(uniforms), Some(textures)],
-        ..Default::default()
-    });
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
-        layout: Some(&layout),
-        vertex: wgpu::VertexState {
-            module: vertex,
-            entry_point: Some(input.entry_point()),
-            compilation_options: Default::default(),
-            buffers: &buffers,
-        },
-        fragment: Some(wgpu::FragmentState {
-            module: fragment,
-            entry_point: Some("main"),
-            compilation_options: Default::default(),
-            targets: &target.colors(gpu, state),
-        }),
-        primitive: primitive(state, input),
-        depth_stencil: target.depth_stencil(gpu, state),
-        multisample: target.multisample(state),
-        multiview_mask: None,
-        cache: None,
-    })
+    }
 }
 
 fn primitive(state: &RenderState, input: &VertexInput) -> wgpu::PrimitiveState {

@@ -454,6 +454,8 @@ events! {
     Span JoinTexture: Gpu { images: usize = "images" };
     /// It rearranges vertices that wgpu cannot take as they are.
     Span GatherVertices: Gpu { vertices: u32 = "vertices" };
+    /// It runs a vertex shader for transform feedback.
+    Span CaptureVaryings: Gpu { vertices: u64 = "vertices" };
     /// It cannot carry out a command.
     Instant WebGlRefused<'a> "WebGLRefused": Gpu { reason: &'a str = "reason" };
     /// A context is lost to make room for another.

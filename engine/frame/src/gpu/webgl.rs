@@ -72,7 +72,10 @@ impl Gpu {
     pub fn queue_webgl(&self, command: GlCommand) {
         if matches!(
             command,
-            GlCommand::Draw(_) | GlCommand::Clear(_) | GlCommand::Image(ImageCommand::Blit(_))
+            GlCommand::Draw(_)
+                | GlCommand::Capture(_)
+                | GlCommand::Clear(_)
+                | GlCommand::Image(ImageCommand::Blit(_))
         ) {
             self.has_drawn.store(true, Relaxed);
         }

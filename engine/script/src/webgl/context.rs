@@ -15,14 +15,15 @@ use super::attributes::Attributes;
 use super::binding::{Checked, Error};
 use super::buffer::BufferBindings;
 use super::constants as gl;
+use super::feedback::Feedback;
 use super::images::ImageBindings;
 use super::loss::{Loss, fire};
-use super::object::Held;
+use super::object::{Held, OwnOrBound};
 use super::program::Program;
 use super::query::ActiveQueries;
 use super::settings::Settings;
 use super::slots;
-use super::vertex::Vertices;
+use super::vertex::{Constants, VertexArray};
 use crate::canvas::{self};
 use crate::dom::Node;
 use crate::errors;
@@ -99,8 +100,11 @@ pub(super) struct Bindings {
     pub(super) buffers: BufferBindings,
     pub(super) images: ImageBindings,
     pub(super) program: Option<Held<Program>>,
+    pub(super) feedback: OwnOrBound<Feedback>,
     pub(super) queries: ActiveQueries,
-    pub(super) vertices: Vertices,
+    pub(super) vertices: OwnOrBound<VertexArray>,
+    #[unsafe_ignore_trace]
+    pub(super) constants: Constants,
 }
 
 /// `None`, after an event that says why, if there can be no context.

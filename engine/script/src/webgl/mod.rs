@@ -5,7 +5,7 @@
 //! shader itself, and writes commands for the GPU process without waiting for it. Only reading
 //! pixels and `finish` have to wait.
 //!
-//! Start reading at `context.rs`, then follow one call through `draw.rs`.
+//! Start reading at `context.rs`, then follow one call through `draw/mod.rs`.
 
 mod attributes;
 mod binding;
@@ -13,15 +13,14 @@ mod buffer;
 mod constants;
 mod context;
 mod draw;
-
 mod extensions;
+mod feedback;
 mod images;
 mod loss;
 mod object;
 mod parameters;
 mod program;
 mod query;
-mod render_state;
 mod replay;
 mod settings;
 mod shader;
@@ -64,6 +63,9 @@ const WEBGL2_MEMBERS: &[Members] = &[
     buffer::webgl2_members,
     vertex::webgl2_members,
     draw::webgl2_members,
+    program::webgl2_members,
+    uniform::webgl2_members,
+    feedback::webgl2_members,
     query::webgl2_members,
     sync::webgl2_members,
     images::webgl2_members,

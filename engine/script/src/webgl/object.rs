@@ -165,6 +165,29 @@ impl<T: Kind> ToJs for Object<T> {
     }
 }
 
+/// A vertex array or a transform feedback object: the one that is bound, or else the context's own.
+#[derive(Trace, Finalize, Default)]
+pub(super) struct OwnOrBound<T: Kind> {
+    own: T,
+    pub(super) object: Option<Held<T>>,
+}
+
+impl<T: Kind> OwnOrBound<T> {
+    pub(super) fn with<R>(&self, read: impl FnOnce(&T) -> R) -> R {
+        match &self.object {
+            Some(object) => read(&object.get()),
+            None => read(&self.own),
+        }
+    }
+
+    pub(super) fn change<R>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
+        match &self.object {
+            Some(object) => change(&mut object.get_mut()),
+            None => change(&mut self.own),
+        }
+    }
+}
+
 impl Gl {
     pub(super) fn create<T: Kind>(&mut self) -> Checked<Object<T>> {
         let mut object = Object::default();

@@ -19,6 +19,7 @@ fn get(gl: &mut Gl, name: u32) -> Checked<Value> {
         .or_else(|| stencil(&gl.settings, name))
         .or_else(|| capability(gl, name).ok().map(|name| gl.settings.is_on(name).into()))
         .or_else(|| gl.buffer_binding(name))
+        .or_else(|| gl.bound.feedback.parameter(name).filter(|_| gl.is_webgl2()))
         .or_else(|| webgl2_limit(name).filter(|_| gl.is_webgl2()))
         .or_else(|| binding(gl, name))
         .or_else(|| limit(gl, name));
@@ -117,7 +118,30 @@ fn limit(gl: &Gl, name: u32) -> Option<Value> {
 }
 
 fn webgl2_limit(name: u32) -> Option<Value> {
+    const IN_BLOCKS: u32 = limits::STAGE_UNIFORM_BLOCKS * limits::UNIFORM_BLOCK_BYTES / 4;
+    let [in_vertex, in_fragment, varying] =
+        [limits::VERTEX_UNIFORM_VECTORS, limits::FRAGMENT_UNIFORM_VECTORS, limits::VARYING_VECTORS]
+            .map(|vectors| 4 * vectors);
     Some(match name {
+        MAX_VERTEX_UNIFORM_COMPONENTS => in_vertex.into(),
+        MAX_FRAGMENT_UNIFORM_COMPONENTS => in_fragment.into(),
+        MAX_COMBINED_VERTEX_UNIFORM_COMPONENTS => (in_vertex + IN_BLOCKS).into(),
+        MAX_COMBINED_FRAGMENT_UNIFORM_COMPONENTS => (in_fragment + IN_BLOCKS).into(),
+        MAX_VARYING_COMPONENTS | MAX_VERTEX_OUTPUT_COMPONENTS | MAX_FRAGMENT_INPUT_COMPONENTS => {
+            varying.into()
+        }
+        MAX_VERTEX_UNIFORM_BLOCKS | MAX_FRAGMENT_UNIFORM_BLOCKS => {
+            limits::STAGE_UNIFORM_BLOCKS.into()
+        }
+        MAX_COMBINED_UNIFORM_BLOCKS => limits::COMBINED_UNIFORM_BLOCKS.into(),
+        MAX_UNIFORM_BLOCK_SIZE => limits::UNIFORM_BLOCK_BYTES.into(),
+        MAX_UNIFORM_BUFFER_BINDINGS => (super::buffer::UNIFORM_BINDINGS as u32).into(),
+        UNIFORM_BUFFER_OFFSET_ALIGNMENT => super::buffer::UNIFORM_ALIGNMENT.into(),
+        MAX_TRANSFORM_FEEDBACK_INTERLEAVED_COMPONENTS => limits::INTERLEAVED_COMPONENTS.into(),
+        MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS => limits::SEPARATE_ATTRIBS.into(),
+        MAX_TRANSFORM_FEEDBACK_SEPARATE_COMPONENTS => limits::SEPARATE_COMPONENTS.into(),
+        MIN_PROGRAM_TEXEL_OFFSET => limits::MIN_TEXEL_OFFSET.into(),
+        MAX_PROGRAM_TEXEL_OFFSET => limits::MAX_TEXEL_OFFSET.into(),
         MAX_CLIENT_WAIT_TIMEOUT_WEBGL => super::sync::MAX_CLIENT_WAIT.into(),
         MAX_SERVER_WAIT_TIMEOUT => 0.into(),
         MAX_ELEMENT_INDEX => (u32::MAX - 1).into(),

@@ -48,6 +48,13 @@ impl ActiveQueries {
         self.0[OCCLUSION].as_ref()?.get().buffer.as_ref().map(Resource::id)
     }
 
+    pub(super) fn count_primitives(&self, count: u64) {
+        if let Some(query) = &self.0[PRIMITIVES] {
+            let result = &mut query.get_mut().result;
+            *result = result.saturating_add(count.try_into().unwrap_or(u32::MAX));
+        }
+    }
+
     fn of_target(&self, target: u32) -> Checked<Option<Held<Query>>> {
         Ok(self.0[place_of(target)?].clone().filter(|query| query.get().target == target))
     }

@@ -133,7 +133,7 @@ fn client_wait(
     if flags != 0 {
         gl.flush();
     }
-    let status = if is_signaled(gl, &sync) { gl::CONDITION_SATISFIED } else { gl::TIMEOUT_EXPIRED };
+    let status = if is_signaled(gl, &sync) { gl::ALREADY_SIGNALED } else { gl::TIMEOUT_EXPIRED };
     Ok(OrElse(status.into()))
 }
 

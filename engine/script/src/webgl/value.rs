@@ -141,9 +141,7 @@ impl<T: Number> FromJs for List<T> {
         if let Some(view) =
             BufferView::of(value, context)?.filter(|view| view.kind == Some(T::KIND))
         {
-            let numbers =
-                |bytes: &[u8]| bytes.as_chunks().0.iter().copied().map(T::from_bytes).collect();
-            return Ok(Self(view.read(numbers)));
+            return Ok(Self(view.read(numbers_in)));
         }
         // A page sets uniforms from plain arrays thousands of times a frame, and iterators are slow.
         if let Some(array) = value.as_object().and_then(|object| JsArray::from_object(object).ok())
@@ -154,6 +152,42 @@ impl<T: Number> FromJs for List<T> {
         }
         Iterable::from_js(value, context).map(|Iterable(numbers)| Self(numbers))
     }
+}
+
+/// A [`List`] of which only a [`Part`] may be wanted. It can be all the memory of a WebAssembly
+/// module, so no more than that part is copied.
+pub(super) enum LongList<T> {
+    View(BufferView),
+    Numbers(Vec<T>),
+}
+
+impl<T: Number> FromJs for LongList<T> {
+    fn from_js(value: &JsValue, context: &mut Context) -> JsResult<Self> {
+        match BufferView::of(value, context)?.filter(|view| view.kind == Some(T::KIND)) {
+            Some(view) => Ok(Self::View(view)),
+            None => List::from_js(value, context).map(|List(numbers)| Self::Numbers(numbers)),
+        }
+    }
+}
+
+impl<T: Number> LongList<T> {
+    pub(super) fn take(self, part: Part) -> Checked<Vec<T>> {
+        match self {
+            Self::View(view) => {
+                part.bytes_of(&view).map(|range| view.read(|bytes| numbers_in(&bytes[range])))
+            }
+            Self::Numbers(mut numbers) => {
+                let range = part.range(numbers.len())?;
+                numbers.truncate(range.end);
+                numbers.drain(..range.start);
+                Ok(numbers)
+            }
+        }
+    }
+}
+
+fn numbers_in<T: Number>(bytes: &[u8]) -> Vec<T> {
+    bytes.as_chunks().0.iter().copied().map(T::from_bytes).collect()
 }
 
 #[derive(Trace, Finalize, JsData)]

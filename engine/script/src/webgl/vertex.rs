@@ -64,6 +64,10 @@ impl ToJs for NewVertexArray {
 }
 
 impl VertexArray {
+    pub(super) fn has(&self, buffer: &Held<Buffer>) -> bool {
+        self.attributes.iter().any(|attribute| attribute.buffer.as_ref() == Some(buffer))
+    }
+
     /// Each place in which it can hold a buffer.
     pub(super) fn slots(&mut self) -> impl Iterator<Item = &mut Option<Held<Buffer>>> {
         let arrays = self.attributes.iter_mut().map(|attribute| &mut attribute.buffer);
@@ -71,33 +75,13 @@ impl VertexArray {
     }
 }
 
-#[derive(Trace, Finalize, Default)]
-pub(super) struct Vertices {
-    /// What is in use while no `object` is bound.
-    own: VertexArray,
-    pub(super) object: Option<Held<VertexArray>>,
-    #[unsafe_ignore_trace]
-    constants: [Option<(NumberKind, [u32; 4])>; COUNT],
-}
+/// Each attribute's value while its array is not enabled. They are no part of a vertex array.
+#[derive(Default)]
+pub(super) struct Constants([Option<(NumberKind, [u32; 4])>; COUNT]);
 
-impl Vertices {
-    pub(super) fn with<R>(&self, read: impl FnOnce(&VertexArray) -> R) -> R {
-        match &self.object {
-            Some(object) => read(&object.get()),
-            None => read(&self.own),
-        }
-    }
-
-    pub(super) fn change(&mut self, change: impl FnOnce(&mut VertexArray)) {
-        match &self.object {
-            Some(object) => change(&mut object.get_mut()),
-            None => change(&mut self.own),
-        }
-    }
-
-    /// An attribute's value while its array is not enabled.
-    pub(super) fn constant(&self, index: usize) -> (NumberKind, [u32; 4]) {
-        self.constants[index].unwrap_or((NumberKind::Float, DEFAULT))
+impl Constants {
+    pub(super) fn get(&self, index: usize) -> (NumberKind, [u32; 4]) {
+        self.0[index].unwrap_or((NumberKind::Float, DEFAULT))
     }
 }
 
@@ -149,7 +133,7 @@ fn constant<T: Number, const N: usize>(
         for (bits, number) in value.iter_mut().zip(given) {
             *bits = u32::from_ne_bytes(number.to_bytes());
         }
-        gl.bound.vertices.constants[checked(index)?] = Some((T::IN_SHADER, value));
+        gl.bound.constants.0[checked(index)?] = Some((T::IN_SHADER, value));
         Ok(())
     };
     move |interface| {
@@ -232,7 +216,7 @@ fn parameter(gl: &mut Gl, index: u32, name: u32) -> Checked<Value> {
             gl::VERTEX_ATTRIB_ARRAY_DIVISOR if gl.is_webgl2() || gl.has(INSTANCED_ARRAYS) => {
                 layout.divisor.into()
             }
-            gl::CURRENT_VERTEX_ATTRIB => match vertices.constant(index) {
+            gl::CURRENT_VERTEX_ATTRIB => match gl.bound.constants.get(index) {
                 (NumberKind::Float, bits) => Value::Floats(bits.map(f32::from_bits).into()),
                 (NumberKind::Int, bits) => Value::Ints(bits.map(u32::cast_signed).into()),
                 (NumberKind::Uint, bits) => Value::Uints(bits.into()),

@@ -27,7 +27,6 @@ use self::clear::ClearPipelines;
 pub(super) use self::clear::DrawnClear;
 use self::image::{Image, Layer};
 use self::sampling::Samplers;
-pub(super) use self::sampling::create_layout;
 pub(super) use self::target::{OpenTarget, TargetFormats};
 use super::buffers::Buffers;
 use super::{Textures, attempt};

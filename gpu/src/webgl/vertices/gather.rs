@@ -1,12 +1,15 @@
 //! The slowest path: the CPU does all of the GPU's fetching, and writes out every vertex of every instance.
 
+use std::io;
+
 use browserlab_protocol::gpu::webgl::{Geometry, Input, NumberKind};
 use browserlab_trace::events;
 use wgpu::VertexStepMode as Step;
 
 use super::fetch::{self, VALUE_BYTES};
-use super::{BufferLayout, POINT_CORNERS, Vertices, order};
+use super::{BufferLayout, POINT_CORNERS, Vertices, is_within_limit, order, settle};
 use crate::device::Gpu;
+use crate::missing;
 use crate::webgl::buffers::Buffers;
 
 pub(super) fn most_bytes(geometry: &Geometry) -> u64 {
@@ -48,6 +51,25 @@ fn write_vertices(
         }
     }
     Some(())
+}
+
+/// The vertices for transform feedback, and how many there are. `None` if there is nothing to record.
+pub(in crate::webgl) fn for_capture(
+    gpu: &Gpu,
+    geometry: &Geometry,
+    buffers: &mut Buffers,
+) -> io::Result<Option<(Vec<u8>, u64)>> {
+    if !is_within_limit(most_bytes(geometry)) {
+        return Ok(None);
+    }
+    settle(gpu, geometry, buffers)?;
+    let order = order::list(gpu, geometry, buffers).ok_or_else(|| missing("index"))?;
+    let mut bytes = Vec::new();
+    write_vertices(geometry, &order, buffers, &mut bytes).ok_or_else(|| missing("vertex"))?;
+    // A shader may have no attributes, but wgpu cannot bind an empty buffer.
+    bytes.resize(bytes.len().max(VALUE_BYTES as usize), 0);
+    let count = order.len() as u64 * u64::from(geometry.instances);
+    Ok((count > 0).then_some((bytes, count)))
 }
 
 impl Vertices {

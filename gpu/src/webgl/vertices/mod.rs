@@ -16,6 +16,7 @@ use browserlab_trace::events;
 use wgpu::{PrimitiveTopology as Topology, VertexStepMode as Step};
 
 use self::fetch::VALUE_BYTES;
+pub(super) use self::gather::for_capture;
 use super::buffers::Buffers;
 use crate::device::Gpu;
 use crate::missing;
@@ -81,8 +82,7 @@ pub(super) fn prepare(
     let mut vertices = Vertices::default();
     vertices.input.is_points = geometry.mode == Mode::Points;
     let must_gather = needs_gathering(gpu, geometry);
-    if rewritten_bytes(gpu, geometry, must_gather) > MAX_REWRITTEN_BYTES {
-        events::WebGlRefused { reason: "too many vertices to gather" }.mark();
+    if !is_within_limit(rewritten_bytes(gpu, geometry, must_gather)) {
         return Ok(None);
     }
     if must_gather {
@@ -92,6 +92,13 @@ pub(super) fn prepare(
         vertices.bind_order(gpu, geometry, buffers, scratch)?;
     }
     Ok((!vertices.range.is_empty() && !vertices.instances.is_empty()).then_some(vertices))
+}
+
+fn is_within_limit(rewritten_bytes: u64) -> bool {
+    if rewritten_bytes > MAX_REWRITTEN_BYTES {
+        events::WebGlRefused { reason: "too many vertices to gather" }.mark();
+    }
+    rewritten_bytes <= MAX_REWRITTEN_BYTES
 }
 
 /// Waits for what the GPU is still writing to any buffer that the call reads.

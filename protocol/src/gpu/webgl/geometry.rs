@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Component, IndexType, Mode, ObjectId};
 
 /// Which vertices are drawn, and as what.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Geometry {
     /// The kind of primitive.
     pub mode: Mode,
@@ -75,6 +75,13 @@ pub struct ArrayLayout {
     pub offset: u64,
     /// How many instances share a value. Zero gives each vertex its own.
     pub divisor: u32,
+}
+
+impl Geometry {
+    /// Whether it has no vertices.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0 || self.instances == 0
+    }
 }
 
 impl Input {

@@ -50,6 +50,8 @@ pub enum GlCommand {
     Clear(Box<Clear>),
     /// `drawArrays`, `drawElements`, or their instanced forms.
     Draw(Box<Draw>),
+    /// What such a call does for transform feedback.
+    Capture(Box<Capture>),
     /// Make, fill, copy or read an image.
     Image(ImageCommand),
     /// Hand the drawing so far to the GPU.
@@ -59,10 +61,14 @@ pub enum GlCommand {
 /// A linked program, translated.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProgramCode {
-    /// WGSL, with the entry points `main` and `points`.
+    /// WGSL, with the entry points that `glsl/src/program.rs` describes.
     pub vertex: String,
-    /// WGSL, with the entry point `main`.
+    /// Likewise.
     pub fragment: String,
+    /// For each uniform block, whether the vertex shader and the fragment shader read it.
+    pub blocks: Vec<[bool; 2]>,
+    /// Whether the fragment shader sets its own depth.
+    pub writes_depth: bool,
 }
 
 /// One draw call.
@@ -70,8 +76,8 @@ pub struct ProgramCode {
 pub struct Draw {
     /// Into what.
     pub target: Target,
-    /// With which shaders.
-    pub program: ObjectId,
+    /// What is drawn.
+    pub shading: Shading,
     /// What is baked into a pipeline.
     pub state: RenderState,
     /// Left, bottom, width and height.
@@ -84,13 +90,42 @@ pub struct Draw {
     pub blend_color: [f32; 4],
     /// What the stencil is compared with.
     pub stencil_reference: u8,
-    /// The program's whole block.
+    /// The buffer of an occlusion query. Its one byte is set if any sample passes.
+    pub query: Option<ObjectId>,
+}
+
+/// A program, and all that it reads.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shading {
+    /// With which shaders.
+    pub program: ObjectId,
+    /// All the uniforms that are in no block.
     #[serde(with = "serde_bytes")]
     pub uniforms: Vec<u8>,
-    /// One for each of its samplers.
+    /// A part of a buffer for each block.
+    pub blocks: Vec<(ObjectId, Range<usize>)>,
+    /// One for each sampler.
     pub textures: Vec<BoundTexture>,
     /// The vertices.
     pub geometry: Geometry,
-    /// The buffer of an occlusion query. Its one byte is set if any sample passes.
-    pub query: Option<ObjectId>,
+}
+
+/// Has the varyings of each vertex recorded.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Capture {
+    /// What gives them.
+    pub shading: Shading,
+    /// Each takes the next bytes of a vertex's varyings.
+    pub outputs: Vec<CaptureOutput>,
+}
+
+/// A buffer that transform feedback writes to.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct CaptureOutput {
+    /// Which.
+    pub buffer: ObjectId,
+    /// Where the first vertex goes.
+    pub offset: usize,
+    /// The bytes of each.
+    pub stride: usize,
 }

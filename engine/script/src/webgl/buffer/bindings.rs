@@ -2,7 +2,7 @@
 
 use boa_engine::{Finalize, Trace};
 
-use super::Buffer;
+use super::{BoundRange, Buffer, UNIFORM_BINDINGS};
 use crate::webgl::binding::{Checked, invalid_enum, invalid_operation, require};
 use crate::webgl::constants as gl;
 use crate::webgl::context::Gl;
@@ -25,6 +25,7 @@ const TARGETS: [(u32, u32); 7] = [
 #[derive(Trace, Finalize, Default)]
 pub(in crate::webgl) struct BufferBindings {
     targets: [Option<Held<Buffer>>; TARGETS.len()],
+    pub(in crate::webgl) uniform: [BoundRange; UNIFORM_BINDINGS],
 }
 
 fn targets(gl: &Gl) -> impl Iterator<Item = &'static (u32, u32)> + use<> {
@@ -71,6 +72,10 @@ pub(super) fn bind(gl: &mut Gl, target: u32, buffer: Nullable<Held<Buffer>>) -> 
 
 pub(super) fn unbind(gl: &mut Gl, buffer: &Held<Buffer>) {
     gl.bound.buffers.targets.iter_mut().for_each(|slot| buffer.leave(slot));
+    gl.bound.buffers.uniform.iter_mut().for_each(|range| range.drop_buffer(buffer));
+    gl.bound.feedback.change(|feedback| {
+        feedback.buffers.iter_mut().for_each(|range| range.drop_buffer(buffer));
+    });
     gl.bound.vertices.change(|array| {
         let holding = array.slots().filter(|slot| slot.as_ref() == Some(buffer));
         holding.for_each(|slot| Held::put(slot, None));
@@ -86,7 +91,24 @@ impl BufferBindings {
 impl Gl {
     /// The buffer at `target`, for a call that is about to read or write it.
     pub(in crate::webgl) fn buffer_at(&self, target: u32) -> Checked<Option<Held<Buffer>>> {
-        at(self, target)
+        let buffer = at(self, target)?;
+        buffer.iter().try_for_each(|buffer| self.check_not_bound_twice(buffer))?;
+        Ok(buffer)
+    }
+
+    /// A buffer cannot be used while it is bound both for transform feedback and for anything else:
+    /// <https://registry.khronos.org/webgl/specs/latest/2.0/#PREVENTING_UNDEFINED_BEHAVIOR_WITH_TRANSFORM_FEEDBACK>
+    pub(in crate::webgl) fn check_not_bound_twice(&self, buffer: &Held<Buffer>) -> Checked {
+        let bound = &self.bound;
+        let is_other_target = |((target, _), slot): (&(u32, u32), &Option<Held<Buffer>>)| {
+            *target != gl::TRANSFORM_FEEDBACK_BUFFER && slot.as_ref() == Some(buffer)
+        };
+        let is_bound_twice = bound.feedback.has(buffer)
+            && (TARGETS.iter().zip(&bound.buffers.targets).any(is_other_target)
+                || bound.buffers.uniform.iter().any(|range| range.has(buffer))
+                || bound.vertices.with(|array| array.has(buffer)));
+        let why = "the buffer is bound for transform feedback and for something else";
+        require(!is_bound_twice, invalid_operation(why))
     }
 
     /// For `getParameter`.

@@ -1,6 +1,7 @@
-//! Buffers, and filling them. `bindings.rs` has the places that they are bound to, and `read.rs` gets their bytes back.
+//! Buffers, and filling them. `bindings.rs` and `indexed.rs` have the places that they are bound to, and `read.rs` gets their bytes back.
 
 mod bindings;
+mod indexed;
 mod read;
 
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use browserlab_frame::gpu::Resource;
 use browserlab_protocol::gpu::webgl::{GlCommand, IndexType, ObjectId};
 
 pub(super) use self::bindings::BufferBindings;
+pub(super) use self::indexed::{BoundRange, UNIFORM_ALIGNMENT, UNIFORM_BINDINGS};
 pub(super) use self::read::read_bytes;
 use super::binding::{
     Allocating, Checked, GlMethods, WithLine, invalid_enum, invalid_operation, invalid_value,
@@ -188,6 +190,7 @@ pub(super) fn webgl2_members(interface: Interface) -> Interface {
         .gl("bufferSubData", set_part)
         .gl("copyBufferSubData", copy)
         .method("getBufferSubData", WithLine("getBufferSubData", read::get_part))
+        .include(indexed::webgl2_members)
 }
 
 fn check_length(length: usize) -> Checked {

@@ -9,7 +9,7 @@ use browserlab_frame::gpu::Resource;
 use browserlab_trace::events;
 
 use super::bindings;
-use crate::webgl::binding::Checked;
+use crate::webgl::binding::{Checked, invalid_operation, require};
 use crate::webgl::context::Gl;
 use crate::webgl::value::Part;
 use crate::webidl::BufferView;
@@ -22,6 +22,9 @@ pub(super) fn get_part(
     part: Part,
 ) -> Checked {
     let (buffer, to) = (bindings::required(gl, target)?, part.bytes_of(&view)?);
+    let is_recorded_into =
+        gl.bound.feedback.has(&buffer) && gl.bound.feedback.with(|feedback| feedback.is_active());
+    require(!is_recorded_into, invalid_operation("transform feedback is active on the buffer"))?;
     let buffer = buffer.get();
     let from = buffer.range(offset, to.len())?;
     let Some(resource) = buffer.resource.as_ref().filter(|_| !to.is_empty()) else { return Ok(()) };

@@ -6,10 +6,10 @@
 use browserlab_protocol::gpu::webgl::{Depth, Mode, RenderState, SAMPLES, Stencil};
 use browserlab_raster::PixelRect;
 
-use super::binding::{Checked, invalid_operation, require};
-use super::constants as gl;
-use super::images::DrawTarget;
-use super::settings::{Settings, StencilSide};
+use crate::webgl::binding::{Checked, invalid_operation, require};
+use crate::webgl::constants as gl;
+use crate::webgl::images::DrawTarget;
+use crate::webgl::settings::{Settings, StencilSide};
 
 impl Settings {
     pub(super) fn render_state(&self, surface: &DrawTarget, mode: Mode) -> Checked<RenderState> {
@@ -60,7 +60,7 @@ impl Settings {
     }
 
     /// The pixels that may change, if there are any.
-    pub(super) fn scissor_on(&self, surface: &DrawTarget) -> Option<PixelRect> {
+    pub(in crate::webgl) fn scissor_on(&self, surface: &DrawTarget) -> Option<PixelRect> {
         let size = surface.target.size;
         if !self.is_on(gl::SCISSOR_TEST) {
             return Some(size.bounds());
