@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use browserlab_protocol::child::has_gpu_device;
+use browserlab_protocol::gpu::webgl::Capabilities;
 use browserlab_protocol::message::{Adapter, NoAdapter};
 use browserlab_raster::{PixelRect, PixelSize};
 use browserlab_trace::events;
@@ -24,6 +25,7 @@ pub(crate) struct Gpu {
     pub(crate) max_vertex_buffers: usize,
     /// wgpu can do less with textures on OpenGL.
     pub(crate) is_opengl: bool,
+    pub(crate) webgl: Capabilities,
 }
 
 impl Gpu {
@@ -51,7 +53,7 @@ impl Gpu {
         };
         let max_vertex_buffers = device.limits().max_vertex_buffers as usize;
         let is_opengl = info.backend == wgpu::Backend::Gl;
-        Ok((Self { device, queue, max_vertex_buffers, is_opengl }, described))
+        Ok((Self { device, queue, max_vertex_buffers, is_opengl, webgl: described.webgl }, described))
     }
 
     /// A transparent texture that can be drawn into, sampled and copied.

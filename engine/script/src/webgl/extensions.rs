@@ -93,7 +93,9 @@ fn supported(gl: &Gl) -> impl Iterator<Item = &'static str> + use<> {
     let of_version =
         ALL.into_iter().filter(move |(_, only)| only.is_none_or(|only| only == version));
     of_version.map(|(name, _)| name).filter(move |name| match *name {
-        FLOAT_BLEND => adapter.blends_float32,
+        COLOR_BUFFER_HALF_FLOAT => adapter.renders_float16,
+        COLOR_BUFFER_FLOAT | WEBGL_COLOR_BUFFER_FLOAT => adapter.renders_float32,
+        FLOAT_BLEND => adapter.renders_float32 && adapter.blends_float32,
         TEXTURE_FLOAT_LINEAR => adapter.filters_float32,
         FILTER_ANISOTROPIC => adapter.has_anisotropy,
         _ => true,

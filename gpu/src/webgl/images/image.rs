@@ -7,6 +7,7 @@ use browserlab_raster::{PixelRect, PixelSize};
 use wgpu::{TextureFormat as Wgpu, TextureUsages as Usage, TextureViewDimension as Dimension};
 
 use super::target::OpenTarget;
+use super::texels;
 use crate::device::{self, Gpu};
 
 #[derive(Clone)]
@@ -104,9 +105,10 @@ impl Image {
             return;
         }
         let layers = (0..self.extent.layers).map(|index| self.layer(index));
-        if format.encoding() == Encoding::Snorm {
-            let black = [0, 0, 0, i8::MAX as u8].repeat(size.area() as usize);
-            return layers.for_each(|one| one.write(gpu, size.bounds(), &black, size.row_bytes()));
+        if !gpu.webgl.can_draw_into(format) {
+            let row = texels::black(format).repeat(size.width as usize);
+            let black = row.repeat(size.height as usize);
+            return layers.for_each(|one| one.write(gpu, size.bounds(), &black, row.len()));
         }
         gpu.submit(|encoder| {
             layers.for_each(|layer| drop(OpenTarget::of(&layer).blank().begin(encoder, None)));
@@ -162,8 +164,8 @@ fn usage(gpu: &Gpu, format: Format, is_multisampled: bool) -> Usage {
         // A pass averages the samples of colours. Those of depths take a shader.
         true if format.is_color() || gpu.is_opengl => Usage::RENDER_ATTACHMENT,
         true => Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING,
-        false if format.encoding() == Encoding::Snorm => sampled,
-        false => sampled | Usage::RENDER_ATTACHMENT,
+        false if gpu.webgl.can_draw_into(format) => sampled | Usage::RENDER_ATTACHMENT,
+        false => sampled,
     }
 }
 
@@ -178,8 +180,7 @@ pub(super) fn dimension(kind: TextureKind) -> Dimension {
 
 /// Whether a sampler may mix its texels.
 pub(super) fn is_filterable(gpu: &Gpu, format: Format) -> bool {
-    let filters_float32 = gpu.device.features().contains(wgpu::Features::FLOAT32_FILTERABLE);
-    format.is_color() && !format.is_integer() && (filters_float32 || !format.is_float32())
+    format.is_color() && !format.is_integer() && (gpu.webgl.filters_float32 || !format.is_float32())
 }
 
 /// wgpu's name for [`Format::stored`], or for the depths and the stencil.

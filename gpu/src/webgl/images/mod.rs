@@ -41,7 +41,13 @@ pub(crate) const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::FLOAT32_FIL
 pub(crate) fn capabilities(adapter: &wgpu::Adapter) -> Capabilities {
     let (features, limits) = (adapter.features(), adapter.limits());
     let flags = adapter.get_downlevel_capabilities().flags;
+    let renders = |format| {
+        let usages = adapter.get_texture_format_features(format).allowed_usages;
+        usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+    };
     Capabilities {
+        renders_float16: renders(wgpu::TextureFormat::Rgba16Float),
+        renders_float32: renders(wgpu::TextureFormat::Rgba32Float),
         filters_float32: features.contains(wgpu::Features::FLOAT32_FILTERABLE),
         blends_float32: features.contains(wgpu::Features::FLOAT32_BLENDABLE),
         has_anisotropy: flags.contains(wgpu::DownlevelFlags::ANISOTROPIC_FILTERING),

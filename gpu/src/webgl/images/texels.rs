@@ -75,15 +75,16 @@ impl Conversion {
     }
 
     fn recompute(&self, from: &[u8], to: &mut [u8], premultiplies: bool) {
-        let is_narrowed = self.via != self.from && short_fields(self.via.kind).is_some();
+        let narrower = short_fields(self.via.kind).filter(|_| self.via != self.from);
         for (from, to) in from.chunks(self.from.bytes()).zip(to.chunks_mut(self.to.bytes())) {
             let mut color = self.decode(self.from, from);
             if premultiplies && !self.is_integer {
                 color = [color[0] * color[3], color[1] * color[3], color[2] * color[3], color[3]];
             }
-            if is_narrowed {
-                let mut packed = [0; 2];
-                self.encode(self.via, color, &mut packed);
+            if let Some(fields) = narrower {
+                color = std::array::from_fn(|channel| truncate(color[channel], fields[channel].1));
+            }
+            self.encode(self.via, color, &mut packed);
                 color = self.decode(self.via, &packed);
             }
             self.encode(
@@ -154,6 +155,12 @@ impl Conversion {
     fn denormalize(&self, number: f64, largest: f64) -> f64 {
         if self.is_integer { number } else { (number * largest).round() }
     }
+}
+
+/// Keeps the highest `bits` of a channel that came from a byte, as Chromium does.
+fn truncate(channel: f64, bits: u32) -> f64 {
+    let kept = (channel * f64::from(u8::MAX)).round() as u32 >> (8 - bits);
+    f64::from(kept) / f64::from((1_u32 << bits) - 1).max(1.0)
 }
 
 /// A pixel's numbers as red, green, blue and alpha.
@@ -236,6 +243,15 @@ fn small_floats(word: u32) -> Color {
 fn shared_exponent(word: u32) -> Color {
     let scale = 2_f64.powi((word >> 27) as i32 - 15 - 9);
     [0, 9, 18, 0].map(|shift| f64::from(word >> shift & 0x1ff) * scale)
+}
+
+/// One opaque texel, as it is stored.
+pub(super) fn black(format: Format) -> Vec<u8> {
+    let (to, is_integer) = (format.stored(), format.is_integer());
+    let mut texel = vec![0; to.bytes()];
+    let conversion = Conversion { from: to, via: to, to, is_integer, premultiplies: false };
+    conversion.encode(to, [0.0, 0.0, 0.0, 1.0], &mut texel);
+    texel
 }
 
 pub(super) fn depth_and_stencil(kind: DataType, pixel: &[u8]) -> (f32, u8) {

@@ -8,7 +8,9 @@ use std::ops::Range;
 use browserlab_raster::{PixelRect, PixelSize};
 use serde::{Deserialize, Serialize};
 
-use super::{Format, GlCommand, ObjectId, PixelLayout, SAMPLES, SampleType, Sampling, TextureKind};
+use super::{
+    Encoding, Format, GlCommand, ObjectId, PixelLayout, SAMPLES, SampleType, Sampling, TextureKind,
+};
 use crate::gpu::TextureId;
 
 /// The most colour attachments that a framebuffer has.
@@ -17,7 +19,11 @@ pub const MAX_COLORS: usize = 8;
 /// What not every adapter can do.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capabilities {
-    /// Mix texels that are 32-bit floats.
+    /// Draw into colours that are 16-bit floats.
+    pub renders_float16: bool,
+    /// Draw into those that are 32-bit floats.
+    pub renders_float32: bool,
+    /// Mix such texels.
     pub filters_float32: bool,
     /// Blend into them.
     pub blends_float32: bool,
@@ -27,6 +33,18 @@ pub struct Capabilities {
     pub max_volume_side: u32,
     /// The most layers of an array texture.
     pub max_layers: u32,
+}
+
+impl Capabilities {
+    /// Whether the GPU can draw into an image of this `format`. WebGL may still forbid it.
+    pub fn can_draw_into(self, format: Format) -> bool {
+        match format.encoding() {
+            Encoding::Snorm => false,
+            Encoding::Float if format.is_float32() => self.renders_float32,
+            Encoding::Float if format.is_color() => self.renders_float16,
+            _ => true,
+        }
+    }
 }
 
 /// Work on images, other than drawing.

@@ -190,7 +190,10 @@ fn generate_mipmap(gl: &mut Gl, target: u32) -> Checked {
     )?;
     let is_drawable = match base.is_sized {
         true => formats::is_renderable(gl, format),
-        false => format.encoding() != Encoding::Srgb,
+        false => {
+            format.encoding() != Encoding::Srgb
+                && gl.gpu().webgl_capabilities().can_draw_into(format)
+        }
     };
     require(
         is_drawable && formats::is_filterable(gl, format),

@@ -266,6 +266,7 @@ fn write_element(gl: &Gl, write: Write, image: &Image, source: &Source, rows: Ro
     let is_narrowed = write.named.kind.is_packed() && write.named.bytes() == 2;
     if !is_narrowed
         && !image.format.is_integer()
+        && gl.gpu().webgl_capabilities().can_draw_into(image.format)
         && let Some((texture, alpha)) = source.texture_as(store.premultiplies)
     {
         let layers = write.layers.clone().filter_map(|index| image.layer(index));
