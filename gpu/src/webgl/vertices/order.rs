@@ -24,7 +24,7 @@ pub(super) fn needs_list(gpu: &Gpu, geometry: &Geometry) -> bool {
 /// GL takes a flat value from a primitive's last vertex. wgpu takes it from the first, unless it
 /// runs on GL itself.
 fn needs_last_first(gpu: &Gpu, geometry: &Geometry) -> bool {
-    geometry.has_flat_varyings && gpu.device.adapter_info().backend != wgpu::Backend::Gl
+    geometry.has_flat_varyings && !gpu.is_opengl
 }
 
 pub(super) fn list_topology(mode: Mode) -> Topology {
