@@ -53,7 +53,10 @@ impl Gpu {
         };
         let max_vertex_buffers = device.limits().max_vertex_buffers as usize;
         let is_opengl = info.backend == wgpu::Backend::Gl;
-        Ok((Self { device, queue, max_vertex_buffers, is_opengl, webgl: described.webgl }, described))
+        Ok((
+            Self { device, queue, max_vertex_buffers, is_opengl, webgl: described.webgl },
+            described,
+        ))
     }
 
     /// A transparent texture that can be drawn into, sampled and copied.

@@ -9,7 +9,7 @@ use browserlab_trace::events;
 use super::binding::{Checked, GlMethods, This, invalid_enum};
 use super::constants as gl;
 use super::context::Gl;
-use super::extensions::STANDARD_DERIVATIVES;
+use super::extensions::{DRAW_BUFFERS, FRAG_DEPTH, SHADER_TEXTURE_LOD, STANDARD_DERIVATIVES};
 use super::object::{Held, Kind, Object};
 use super::value::{PrecisionFormat, Value};
 use crate::webidl::Interface;
@@ -74,7 +74,9 @@ fn compile(gl: &mut Gl, shader: Held<Shader>) -> Checked {
     let features = glsl::Features {
         webgl2: gl.is_webgl2(),
         standard_derivatives: gl.has(STANDARD_DERIVATIVES),
-        ..Default::default()
+        draw_buffers: gl.has(DRAW_BUFFERS),
+        frag_depth: gl.has(FRAG_DEPTH),
+        shader_texture_lod: gl.has(SHADER_TEXTURE_LOD),
     };
     (shader.compiled, shader.log) = match glsl::compile(&shader.source, stage, features) {
         Ok(compiled) => (Some(compiled.into()), String::new()),

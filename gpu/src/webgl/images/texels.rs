@@ -84,9 +84,6 @@ impl Conversion {
             if let Some(fields) = narrower {
                 color = std::array::from_fn(|channel| truncate(color[channel], fields[channel].1));
             }
-            self.encode(self.via, color, &mut packed);
-                color = self.decode(self.via, &packed);
-            }
             self.encode(
                 self.to,
                 spread(self.via.channels, gather(self.via.channels, color), 0.0, 1.0),
