@@ -14,7 +14,7 @@ pub(crate) const SOURCE_OVER: Option<wgpu::BlendState> =
     Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
 /// The vertex stage of one triangle that covers the whole target.
 pub(crate) const COVER: &str = include_str!("cover.wgsl");
-/// vello addresses pixels with 16 bits, and pads to its tiles.
+/// vello addresses the pixels of a path with 16 bits, and pads to its tiles.
 const MAX_TEXTURE_SIDE: u32 = 32_768;
 /// GL cannot wait without bound. The browser process's timeout covers a GPU that hangs.
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(1);
@@ -57,6 +57,11 @@ impl Gpu {
             Self { device, queue, max_vertex_buffers, is_opengl, webgl: described.webgl },
             described,
         ))
+    }
+
+    /// The most pixels that a texture can have across or down.
+    pub(crate) fn max_texture_side(&self) -> u32 {
+        self.device.limits().max_texture_dimension_2d.min(MAX_TEXTURE_SIDE)
     }
 
     /// A transparent texture that can be drawn into, sampled and copied.

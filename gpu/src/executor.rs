@@ -10,7 +10,6 @@ use browserlab_protocol::gpu::{Batch, Command, Purpose, Service, TextureId};
 use browserlab_raster::{DisplayList, PixelRect};
 use browserlab_trace::{Category, Phase, Span, Timestamp, events};
 
-use crate::blit::{self, Blitter};
 use crate::compute::Compute;
 use crate::device::{self, Gpu};
 use crate::fences::Fences;
@@ -29,9 +28,8 @@ pub(crate) struct Executor {
     gpu: Gpu,
     service: Service,
     textures: HashMap<TextureId, wgpu::Texture>,
-    /// These three are made on first use, because compiling their shaders is slow.
+    /// These two are made on first use, because compiling their shaders is slow.
     painter: Option<Painter>,
-    blitter: Option<Blitter>,
     shader: Option<QuadShader>,
     readback: Readback,
     webgl: WebGl,
@@ -48,7 +46,6 @@ impl Executor {
             service,
             textures,
             painter: None,
-            blitter: None,
             shader: None,
             readback,
             webgl,
@@ -159,8 +156,7 @@ impl Executor {
         list: &DisplayList,
         images: &[TextureId],
     ) -> io::Result<()> {
-        let ops = &list.ops;
-        let _span = events::Draw { operations: ops.len() }.begin();
+        let _span = events::Draw { operations: list.ops.len() }.begin();
         let mut sources = Vec::new();
         for &id in images {
             let texture = self.texture(id)?;
@@ -168,24 +164,8 @@ impl Executor {
             let whole = device::size_of(&texture).bounds();
             sources.push(if id == target { self.gpu.snapshot(&texture, whole) } else { texture });
         }
-        let target = self.texture(target)?;
-        let (gpu, size) = (&self.gpu, device::size_of(&target));
-        for run in ops.chunk_by(|a, b| blit::suits(a, size).or(blit::suits(b, size)).is_none()) {
-            if let Some((paint, area)) = blit::suits(&run[0], size) {
-                let image =
-                    sources.get(paint.image).ok_or_else(|| io::Error::other("no such image"))?;
-                self.blitter
-                    .get_or_insert_with(|| Blitter::new(gpu))
-                    .draw(gpu, paint, image, area, &target);
-            } else {
-                self.painter.get_or_insert_with(|| Painter::new(gpu)).play(
-                    gpu,
-                    (run, list),
-                    &sources,
-                    &target,
-                )?;
-            }
-        }
+        let (gpu, target) = (&self.gpu, self.texture(target)?);
+        self.painter.get_or_insert_with(|| Painter::new(gpu)).play(gpu, list, &sources, &target)?;
         self.throttle()
     }
 

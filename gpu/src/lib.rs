@@ -1,12 +1,10 @@
 //! The GPU process. It owns wgpu, and does what a renderer's command buffer says.
 //!
 //! In: commands and pixels in shared memory. Out: pixels in shared memory.
-//! Start reading at `executor.rs`, then `readback.rs` for a canvas, `quads.rs` for a page,
-//! `webgl/` or `compute/`.
+//! Start reading at `executor.rs`, then `painter/` and `readback.rs` for a canvas, `quads.rs` for a
+//! page, `webgl/` or `compute/`.
 
 mod bindings;
-mod blit;
-mod brushes;
 mod compute;
 mod device;
 mod executor;

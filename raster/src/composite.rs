@@ -6,7 +6,7 @@ use tiny_skia::BlendMode;
 macro_rules! composites {
     ($($mode:ident = $name:literal, $skia:ident;)*) => {
         /// How paint meets the pixels that are there.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Composite {
             $(#[doc = concat!("`", $name, "`")] $mode,)*
         }

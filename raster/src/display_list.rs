@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kurbo::{Affine, BezPath, Circle, Rect, Stroke, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::{Composite, GlyphRun};
+use crate::{Composite, Filter, GlyphRun, Mask};
 
 /// What is to be drawn on one surface.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -15,11 +15,22 @@ pub struct DisplayList {
     pub ops: Vec<DrawOp>,
     /// What they refer to.
     pub clips: Vec<Clip>,
+    /// What their [`PlacedMask`]s refer to.
+    pub masks: Vec<Arc<Mask>>,
+}
+
+impl DisplayList {
+    /// Whether one that came from another process keeps to the sizes that a back end counts on.
+    pub fn is_well_formed(&self) -> bool {
+        let mut shadows = self.ops.iter().filter_map(|op| op.shadow);
+        self.masks.iter().all(|mask| PlacedMask::can_have(mask))
+            && shadows.all(|shadow| (0.0..=CastShadow::MAX_SIGMA).contains(&shadow.sigma))
+    }
 }
 
 impl From<DrawOp> for DisplayList {
     fn from(op: DrawOp) -> Self {
-        Self { ops: vec![op], clips: Vec::new() }
+        Self { ops: vec![op], ..Self::default() }
     }
 }
 
@@ -43,6 +54,8 @@ pub struct DrawOp {
     pub composite: Composite,
     /// The index of its clip.
     pub clip: Option<usize>,
+    /// What the painted shape goes through first, in device pixels.
+    pub filters: Option<Arc<[Filter]>>,
     /// If there is one, only this is drawn, and the shape just casts it.
     pub shadow: Option<CastShadow>,
 }
@@ -50,13 +63,15 @@ pub struct DrawOp {
 impl DrawOp {
     /// One that simply lays `paint` over `shape`.
     pub fn new(shape: Shape, paint: Paint) -> Self {
-        Self { shape, paint, composite: Composite::SourceOver, clip: None, shadow: None }
+        let composite = Composite::SourceOver;
+        Self { shape, paint, composite, clip: None, filters: None, shadow: None }
     }
 
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
         let stops = if let Paint::Gradient(paint) = &self.paint { &paint.stops[..] } else { &[] };
-        size_of::<Self>() + self.shape.bytes() + size_of_val(stops)
+        let filters = self.filters.as_deref().unwrap_or_default();
+        size_of::<Self>() + self.shape.bytes() + size_of_val(stops) + size_of_val(filters)
     }
 
     /// Its shape and its paint alone, taken through `transform`.
@@ -71,6 +86,7 @@ impl DrawOp {
             Shape::Rect(rect, own) => Shape::Rect(rect, transform * own),
             Shape::Fill(path, rule) => Shape::Fill(transform * path, rule),
             Shape::Stroke(path, pen, own) => Shape::Stroke(path, pen, transform * own),
+            glyphs @ Shape::Glyphs(_) => glyphs,
             Shape::Text(runs, own) => Shape::Text(runs, transform * own),
         };
         Self::new(shape, paint)
@@ -88,6 +104,11 @@ pub struct CastShadow {
     pub color: Color,
 }
 
+impl CastShadow {
+    /// Chromium's blur stops at about this.
+    pub const MAX_SIGMA: f64 = 128.0;
+}
+
 /// An area of a surface.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
@@ -97,8 +118,11 @@ pub enum Shape {
     Fill(BezPath, FillRule),
     /// The ink of a pen that follows a path, and the transform that takes both to device pixels.
     Stroke(BezPath, Box<Stroke>, Affine),
+    /// Text on its way to the hardware back end. It has no outline and cannot be transformed, so it
+    /// has a plain colour and needs no [`Layer`](crate::Layer).
+    Glyphs(Vec<PlacedMask>),
     /// Glyphs, and the transform that takes their origin to device pixels. Fonts stay in their
-    /// process, so this must become a `Fill` to leave it.
+    /// process, so this must become `Glyphs` or a `Fill` to leave it.
     #[serde(skip)]
     Text(Arc<[GlyphRun]>, Affine),
 }
@@ -112,8 +136,29 @@ impl Shape {
             Self::Stroke(path, pen, _) => {
                 size_of_val(path.elements()) + size_of_val(&pen.dash_pattern[..])
             }
+            Self::Glyphs(glyphs) => size_of_val(&glyphs[..]),
             Self::Text(runs, _) => runs.iter().map(|run| size_of_val(&run.glyphs[..])).sum(),
         }
+    }
+}
+
+/// One glyph.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlacedMask {
+    /// An index into the list's masks.
+    pub mask: u32,
+    /// The pixel at that mask's top left.
+    pub corner: [i32; 2],
+}
+
+impl PlacedMask {
+    /// The most pixels that its mask can have across or down.
+    pub const MAX_SIDE: u32 = 512;
+
+    /// Whether `mask` is within that limit, and has the bytes that its size says.
+    pub fn can_have(mask: &Mask) -> bool {
+        let size = mask.size();
+        size.width.max(size.height) <= Self::MAX_SIDE && size.area() == mask.bytes().len() as u64
     }
 }
 

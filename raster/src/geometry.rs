@@ -115,6 +115,14 @@ impl PixelRect {
         })
     }
 
+    /// The smallest rectangle around both it and `other`.
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let right = (self.x + self.size.width).max(other.x + other.size.width);
+        let bottom = (self.y + self.size.height).max(other.y + other.size.height);
+        Self { x, y, size: PixelSize::new(right - x, bottom - y) }
+    }
+
     /// Where its top left pixel is in a buffer whose rows are `stride` bytes apart.
     pub fn byte_offset(self, stride: usize) -> usize {
         self.y as usize * stride + self.x as usize * BYTES_PER_PIXEL

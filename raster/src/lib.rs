@@ -20,6 +20,7 @@ mod font;
 mod geometry;
 mod glyph;
 mod inner_joins;
+mod layer;
 mod mask;
 mod outline;
 mod picture;
@@ -47,13 +48,14 @@ pub use compositing::{Backdrop, ClipPath, Compositing, MaskMode};
 pub use convert::{Kernel, premultiply};
 pub use display_list::{
     CastShadow, Clip, Color, DisplayList, DrawOp, FillRule, GradientPaint, ImagePaint, Paint,
-    Shape, Spread,
+    PlacedMask, Shape, Spread,
 };
 pub use dump::{describe_items, dump_picture, dump_rect};
 pub use figure::{Drawing, Figure, uniform_scale};
 pub use filter::{ColorMatrix, Filter, FilterEdge, FilterPass, PassKind};
 pub use font::Font;
 pub use geometry::{BYTES_PER_PIXEL, PixelRect, PixelSize};
+pub use layer::Layer;
 pub use mask::{BLUR_REACH, Mask};
 pub use outline::Outline;
 pub use picture::{

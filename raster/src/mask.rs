@@ -1,6 +1,7 @@
 //! How much of each pixel a shape covers. tiny-skia works that out.
 
 use kurbo::{Affine, BezPath, PathEl, Point};
+use serde::{Deserialize, Serialize};
 use tiny_skia as skia;
 
 use crate::shade::scale;
@@ -15,9 +16,10 @@ const TOLERANCE: f64 = 0.04;
 pub const BLUR_REACH: f64 = 3.0;
 
 /// One byte for each pixel, row after row: 0 hides paint and 255 shows it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mask {
     size: PixelSize,
+    #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
 }
 

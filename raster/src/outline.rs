@@ -84,6 +84,7 @@ impl Shape {
         let path = match self {
             Self::Fill(path, rule) => return (path.clone(), *rule),
             Self::Rect(rect, transform) => *transform * rect.to_path(TOLERANCE),
+            Self::Glyphs(_) => BezPath::new(),
             Self::Text(runs, transform) => {
                 *transform * BezPath::from_iter(runs.iter().flat_map(GlyphRun::outline))
             }

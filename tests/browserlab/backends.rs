@@ -6,12 +6,21 @@ use crate::support::{PATHS, run_page, script_page};
 
 const SIDE: usize = 300;
 
-/// The premultiplied pixels that `drawing` gives on each path. It has `g`, `image` and `random`.
-fn draw_on_both(drawing: &str) -> [Vec<[u8; 4]>; 2] {
+/// The premultiplied pixels of the software path, and of the hardware path.
+type Pictures = [Vec<[u8; 4]>; 2];
+
+/// `drawing` has `g`, `image`, `random` and `color`.
+fn draw_on_both(drawing: &str) -> Pictures {
+    draw_and_count(drawing).0
+}
+
+/// With the draw calls of each submission to the GPU.
+fn draw_and_count(drawing: &str) -> (Pictures, Vec<u64>) {
     let script = format!(
         "const g = context2d({SIDE}, {SIDE}), image = new Image();
         let seed = 7;
         const random = (limit) => (seed = seed * 48271 % 2147483647) / 2147483647 * limit;
+        const color = (alpha) => `hsla(${{random(360)}}, 80%, 50%, ${{alpha}})`;
         image.onload = () => {{ {drawing}; console.log(g.getImageData(0, 0, {SIDE}, {SIDE}).data.join()); }};
         image.src = 'image.png';"
     );
@@ -21,22 +30,26 @@ fn draw_on_both(drawing: &str) -> [Vec<[u8; 4]>; 2] {
     );
     let page = script_page(&script)
         .with_file("image.png", encode_png(&pixels, PixelSize::new(32, 32)).unwrap());
-    PATHS.map(|path| {
+    let mut calls = Vec::new();
+    let pictures = PATHS.map(|path| {
         let ran = run_page(&page, &[("render.path", path)]);
         assert_eq!(
             ran.events("Draw").is_empty(),
             path == "software",
             "only the GPU process draws on the hardware path"
         );
+        let submissions = ran.events("SubmitQuads");
+        calls.extend(submissions.iter().map(|event| event.arg("calls").unwrap().as_u64().unwrap()));
         let mut bytes =
             Vec::from_iter(ran.console[0].split(',').map(|byte| byte.parse::<u8>().unwrap()));
         browserlab_raster::premultiply(&mut bytes);
         bytes.as_chunks().0.to_vec()
-    })
+    });
+    (pictures, calls)
 }
 
 /// The share of pixels in which some channel differs by more than `tolerance`.
-fn disagreement([software, hardware]: &[Vec<[u8; 4]>; 2], tolerance: u8) -> f64 {
+fn disagreement([software, hardware]: &Pictures, tolerance: u8) -> f64 {
     assert!(
         software.iter().filter(|pixel| pixel[3] > 0).count() > SIDE * SIDE / 10,
         "too little was drawn"
@@ -122,4 +135,122 @@ fn gradients_patterns_clips_shadows_and_modes_agree() {
     ));
     let shares = [6, 32].map(|tolerance| disagreement(&pictures, tolerance));
     assert!(shares[0] < 0.005 && shares[1] < 0.0001, "{shares:?}");
+}
+
+#[test]
+fn sprites_take_few_calls_also_from_a_canvas() {
+    let (pictures, calls) = draw_and_count(
+        "const sheet = context2d(32, 32);
+        sheet.drawImage(image, 0, 0);
+        for (const source of [image, sheet.canvas]) {
+            for (let i = 0; i < 1000; i++) {
+                const [x, y] = [random(330) - 30, random(330) - 30].map((at) => i % 2 ? at : Math.round(at));
+                g.drawImage(source, i % 8, 4, 20, 20, x, y, 20, i % 3 ? 20 : 13);
+            }
+        }",
+    );
+    assert!(calls.iter().sum::<u64>() <= 8, "{calls:?}");
+    assert_eq!(disagreement(&pictures, 4), 0.0);
+}
+
+/// There are more quads than one call or one submission can take.
+#[test]
+fn text_paths_and_rectangles_share_their_calls() {
+    let (pictures, calls) = draw_and_count(
+        "for (let i = 0; i < 1500; i++) {
+            const [x, y] = [random(300) - 20, random(320) - 10];
+            g.fillStyle = color(1);
+            g.fillText(`Label number ${i}`, x - 30, y);
+            g.fillRect(Math.round(x), Math.round(y), 5, 3);
+            g.fill(new Path2D(`M${x} ${y}l9 2 -5 7z`));
+        }",
+    );
+    assert!(calls.len() > 1 && calls.iter().sum::<u64>() <= 8, "{calls:?}");
+    assert_eq!(disagreement(&pictures, 4), 0.0);
+}
+
+#[test]
+fn a_full_atlas_starts_afresh() {
+    for drawing in [
+        // Glyphs, some of them too large for masks.
+        "g.font = `${60 + i % 80}px serif`; g.fillText('Wig&@%BQ', random(100) - 200, random(400))",
+        // Small paths, and the strips of large ones.
+        "g.beginPath(); for (let k = 0; k < 40; k++) g.lineTo(random(i % 2 ? 99 : 300), random(300)); g.fill()",
+        // The colours of gradients.
+        "g.fillStyle = g.createConicGradient(i, random(300), -9);
+        [0, 0.5, 1].forEach((at) => g.fillStyle.addColorStop(at, color(1)));
+        g.fillRect(i % 15 * 20, Math.floor(i / 15) * 20, 20, 20)",
+    ] {
+        let (pictures, calls) = draw_and_count(&format!(
+            "for (let i = 0; i < 200; i++) {{ g.fillStyle = color(1); {drawing} }}"
+        ));
+        let shares = [4, 48].map(|tolerance| disagreement(&pictures, tolerance));
+        assert!(calls.len() > 1, "{drawing}");
+        assert!(shares[0] < 0.05 && shares[1] < 0.001, "{shares:?}: {drawing}");
+    }
+}
+
+#[test]
+fn clips_cut_glyphs_sprites_and_large_shapes_alike() {
+    let pictures = draw_on_both(
+        "g.font = '22px sans-serif';
+        for (let i = 0; i < 60; i++) {
+            if (i % 3 == 0) g.restore(), g.restore(), g.restore();
+            g.save();
+            g.beginPath();
+            [
+                () => g.arc(random(300), random(300), 60 + random(60), 0, 7),
+                () => g.rect(random(99), random(99), 200, 200),
+                () => g.rect(i, 2 * i, 220, 170),
+            ][i % 3]();
+            g.clip();
+            g.fillStyle = color(0.3);
+            g.fillRect(0, 0, 300, 300);
+            for (let k = 0; k < 20; k++) {
+                g.fillStyle = color(1);
+                g.fillText('Clipped text', random(300) - 50, random(300));
+                g.drawImage(image, Math.round(random(300)), Math.round(random(300)));
+            }
+        }",
+    );
+    let shares = [4, 48].map(|tolerance| disagreement(&pictures, tolerance));
+    assert!(shares[0] < 0.01 && shares[1] < 0.001, "{shares:?}");
+}
+
+#[test]
+fn each_shape_blends_with_those_before_it() {
+    let modes = browserlab_raster::Composite::NAMES.iter().filter(|(_, mode)| !mode.is_unbounded());
+    let mut modes = Vec::from_iter(modes.map(|(name, _)| *name));
+    // These magnify a rounding error, or differ between the libraries.
+    modes.retain(|mode| {
+        !mode.starts_with("color") && !["hue", "saturation", "luminosity"].contains(mode)
+    });
+    let pictures = draw_on_both(&format!(
+        "g.drawImage(image, 0, 0, 300, 300);
+        for (const mode of {modes:?}) {{
+            g.globalCompositeOperation = mode;
+            for (let i = 0; i < 12; i++) {{
+                const [x, y] = [random(300) - 10, random(300) - 10].map(Math.round);
+                g.fillStyle = color(i % 2 ? 1 : 0.6);
+                i % 3 ? g.fillRect(x, y, 40, 30) : g.drawImage(image, x, y);
+            }}
+        }}"
+    ));
+    assert_eq!(disagreement(&pictures, 6), 0.0);
+}
+
+#[test]
+fn blended_glyphs_do_not_erase_their_neighbours() {
+    let [_, over] = draw_on_both(&white_page_with_text("source-over"));
+    let [_, multiplied] = draw_on_both(&white_page_with_text("multiply"));
+    assert_eq!(disagreement(&[over, multiplied], 2), 0.0);
+}
+
+fn white_page_with_text(mode: &str) -> String {
+    format!(
+        "g.fillStyle = 'white';
+        g.fillRect(0, 0, 300, 300);
+        Object.assign(g, {{ fillStyle: 'black', font: 'italic 70px serif', globalCompositeOperation: '{mode}' }});
+        g.fillText('fjAVAWf', 10, 100)"
+    )
 }

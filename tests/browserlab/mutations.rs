@@ -7,9 +7,12 @@ use browserlab_glsl::{Features, LinkOptions, Stage, compile, link};
 use browserlab_protocol::Config;
 use browserlab_protocol::gpu::{Command, TextureId};
 use browserlab_protocol::remote::wire::{self, Message};
-use browserlab_raster::{Clip, Color, DisplayList, DrawOp, FillRule, Paint, PixelSize, Shape};
+use browserlab_raster::{
+    CastShadow, Clip, Color, DisplayList, DrawOp, FillRule, Filter, Layer, Mask, Paint, PixelSize,
+    PlacedMask, Shape,
+};
 use browserlab_session::Recording;
-use kurbo::{Affine, BezPath, Stroke};
+use kurbo::{Affine, BezPath, Rect, Stroke, Vec2};
 
 use crate::remote::{batch, block, numbers, object};
 use crate::support::run_script;
@@ -196,8 +199,19 @@ fn the_command_decoder() {
         Shape::Stroke(path.clone(), Stroke::new(2.0).into(), Affine::IDENTITY),
         Paint::Color(Color::BLACK),
     );
-    let clips = vec![Clip { shape: Shape::Fill(path, FillRule::EvenOdd), parent: None }];
-    let ops = DisplayList { ops: vec![DrawOp { clip: Some(0), ..op }], clips };
+    let clips = vec![Clip { shape: Shape::Fill(path.clone(), FillRule::EvenOdd), parent: None }];
+    let mask = Mask::of_path(&path, FillRule::NonZero, Affine::IDENTITY, PixelSize::new(3, 2));
+    let glyphs = Shape::Glyphs(vec![PlacedMask { mask: 0, corner: [1, -1] }]);
+    let filters = [
+        Filter::Blur(Vec2::splat(2.0)),
+        Filter::DropShadow { offset: Vec2::new(3.0, 1.0), sigma: 9.0, color: Color::BLACK },
+    ];
+    let shadow = CastShadow { offset: Vec2::new(1.0, 2.0), sigma: 1.0, color: Color::BLACK };
+    let ops = vec![
+        DrawOp::new(glyphs, op.paint.clone()),
+        DrawOp { clip: Some(0), filters: Some(filters.into()), shadow: Some(shadow), ..op },
+    ];
+    let ops = DisplayList { ops, clips, masks: vec![mask.into()] };
     let commands = [
         Command::CreateTexture(TextureId(1), PixelSize::new(9, 9)),
         Command::Draw { target: TextureId(1), ops, images: Vec::new() },
@@ -208,6 +222,24 @@ fn the_command_decoder() {
         };
         let mut clips = browserlab_raster::ClipStack::default();
         assert!(ops.ops.iter().all(|op| clips.move_to(&ops, op.clip).1.len() <= ops.clips.len()));
+        if !ops.is_well_formed() {
+            return false;
+        }
+        for mask in ops.masks.iter().filter(|mask| mask.size().area() > 0) {
+            assert_eq!(mask.window(0, mask.size()).count(), mask.size().height as usize);
+        }
+        // Whatever numbers a filter or a shadow has, its surfaces stay small.
+        for op in &ops.ops {
+            let (visible, filters) = (PixelSize::new(9, 9).bounds(), op.filters.as_deref());
+            let all = DrawOp {
+                shape: Shape::Rect(Rect::new(-1e9, -1e9, 1e9, 1e9), Affine::IDENTITY),
+                ..op.clone()
+            };
+            let (layer, passes) = Layer::for_filters(&all, filters.unwrap_or_default(), visible);
+            let (shadow, _) = Layer::for_shadow(&all, op.shadow.unwrap_or_default(), visible);
+            let mut sizes = passes.iter().map(|pass| pass.size).chain([layer.size, shadow.size]);
+            assert!(sizes.all(|size| size.is_drawable() && size.area() <= 5000 * 5000), "{op:?}");
+        }
         true
     });
 }

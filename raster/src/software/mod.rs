@@ -17,9 +17,11 @@ pub(crate) use self::general::{to_skia, to_skia_rule};
 use self::region::{Region, Regions};
 use self::scale::Scaler;
 pub(crate) use self::solid::coverage;
+use crate::filter::FilterRunner;
 use crate::shade::scale;
 use crate::{
-    Bitmap, Composite, DisplayList, DrawOp, ImagePaint, Outline, Paint, PixelRect, PixelSize, Shape,
+    Bitmap, Composite, DisplayList, DrawOp, ImagePaint, Layer, Outline, Paint, PixelRect,
+    PixelSize, Shape,
 };
 
 /// Paint that covers more than this is drawn in bands of this size, on all cores.
@@ -30,15 +32,23 @@ pub fn play(list: &DisplayList, images: &[&Bitmap], target: &mut Bitmap) {
     let mut regions = Regions::new(target.size());
     for run in list.ops.chunk_by(|a, b| a.clip == b.clip) {
         let Some(region) = regions.of(list, run[0].clip) else { continue };
-        for op in run {
-            match op.shadow {
-                Some(shadow) => {
-                    let (op, blurred) = shadow::cast(op, shadow, images, region.bounds);
-                    compose(&op, &[&blurred], region, target);
-                }
-                None => compose(op, images, region, target),
-            }
-        }
+        run.iter().for_each(|op| play_op(op, images, region, target));
+    }
+}
+
+/// <https://html.spec.whatwg.org/#drawing-model>
+fn play_op(op: &DrawOp, images: &[&Bitmap], region: &Region, target: &mut Bitmap) {
+    if let Some(filters) = &op.filters {
+        let (layer, passes) = Layer::for_filters(op, filters, region.bounds);
+        let (mut bitmap, mut runner) = (Bitmap::new(layer.size), FilterRunner::default());
+        play(&layer.source.into(), images, &mut bitmap);
+        let filtered = passes.iter().fold(bitmap, |bitmap, pass| runner.run(pass, bitmap));
+        play_op(&layer.result, &[&filtered], region, target);
+    } else if let Some(shadow) = op.shadow {
+        let (op, blurred) = shadow::cast(op, shadow, images, region.bounds);
+        compose(&op, &[&blurred], region, target);
+    } else {
+        compose(op, images, region, target);
     }
 }
 

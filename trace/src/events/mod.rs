@@ -410,6 +410,8 @@ events! {
     Note Readback: Gpu;
     /// The GPU process draws on a canvas.
     Span Draw: Gpu { operations: usize = "operations" };
+    /// It submits some or all of that drawing, in so many draw calls.
+    Span SubmitQuads: Gpu { quads: usize = "quads", calls: usize = "calls" };
     /// It writes pixels to a texture.
     Span WritePixels: Gpu { bytes: usize = "bytes" };
     /// It reads one strip.

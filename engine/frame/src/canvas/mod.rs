@@ -6,6 +6,8 @@
 
 mod bitmap_pixels;
 mod drawing_buffer;
+mod glyphs;
+mod loan;
 mod pixels;
 mod placeholder;
 mod policy;
@@ -23,6 +25,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::bitmap_pixels::BitmapPixels;
 pub use self::drawing_buffer::{DrawingBuffer, WebGlAttributes};
+pub use self::loan::Loan;
 pub use self::pixels::{HeldBitmap, Pixels};
 pub use self::placeholder::PlaceholderLink;
 use self::placeholder::Presenter;

@@ -114,6 +114,7 @@ impl Surface {
         let Some(visible) = rect.within(self.size()) else { return };
         let _span = events::PutImageData { backend, bytes: visible.size.bytes() }.begin();
         self.flush();
+        self.leave_lent_texture();
         self.key.version += 1;
 
         let is_opaque = !self.attributes().alpha;

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use browserlab_raster::{Clip, DisplayList, DrawOp, Shape};
 use rustc_hash::FxHashMap;
 
-use super::Pixels;
+use super::glyphs::GlyphMasks;
+use super::{Loan, Pixels};
 
 /// A recording is played when it grows past any of these, even if nothing needs its pixels.
 const MAX_BYTES: usize = 1 << 20;
@@ -44,22 +45,30 @@ pub(super) struct Recording {
     pub(super) list: DisplayList,
     /// What the list draws. They are in the same place as the surface's own pixels.
     pub(super) images: Vec<Pixels>,
-    pub(super) bytes: usize,
+    /// For those of them that are other canvases.
+    pub(super) loans: Vec<Loan>,
+    /// The list gets their masks when it is played.
+    pub(super) glyphs: GlyphMasks,
+    list_bytes: usize,
     image_bytes: usize,
     /// The index of each clip in the list. Holding it keeps another from taking its address.
     clips: FxHashMap<*const ClipPath, (usize, Rc<ClipPath>)>,
 }
 
 impl Recording {
+    pub(super) fn bytes(&self) -> usize {
+        self.list_bytes + self.glyphs.bytes
+    }
+
     pub(super) fn is_full(&self) -> bool {
-        self.bytes > MAX_BYTES
+        self.bytes() > MAX_BYTES
             || self.images.len() >= MAX_IMAGES
             || self.image_bytes > MAX_IMAGE_BYTES
     }
 
     pub(super) fn push(&mut self, mut op: DrawOp, clip: Option<&Rc<ClipPath>>) {
         op.clip = clip.and_then(|clip| self.add_clip(clip));
-        self.bytes += op.bytes();
+        self.list_bytes += op.bytes();
         self.list.ops.push(op);
     }
 
@@ -81,7 +90,7 @@ impl Recording {
         let mut parent = chain.skip(new.len()).find_map(index_of);
         for clip in new.into_iter().rev() {
             let index = self.list.clips.len();
-            self.bytes += size_of::<Clip>() + clip.shape.bytes();
+            self.list_bytes += size_of::<Clip>() + clip.shape.bytes();
             self.list.clips.push(Clip { shape: clip.shape.clone(), parent });
             self.clips.insert(Rc::as_ptr(clip), (index, clip.clone()));
             parent = Some(index);

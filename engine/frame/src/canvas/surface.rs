@@ -9,6 +9,7 @@ use browserlab_raster::{Bitmap, Color, DrawOp, ImageKey, Paint, PixelSize, Shape
 use browserlab_trace::events;
 use kurbo::Affine;
 
+use super::loan::Lending;
 use super::placeholder::Placeholder;
 use super::recording::Recording;
 use super::scaling::Mipmaps;
@@ -43,10 +44,11 @@ pub struct Surface {
     attributes: Attributes,
     /// Made on first use, when the size has settled.
     pub(super) pixels: Option<Pixels>,
-    recording: Recording,
+    pub(super) recording: Recording,
     /// Its version counts up with every change, which is how frames learn of them.
     pub(super) key: ImageKey,
     pub(super) mipmaps: Mipmaps,
+    pub(super) lending: Lending,
     /// How often `getImageData` has found it on the GPU.
     pub(super) gpu_reads: u32,
     /// Once a canvas has been moved to software it stays there, even through a resize.
@@ -73,6 +75,7 @@ impl Surface {
             recording: Recording::default(),
             key: ImageKey { id: process.new_image_id(), version: 0 },
             mipmaps: Mipmaps::default(),
+            lending: Lending::default(),
             gpu_reads: 0,
             moved_because: None,
             placed_because: String::new(),
@@ -147,7 +150,7 @@ impl Surface {
     pub fn reset(&mut self, size: PixelSize) {
         self.key.version += u64::from(self.pixels.is_some());
         (self.size, self.pixels, self.recording) = (size, None, Recording::default());
-        self.is_given = false;
+        (self.is_given, self.lending) = (false, Lending::default());
         if let Some(buffer) = &self.drawing_buffer {
             buffer.resize(size);
         }
@@ -235,10 +238,8 @@ impl Surface {
     /// Adds `op` to the recording.
     pub fn record(&mut self, mut op: DrawOp, clip: Option<&Rc<ClipPath>>) {
         let Some(pixels) = self.pixels() else { return };
-        // The GPU process has no fonts.
-        if let (Pixels::Texture(_), Shape::Text(..)) = (pixels, &op.shape) {
-            let (path, rule) = op.shape.to_path();
-            op.shape = Shape::Fill(path, rule);
+        if let Pixels::Texture(_) = pixels {
+            self.recording.glyphs.replace_text(&mut op, self.size);
         }
         self.recording.push(op, clip);
         self.key.version += 1;
@@ -300,11 +301,13 @@ impl Surface {
 
     /// Plays it here, or has the GPU process do so. It shows in the trace even if it is empty.
     pub(super) fn play_recording(&mut self) {
-        let _span = events::Flush { bytes: self.recording.bytes }.begin();
+        let _span = events::Flush { bytes: self.recording.bytes() }.begin();
         if !self.has_recording() {
             return;
         }
-        let Recording { list, images, .. } = std::mem::take(&mut self.recording);
+        let Recording { mut list, images, glyphs, .. } = std::mem::take(&mut self.recording);
+        list.masks = glyphs.masks;
+        self.leave_lent_texture();
         match &mut self.pixels {
             Some(Pixels::Bitmap(target)) => {
                 let held: Vec<_> = images.iter().map(Pixels::to_bitmap).collect();

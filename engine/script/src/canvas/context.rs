@@ -12,9 +12,6 @@ use super::{Canvas, draw_image, image_data, path, shapes, state, styles, text, t
 use crate::realm::Realm;
 use crate::webidl::{FromJs, Interface, Namespace, Native};
 
-/// Chromium's blur stops at about this.
-const MAX_SIGMA: f64 = 128.0;
-
 #[derive(Trace, Finalize, JsData)]
 pub(super) struct CanvasRenderingContext2D {
     /// Its element, or its `OffscreenCanvas`.
@@ -81,7 +78,7 @@ impl Canvas {
         let op = DrawOp { composite: state.composite, ..DrawOp::new(shape, paint) };
         let shadow = CastShadow {
             offset: state.shadow_offset,
-            sigma: (state.shadow_blur / 2.0).min(MAX_SIGMA),
+            sigma: (state.shadow_blur / 2.0).min(CastShadow::MAX_SIGMA),
             color: state.shadow_color,
         };
         if shadow.color.alpha > 0.0 && (shadow.sigma, shadow.offset) != Default::default() {

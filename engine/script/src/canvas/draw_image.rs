@@ -69,6 +69,7 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect, context: &mut Contex
     };
     let transform = transform * stretch(sampled, size);
 
+    let mut must_flush = false;
     let image = match source {
         Source::Image(image) if [size, sampled] == [image.size(); 2] => {
             this.surface.borrow_mut().add_image(image)?
@@ -85,7 +86,14 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect, context: &mut Contex
                 events::ReadForDrawing { called_by, is_webgl: source.is_webgl() }.begin()
             });
             let pixels = canvas.surface.borrow_mut().snapshot_at(sampled)?;
-            this.surface.borrow_mut().add_pixels(pixels)?
+            let loan = if reads_back { None } else { canvas.surface.borrow_mut().lend() };
+            let mut surface = this.surface.borrow_mut();
+            let index = surface.add_pixels(pixels)?;
+            match loan {
+                Some(loan) => surface.hold(loan),
+                None => must_flush = true,
+            }
+            index
         }
         // Even that changes pixels in some modes.
         Source::Blank(_) => {
@@ -105,7 +113,7 @@ fn draw(this: &This, source: &Source, from: Rect, to: Rect, context: &mut Contex
             repeats: false,
         }),
     );
-    if matches!(source, Source::Canvas(_)) {
+    if must_flush {
         // The source may be drawn on next, so its pixels must be used now.
         this.surface.borrow_mut().flush();
     }
