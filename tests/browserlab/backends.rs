@@ -254,3 +254,25 @@ fn white_page_with_text(mode: &str) -> String {
         g.fillText('fjAVAWf', 10, 100)"
     )
 }
+
+#[test]
+fn filters_agree_with_shadows_clips_and_modes() {
+    let pictures = draw_on_both(
+        "const filters = ['blur(2px)', 'blur(9px) hue-rotate(70deg)', 'drop-shadow(5px -4px 3px teal)',
+            'sepia(0.7) contrast(1.3)', 'invert(1) opacity(0.6) drop-shadow(-9px 0 navy)'];
+        const modes = ['source-over', 'multiply', 'copy', 'source-in'];
+        for (let i = 0; i < 36; i++) {
+            g.save();
+            g.translate(i % 6 * 50, Math.floor(i / 6) * 50);
+            g.fillStyle = color(0.8);
+            g.fillRect(0, 0, 30, 50);
+            g.clip(new Path2D('M0 0H50V50H0Z'));
+            Object.assign(g, { filter: filters[i % 5], globalCompositeOperation: modes[i % 4], fillStyle: color(1),
+                globalAlpha: 0.5 + random(0.5), shadowColor: i % 3 ? 'transparent' : 'maroon', shadowBlur: i, shadowOffsetX: 6 });
+            i % 7 < 4 ? g.drawImage(image, 9, -5) : g.fill(new Path2D('M-9 9L40 5L30 44Z'));
+            g.restore();
+        }",
+    );
+    let shares = [6, 32].map(|tolerance| disagreement(&pictures, tolerance));
+    assert!(shares[0] < 0.005 && shares[1] < 0.0001, "{shares:?}");
+}

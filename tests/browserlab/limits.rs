@@ -36,6 +36,20 @@ fn a_full_disk_is_named() {
 }
 
 #[test]
+fn a_huge_blur_on_a_canvas_stops_at_its_limit() {
+    let script =
+        "for (const filter of ['blur(500px)', 'blur(1e30px)', 'blur(1e9px) '.repeat(5000)]) {
+            const g = Object.assign(context2d(20, 20), { filter });
+            g.fillRect(-490, -490, 1000, 1000);
+            console.log(Math.round(g.getImageData(10, 10, 1, 1).data[3] / 10));
+        }";
+    // 68% of a normal distribution is within one standard deviation, and 68% of that is 119 of 255.
+    for path in PATHS {
+        assert_eq!(run_script(script, &[("render.path", path)]).console, ["12"; 3]);
+    }
+}
+
+#[test]
 fn no_state_and_no_numbers_bring_a_canvas_down() {
     let script = "let seed = 11;
         const pick = (list) => list[(seed = seed * 48271 % 2147483647) % list.length];
@@ -48,6 +62,7 @@ fn no_state_and_no_numbers_bring_a_canvas_down() {
         const changes = [() => g.fillStyle = g.strokeStyle = style(), () => g.setLineDash(numbers(2)), () => g.lineWidth = number(), () => g.scale(...numbers(2)),
             () => g.rotate(number()), () => g.globalCompositeOperation = pick(['copy', 'xor', 'hue', 'source-in']), () => g.clip(),
             () => Object.assign(g, { shadowColor: 'red', shadowBlur: pick([0, 1e-9, 3, 20]), shadowOffsetX: number() }), () => g.lineDashOffset = number(),
+            () => g.filter = pick([`blur(${pick([1e-9, 3, 30])}px)`, `drop-shadow(${number()}px ${number()}px red) contrast(${number()})`]),
             () => g.arc(...numbers(5)), () => g.roundRect(...numbers(5)), () => g.bezierCurveTo(...numbers(6)), () => g.rect(...numbers(4))];
         const drawings = [() => g.fill(), () => g.stroke(), () => g.fillRect(...numbers(4)), () => g.clearRect(...numbers(4)), () => g.fillText('Ag', ...numbers(2)),
             () => g.drawImage(tile.canvas, ...numbers(4)), () => g.isPointInStroke(...numbers(2))];

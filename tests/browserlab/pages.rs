@@ -52,6 +52,7 @@ fn geometry_and_scrolling_behave_as_in_chromium() {
 fn the_canvas_behaves_as_in_chromium_on_both_paths() {
     for path in PATHS {
         assert_eq!(console_of("tests/pages/canvas.html", path).last().unwrap(), "DONE");
+        assert_eq!(console_of("tests/pages/canvas-filter.html", path).last().unwrap(), "DONE");
         assert_eq!(console_of("tests/pages/drawing.html", path).last().unwrap(), "DONE");
     }
 }

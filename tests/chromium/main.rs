@@ -85,7 +85,7 @@ fn chromium_takes_turns_too_and_the_findings_say_whether_the_engines_agree() {
 
 #[test]
 fn the_test_pages_expect_what_chromium_does() {
-    for page in "css custom-elements shadow-trees element-members dom nodes forms events canvas drawing offscreen library conveniences xml xml-parsing images fetch modules streams import-maps writing ranges animations effects visibility webassembly iframes history timing structured-clone workers"
+    for page in "css custom-elements shadow-trees element-members dom nodes forms events canvas canvas-filter drawing offscreen library conveniences xml xml-parsing images fetch modules streams import-maps writing ranges animations effects visibility webassembly iframes history timing structured-clone workers"
         .split(' ')
     {
         let rows =

@@ -66,6 +66,11 @@ impl CanvasFont {
         [FontStretch::name(self.0.font_stretch), caps.unwrap_or_default()]
     }
 
+    /// The size of its em, in pixels.
+    pub fn size(&self) -> f32 {
+        self.0.font_size
+    }
+
     /// Whether its lines run from right to left.
     pub fn is_rtl(&self) -> bool {
         self.0.direction == Direction::Rtl

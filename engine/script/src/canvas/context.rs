@@ -8,7 +8,7 @@ use browserlab_raster::{CastShadow, Color, Composite, DrawOp, Paint, Shape};
 use kurbo::Affine;
 
 use super::get_image_data::get_image_data;
-use super::{Canvas, draw_image, image_data, path, shapes, state, styles, text, transform};
+use super::{Canvas, draw_image, filter, image_data, path, shapes, state, styles, text, transform};
 use crate::realm::Realm;
 use crate::webidl::{FromJs, Interface, Namespace, Native};
 
@@ -50,6 +50,7 @@ fn members(interface: Interface) -> Interface {
         .include(state::members)
         .include(transform::members)
         .include(styles::members)
+        .include(filter::members)
         .method("beginPath", |_: &mut Context, this: This| drop(this.path.take()))
         .include(path::members::<This>)
         .include(shapes::members)
@@ -72,10 +73,11 @@ impl Canvas {
         self.state.borrow().inverse().is_some()
     }
 
-    /// Records a shape and its shadow: <https://html.spec.whatwg.org/#drawing-model>
+    /// Records a shape, filtered, and its shadow: <https://html.spec.whatwg.org/#drawing-model>
     pub(super) fn draw(&self, shape: Shape, paint: Paint) {
         let (state, mut surface) = (self.state.borrow(), self.surface.borrow_mut());
-        let op = DrawOp { composite: state.composite, ..DrawOp::new(shape, paint) };
+        let (composite, filters) = (state.composite, state.filter.filters.clone());
+        let op = DrawOp { composite, filters, ..DrawOp::new(shape, paint) };
         let shadow = CastShadow {
             offset: state.shadow_offset,
             sigma: (state.shadow_blur / 2.0).min(CastShadow::MAX_SIGMA),

@@ -124,6 +124,11 @@ impl Canvas {
     }
 }
 
+/// In pixels.
+pub(super) fn font_size(this: &This) -> f32 {
+    font_of(this).style.size()
+}
+
 fn font_of(this: &This) -> Rc<Font> {
     this.state.borrow_mut().text.font.get_or_insert_default().clone()
 }

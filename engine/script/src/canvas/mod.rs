@@ -10,6 +10,7 @@ mod create_image_bitmap;
 mod draw_image;
 mod element;
 mod export;
+mod filter;
 mod font;
 mod get_image_data;
 mod gradient;

@@ -11,6 +11,7 @@ use browserlab_raster::{Color, Composite, PixelSize};
 use kurbo::{Affine, Cap, Join, Stroke, Vec2};
 
 use super::context::This;
+use super::filter::FilterState;
 use super::font::TextState;
 use super::styles::{Style, color_of};
 use crate::webidl::{FromJs, Interface, Iterable, ToJs};
@@ -38,6 +39,7 @@ pub(super) struct State {
     pub(super) pen: Stroke,
     pub(super) global_alpha: f64,
     pub(super) composite: Composite,
+    pub(super) filter: FilterState,
     pub(super) shadow_offset: Vec2,
     pub(super) shadow_blur: f64,
     pub(super) shadow_color: Color,
@@ -59,6 +61,7 @@ impl Default for State {
                 .with_miter_limit(10.0),
             global_alpha: 1.0,
             composite: Composite::SourceOver,
+            filter: FilterState::default(),
             shadow_offset: Vec2::ZERO,
             shadow_blur: 0.0,
             shadow_color: Color::default(),
