@@ -91,18 +91,6 @@ impl Gpu {
         copy
     }
 
-    /// A pipeline for [`cover`](Self::cover), from WGSL whose fragment stage is `paint`.
-    pub(crate) fn create_cover_pipeline(
-        &self,
-        wgsl: &str,
-        blend: Option<wgpu::BlendState>,
-    ) -> wgpu::RenderPipeline {
-        let source = wgpu::ShaderSource::Wgsl([COVER, wgsl].concat().into());
-        let module =
-            self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        self.create_pipeline(&module, "paint", None, &[], Default::default(), blend)
-    }
-
     /// A pipeline that draws with the function `fragment` of `module`. With no `blend`, it
     /// replaces its target's pixels.
     pub(crate) fn create_pipeline(
@@ -146,45 +134,6 @@ impl Gpu {
         let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
         let entries = &Vec::from_iter((0..).zip(resources).map(entry));
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
-    }
-
-    /// The bindings of a `pipeline` that takes uniforms, an image and its sampler.
-    pub(crate) fn bind_image(
-        &self,
-        pipeline: &wgpu::RenderPipeline,
-        uniforms: &wgpu::Buffer,
-        image: &wgpu::Texture,
-        filter: wgpu::FilterMode,
-    ) -> wgpu::BindGroup {
-        let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: filter,
-            min_filter: filter,
-            ..Default::default()
-        });
-        let view = image.create_view(&Default::default());
-        let resources = [
-            uniforms.as_entire_binding(),
-            wgpu::BindingResource::TextureView(&view),
-            wgpu::BindingResource::Sampler(&sampler),
-        ];
-        self.bind(&pipeline.get_bind_group_layout(0), resources)
-    }
-
-    /// Draws `area` of `target` with a `pipeline` whose one triangle covers everything.
-    pub(crate) fn cover(
-        &self,
-        pipeline: &wgpu::RenderPipeline,
-        bindings: &wgpu::BindGroup,
-        target: &wgpu::Texture,
-        area: PixelRect,
-    ) {
-        self.submit(|encoder| {
-            let mut pass = begin_pass(encoder, target, wgpu::LoadOp::Load);
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, bindings, &[]);
-            pass.set_scissor_rect(area.x, area.y, area.size.width, area.size.height);
-            pass.draw(0..3, 0..1);
-        });
     }
 
     /// Submits whatever `record` encodes, without waiting for it.
