@@ -24,6 +24,7 @@ fn the_dom_behaves_as_in_chromium() {
         "ranges",
         "visibility",
         "svg-boxes",
+        "svg-dom",
         "iframes",
         "history",
         "timing",

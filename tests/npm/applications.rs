@@ -65,6 +65,11 @@ fn an_older_three_js_runs_on_webgl_1_as_in_chromium() {
 }
 
 #[test]
+fn d3_moves_its_axes_and_bars_as_in_chromium() {
+    assert_as_in_chromium("d3");
+}
+
+#[test]
 fn phaser_draws_a_textured_scene_as_in_chromium() {
     assert_as_in_chromium("phaser");
 }

@@ -44,6 +44,7 @@ mod renderer;
 mod rendering;
 mod scheduler;
 mod streams;
+mod svg;
 #[cfg(test)]
 mod tests;
 mod uievents;

@@ -252,6 +252,7 @@ fn install_web_apis(context: &mut Context) -> JsResult<()> {
         dom::install(context)?;
         html::install(context)?;
         cssom::install(context)?;
+        crate::svg::install(context);
         animations::install(context);
         rendering::install(context)?;
         crate::uievents::install(context);

@@ -15,8 +15,8 @@ use super::image_bitmap::ImageBitmap;
 use super::offscreen::OffscreenCanvas;
 use super::{Canvas, element};
 use crate::dom::{Node, State, TargetWith};
-use crate::watcher;
 use crate::webidl::{DomError, FromJs, Native, type_error};
+use crate::{svg, watcher};
 
 pub(crate) enum Source {
     Image(Rc<Image>),
@@ -76,6 +76,7 @@ impl Source {
             }
             (Some("canvas"), State::None) => Ok(Some(Self::Blank(element::size_of(&node)))),
             (Some("img"), State::None) => Ok(None),
+            (None, State::None) if svg::is(&node.document(), node.id, "image") => Ok(None),
             _ => Err(Unusable::WrongType),
         }
     }

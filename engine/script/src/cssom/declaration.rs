@@ -68,19 +68,20 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         })
         .iterable()?
         .expose()?;
-    for element in ["HTMLElement", "SVGElement"] {
-        Interface::extend(element, context).attribute(
-            "style",
-            inline_style,
-            |context: &mut Context, node: Node, text: JsValue| {
-                inline_style(context, node)?
-                    .set(js_string!("cssText"), text, true, context)
-                    .map(drop)
-            },
-        );
-    }
+    Interface::extend("HTMLElement", context).include(style_attribute);
     Namespace::global(context).function("getComputedStyle", computed_style);
     Ok(())
+}
+
+/// <https://drafts.csswg.org/cssom/#elementcssinlinestyle>
+pub(crate) fn style_attribute(interface: Interface) -> Interface {
+    interface.attribute(
+        "style",
+        inline_style,
+        |context: &mut Context, node: Node, text: JsValue| {
+            inline_style(context, node)?.set(js_string!("cssText"), text, true, context).map(drop)
+        },
+    )
 }
 
 fn create(declaration: Declaration, context: &mut Context) -> JsObject {

@@ -18,8 +18,10 @@ use crate::dom::{self, Event};
 use crate::realm::Realm;
 use crate::webidl::{Namespace, string};
 
+pub(crate) use declaration::style_attribute;
 pub(crate) use media_query_list::{report_media_changes, watched_media};
 pub(crate) use owners::{attribute_changed, children_changed, element_parsed};
+pub(crate) use style_sheet::style_element_members;
 
 /// A realm's share of this module.
 #[derive(Default)]

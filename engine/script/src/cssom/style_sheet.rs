@@ -59,11 +59,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
             },
         );
     }
-    Interface::extend("HTMLStyleElement", context).include(owner_members).attribute(
-        "disabled",
-        |_: &mut Context, node: Node| Sheet::of(node).is_disabled(),
-        |_: &mut Context, node: Node, flag: bool| Sheet::of(node).set_disabled(flag),
-    );
+    Interface::extend("HTMLStyleElement", context).include(style_element_members);
     Interface::extend("HTMLLinkElement", context)
         .include(owner_members)
         .include(reflect_url("href"))
@@ -71,6 +67,15 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .include(reflect("rel", "rel"))
         .include(reflect_flag("disabled"));
     Ok(())
+}
+
+/// Those of `<style>`, in HTML and in SVG.
+pub(crate) fn style_element_members(interface: Interface) -> Interface {
+    interface.include(owner_members).attribute(
+        "disabled",
+        |_: &mut Context, node: Node| Sheet::of(node).is_disabled(),
+        |_: &mut Context, node: Node, flag: bool| Sheet::of(node).set_disabled(flag),
+    )
 }
 
 fn owner_members(interface: Interface) -> Interface {

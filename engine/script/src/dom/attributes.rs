@@ -3,7 +3,7 @@
 use boa_engine::{Context, JsResult};
 use browserlab_document::{NodeKind, QualifiedName};
 
-use super::names::{Namespace, name_error};
+use super::names::{Namespace, XLINK_NAMESPACE, name_error};
 use super::{Node, attr, schedule_observers, set_handler_source};
 use crate::html;
 use crate::webidl::Interface;
@@ -127,7 +127,9 @@ pub(crate) fn set_named(
 }
 
 pub(super) fn changed(node: &Node, name: &QualifiedName, context: &mut Context) {
-    react(node, name.namespace().is_none().then_some(name.local_name()), context);
+    // SVG's elements take `xlink:href` for `href`.
+    let is_href = name.namespace() == Some(XLINK_NAMESPACE) && name.local_name() == "href";
+    react(node, (name.namespace().is_none() || is_href).then_some(name.local_name()), context);
 }
 
 fn react(node: &Node, plain_name: Option<&str>, context: &mut Context) {

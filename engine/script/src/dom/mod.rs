@@ -49,7 +49,7 @@ pub(crate) use implementation::parse_as;
 pub(crate) use live_list::LiveList;
 pub(crate) use mutation::{insert, remove, replace};
 pub(crate) use mutation_observer::schedule_observers;
-pub(crate) use names::name_error;
+pub(crate) use names::{XLINK_NAMESPACE, name_error};
 pub(crate) use node::{reading, set_text_content};
 pub(crate) use other_frames::{Adopted, Compared, Copied, InFrame, Visited};
 pub(crate) use parent_node::query_selector;

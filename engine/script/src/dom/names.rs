@@ -8,6 +8,7 @@ use crate::webidl::{DomError, FromJs, Interface, Nullable};
 
 pub(super) const HTML_NAMESPACE: &str = "http://www.w3.org/1999/xhtml";
 pub(super) const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
+pub(crate) const XLINK_NAMESPACE: &str = "http://www.w3.org/1999/xlink";
 
 /// A namespace's URL or a prefix. Null and the empty string both mean none.
 pub(super) struct Namespace(pub(super) String);

@@ -13,11 +13,10 @@ use rustc_hash::FxHashMap;
 
 use super::Listeners;
 use super::garbage::Group;
-use super::names::SVG_NAMESPACE;
 use crate::heap::Resident;
 use crate::realm::Realm;
 use crate::webidl::{self, DomError, FromJs, ToJs, type_error};
-use crate::{canvas, html};
+use crate::{canvas, html, svg};
 
 #[derive(Default)]
 pub(crate) struct Wrappers(pub(super) FxHashMap<NodeId, JsObject<Wrapper>>);
@@ -268,12 +267,12 @@ fn create_wrapper(id: NodeId, realm: &Rc<Realm>, context: &Context) -> JsObject<
         group: None,
         _resident: Resident::node(&realm.agent.heap),
     };
-    let wrapper = webidl::create(interface_of(&document, id), data, context);
+    let wrapper = webidl::create(interface_of(&document, id, context), data, context);
     realm.wrappers.borrow_mut().0.insert(id, wrapper.clone());
     wrapper
 }
 
-fn interface_of(document: &Document, id: NodeId) -> &'static str {
+fn interface_of(document: &Document, id: NodeId, context: &Context) -> &'static str {
     match document.kind(id) {
         NodeKind::Document => document.format(id).interface,
         NodeKind::Fragment if document.host(id).is_some() => "ShadowRoot",
@@ -286,7 +285,9 @@ fn interface_of(document: &Document, id: NodeId) -> &'static str {
         NodeKind::Comment => "Comment",
         NodeKind::Element => match (document.html_tag(id), document.element(id)) {
             (Some(tag), _) => html::interface_of(tag),
-            (_, Some(element)) if element.namespace() == SVG_NAMESPACE => "SVGElement",
+            (_, Some(element)) if let Some(tag) = element.svg_tag() => {
+                svg::interface_of(tag, context)
+            }
             _ => "Element",
         },
     }

@@ -9,6 +9,7 @@ use super::document::tagged;
 use super::{focus, forms, hyperlink};
 use crate::dom::{self, Event, Node};
 use crate::realm::Realm;
+use crate::svg;
 
 /// What the user, or script in the user's place, is in the middle of.
 #[derive(Default)]
@@ -76,6 +77,7 @@ pub(super) fn details_of(document: &Document, summary: NodeId) -> Option<NodeId>
 fn can_be_activated(document: &Document, id: NodeId) -> bool {
     match document.html_tag(id) {
         Some("a" | "area") => document.attribute(id, "href").is_some(),
+        None => svg::is_link(document, id),
         tag => {
             matches!(tag, Some("button" | "input" | "label" | "select" | "summary" | "textarea"))
         }
@@ -116,6 +118,7 @@ impl Activation {
         let (Self { element, was_ticked, .. }, document) = (&self, realm.document());
         let (id, was_ticked) = (element.id, was_ticked.as_ref().map(|node| node.id));
         let (kind, tag) = (document.control_type(id), document.html_tag(id).map(String::from));
+        let tag = tag.or_else(|| svg::is_link(&document, id).then(|| "a".into()));
         let (is_connected, is_disabled) = (document.is_connected(id), document.is_disabled(id));
         let form = document.form_of(id).map(|form| dom::wrap(form, context));
         drop(document);

@@ -61,7 +61,7 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("DOMStringMap", context).expose()
 }
 
-pub(super) fn attribute(interface: Interface) -> Interface {
+pub(crate) fn attribute(interface: Interface) -> Interface {
     interface.getter("dataset", |context: &mut Context, node: Node| {
         node.same_object("dataset", || {
             webidl::create_exotic("DOMStringMap", Dataset(node.clone()), context)

@@ -11,7 +11,7 @@ use crate::agent::Agent;
 use crate::dom::{self, Node, reflect, reflect_flag};
 use crate::realm::Realm;
 use crate::webidl::{DomError, Interface, Nullable, TextOrNull};
-use crate::{canvas, cssom};
+use crate::{canvas, cssom, svg};
 
 pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("HTMLElement", context)
@@ -33,12 +33,6 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
         .method("click", |context: &mut Context, node: Node| {
             activation::click(&node, false, context)
         })
-        .expose()?;
-    Interface::new("SVGElement", context)
-        .inherits("Element")
-        .include(dom::event_handlers)
-        .include(dataset::attribute)
-        .include(focus::members)
         .expose()?;
     element_table::install(context)?;
     Interface::extend("HTMLTemplateElement", context)
@@ -146,10 +140,17 @@ pub(super) fn has_tag(realm: &Realm, id: NodeId, tag: &str) -> bool {
     document.html_tag(id) == Some(tag) && document.owner(id) == NodeId::DOCUMENT
 }
 
+/// The same for an `<img>` or SVG's `<image>`.
+fn loads_image(realm: &Realm, id: NodeId) -> bool {
+    let document = realm.document();
+    let is_image = document.html_tag(id) == Some("img") || svg::is(&document, id, "image");
+    is_image && document.owner(id) == NodeId::DOCUMENT
+}
+
 /// Runs for each element that comes into being with attributes.
 pub(super) fn element_created(id: NodeId, context: &mut Context) {
     let realm = Realm::of(context);
-    if has_tag(&realm, id, "img") {
+    if loads_image(&realm, id) {
         image::update(&dom::wrap(id, context));
     } else if has_tag(&realm, id, "link") {
         link::process(&dom::wrap(id, context), context);
@@ -168,7 +169,7 @@ pub(crate) fn subtree_created(root: NodeId, context: &mut Context) {
     let images: Vec<_> = realm
         .document()
         .shadow_including_subtree(root)
-        .filter(|&id| has_tag(&realm, id, "img"))
+        .filter(|&id| loads_image(&realm, id))
         .collect();
     images.into_iter().for_each(|id| element_created(id, context));
 }
@@ -178,7 +179,9 @@ pub(crate) fn attribute_changed(node: &Node, name: &str, context: &mut Context) 
     cssom::attribute_changed(node, name);
     let is_input = node.document().html_tag(node.id) == Some("input");
     match name {
-        "src" | "crossorigin" if has_tag(&realm, node.id, "img") => image::update(node),
+        "src" if has_tag(&realm, node.id, "img") => image::update(node),
+        "crossorigin" if loads_image(&realm, node.id) => image::update(node),
+        "href" if loads_image(&realm, node.id) => image::reselect(node),
         "srcset" | "sizes" if has_tag(&realm, node.id, "img") => image::reselect(node),
         "srcset" | "sizes" | "media" | "type" if has_tag(&realm, node.id, "source") => {
             let parent = node.document().parent(node.id);

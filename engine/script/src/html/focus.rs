@@ -11,7 +11,7 @@ use super::{focus_scopes, forms};
 use crate::dom::{self, Event, Node, reading};
 use crate::realm::Realm;
 use crate::webidl::{Dictionary, Interface};
-use crate::{cssom, rendering};
+use crate::{cssom, rendering, svg};
 
 #[derive(Default)]
 pub(super) struct Focus {
@@ -28,7 +28,7 @@ impl Focus {
     }
 }
 
-pub(super) fn members(interface: Interface) -> Interface {
+pub(crate) fn members(interface: Interface) -> Interface {
     interface
         .attribute(
             "tabIndex",
@@ -98,6 +98,7 @@ pub(super) fn tab_index(document: &Document, id: NodeId) -> Option<i32> {
         Some("a" | "area") => document.attribute(id, "href").is_some(),
         Some("iframe") => true,
         Some("summary") => details_of(document, id).is_some(),
+        None => svg::is_link(document, id),
         _ => document.control_type(id).is_some_and(|kind| kind != "hidden"),
     };
     document.attribute(id, "tabindex").and_then(parse_integer).or(is_interactive.then_some(0))

@@ -38,7 +38,7 @@ fn url_of(link: &Node) -> Option<Url> {
 
 /// <https://html.spec.whatwg.org/#following-hyperlinks-2>
 pub(super) fn follow(link: &Node, context: &mut Context) {
-    let Some(reference) = link.attribute("href") else { return };
+    let Some(reference) = crate::svg::href_of(&link.document(), link.id) else { return };
     if !super::frames::follow_link(&reference, &target_of(link), context) {
         navigate(&reference, Handling::Push, context);
     }

@@ -1,4 +1,4 @@
-//! `<img>` and `Image`: <https://html.spec.whatwg.org/#the-img-element>
+//! `<img>` and `Image`, and the loading of SVG's `<image>`: <https://html.spec.whatwg.org/#the-img-element>
 //!
 //! `load` fires once the header has been read. The pixels are decoded when they are first drawn.
 
@@ -13,8 +13,8 @@ use super::element::{has_tag, reflect_cross_origin, reflect_dimension, reflect_s
 use super::{image_decode, load_image};
 use crate::dom::{self, Event, Node, State, reflect};
 use crate::realm::Realm;
-use crate::rendering;
 use crate::webidl::Interface;
+use crate::{rendering, svg};
 
 type Waiter = Box<dyn FnOnce(&Rc<ImageState>, &mut Context)>;
 
@@ -82,6 +82,11 @@ pub(super) fn install(context: &mut Context) -> JsResult<()> {
     Interface::new("Image", context).constructor(construct).expose_as_factory_of("HTMLImageElement")
 }
 
+/// What SVG's `<image>` shares with `<img>`.
+pub(crate) fn svg_image_members(interface: Interface) -> Interface {
+    interface.include(reflect_cross_origin).method("decode", image_decode::decode)
+}
+
 fn construct(context: &mut Context, width: Option<u32>, height: Option<u32>) -> Node {
     let node =
         dom::wrap(dom::create_node(NodeData::Element(Element::html("img")), context), context);
@@ -127,7 +132,11 @@ fn shown_size(node: &Node, context: &mut Context) -> CssSize {
 }
 
 fn select_source(node: &Node) -> Option<ImageCandidate> {
-    select_image_source(&node.document(), node.id, node.realm.frame.viewport())
+    let document = node.document();
+    if svg::is(&document, node.id, "image") {
+        return svg::href_of(&document, node.id).map(|url| ImageCandidate { url, density: 1.0 });
+    }
+    select_image_source(&document, node.id, node.realm.frame.viewport())
 }
 
 /// Chooses among its files again, and loads one only if the choice has changed.

@@ -45,6 +45,7 @@ use boa_engine::{Context, JsResult};
 
 pub(crate) use activation::{Activation, Interaction, click};
 pub(crate) use available_images::{AvailableImages, load_image};
+pub(crate) use dataset::attribute as dataset_attribute;
 pub(crate) use dialog::dismiss_modal;
 pub(crate) use document::{base_url_of, body};
 pub(crate) use element::{
@@ -53,7 +54,7 @@ pub(crate) use element::{
 pub(crate) use element_table::interface_of;
 pub(crate) use history::SessionHistory;
 pub(crate) use idle_callbacks::IdleCallbacks;
-pub(crate) use image::{ImageState, reselect_all_images};
+pub(crate) use image::{ImageState, reselect_all_images, svg_image_members};
 pub(crate) use image_decode::PendingDecodes;
 pub(crate) use loading::{Loading, abandon as abandon_loading, load_document, request_document};
 pub(crate) use module::{Loader, Modules};

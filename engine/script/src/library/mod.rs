@@ -65,6 +65,13 @@ const FILES: &[File] = &[
     file!("streams/transform.js": "TransformStream" "TransformStreamDefaultController"),
     file!("streams/writable.js": "WritableStream" "WritableStreamDefaultController" "WritableStreamDefaultWriter"),
     file!("streams/writable_state.js":),
+    file!("svg/amounts.js": "SVGAngle" "SVGLength" "SVGNumber"),
+    file!("svg/animated.js": "SVGAnimatedAngle" "SVGAnimatedBoolean" "SVGAnimatedEnumeration" "SVGAnimatedInteger"
+        "SVGAnimatedLength" "SVGAnimatedLengthList" "SVGAnimatedNumber" "SVGAnimatedNumberList"
+        "SVGAnimatedPreserveAspectRatio" "SVGAnimatedRect" "SVGAnimatedString" "SVGAnimatedTransformList"),
+    file!("svg/cells.js":),
+    file!("svg/geometry.js": "SVGMatrix" "SVGPoint" "SVGPreserveAspectRatio" "SVGRect" "SVGTransform"),
+    file!("svg/lists.js": "SVGLengthList" "SVGNumberList" "SVGPointList" "SVGStringList" "SVGTransformList"),
     file!("webassembly.js": "WebAssembly"),
     file!("webgpu.js": "GPU" "GPUAdapter" "GPUBindGroup" "GPUBindGroupLayout" "GPUBuffer" "GPUBufferUsage"
         "GPUCommandBuffer" "GPUCommandEncoder" "GPUComputePassEncoder" "GPUComputePipeline" "GPUDevice" "GPUError"
@@ -77,7 +84,7 @@ const FILES: &[File] = &[
     file!("xpath/values.js":),
 ];
 
-/// The exports that a worker does not get.
+/// The exports that a worker does not get, apart from SVG's.
 const WINDOW_ONLY: &[&str] = &[
     "Animation",
     "AnimationEffect",
@@ -121,9 +128,13 @@ impl Library {
 }
 
 pub(crate) fn install(context: &mut Context) -> JsResult<()> {
-    let left_out = if Realm::of(context).is_worker() { WINDOW_ONLY } else { WORKER_ONLY };
+    let is_worker = Realm::of(context).is_worker();
+    let is_left_out = |name: &&str| match is_worker {
+        true => WINDOW_ONLY.contains(name) || name.starts_with("SVG"),
+        false => WORKER_ONLY.contains(name),
+    };
     let exports = FILES.iter().flat_map(|file| file.exports);
-    for &name in exports.filter(|name| !left_out.contains(name)) {
+    for &name in exports.filter(|name| !is_left_out(name)) {
         Namespace::global(context).getter(name, move |context: &mut Context| export(name, context));
     }
     install_methods(context);
@@ -226,6 +237,7 @@ fn load(file: &File, context: &mut Context) -> JsResult<JsObject> {
         .function("sockets", websocket::host)
         .function("webAssembly", wasm::host)
         .function("storage", crate::html::storage::host)
+        .function("svg", crate::svg::host)
         .function("openGpu", webgpu::host)
         .build();
     let path = [FOLDER, file.name].concat();

@@ -27,6 +27,7 @@ interface Host {
   /** What `wasm/mod.rs` gives. */
   webAssembly(): Pick<typeof WebAssembly, "validate" | "Module" | "Instance" | "Memory" | "Table" | "Global">;
   storage(): StorageHost;
+  svg(): SvgHost;
   /** Starts the GPU process if need be. Null without an adapter. */
   openGpu(): GpuHost | null;
 }

@@ -134,29 +134,27 @@ pub(super) fn define_accessor(
     object.insert_property(JsString::from(name), descriptor);
 }
 
-pub(super) fn expose(name: &str, value: JsObject, context: &mut Context) -> JsResult<()> {
-    context.register_global_property(
-        JsString::from(name),
-        value,
-        Attribute::WRITABLE | Attribute::CONFIGURABLE,
-    )
+pub(super) fn expose(name: &str, value: JsObject, context: &Context) -> JsResult<()> {
+    let attributes = Attribute::WRITABLE | Attribute::CONFIGURABLE;
+    define(&context.global_object(), JsString::from(name), value, attributes);
+    Ok(())
 }
 
 /// An interface under construction.
 pub(crate) struct Interface<'a> {
     name: &'static str,
-    context: &'a mut Context,
+    context: &'a Context,
     prototype: JsObject,
     parent_constructor: Option<JsObject>,
     constructor: (NativeFunction, usize),
     /// The constructor, once it exists.
     built: Option<JsObject>,
     /// Members of the constructor that wait for it to be built.
-    statics: Vec<(&'static str, JsValue, Attribute)>,
+    statics: Vec<(JsString, JsValue, Attribute)>,
 }
 
 impl<'a> Interface<'a> {
-    pub(crate) fn new(name: &'static str, context: &'a mut Context) -> Self {
+    pub(crate) fn new(name: &'static str, context: &'a Context) -> Self {
         let illegal = NativeFunction::from_fn_ptr(|_, _, _| Err(type_error("Illegal constructor")));
         let prototype = JsObject::with_object_proto(context.intrinsics());
         define(&prototype, JsSymbol::to_string_tag(), string(name), Attribute::CONFIGURABLE);
@@ -173,7 +171,7 @@ impl<'a> Interface<'a> {
 
     /// `partial interface`: adds members to one that is already registered. Each takes effect at
     /// once, so no `expose` need follow. In a worker that lacks the interface, they go nowhere.
-    pub(crate) fn extend(name: &'static str, context: &'a mut Context) -> Self {
+    pub(crate) fn extend(name: &'static str, context: &'a Context) -> Self {
         let realm = Realm::of(context);
         let Some((prototype, constructor)) =
             realm.prototypes.borrow().interfaces.get(name).cloned()
@@ -227,11 +225,11 @@ impl<'a> Interface<'a> {
         self
     }
 
-    pub(crate) fn constant(self, name: &'static str, value: u32) -> Self {
+    pub(crate) fn constant(self, name: &str, value: u32) -> Self {
         self.signed_constant(name, value.into())
     }
 
-    pub(crate) fn signed_constant(self, name: &'static str, value: i64) -> Self {
+    pub(crate) fn signed_constant(self, name: &str, value: i64) -> Self {
         define(&self.prototype, JsString::from(name), value, Attribute::ENUMERABLE);
         self.on_constructor(name, value.into(), Attribute::ENUMERABLE)
     }
@@ -242,10 +240,10 @@ impl<'a> Interface<'a> {
         self.on_constructor(name, method.into(), Attribute::all())
     }
 
-    fn on_constructor(mut self, name: &'static str, value: JsValue, attributes: Attribute) -> Self {
+    fn on_constructor(mut self, name: &str, value: JsValue, attributes: Attribute) -> Self {
         match &self.built {
             Some(constructor) => define(constructor, JsString::from(name), value, attributes),
-            None => self.statics.push((name, value, attributes)),
+            None => self.statics.push((name.into(), value, attributes)),
         }
         self
     }
@@ -325,7 +323,8 @@ impl<'a> Interface<'a> {
     ) -> JsResult<Self> {
         let array = self.context.intrinsics().constructors().array().prototype();
         for key in keys {
-            let method = array.get(key.clone(), self.context)?;
+            let method = array.borrow().properties().get(&key).and_then(|own| own.value().cloned());
+            let method = method.ok_or_else(|| type_error(format!("arrays have lost {key}")))?;
             let mut attributes = Attribute::all();
             attributes.set_enumerable(!matches!(key, PropertyKey::Symbol(_)));
             define(&self.prototype, key, method, attributes);
@@ -361,7 +360,7 @@ impl<'a> Interface<'a> {
             constructor.set_prototype(self.parent_constructor.clone());
         }
         for (name, value, attributes) in &self.statics {
-            define(&constructor, JsString::from(*name), value.clone(), *attributes);
+            define(&constructor, name.clone(), value.clone(), *attributes);
         }
         Realm::of(self.context)
             .prototypes
