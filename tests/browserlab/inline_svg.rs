@@ -83,6 +83,18 @@ fn an_animation_inside_runs_on_the_main_thread_to_its_end() {
 }
 
 #[test]
+fn a_use_shows_a_part_of_another_file_of_its_own_origin() {
+    let icons = "<svg xmlns='http://www.w3.org/2000/svg'><linearGradient id='paint'><stop stop-color='blue'/></linearGradient>
+        <symbol id='icon' viewBox='0 0 2 1'><rect width='1' height='1'/><rect x='1' width='1' height='1' fill='url(#paint)'/></symbol></svg>";
+    let html = "<body style='margin: 0'><style>rect { fill: red }</style>
+        <svg width=40 height=20 fill=lime><use href=icons.svg#icon /></svg>";
+    let page =
+        Page::from_memory("page.html", html.as_bytes()).with_file("icons.svg", icons.as_bytes());
+    let ran = draw_page(&page, &[SOFTWARE]);
+    assert_eq!([ran.pixel(10, 10), ran.pixel(30, 10)], [LIME, [0, 0, 255]]);
+}
+
+#[test]
 fn incremental_frames_equal_frames_drawn_from_scratch() {
     let html = "<!doctype html><style>div { float: left } .a .b { fill: teal } .c > :first-child { stroke: red }
         .d circle { display: none }</style><body><script src=scramble.js></script>";
@@ -132,10 +144,12 @@ fn what_is_not_drawn_is_named_and_the_rest_still_is() {
         (deep, "nested more than 256 deep"),
         ("<path d='M0 0h1e9' stroke=red stroke-dasharray=1e-3 />".into(), "is drawn solid"),
         ("<pattern id=a width=1 height=1><rect width=9 height=9 fill=url(#a) /></pattern><rect width=9 height=9 fill=url(#a) />".into(), "pattern inside another"),
-        (format!("<filter id=a>{}</filter><g filter=url(#a) />", "<feBlend/>".repeat(60)), "more than 100 steps"),
-        ("<filter id=a><feTurbulence/></filter><g filter=url(#a) />".into(), "<feTurbulence> is not supported"),
+        (format!("<filter id=a>{}</filter><rect width=9 height=9 filter=url(#a) />", "<feBlend/>".repeat(60)), "more than 100 steps"),
+        ("<filter id=a><feTurbulence/></filter><rect width=9 height=9 filter=url(#a) />".into(), "<feTurbulence> is not supported"),
         ("<rect><animate/></rect>".into(), "<animate> is not supported"),
-        ("<use href=sprite.svg#a />".into(), "another file"),
+        ("<rect fill=url(other.svg#a) />".into(), "another file"),
+        ("<use href=gone.svg#a />".into(), "cannot fully load gone.svg"),
+        ("<rect style='outline: solid'/>".into(), "`outline` is not drawn"),
     ];
     for (content, warning) in cases {
         let page = format!("<svg>{content}<rect x=50 width=20 height=20 fill=lime /></svg>");

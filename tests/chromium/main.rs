@@ -11,6 +11,7 @@ mod fixtures;
 #[path = "../folder/mod.rs"]
 mod folder;
 mod iframes;
+mod inline_svg;
 mod jank;
 mod lab;
 mod lessons;
@@ -85,7 +86,7 @@ fn chromium_takes_turns_too_and_the_findings_say_whether_the_engines_agree() {
 
 #[test]
 fn the_test_pages_expect_what_chromium_does() {
-    for page in "css custom-elements shadow-trees element-members dom nodes forms events canvas canvas-filter drawing offscreen library conveniences xml xml-parsing images fetch modules streams import-maps writing ranges animations effects visibility webassembly iframes history timing structured-clone workers"
+    for page in "css custom-elements shadow-trees element-members dom nodes forms events canvas canvas-filter drawing offscreen library conveniences xml xml-parsing images fetch modules streams import-maps writing ranges animations effects visibility svg-boxes webassembly iframes history timing structured-clone workers"
         .split(' ')
     {
         let rows =

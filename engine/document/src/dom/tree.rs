@@ -61,6 +61,8 @@ pub struct Document {
     pub(super) attribute_nodes: FxHashMap<NodeId, Vec<NodeId>>,
     /// The document that owns what templates hold, so that none of it loads.
     pub(super) template_owner: Option<NodeId>,
+    /// The documents of the files that `<use>` elements refer to.
+    pub(crate) svg_files: FxHashMap<url::Url, NodeId>,
     pub(super) observers: Observers,
     pub(super) live: LivePoints,
     pub(super) shadows: Shadows,
@@ -86,6 +88,7 @@ impl Default for Document {
             details: FxHashMap::default(),
             attribute_nodes: FxHashMap::default(),
             template_owner: None,
+            svg_files: FxHashMap::default(),
             observers: Observers::default(),
             live: LivePoints::default(),
             shadows: Shadows::default(),
@@ -317,6 +320,7 @@ impl Document {
         let mut reached = vec![false; self.nodes.len()];
         let mut pending = Vec::from_iter(held.into_iter().chain([NodeId::DOCUMENT]));
         pending.extend(self.recorded_nodes().into_iter().chain(self.template_owner));
+        pending.extend(self.svg_files.values());
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut reached[id.index()], true) {
                 pending.extend(self.held_in(id).into_iter().chain(self.held_by(id)));

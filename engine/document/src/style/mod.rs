@@ -49,6 +49,7 @@ use self::rules::Rules;
 use self::scopes::Scopes;
 use self::sheets::{Gatherer, SheetList, is_same_list};
 pub use self::sheets::{MAX_IMPORT_DEPTH, MAX_IMPORTS};
+pub(crate) use self::svg::PageUnits;
 use crate::css::computed::{ComputedStyle, keywords};
 use crate::dom::changes::Changes;
 use crate::{

@@ -154,10 +154,18 @@ impl<'a> StyleResolver<'a> {
     /// <https://drafts.csswg.org/css-cascade-5/#filtering>
     fn collect_declarations(&mut self, (id, pseudo): Target, features: &[Feature]) -> Vec<Matched> {
         let Some(element) = self.document.element(id) else { return Vec::new() };
-        let mut matched = self.match_rules((id, pseudo), features);
+        let is_beyond_sheets = self.document.is_in_svg_file(id);
+        let mut matched =
+            if is_beyond_sheets { Vec::new() } else { self.match_rules((id, pseudo), features) };
         if pseudo.is_some() {
             return matched;
         }
+        if let Some(text) = element.attribute("style") {
+            let block = self.inline_style(id, text);
+            let before_parts = matched.partition_point(|rule| rule.level < Level::Inline);
+            matched.insert(before_parts, Matched { level: Level::Inline, block });
+        }
+        // SVG's hints depend on what all other declarations say, so they are found last.
         let hints = if element.svg_tag().is_some() {
             let hints = svg::Hints::of(element, self.placed_by(id, &matched));
             Some(self.parse_once(&hints.text, |source| hints.parse(source)))
@@ -168,11 +176,6 @@ impl<'a> StyleResolver<'a> {
         if let Some(block) = hints {
             let after_user_agent = matched.partition_point(|rule| rule.level < Level::Hints);
             matched.insert(after_user_agent, Matched { level: Level::Hints, block });
-        }
-        if let Some(text) = element.attribute("style") {
-            let block = self.inline_style(id, text);
-            let before_parts = matched.partition_point(|rule| rule.level < Level::Inline);
-            matched.insert(before_parts, Matched { level: Level::Inline, block });
         }
         matched
     }

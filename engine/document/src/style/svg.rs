@@ -8,6 +8,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use browserlab_raster::Viewport;
 use cssparser::Parser;
 use kurbo::{Point, Vec2};
 use rustc_hash::FxHashSet;
@@ -17,7 +18,11 @@ use super::resolver::StyleResolver;
 use super::{Entry, Styles};
 use crate::css::computed::ComputedStyle;
 use crate::css::computed::svg::PlacedBy;
-use crate::css::token::{Token, read_tokens};
+use crate::css::computed::values::Length;
+use crate::css::input::{Context, Input};
+use crate::css::syntax::Syntax;
+use crate::css::syntax::svg::UserLength;
+use crate::css::token::{Token, read_tokens, tokenize};
 use crate::svg::{TransformItem, parse_transform_list};
 use crate::{Declarations, Document, Element, Fonts, NodeId, Source};
 
@@ -28,7 +33,7 @@ fn is_presentation_attribute(name: &str) -> bool {
         "alignment-baseline" | "baseline-shift" | "clip-path" | "clip-rule" | "color"
         | "color-interpolation-filters" | "direction" | "display" | "dominant-baseline" | "fill"
         | "fill-opacity" | "fill-rule" | "filter" | "flood-color" | "flood-opacity" | "font-family"
-        | "font-size" | "font-style" | "font-variant" | "font-weight" | "image-rendering"
+        | "font-size" | "font-stretch" | "font-style" | "font-variant" | "font-weight" | "image-rendering"
         | "letter-spacing" | "marker-end" | "marker-mid" | "marker-start" | "mask" | "mask-type"
         | "opacity" | "overflow" | "paint-order" | "pointer-events" | "shape-rendering"
         | "stop-color" | "stop-opacity" | "stroke" | "stroke-dasharray" | "stroke-dashoffset"
@@ -83,6 +88,8 @@ impl Hints {
             };
             match name {
                 "space" if value == "preserve" => hints.add("white-space", "pre"),
+                // It is no property here, so this only has it reported.
+                "color-interpolation" if value == "linearRGB" => hints.add(name, value),
                 _ if !is_property || value.is_empty() => {}
                 "transform" => hints.add(name, &transform_as_css(value)),
                 _ => hints.add(name, value),
@@ -175,7 +182,40 @@ pub(super) fn rebase(
     Some(Rc::new(start))
 }
 
+/// What `rem` and the viewport's units are.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct PageUnits {
+    root_font_size: Option<f32>,
+    viewport: Viewport,
+}
+
+impl PageUnits {
+    /// A list of CSS lengths in an attribute of an element that has `style`.
+    pub(crate) fn parse_lengths(self, text: &str, style: &ComputedStyle) -> Option<Vec<Length>> {
+        let Self { root_font_size, viewport } = self;
+        let context = &Context { root_font_size, ..Context::detached(style, viewport) };
+        let input = Input { tokens: &tokenize(text, None)?, style, context };
+        Some(input.entirely(|input| input.list(|input| input.many(UserLength::parse)))?.concat())
+    }
+}
+
 impl Styles {
+    pub(crate) fn page_units(&self, document: &Document) -> PageUnits {
+        let root = document.first_element(document.children(NodeId::DOCUMENT));
+        let root_font_size = root.and_then(|root| self.get(root)).map(|it| it.own.text.font_size);
+        PageUnits { root_font_size, viewport: self.viewport }
+    }
+
+    /// The style of an element in a file that a `<use>` has named, where it stands.
+    pub(crate) fn style_in_svg_file(
+        &mut self,
+        document: &Document,
+        fonts: &mut Fonts,
+        id: NodeId,
+    ) -> Rc<ComputedStyle> {
+        StyleResolver::new(self, document, fonts).resolve_undisplayed(id, None)
+    }
+
     /// The style of the copy of `id` that a `<use>` shows. Selectors match the original, and the copy
     /// inherits from `parent`: <https://svgwg.org/svg2-draft/struct.html#UseStyleInheritance>
     ///

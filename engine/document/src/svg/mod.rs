@@ -4,6 +4,7 @@
 //! `layout/svg/` builds the render tree from these, and script's SVG interfaces read them too.
 
 mod element;
+mod files;
 mod length;
 mod path;
 mod shape;

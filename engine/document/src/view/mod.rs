@@ -12,7 +12,7 @@ use browserlab_trace::{Place, Timestamp, events};
 use kurbo::Point;
 use rustc_hash::FxHashSet;
 
-use crate::layout::svg::SvgInputs;
+use crate::layout::svg::{FileRequests, SvgInputs};
 use crate::layout::tree::{BoxId, BoxTree};
 use crate::layout::{Builder, ImageStore};
 use crate::{Document, Fonts, NodeId, Styles, TreeLine, paint};
@@ -33,6 +33,7 @@ pub struct View {
     committed: Option<Committed>,
     wheel_listeners: FxHashSet<NodeId>,
     warnings: Vec<String>,
+    svg_files: FileRequests,
 }
 
 impl View {
@@ -46,6 +47,7 @@ impl View {
             committed: None,
             wheel_listeners: FxHashSet::default(),
             warnings: Vec::new(),
+            svg_files: FileRequests::default(),
         };
         view.resize(viewport);
         view
@@ -114,9 +116,15 @@ impl View {
         let needs_layout = !self.tree.is_laid_out();
         let mut laid_out = if needs_layout { self.tree.lay_out(fonts) } else { 0 };
         if needs_layout || self.tree.svg.is_stale() {
-            let warnings = &mut self.warnings;
-            laid_out +=
-                self.tree.lay_out_svg(SvgInputs { document, styles, fonts, images, warnings });
+            let (warnings, files) = (&mut self.warnings, &mut self.svg_files);
+            laid_out += self.tree.lay_out_svg(SvgInputs {
+                document,
+                styles,
+                fonts,
+                images,
+                warnings,
+                files,
+            });
         }
         let looks_different =
             std::mem::take(&mut self.tree.has_new_look) || needs_layout || laid_out > 0;

@@ -48,7 +48,8 @@ impl View {
     ) -> SvgGeometry {
         let style = styles.get(element).filter(|_| document.is_connected(element));
         let style = style.map_or_else(ComputedStyle::shared_initial, |style| style.own.clone());
-        let inputs = SvgInputs { document, styles, fonts, images, warnings: &mut self.warnings };
+        let (warnings, files) = (&mut self.warnings, &mut self.svg_files);
+        let inputs = SvgInputs { document, styles, fonts, images, warnings, files };
         let located = self.tree.locate_in_svg(element, inputs);
         let to_page = located.root.and_then(|root| self.tree.to_page(root).as_affine());
         let box_to_screen = to_page.map(|it| it.then_translate(-self.viewport_scroll()));
@@ -62,6 +63,11 @@ impl View {
         });
         let box_to_screen = box_to_screen.unwrap_or_default();
         SvgGeometry { element, located, box_to_screen, basis, unrendered }
+    }
+
+    /// The files that `<use>` elements have named for the first time since the last call.
+    pub fn take_wanted_svg_files(&mut self) -> Vec<url::Url> {
+        std::mem::take(&mut self.svg_files.wanted)
     }
 
     /// The rectangle in the viewport around an element inside an `<svg>`. As in Chromium, its stroke

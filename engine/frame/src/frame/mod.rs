@@ -206,6 +206,12 @@ impl Frame {
         self.images.wanted.take()
     }
 
+    /// The files that layout has found `<use>` elements to name since the last call. Each is to be
+    /// loaded, and added to the document.
+    pub fn take_wanted_svg_files(&self) -> Vec<Url> {
+        self.view.borrow_mut().take_wanted_svg_files()
+    }
+
     /// Gives styles that refer to `url` their `image`.
     pub fn set_image_at(&self, url: Url, image: Option<Rc<Image>>) {
         self.images.of_styles.borrow_mut().insert(url, image);

@@ -11,6 +11,7 @@ mod fonts;
 mod geometry;
 mod iframes;
 mod scrolling;
+mod svg_files;
 mod update;
 mod viewport;
 mod visibility;
@@ -105,6 +106,7 @@ fn request_wanted_resources(context: &mut Context) {
             Realm::of(context).frame.set_image_at(url, image);
         });
     }
+    svg_files::fetch_wanted(&realm);
     fonts::fetch_wanted(context);
 }
 

@@ -7,11 +7,12 @@ use kurbo::{Affine, Rect, Shape as _, Size, Stroke};
 
 use super::effects::Target;
 use super::lengths::Lengths;
-use super::references::References;
+use super::references::{FileRequests, References};
 use super::{Group, ShapeContent, Slot, SvgContent, SvgNode, SvgTree};
 use crate::css::computed::ComputedStyle;
-use crate::css::computed::keywords::Display;
+use crate::css::computed::keywords::{BorderStyle, Display};
 use crate::layout::ImageStore;
+use crate::style::PageUnits;
 use crate::svg::{Shape, Tag, parse_number};
 use crate::{Document, Fonts, NodeId, Styles};
 
@@ -26,6 +27,7 @@ pub(crate) struct SvgInputs<'a> {
     pub(crate) images: &'a dyn ImageStore,
     /// What the user should be told.
     pub(crate) warnings: &'a mut Vec<String>,
+    pub(crate) files: &'a mut FileRequests,
 }
 
 /// It lives for one update.
@@ -33,6 +35,7 @@ pub(super) struct SvgBuilder<'a> {
     pub(super) tree: &'a mut SvgTree,
     pub(super) inputs: SvgInputs<'a>,
     pub(super) references: References,
+    pub(super) page_units: PageUnits,
     pub(super) depth: u32,
     /// How many nodes it has made.
     pub(super) built: usize,
@@ -59,8 +62,12 @@ pub(super) enum Reached {
 
 impl<'a> SvgBuilder<'a> {
     pub(super) fn new(tree: &'a mut SvgTree, inputs: SvgInputs<'a>) -> Self {
+        let page_units = inputs.styles.page_units(inputs.document);
+        if tree.page_units.replace(page_units) != Some(page_units) {
+            tree.slots.clear();
+        }
         tree.slots.resize(tree.slots.len().max(inputs.document.id_limit()), None);
-        Self { tree, inputs, references: References::default(), depth: 0, built: 0 }
+        Self { tree, inputs, references: References::default(), page_units, depth: 0, built: 0 }
     }
 
     pub(super) fn warn(&mut self, warning: String) {
@@ -73,7 +80,7 @@ impl<'a> SvgBuilder<'a> {
     pub(super) fn build_root(&mut self, id: NodeId, size: Size) -> Option<Rc<SvgNode>> {
         self.kept_or_built(id, None, size, |builder| {
             let style = builder.inputs.styles.get(id)?.own.clone();
-            let lengths = Lengths::new(builder.inputs.document.element(id)?, &style, size);
+            let lengths = builder.lengths(builder.inputs.document.element(id)?, &style, size);
             let viewport = lengths.viewport(size.to_rect());
             let scope = Scope { viewport: viewport.size, reached: Reached::InPlace };
             let children = builder.build_children(id, &style, scope);
@@ -176,7 +183,7 @@ impl<'a> SvgBuilder<'a> {
     ) -> Option<SvgNode> {
         let element = self.inputs.document.element(id)?;
         let (tag, style) = (element.svg_kind()?, self.style_of(id, parent, scope)?);
-        let lengths = Lengths::new(element, &style, scope.viewport);
+        let lengths = self.lengths(element, &style, scope.viewport);
         // 1. What it shows, and the way from there to the space that its `transform` applies to.
         let (content, inner) = self.nested(|builder| {
             let plain = |content| Some((content, Affine::IDENTITY));
@@ -195,6 +202,9 @@ impl<'a> SvgBuilder<'a> {
             }
         })?;
         self.built += 1;
+        if style.box_paint.outline_style != BorderStyle::None && tag != Tag::ForeignObject {
+            self.warn("an `outline` is not drawn inside an <svg>".into());
+        }
         let mut node = SvgNode::new(id, style.clone(), content);
         // 2. Its transform and its effects, which may both depend on how large that has turned out.
         node.transform = lengths.transform(inner.transform_rect_bbox(node.bounding_box)) * inner;

@@ -178,7 +178,7 @@ impl SvgBuilder<'_> {
         };
         // 2. That is in its own units, inside its own transform.
         let units = target.units(element.attribute("clipPathUnits"), false, &style);
-        let own = Lengths::new(element, &style, target.viewport).transform(target.bounding_box);
+        let own = self.lengths(element, &style, target.viewport).transform(target.bounding_box);
         let transform = own * units.map_or(Affine::scale(0.0), Units::transform);
         clips.iter_mut().for_each(|clip| *clip = clip.transformed(transform));
         // 3. It can have a clip path of its own.

@@ -27,7 +27,9 @@ impl BoxTree {
             return;
         }
         let with_foreign_objects = self.roots_with_changed_foreign_objects(document, damage);
-        let has_new_references = is_all_rematched
+        let files = document.svg_files.len();
+        let has_new_references = std::mem::replace(&mut self.svg.files, files) != files
+            || is_all_rematched
             || rematched.iter().any(|id| self.svg.referenced.contains(id))
             || self.svg.has_new_ids(document);
         let forgotten = FxHashSet::default();

@@ -2,15 +2,17 @@
 
 use kurbo::{Affine, Rect, Size, Vec2};
 
+use super::build::SvgBuilder;
 use crate::Element;
 use crate::css::computed::ComputedStyle;
 use crate::css::computed::keywords::Overflow;
 use crate::css::computed::svg::{PlacedBy, SvgPaint, TransformBox};
 use crate::css::computed::values::{Length, Sizing, TransformFunction};
 use crate::layout::transform::point_in;
+use crate::style::PageUnits;
 use crate::svg::{
-    Axis, LengthBasis, Shape, fit_view_box, parse_aspect_ratio, parse_length, parse_path,
-    parse_transform, parse_view_box,
+    Axis, LengthBasis, Shape, fit_view_box, parse_aspect_ratio, parse_length, parse_length_list,
+    parse_path, parse_transform, parse_view_box,
 };
 
 #[derive(Clone, Copy)]
@@ -18,6 +20,7 @@ pub(super) struct Lengths<'a> {
     pub(super) element: &'a Element,
     pub(super) style: &'a ComputedStyle,
     pub(super) basis: LengthBasis,
+    page_units: PageUnits,
 }
 
 /// The coordinates that an `<svg>`, a `<symbol>`, a `<marker>` or a `<pattern>` gives its children.
@@ -44,15 +47,41 @@ impl Viewport {
     }
 }
 
-impl<'a> Lengths<'a> {
-    pub(super) fn new(element: &'a Element, style: &'a ComputedStyle, viewport: Size) -> Self {
+impl SvgBuilder<'_> {
+    pub(super) fn lengths<'a>(
+        &self,
+        element: &'a Element,
+        style: &'a ComputedStyle,
+        viewport: Size,
+    ) -> Lengths<'a> {
         let basis = LengthBasis { viewport, font_size: style.text.font_size.into() };
-        Self { element, style, basis }
+        Lengths { element, style, basis, page_units: self.page_units }
     }
+}
 
+impl Lengths<'_> {
     /// `None` if it is absent or invalid.
     pub(super) fn attribute(&self, name: &str, axis: Axis) -> Option<f64> {
-        Some(self.basis.resolve(parse_length(self.element.attribute(name)?)?, axis))
+        let text = self.element.attribute(name)?;
+        match parse_length(text) {
+            Some(length) => Some(self.basis.resolve(length, axis)),
+            None => <[f64; 1]>::try_from(self.as_css(text, axis)).ok().map(|[length]| length),
+        }
+    }
+
+    /// The same for a list, which is then empty.
+    pub(super) fn list(&self, name: &str, axis: Axis) -> Vec<f64> {
+        let text = self.element.attribute(name).unwrap_or_default();
+        match parse_length_list(text) {
+            Some(list) => list.into_iter().map(|length| self.basis.resolve(length, axis)).collect(),
+            None => self.as_css(text, axis),
+        }
+    }
+
+    /// CSS's parser is slower, and also knows `rem`, `vw` and `calc()`.
+    fn as_css(&self, text: &str, axis: Axis) -> Vec<f64> {
+        let lengths = self.page_units.parse_lengths(text, self.style).unwrap_or_default();
+        lengths.iter().map(|length| self.resolve(length, axis)).collect()
     }
 
     pub(super) fn resolve(&self, length: &Length, axis: Axis) -> f64 {

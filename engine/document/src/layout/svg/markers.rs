@@ -105,7 +105,7 @@ impl SvgBuilder<'_> {
     ) -> Option<Vec<SvgNode>> {
         // 1. The marker has a viewport, in which its reference point is to land on the vertex.
         let (id, element, style) = self.find_resource(from, url, &["marker"])?;
-        let lengths = Lengths::new(element, &style, marked.basis.viewport);
+        let lengths = self.lengths(element, &style, marked.basis.viewport);
         let read = |name, axis, default| lengths.attribute(name, axis).unwrap_or(default);
         let width = read("markerWidth", Axis::X, DEFAULT_SIDE).max(0.0);
         let rect = Rect::new(0.0, 0.0, width, read("markerHeight", Axis::Y, DEFAULT_SIDE).max(0.0));

@@ -36,10 +36,11 @@ pub(crate) use self::filter::{FilterGraph, FilterStep};
 pub(crate) use self::node::{Group, ShapeContent, SvgContent, SvgNode};
 pub(crate) use self::paints::{Ink, InkSource, Paints, Pattern, pen_of};
 pub(crate) use self::query::Located;
-pub(crate) use self::references::MAX_COPIES;
+pub(crate) use self::references::{FileRequests, MAX_COPIES};
 pub(crate) use self::text::{Text, TextRun, TextSpan};
 use super::tree::BoxId;
 use crate::NodeId;
+use crate::style::PageUnits;
 
 /// The content of all of a document's outermost `<svg>` elements.
 #[derive(Default)]
@@ -60,6 +61,10 @@ pub(crate) struct SvgTree {
     /// What each id was found to be in each tree, as of the document's version `ids_version`.
     ids: FxHashMap<(NodeId, Box<str>), Option<NodeId>>,
     ids_version: u64,
+    /// How many of the files that `<use>` elements name had arrived by the last update.
+    files: usize,
+    /// What the nodes' lengths in `rem` and `vw` were of.
+    page_units: Option<PageUnits>,
 }
 
 #[derive(Clone)]

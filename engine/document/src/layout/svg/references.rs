@@ -6,8 +6,8 @@
 use std::rc::Rc;
 
 use kurbo::{Affine, Size};
-use rustc_hash::FxHashMap;
-use url::Position;
+use rustc_hash::{FxHashMap, FxHashSet};
+use url::{Position, Url};
 
 use super::build::{MAX_DEPTH, Reached, Scope, SvgBuilder};
 use super::lengths::Lengths;
@@ -22,6 +22,14 @@ const MAX_COPIES_PER_REFERENCE: u32 = 50_000;
 pub(crate) const MAX_COPIES: u32 = 250_000;
 /// How many gradients or patterns may take attributes from one another in a row.
 const MAX_TEMPLATES: usize = 32;
+
+/// The other files that `<use>` elements have named.
+#[derive(Default)]
+pub(crate) struct FileRequests {
+    named: FxHashSet<Url>,
+    /// Those of them that nobody has fetched yet.
+    pub(crate) wanted: Vec<Url>,
+}
 
 /// The state of one update.
 #[derive(Default)]
@@ -84,21 +92,33 @@ impl<'a> SvgBuilder<'a> {
         let (document, url) = (self.inputs.document, url.trim_ascii());
         self.tree.dependants.extend(self.references.dependant);
         let (file, id) = url.split_once('#').unwrap_or((url, ""));
-        if !file.is_empty() && !self.is_own_file(file) {
-            self.warn("an SVG reference to another file is not followed".into());
-            return None;
-        }
-        let root = document.containing_shadow_root(from).unwrap_or(NodeId::DOCUMENT);
+        let root = match self.other_file(file) {
+            None => document.containing_shadow_root(from).unwrap_or(document.owner(from)),
+            Some(file) => self.open_file(from, file)?,
+        };
         let known = self.tree.ids.entry((root, id.into()));
         let found = (*known.or_insert_with(|| document.find_id(root, id)))?;
         self.tree.referenced.insert(found);
         Some(found)
     }
 
-    fn is_own_file(&self, file: &str) -> bool {
-        self.inputs.styles.base().is_some_and(|base| {
-            base.join(file).is_ok_and(|url| url.as_str() == &base[..Position::AfterQuery])
-        })
+    /// `None` if `file` is the page's own, or no URL.
+    fn other_file(&self, file: &str) -> Option<Url> {
+        let base = self.inputs.styles.base().filter(|_| !file.is_empty())?;
+        base.join(file).ok().filter(|url| url.as_str() != &base[..Position::AfterQuery])
+    }
+
+    /// Its document, once that has arrived. The first call has it fetched.
+    fn open_file(&mut self, from: NodeId, url: Url) -> Option<NodeId> {
+        let (document, files) = (self.inputs.document, &mut *self.inputs.files);
+        if document.svg_tag(from) != Some("use") || document.is_in_svg_file(from) {
+            self.warn("only a <use> in the page can refer to another file".into());
+            return None;
+        }
+        if files.named.insert(url.clone()) {
+            files.wanted.push(url.clone());
+        }
+        document.svg_files.get(&url).copied()
     }
 
     /// The same with its style, if it has one of `tags`. As in Chromium, one that is inside
@@ -131,7 +151,11 @@ impl<'a> SvgBuilder<'a> {
 
     pub(super) fn resource_style(&mut self, id: NodeId) -> Option<Rc<ComputedStyle>> {
         self.tree.referenced.insert(id);
-        Some(self.inputs.styles.get(id)?.own.clone())
+        let inputs = &mut self.inputs;
+        if inputs.document.is_in_svg_file(id) {
+            return Some(inputs.styles.style_in_svg_file(inputs.document, inputs.fonts, id));
+        }
+        Some(inputs.styles.get(id)?.own.clone())
     }
 
     pub(super) fn copy_style(

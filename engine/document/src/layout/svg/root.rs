@@ -103,8 +103,8 @@ impl BoxTree {
         // A limit should cut the same part off in every run.
         boxes.sort_unstable_by_key(|&id| self[id].node);
 
-        let SvgInputs { document, styles, fonts, images, warnings } = inputs;
-        let inputs = SvgInputs { document, styles, fonts: &mut *fonts, images, warnings };
+        let SvgInputs { document, styles, fonts, images, warnings, files } = inputs;
+        let inputs = SvgInputs { document, styles, fonts: &mut *fonts, images, warnings, files };
         let (mut builder, mut count) = (SvgBuilder::new(&mut svg, inputs), 0);
         for &id in &boxes {
             let new = builder.build_root(self[id].node, self[id].content_box().size());

@@ -13,7 +13,7 @@ use crate::css::computed::{ComputedStyle, TextStyle};
 use crate::layout::svg::Paints;
 use crate::layout::svg::build::{Scope, SvgBuilder};
 use crate::layout::svg::lengths::Lengths;
-use crate::svg::{Axis, Tag, parse_length, parse_length_list, parse_number_list};
+use crate::svg::{Axis, Tag, parse_length, parse_number_list};
 use crate::text::Metrics;
 use crate::{Fonts, NodeData, NodeId};
 
@@ -57,7 +57,7 @@ impl SvgBuilder<'_> {
         for index in 0..all.spans.len() {
             let style = all.spans[index].style.clone();
             if let Some(element) = self.inputs.document.element(all.spans[index].element) {
-                all.read_positions(index, Lengths::new(element, &style, scope.viewport));
+                all.read_positions(index, self.lengths(element, &style, scope.viewport));
             }
         }
         all
@@ -143,11 +143,11 @@ impl SvgBuilder<'_> {
     /// `None` if it names no shape. Its text is then not drawn.
     fn text_path(&mut self, id: NodeId, style: &ComputedStyle, viewport: Size) -> Option<TextPath> {
         let document = self.inputs.document;
-        let own = Lengths::new(document.element(id)?, style, viewport);
+        let own = self.lengths(document.element(id)?, style, viewport);
         let target = self.find(id, own.element.svg_href()?)?;
         let element = document.element(target).filter(|it| it.svg_kind() == Some(Tag::Shape))?;
         let target_style = self.resource_style(target)?;
-        let lengths = Lengths::new(element, &target_style, viewport);
+        let lengths = self.lengths(element, &target_style, viewport);
         let path = lengths.transform(Rect::ZERO) * lengths.shape().to_path();
         let offset = own.element.attribute("startOffset").and_then(parse_length);
         TextPath::new(&path, |length| {
@@ -252,9 +252,8 @@ impl Collected {
         }
         let characters = &mut self.characters[self.spans[span].characters.clone()];
         let mut deal = |name, axis, set: fn(&mut Character, f64)| {
-            let list = element.attribute(name).and_then(parse_length_list).unwrap_or_default();
-            for (character, length) in characters.iter_mut().zip(list) {
-                set(character, lengths.basis.resolve(length, axis));
+            for (character, length) in characters.iter_mut().zip(lengths.list(name, axis)) {
+                set(character, length);
             }
         };
         deal("x", Axis::X, |character, x| character.x = Some(x));

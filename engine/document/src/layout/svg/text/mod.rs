@@ -17,7 +17,6 @@ use kurbo::{Affine, Rect, Stroke};
 
 use super::Paints;
 use super::build::{Scope, SvgBuilder};
-use super::lengths::Lengths;
 use super::node::Weight;
 use crate::NodeId;
 use crate::css::computed::ComputedStyle;
@@ -128,7 +127,7 @@ impl SvgBuilder<'_> {
         let bounding_box = text.bounding_box(&text.cells).unwrap_or_default();
         for span in &mut text.spans {
             let Some(element) = self.inputs.document.element(span.element) else { continue };
-            let lengths = Lengths::new(element, &span.style, scope.viewport);
+            let lengths = self.lengths(element, &span.style, scope.viewport);
             span.paints = self.paints(span.element, lengths, || bounding_box);
             span.pen = span.paints.pen(lengths);
         }
