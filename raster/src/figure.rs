@@ -18,6 +18,8 @@ use crate::{FillRule, Mask, Outline, PixelSize, Shape};
 const FORMULA_RADII: Range<f64> = 0.75..48.0;
 /// A path that is more pixels across than this is cut down for each tile, and not made polygons whole.
 const MAX_POLYGON_SIDE: f64 = 1e5;
+/// A path keeps its polygons for so many scales, since `<use>` may show it in several sizes.
+const MAX_SCALES: usize = 4;
 /// A crisp edge that runs through the middle of a pixel must fall on one side of it.
 const CRISP_NUDGE: Vec2 = Vec2::new(1.0 / 64.0, 1.0 / 64.0);
 
@@ -150,8 +152,8 @@ pub struct Drawing {
     rule: FillRule,
     pen: Option<Stroke>,
     bounds: Rect,
-    /// What it covers at the last scale that it was drawn in. Every tile that it touches needs that.
-    prepared: Mutex<Option<(f64, Arc<Prepared>)>>,
+    /// What it covers at the last few scales that it was drawn in. Every tile that it touches needs that.
+    prepared: Mutex<Vec<(f64, Arc<Prepared>)>>,
 }
 
 impl PartialEq for Drawing {
@@ -259,8 +261,13 @@ impl Drawing {
 
     fn prepared_at(&self, scale: f64) -> Arc<Prepared> {
         let mut known = self.prepared.lock().unwrap_or_else(PoisonError::into_inner);
-        known.take_if(|(own, _)| *own != scale);
-        known.get_or_insert_with(|| (scale, Arc::new(self.prepare(scale)))).1.clone()
+        if let Some((_, prepared)) = known.iter().find(|(own, _)| *own == scale) {
+            return prepared.clone();
+        }
+        let prepared = Arc::new(self.prepare(scale));
+        known.truncate(MAX_SCALES - 1);
+        known.insert(0, (scale, prepared.clone()));
+        prepared
     }
 
     fn prepare(&self, scale: f64) -> Prepared {

@@ -281,14 +281,17 @@ fn the_lab_sees_an_animation_move_while_script_is_blocked() {
 fn the_wheel_scrolls_while_script_is_blocked_unless_a_listener_there_is_not_passive() {
     let live = open_live(&format!(
         "{SCROLLERS}<div id=a style='position: fixed; top: 0; left: 600px; width: 50px'></div>
-        <div onwheel='0' style='position: fixed; top: 0; left: 700px; width: 50px'></div><script>
+        <div onwheel='0' style='position: fixed; top: 0; left: 700px; width: 50px'></div>
+        <svg style='position: fixed; top: 0; left: 500px; width: 50px'><rect id=zoom width=50 height=50 /></svg><script>
+        zoom.addEventListener('wheel', () => {{}});
         for (const target of [window, document, document.body]) target.addEventListener('wheel', () => {{}});
         box.addEventListener('wheel', () => {{}}, {{ passive: true }});
         a.addEventListener('wheel', () => {{}})</script>"
     ));
     live.wait_to_see([(209, 399), (9, 230)], [RED, RED]);
     live.block_for_ever();
-    // These two have to wait. If they did not, the page would end up too far down.
+    // These three have to wait. If they did not, the page would end up too far down.
+    live.wheel((509.0, 9.0), 900.0);
     live.wheel((609.0, 9.0), 900.0);
     live.wheel((709.0, 9.0), 900.0);
     live.wheel((209.0, 399.0), 1000.0);

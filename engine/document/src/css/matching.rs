@@ -53,15 +53,26 @@ pub(crate) struct MatchedElement<'a> {
     pub(crate) id: NodeId,
     element: &'a Element,
     flags: &'a SelectorFlags,
+    /// In the copy that an SVG `<use>` shows, the element at its top. That has no parent or siblings there.
+    copy_root: Option<NodeId>,
 }
 
 impl<'a> MatchedElement<'a> {
     pub(crate) fn of(document: &'a Document, id: NodeId, flags: &'a SelectorFlags) -> Option<Self> {
-        Some(Self { document, id, element: document.element(id)?, flags })
+        Some(Self { document, id, element: document.element(id)?, flags, copy_root: None })
+    }
+
+    pub(crate) fn in_copy_of(self, copy_root: Option<NodeId>) -> Self {
+        Self { copy_root, ..self }
+    }
+
+    /// The first element among `nodes`, which are beside or above this one.
+    fn first_outside(&self, nodes: impl Iterator<Item = NodeId>) -> Option<Self> {
+        if self.copy_root == Some(self.id) { None } else { self.first_element(nodes) }
     }
 
     fn first_element(&self, mut nodes: impl Iterator<Item = NodeId>) -> Option<Self> {
-        nodes.find_map(|id| Self::of(self.document, id, self.flags))
+        nodes.find_map(|id| Some(Self { id, element: self.document.element(id)?, ..*self }))
     }
 
     /// `querySelector` keeps no flags, and passes an empty list.
@@ -80,15 +91,15 @@ impl selectors::Element for MatchedElement<'_> {
     }
 
     fn parent_element(&self) -> Option<Self> {
-        Self::of(self.document, self.document.parent(self.id)?, self.flags)
+        self.first_outside(self.document.parent(self.id).into_iter())
     }
 
     fn prev_sibling_element(&self) -> Option<Self> {
-        self.first_element(self.document.preceding(self.id))
+        self.first_outside(self.document.preceding(self.id))
     }
 
     fn next_sibling_element(&self) -> Option<Self> {
-        self.first_element(self.document.following(self.id))
+        self.first_outside(self.document.following(self.id))
     }
 
     fn first_element_child(&self) -> Option<Self> {

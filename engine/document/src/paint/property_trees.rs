@@ -274,7 +274,8 @@ impl<'a> TreeBuilder<'a> {
         let scroller = if may_scroll { self.scroll_id(id) } else { ScrollId::PAGE };
         // Only the main thread can scroll the document of an iframe.
         let is_iframe = matches!(self.tree[id].kind, Kind::Replaced(_, Content::Frame));
-        let is_blocking = is_iframe || self.blocks_wheel(self.tree[id].node);
+        let is_blocking =
+            is_iframe || self.blocks_wheel(self.tree[id].node) || self.has_listener_in_svg(id);
         let target = WheelTarget { scroller, is_blocking };
         let PropertyTrees { wheel_regions: regions, page_wheel_target, .. } = &mut self.built.trees;
         // Most pages have neither scrollers nor such listeners, and then need no regions.
@@ -291,6 +292,13 @@ impl<'a> TreeBuilder<'a> {
                 regions.push(WheelRegion { shape, space: space.node, clip, target });
             }
         }
+    }
+
+    /// Shapes get no regions of their own, so a listener on one holds up the wheel all over its `<svg>`.
+    fn has_listener_in_svg(&self, id: BoxId) -> bool {
+        let is_inside = |&node: &NodeId| self.tree.nearest_box(node) == Some(id);
+        self.tree[id].is_svg()
+            && self.threaded.is_some_and(|threaded| threaded.wheel_listeners.iter().any(is_inside))
     }
 
     /// Whether a `wheel` event at `node` passes a listener that may cancel it.

@@ -158,8 +158,8 @@ pub struct Styles {
     is_all_stale: bool,
     /// Whether any style has a length in `ex` or `ch`, which depend on the font.
     uses_font_units: bool,
-    /// Whether a copy for a `<use>` has ever been styled.
-    has_copies: bool,
+    /// Whether SVG has ever asked for a style that is not in `entries`, such as that of a copy.
+    has_unrecorded_styles: bool,
 }
 
 impl Styles {
@@ -184,7 +184,7 @@ impl Styles {
             are_rules_stale: true,
             is_all_stale: true,
             uses_font_units: false,
-            has_copies: false,
+            has_unrecorded_styles: false,
         }
     }
 

@@ -34,6 +34,8 @@ pub(super) struct StyleResolver<'a> {
     /// Declarations from attributes, by their text. Elements with the same text get the same block,
     /// and so can share an entry of `cache`.
     parsed_attributes: FxHashMap<String, Rc<Declarations>>,
+    /// If it styles the copy that an SVG `<use>` shows, the element at the top of that.
+    pub(super) copy_root: Option<NodeId>,
 }
 
 impl<'a> StyleResolver<'a> {
@@ -50,6 +52,7 @@ impl<'a> StyleResolver<'a> {
             searches: SearchCache::default(),
             cache: StyleCache::default(),
             parsed_attributes: FxHashMap::default(),
+            copy_root: None,
         }
     }
 
@@ -186,6 +189,7 @@ impl<'a> StyleResolver<'a> {
         let Some(element) = MatchedElement::of(self.document, id, selector_flags) else {
             return Vec::new();
         };
+        let element = element.in_copy_of(self.copy_root);
         let mode = match pseudo {
             Some(_) => MatchingMode::ForStatelessPseudoElement,
             None => MatchingMode::Normal,

@@ -45,7 +45,7 @@ impl Styles {
             traversal.restyle_subtree(id, depth);
         }
         let styled = traversal.styled;
-        self.damage.is_all_rematched |= self.is_all_stale && self.has_copies;
+        self.damage.is_all_rematched |= self.is_all_stale && self.has_unrecorded_styles;
         self.is_all_stale = false;
         styled
     }

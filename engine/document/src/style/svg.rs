@@ -206,30 +206,38 @@ impl Styles {
         PageUnits { root_font_size, viewport: self.viewport }
     }
 
-    /// The style of an element in a file that a `<use>` has named, where it stands.
-    pub(crate) fn style_in_svg_file(
+    /// The style of an SVG element that may have none on record: one that is inside `display: none`,
+    /// or in a file that a `<use>` has named.
+    pub(crate) fn style_of_undisplayed(
         &mut self,
         document: &Document,
         fonts: &mut Fonts,
         id: NodeId,
     ) -> Rc<ComputedStyle> {
+        self.has_unrecorded_styles = true;
         StyleResolver::new(self, document, fonts).resolve_undisplayed(id, None)
     }
 
-    /// The style of the copy of `id` that a `<use>` shows. Selectors match the original, and the copy
-    /// inherits from `parent`: <https://svgwg.org/svg2-draft/struct.html#UseStyleInheritance>
+    /// The style of `id` in the copy of `root` that a `<use>` shows. Selectors see nothing outside that
+    /// copy, and it inherits from `parent`: <https://svgwg.org/svg2-draft/struct.html#UseStyleInheritance>
     ///
     /// DEVIATION: a copy has no transitions or animations of its own.
     pub(crate) fn style_of_copy(
         &mut self,
         document: &Document,
         fonts: &mut Fonts,
-        id: NodeId,
+        (id, root): (NodeId, NodeId),
         parent: &Rc<ComputedStyle>,
     ) -> Rc<ComputedStyle> {
-        self.has_copies = true;
+        self.has_unrecorded_styles = true;
         let depth = document.flat_lineage(id).count() - 1;
-        StyleResolver::new(self, document, fonts).match_and_compute((id, None), depth, parent)
+        // What those caches know of an element's place among its siblings holds only in the page.
+        let of_page = std::mem::take(&mut self.selector_caches);
+        let mut resolver = StyleResolver::new(self, document, fonts);
+        resolver.copy_root = Some(root);
+        let style = resolver.match_and_compute((id, None), depth, parent);
+        self.selector_caches = of_page;
+        style
     }
 
     /// Whether `id` may have `inherit` for a property that is not inherited by default.
@@ -239,7 +247,7 @@ impl Styles {
     }
 
     pub(super) fn note_rematched(&mut self, document: &Document, dirty: &FxHashSet<NodeId>) {
-        if self.has_copies {
+        if self.has_unrecorded_styles {
             let in_svg = dirty.iter().filter(|&&id| document.svg_tag(id).is_some());
             self.damage.rematched.extend(in_svg);
         }

@@ -86,7 +86,7 @@ impl View {
         distance: Vec2,
         with_viewport: bool,
     ) -> Option<NodeId> {
-        let start = self.tree.boxes_of(node).first().copied().unwrap_or(BoxId::VIEWPORT);
+        let start = self.tree.nearest_box(node).unwrap_or(BoxId::VIEWPORT);
         let may_move =
             |&id: &BoxId| self.tree.scrolls(id) && (with_viewport || id != BoxId::VIEWPORT);
         let scrollers = Vec::from_iter(self.tree.containers(start).filter(may_move));
@@ -104,7 +104,7 @@ impl View {
         part: Option<Rect>,
         [across, down]: [ScrollAlignment; 2],
     ) -> Vec<NodeId> {
-        let Some(&start) = self.tree.boxes_of(element).first() else { return Vec::new() };
+        let Some(start) = self.tree.nearest_box(element) else { return Vec::new() };
         let is_fixed = self.tree.containers(start).any(|id| self.tree.is_fixed_to_viewport(id));
         let moves_it = |&id: &BoxId| self.tree.scrolls(id) && !(is_fixed && id == BoxId::VIEWPORT);
         let scrollers = Vec::from_iter(self.tree.containers(start).skip(1).filter(moves_it));

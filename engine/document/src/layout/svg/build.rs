@@ -13,7 +13,7 @@ use crate::css::computed::ComputedStyle;
 use crate::css::computed::keywords::{BorderStyle, Display};
 use crate::layout::ImageStore;
 use crate::style::PageUnits;
-use crate::svg::{Shape, Tag, parse_number};
+use crate::svg::{Shape, Tag};
 use crate::{Document, Fonts, NodeId, Styles};
 
 /// Elements nested deeper than this are not drawn, because building and painting recurse.
@@ -56,8 +56,8 @@ pub(super) enum Reached {
     InPlace,
     /// Through a reference to a marker, a mask or the like. It has its own style.
     AsResource,
-    /// Through a `<use>`, whose style it inherits.
-    AsCopy,
+    /// Through a `<use>` of this element, and so it inherits the style of that.
+    AsCopyOf(NodeId),
 }
 
 impl<'a> SvgBuilder<'a> {
@@ -158,8 +158,10 @@ impl<'a> SvgBuilder<'a> {
     ) -> Option<Rc<ComputedStyle>> {
         let style = match scope.reached {
             Reached::InPlace => self.inputs.styles.get(id)?.own.clone(),
-            Reached::AsResource => self.count_copy().and_then(|()| self.resource_style(id))?,
-            Reached::AsCopy => self.count_copy().map(|()| self.copy_style(id, parent))?,
+            Reached::AsResource => self.count_copies(1).and_then(|()| self.resource_style(id))?,
+            Reached::AsCopyOf(root) => {
+                self.count_copies(1).map(|()| self.copy_style(id, root, parent))?
+            }
         };
         (style.geometry.display != Display::None).then_some(style)
     }
@@ -201,6 +203,9 @@ impl<'a> SvgBuilder<'a> {
                 Tag::Animation | Tag::Other => None,
             }
         })?;
+        if scope.reached != Reached::InPlace {
+            self.count_copies(content.bulk())?;
+        }
         self.built += 1;
         if style.box_paint.outline_style != BorderStyle::None && tag != Tag::ForeignObject {
             self.warn("an `outline` is not drawn inside an <svg>".into());
@@ -248,8 +253,7 @@ impl<'a> SvgBuilder<'a> {
         /// As a share of the path's size.
         const ACCURACY: f64 = 1e-6;
         let path = shape.to_path();
-        let claimed = lengths.element.attribute("pathLength").and_then(parse_number);
-        if let Some(claimed) = claimed.filter(|&length| length > 0.0) {
+        if let Some(claimed) = lengths.path_length() {
             let scale = path.perimeter(path.control_box().size().max_side() * ACCURACY) / claimed;
             pen.dash_pattern.iter_mut().for_each(|dash| *dash *= scale);
             pen.dash_offset *= scale;

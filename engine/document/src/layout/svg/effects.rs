@@ -161,7 +161,7 @@ impl SvgBuilder<'_> {
         // 1. The union of its children, each of which may be clipped itself.
         let mut outlines = Vec::new();
         for child in &group.children {
-            self.count_copy()?;
+            self.count_copies(1)?;
             outlines.extend(outline_of(child));
         }
         let mut clips = match outlines.len() {

@@ -137,7 +137,7 @@ impl SvgBuilder<'_> {
             let is_primitive =
                 |it: &&Element| it.svg_tag().is_some_and(|tag| tag.starts_with("fe"));
             let Some(primitive) = document.element(child).filter(is_primitive) else { continue };
-            self.count_copy()?;
+            self.count_copies(1)?;
             self.look_over_children(child, scope);
             let style = self.resource_style(child)?;
             let Some(image) = self.primitive(child, primitive, &style, &all) else {

@@ -6,6 +6,7 @@ use kurbo::{Affine, Point, Rect};
 
 use super::InkSource;
 use super::build::{Reached, Scope, SvgBuilder};
+use super::node::bulk_of;
 use super::paints::Units;
 use super::references::Templates;
 use crate::NodeId;
@@ -36,11 +37,14 @@ impl SvgBuilder<'_> {
         let templates = self.templates(id, &GRADIENTS);
         let units = Units::new(templates.attribute("gradientUnits"), true, bounding_box, basis)?;
         // 1. With no stops nothing is painted, and with one stop or no extent, one colour.
+        let document = self.inputs.document;
+        let children = templates.0.iter().flat_map(|&(id, _)| document.children(id));
+        self.count_copies(bulk_of(children.count()))?;
         let mut lists = templates.0.iter().map(|&(id, _)| self.stops(id, basis));
         let Some(stops) = lists.find(|stops| !stops.is_empty()) else {
             return Some(InkSource::Color(Color::default()));
         };
-        let geometry = match self.inputs.document.svg_tag(id) {
+        let geometry = match document.svg_tag(id) {
             Some("linearGradient") => linear(&templates, units),
             _ => radial(&templates, units),
         };

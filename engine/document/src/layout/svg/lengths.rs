@@ -12,7 +12,7 @@ use crate::layout::transform::point_in;
 use crate::style::PageUnits;
 use crate::svg::{
     Axis, LengthBasis, Shape, fit_view_box, parse_aspect_ratio, parse_length, parse_length_list,
-    parse_path, parse_transform, parse_view_box,
+    parse_number, parse_path, parse_transform, parse_view_box,
 };
 
 #[derive(Clone, Copy)]
@@ -132,6 +132,11 @@ impl Lengths<'_> {
         };
         let at = |name, axis| self.geometry(name, axis).unwrap_or(0.0);
         Rect::from_origin_size((at("x", Axis::X), at("y", Axis::Y)), size)
+    }
+
+    /// How long a shape says that it is. Distances along it are in those units.
+    pub(super) fn path_length(&self) -> Option<f64> {
+        parse_number(self.element.attribute("pathLength")?).filter(|&length| length >= 0.0)
     }
 
     /// The attributes `x` and `y`.

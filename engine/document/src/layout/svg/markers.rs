@@ -1,6 +1,6 @@
 //! Markers at the vertices of a path: <https://svgwg.org/svg2-draft/painting.html#Markers>
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 
 use kurbo::{Affine, PathEl, Point, Rect, Vec2};
 use svgtypes::Angle;
@@ -26,8 +26,11 @@ impl Vertex {
     /// Halfway between its two directions: <https://svgwg.org/svg2-draft/painting.html#RenderingMarkers>
     fn angle(&self) -> f64 {
         match [self.incoming, self.outgoing].map(|direction| direction.map(Vec2::angle)) {
-            [Some(from), Some(to)] if (from - to).abs() > PI => (from + to) / 2.0 + PI,
-            [Some(from), Some(to)] => (from + to) / 2.0,
+            [Some(from), Some(to)] => {
+                // The shorter way round, and clockwise if the path turns right back.
+                let turn = (to - from).rem_euclid(TAU);
+                from + if turn > PI { turn - TAU } else { turn } / 2.0
+            }
             [from, to] => from.or(to).unwrap_or(0.0),
         }
     }
@@ -135,7 +138,7 @@ impl SvgBuilder<'_> {
         self.check_weight(Weight { own: 0, copies, ..content.weight })?;
         let clip = lengths.overflow_clip(rect, &viewport);
         let place = |vertex: &Vertex| {
-            self.count_copy()?;
+            self.count_copies(1)?;
             let group = Group { children: vec![content.clone()], clip, ..Group::default() };
             let turn = Affine::rotate(angle(vertex)).then_translate(vertex.point.to_vec2());
             let node = SvgNode::new(id, style.clone(), SvgContent::Group(group));

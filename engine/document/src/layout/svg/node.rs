@@ -44,6 +44,24 @@ pub(crate) enum SvgContent {
     Foreign(Rect),
 }
 
+impl SvgContent {
+    /// How many more elements a long path or text counts as, in the limits on references.
+    pub(super) fn bulk(&self) -> u32 {
+        bulk_of(match self {
+            Self::Shape(ShapeContent { shape: Shape::Path(data), .. }) => {
+                data.path.elements().len()
+            }
+            Self::Text(text) => text.cells().len(),
+            _ => 0,
+        })
+    }
+}
+
+/// A hundred segments, characters or gradient stops count as one element.
+pub(super) fn bulk_of(parts: usize) -> u32 {
+    u32::try_from(parts / 100).unwrap_or(u32::MAX)
+}
+
 pub(crate) struct ShapeContent {
     pub(crate) shape: Shape,
     pub(crate) paints: Paints,
@@ -99,7 +117,7 @@ impl Weight {
 impl SvgNode {
     /// One with no transform and no effects.
     pub(super) fn new(element: NodeId, style: Rc<ComputedStyle>, content: SvgContent) -> Self {
-        let mut weight = Weight { own: 1, ..Weight::default() };
+        let mut weight = Weight { own: 1, copies: content.bulk(), ..Weight::default() };
         let (bounding_box, ink) = match &content {
             SvgContent::Shape(shape) => shape.measure(&style, &mut weight),
             SvgContent::Group(group) => group.measure(&mut weight),

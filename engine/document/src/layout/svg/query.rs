@@ -51,7 +51,12 @@ impl BoxTree {
         Some((root, node, self.content_origin(root) * transform))
     }
 
-    /// The same for any element. One that is not drawn, as in `<defs>`, gets a node for the occasion.
+    /// The first box of `element`, or that of the outermost `<svg>` which it is drawn in.
+    pub(crate) fn nearest_box(&self, element: NodeId) -> Option<BoxId> {
+        self.boxes_of(element).first().copied().or_else(|| Some(self.place_in_svg(element)?.0))
+    }
+
+    /// Where any SVG element is. One that is not drawn, as in `<defs>`, gets a node for the occasion.
     pub(crate) fn locate_in_svg(&mut self, element: NodeId, inputs: SvgInputs) -> Located {
         let document = inputs.document;
         let mut lineage =

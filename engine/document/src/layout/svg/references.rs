@@ -122,7 +122,7 @@ impl<'a> SvgBuilder<'a> {
     }
 
     /// The same with its style, if it has one of `tags`. As in Chromium, one that is inside
-    /// `display: none` does not count.
+    /// `display: none` does not count, unless it is a filter.
     pub(super) fn find_resource(
         &mut self,
         from: NodeId,
@@ -152,8 +152,11 @@ impl<'a> SvgBuilder<'a> {
     pub(super) fn resource_style(&mut self, id: NodeId) -> Option<Rc<ComputedStyle>> {
         self.tree.referenced.insert(id);
         let inputs = &mut self.inputs;
-        if inputs.document.is_in_svg_file(id) {
-            return Some(inputs.styles.style_in_svg_file(inputs.document, inputs.fonts, id));
+        let is_of_filter = |tag: &str| tag == "filter" || tag.starts_with("fe");
+        if inputs.document.is_in_svg_file(id)
+            || inputs.document.svg_tag(id).is_some_and(is_of_filter)
+        {
+            return Some(inputs.styles.style_of_undisplayed(inputs.document, inputs.fonts, id));
         }
         Some(inputs.styles.get(id)?.own.clone())
     }
@@ -161,14 +164,18 @@ impl<'a> SvgBuilder<'a> {
     pub(super) fn copy_style(
         &mut self,
         id: NodeId,
+        root: NodeId,
         parent: &Rc<ComputedStyle>,
     ) -> Rc<ComputedStyle> {
         let inputs = &mut self.inputs;
         self.tree.referenced.insert(id);
-        let style = inputs.styles.style_of_copy(inputs.document, inputs.fonts, id, parent);
+        let style = inputs.styles.style_of_copy(inputs.document, inputs.fonts, (id, root), parent);
         // It may then depend on more of the `<use>` than a key has.
         self.references.cuts +=
             usize::from(inputs.styles.may_inherit_explicitly(inputs.document, id));
+        if style.motion.animation_name.iter().any(Option::is_some) {
+            self.warn("a CSS animation does not run in the copy that a <use> shows".into());
+        }
         style
     }
 
@@ -180,11 +187,11 @@ impl<'a> SvgBuilder<'a> {
     }
 
     /// `None` once this update has built too much through references.
-    pub(super) fn count_copy(&mut self) -> Option<()> {
-        if self.references.copies >= MAX_COPIES {
+    pub(super) fn count_copies(&mut self, count: u32) -> Option<()> {
+        self.references.copies = self.references.copies.saturating_add(count);
+        if count > 0 && self.references.copies > MAX_COPIES {
             return self.cut(too_many_copies());
         }
-        self.references.copies += 1;
         Some(())
     }
 
@@ -284,7 +291,12 @@ impl<'a> SvgBuilder<'a> {
         document.element(target)?.passes_svg_conditions().then_some(())?;
         let (viewport, sides) = (lengths.basis.viewport, lengths.sides());
         self.shared(Key::new(target, Some(style), viewport, sides), style, |builder| {
-            builder.build_sized(target, style, Scope { viewport, reached: Reached::AsCopy }, sides)
+            builder.build_sized(
+                target,
+                style,
+                Scope { viewport, reached: Reached::AsCopyOf(target) },
+                sides,
+            )
         })
     }
 }

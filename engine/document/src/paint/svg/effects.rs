@@ -4,11 +4,10 @@
 
 use std::sync::Arc;
 
-use browserlab_raster::{Brush, ClipPath, Compositing, Drawing, Effect, FillRule, Filter, Item};
+use browserlab_raster::{Area, Brush, ClipPath, Compositing, Effect, Filter, Item};
 use kurbo::{Affine, Rect, Shape as _};
 
 use super::State;
-use super::shape::drawn;
 use crate::layout::svg::{Clip, Effects, FilterGraph, FilterStep, Mask, SvgNode};
 use crate::paint::order::Placed;
 use crate::paint::painter::Painter;
@@ -67,13 +66,15 @@ impl Painter<'_> {
             }
             FilterStep::Flood(_, color) if color.alpha == 0.0 => {}
             FilterStep::Flood(rect, color) => {
-                let drawing = Arc::new(Drawing::fill(rect.to_path(0.0), FillRule::NonZero));
-                let area = drawn(drawing, state.transform, true);
+                let area = match self.filter_region(*rect, state) {
+                    Clip::Rect(rect) => Area::Box(rect.into()),
+                    Clip::Paths(_) => Area::Path(state.transform * rect.to_path(0.0)),
+                };
                 self.items.push(Item::Fill(area, Brush::Color(*color)));
                 self.claim_for(state.owner);
             }
             FilterStep::Clipped(input, rect) => {
-                let inside = self.open_filter_region(*rect, state);
+                let inside = self.open_placed_clip(self.filter_region(*rect, state), state);
                 self.paint_filter(input, node, inside, is_again);
                 self.close_svg_groups(1);
             }
@@ -98,15 +99,14 @@ impl Painter<'_> {
     }
 
     /// A filter works on whole pixels, so an upright region takes in all that it touches.
-    fn open_filter_region<'a>(&mut self, rect: Rect, state: State<'a>) -> State<'a> {
-        let clip = match Clip::Rect(rect).transformed(state.transform) {
+    fn filter_region(&self, rect: Rect, state: State) -> Clip {
+        match Clip::Rect(rect).transformed(state.transform) {
             Clip::Rect(rect) => {
                 let ratio = self.ratio().get();
                 Clip::Rect(rect.scale_from_origin(ratio).expand().scale_from_origin(ratio.recip()))
             }
             turned => turned,
-        };
-        self.open_placed_clip(clip, state)
+        }
     }
 
     /// Opens one group, and returns the state inside it.

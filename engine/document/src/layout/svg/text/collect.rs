@@ -13,7 +13,7 @@ use crate::css::computed::{ComputedStyle, TextStyle};
 use crate::layout::svg::Paints;
 use crate::layout::svg::build::{Scope, SvgBuilder};
 use crate::layout::svg::lengths::Lengths;
-use crate::svg::{Axis, Tag, parse_length, parse_number_list};
+use crate::svg::{Axis, Length, LengthUnit, Tag, parse_length, parse_number_list};
 use crate::text::Metrics;
 use crate::{Fonts, NodeData, NodeId};
 
@@ -150,9 +150,11 @@ impl SvgBuilder<'_> {
         let lengths = self.lengths(element, &target_style, viewport);
         let path = lengths.transform(Rect::ZERO) * lengths.shape().to_path();
         let offset = own.element.attribute("startOffset").and_then(parse_length);
-        TextPath::new(&path, |length| {
-            let basis = crate::svg::LengthBasis { viewport: Size::new(length, 0.0), ..own.basis };
-            offset.map_or(0.0, |offset| basis.resolve(offset, Axis::X))
+        let scale = |length: f64| lengths.path_length().map_or(1.0, |claimed| length / claimed);
+        TextPath::new(&path, |length| match offset.filter(|offset| offset.number != 0.0) {
+            Some(Length { number, unit: LengthUnit::Percent }) => length * number / 100.0,
+            Some(offset) => own.basis.resolve(offset, Axis::X) * scale(length),
+            None => 0.0,
         })
     }
 }
