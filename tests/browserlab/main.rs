@@ -62,6 +62,7 @@ mod versions;
 mod webassembly;
 mod webgl;
 mod webgl2;
+mod webgl_images;
 mod workers;
 
 const ENGINE: &str = "lab";

@@ -4,19 +4,22 @@
 
 const ODD = [0, 1, 2, 3, 4, 5, 7, 16, 255, 256, -1, 2 ** 31 - 1, 2 ** 32, 2 ** 53, NaN, null];
 
-function programOf(gl) {
+const SHADERS = {
+  vertex: `layout(location = 0) in vec4 place; layout(location = 1) in ivec2 shift; uniform Block { vec4 scale; }; uniform mat2x3 m;
+    flat out vec4 tint; void main() { tint = vec4(m[1], gl_VertexID); gl_Position = place * scale + vec4(shift, 0, 0); }`,
+  fragment: "flat in lowp vec4 tint; out lowp vec4 colour; void main() { colour = tint; }",
+  captured: ["tint"],
+};
+
+function programOf(gl, { vertex, fragment, captured = [] }) {
   const program = gl.createProgram();
-  for (const [type, source] of [
-    [gl.VERTEX_SHADER, `layout(location = 0) in vec4 place; layout(location = 1) in ivec2 shift; uniform Block { vec4 scale; }; uniform mat2x3 m;
-      flat out vec4 tint; void main() { tint = vec4(m[1], gl_VertexID); gl_Position = place * scale + vec4(shift, 0, 0); }`],
-    [gl.FRAGMENT_SHADER, "flat in lowp vec4 tint; out lowp vec4 colour; void main() { colour = tint; }"],
-  ]) {
+  for (const [type, source] of [[gl.VERTEX_SHADER, vertex], [gl.FRAGMENT_SHADER, fragment]]) {
     const shader = gl.createShader(type);
     gl.shaderSource(shader, `#version 300 es\n${source}`);
     gl.compileShader(shader);
     gl.attachShader(program, shader);
   }
-  gl.transformFeedbackVaryings(program, ["tint"], gl.SEPARATE_ATTRIBS);
+  gl.transformFeedbackVaryings(program, captured, gl.SEPARATE_ATTRIBS);
   gl.linkProgram(program);
   return program;
 }
@@ -65,15 +68,15 @@ function validCalls(gl, program) {
   ];
 }
 
-function mutateCalls(rounds) {
+function mutateCalls(rounds, makeCalls = validCalls, shaders = SHADERS) {
   let seed = 7;
   const below = (limit) => (seed = seed * 48271 % 2147483647) % limit;
   const pick = (list) => list[below(list.length)];
   const gl = new OffscreenCanvas(8, 8).getContext("webgl2");
-  const program = programOf(gl);
+  const program = programOf(gl, shaders);
   let refused = 0;
   for (let round = 0; round < rounds; round++) {
-    const calls = validCalls(gl, program);
+    const calls = makeCalls(gl, program);
     const values = calls.flatMap((call) => call.slice(1));
     // The first round is left as it is.
     for (let left = round === 0 ? 0 : 1 + below(3); left > 0; left--) {

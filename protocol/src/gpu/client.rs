@@ -149,6 +149,10 @@ impl Client {
         bytes: usize,
         fill: impl FnOnce(Range<usize>, &mut [u8]) -> Command,
     ) -> io::Result<()> {
+        // The GPU process can take earlier uploads while this one is copied.
+        if self.transfers.has_unflushed() {
+            self.flush()?;
+        }
         let mut range = self.transfers.allocate(bytes);
         if range.is_none() {
             self.finish()?;

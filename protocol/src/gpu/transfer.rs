@@ -49,6 +49,10 @@ impl TransferBuffer {
         Some(start..end)
     }
 
+    pub(super) fn has_unflushed(&self) -> bool {
+        self.blocks.values().any(|block| !block.is_flushed)
+    }
+
     pub(super) fn note_flush(&mut self) {
         self.blocks.values_mut().for_each(|block| block.is_flushed = true);
     }

@@ -1,6 +1,7 @@
 //! Making WebGL's images in the GPU process, and sending pixels to them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::thread;
 
 use browserlab_protocol::gpu::webgl::{
     Capabilities, GlCommand, ImageCommand, ImageShape, PixelSource, Write,
@@ -10,9 +11,13 @@ use browserlab_raster::{PixelRect, PixelSize};
 use browserlab_trace::events;
 
 use super::{Gpu, Resource};
+use crate::process::lock;
 
 /// So few pixels go within their command.
 const MAX_INLINE_BYTES: usize = 64 << 10;
+/// From this size on, a second thread saves more than it takes to start. The two take bands in turn.
+const MIN_SHARED_BYTES: usize = 8 << 20;
+const BAND_BYTES: usize = 1 << 20;
 
 impl Gpu {
     /// What the adapter can do for WebGL.
@@ -31,7 +36,12 @@ impl Gpu {
 
     /// Copies the pixels once, and does not wait for the GPU process. `start` says where a row of a
     /// layer of the box lies in `bytes`. A row that is not there is zeros.
-    pub fn write_image(&self, write: &Write, bytes: &[u8], start: impl Fn(u32, u32) -> usize) {
+    pub fn write_image(
+        &self,
+        write: &Write,
+        bytes: &[u8],
+        start: impl Fn(u32, u32) -> usize + Sync,
+    ) {
         let row_bytes = write.rect.size.width as usize * write.layout.bytes();
         let length_of =
             |part: &Write| row_bytes * part.rect.size.height as usize * part.layers.len();
@@ -51,7 +61,7 @@ impl Gpu {
                 self.queue_webgl(command(PixelSource::Inline(pixels)));
             } else {
                 self.or_lose(self.client().transfer(length, |range, space| {
-                    copy_rows(bytes, space, row_bytes, start);
+                    copy_in_bands(bytes, space, row_bytes, start);
                     Command::WebGl(command(PixelSource::Shared(range)))
                 }));
                 self.count_webgl_command();
@@ -84,6 +94,31 @@ fn split(write: &Write, row_bytes: usize) -> Vec<Write> {
         }
     }
     parts
+}
+
+/// One core cannot keep the memory busy, so a large copy is shared with a second thread.
+fn copy_in_bands(
+    from: &[u8],
+    to: &mut [u8],
+    row_bytes: usize,
+    start: impl Fn(usize) -> usize + Sync,
+) {
+    if to.len() < MIN_SHARED_BYTES {
+        return copy_rows(from, to, row_bytes, start);
+    }
+    let band_rows = BAND_BYTES.div_ceil(row_bytes);
+    let bands = Mutex::new(to.chunks_mut(band_rows * row_bytes).enumerate());
+    let next_band = || lock(&bands).next();
+    let work = || {
+        while let Some((band, rows)) = next_band() {
+            copy_rows(from, rows, row_bytes, |row| start(band * band_rows + row));
+        }
+    };
+    thread::scope(|scope| {
+        // If no thread can be had, this one takes every band.
+        _ = thread::Builder::new().spawn_scoped(scope, work);
+        work();
+    });
 }
 
 /// Fills `to`. Rows that follow each other in `from` take one copy, which is quicker than many.
