@@ -74,6 +74,7 @@ impl Blitter {
             pass.aspect == Aspect::Color
                 && pass.alpha == AlphaChange::Keep
                 && source.format == target.format
+                && !(pass.is_linear && source.kind == TextureKind::Volume)
         });
         if source.is_multisampled() && pass.aspect == Aspect::Color {
             let is_direct = unchanged == Some(whole)
