@@ -79,7 +79,8 @@ fn damaged_calls_set_errors_and_never_reach_the_driver() {
     let library =
         read("tests/pages/webgl2-mutations.js") + &read("tests/pages/webgl-image-calls.js");
     adapter();
-    let ran = run_script(&format!("{library}\nmutateCalls(150, imageCalls, IMAGE_SHADERS)"), &[HARDWARE]);
+    let ran =
+        run_script(&format!("{library}\nmutateCalls(150, imageCalls, IMAGE_SHADERS)"), &[HARDWARE]);
     let [refused, accepted, is_lost] = Vec::from_iter(ran.console[0].split(' '))[..] else {
         panic!("{:?}", ran.console)
     };

@@ -172,11 +172,7 @@ fn source_view(gpu: &Gpu, source: &Image, aspect: Aspect) -> (Slot, wgpu::Textur
         Aspect::Stencil => (TextureAspect::StencilOnly, SampleType::Uint),
         Aspect::Depth | Aspect::Color => (TextureAspect::DepthOnly, SampleType::Float),
     };
-    // Integers cannot be sampled, and a cube's texels cannot be loaded.
-    let dimension = match image::dimension(source.kind) {
-        Dimension::Cube if sample_type != SampleType::Float => Dimension::D2Array,
-        dimension => dimension,
-    };
+    let dimension = image::dimension(source.kind, sample_type);
     let slot = Slot {
         dimension,
         sample_type,

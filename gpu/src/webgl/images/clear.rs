@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use browserlab_protocol::gpu::webgl::{Clear, SampleType};
-use browserlab_raster::{PixelRect, PixelSize};
+use browserlab_raster::PixelRect;
 
 use super::Images;
 use super::cover::{self, Writes};
@@ -21,7 +21,6 @@ pub(super) type ClearPipelines = HashMap<(TargetFormats, Writes), wgpu::RenderPi
 pub(in crate::webgl) struct DrawnClear {
     pipeline: wgpu::RenderPipeline,
     color: Option<wgpu::BindGroup>,
-    size: PixelSize,
     scissor: PixelRect,
     depth: f32,
     stencil: u8,
@@ -56,7 +55,6 @@ impl Images {
             DrawnClear {
                 pipeline: pipeline.clone(),
                 color,
-                size: clear.target.size,
                 scissor: clear.scissor,
                 depth: clear.depth.unwrap_or(0.0),
                 stencil: clear.stencil.map_or(0, |(value, _)| value),
@@ -67,8 +65,10 @@ impl Images {
 
 impl DrawnClear {
     pub(in crate::webgl) fn record(&self, pass: &mut wgpu::RenderPass) {
-        let PixelSize { width, height } = self.size;
-        pass.set_viewport(0.0, 0.0, width as f32, height as f32, self.depth, self.depth);
+        // The viewport cuts the triangle too, since llvmpipe's scissor lets some samples through.
+        let PixelRect { x, y, size } = self.scissor;
+        let [x, y, width, height] = [x, y, size.width, size.height].map(|pixels| pixels as f32);
+        pass.set_viewport(x, y, width, height, self.depth, self.depth);
         cover::draw(pass, &self.pipeline, self.color.as_ref(), self.scissor, self.stencil);
     }
 }

@@ -1,7 +1,7 @@
 //! Where an image lies in a texture of wgpu, and what it holds at first.
 
 use browserlab_protocol::gpu::webgl::{
-    Channels, DataType, Encoding, Extent, Format, ImageShape, SAMPLES, TextureKind,
+    Channels, DataType, Encoding, Extent, Format, ImageShape, SAMPLES, SampleType, TextureKind,
 };
 use browserlab_raster::{PixelRect, PixelSize};
 use wgpu::{TextureFormat as Wgpu, TextureUsages as Usage, TextureViewDimension as Dimension};
@@ -36,7 +36,7 @@ impl Image {
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size: wgpu::Extent3d {
-                depth_or_array_layers: allocated_layers(gpu, kind, extent),
+                depth_or_array_layers: allocated_layers(gpu, shape),
                 ..device::extent(extent.size)
             },
             mip_level_count: levels,
@@ -150,12 +150,11 @@ impl Layer {
 
 /// On OpenGL, wgpu guesses a texture's kind from its size. An array that it would take for a plane
 /// or for cubes gets a spare layer.
-fn allocated_layers(gpu: &Gpu, kind: TextureKind, Extent { size, layers }: Extent) -> u32 {
+fn allocated_layers(gpu: &Gpu, ImageShape { kind, extent, format, .. }: ImageShape) -> u32 {
+    let (size, layers) = (extent.size, extent.layers * kind.faces());
+    let is_array = dimension(kind, format.sample_type()) == Dimension::D2Array;
     let is_misleading = layers == 1 || (size.width == size.height && layers.is_multiple_of(6));
-    match kind {
-        TextureKind::Array if gpu.is_opengl && is_misleading => layers + 1,
-        _ => layers * kind.faces(),
-    }
+    if gpu.is_opengl && is_array && is_misleading { layers + 1 } else { layers }
 }
 
 fn usage(gpu: &Gpu, format: Format, is_multisampled: bool) -> Usage {
@@ -169,8 +168,12 @@ fn usage(gpu: &Gpu, format: Format, is_multisampled: bool) -> Usage {
     }
 }
 
-pub(super) fn dimension(kind: TextureKind) -> Dimension {
+/// WGSL cannot sample integers, or load a cube's texels. So a cube of integers is read as an array.
+pub(super) fn dimension(kind: TextureKind, sample_type: SampleType) -> Dimension {
     match kind {
+        TextureKind::Cube if matches!(sample_type, SampleType::Int | SampleType::Uint) => {
+            Dimension::D2Array
+        }
         TextureKind::Plane => Dimension::D2,
         TextureKind::Cube => Dimension::Cube,
         TextureKind::Volume => Dimension::D3,

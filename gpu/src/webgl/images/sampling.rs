@@ -20,6 +20,8 @@ use crate::webgl::{attempt, convert};
 
 /// When this many bind groups are cached, they are all dropped, with their samplers.
 const MAX_GROUPS: usize = 1024;
+/// It is above 0, so that the GPU still tells shrinking from enlarging.
+const BASE_LEVEL_LOD: f32 = 0.25;
 
 #[derive(Default)]
 pub(super) struct Samplers {
@@ -186,7 +188,7 @@ impl Samplers {
                 self.black.entry((kind, sample_type)).or_insert_with(create).clone()
             });
             let (dimension, is_filterable) =
-                (image::dimension(kind), image::is_filterable(gpu, first.format));
+                (image::dimension(kind, sample_type), image::is_filterable(gpu, first.format));
             let slot = Slot { dimension, sample_type, is_filterable, is_multisampled: false };
             let aspect = match first.format.is_color() {
                 true => wgpu::TextureAspect::All,
@@ -230,6 +232,12 @@ fn create_black(gpu: &Gpu, kind: TextureKind, sample_type: SampleType) -> Image 
 
 /// `sampling`, without what wgpu refuses for such a texture.
 fn allowed(sampling: Sampling, slot: Slot) -> Sampling {
+    // wgpu has no filter without mipmaps. A level of detail that rounds to 0 keeps to the base level.
+    let most = if sampling.min.uses_mipmaps() { f32::MAX } else { BASE_LEVEL_LOD };
+    let sampling = Sampling {
+        lod: sampling.lod.map(|bits| f32::from_bits(bits).min(most).to_bits()),
+        ..sampling
+    };
     match slot.sample_type {
         // That of an incomplete texture has no comparison, and gives 0.
         SampleType::Shadow => {

@@ -29,7 +29,11 @@ fn get(gl: &mut Gl, target: u32, point: u32, name: u32) -> Checked<Value> {
     let framebuffer = framebuffer.ok_or(invalid_operation("no framebuffer is bound"))?;
     let [attached, other] =
         [places.start(), places.end()].map(|at| framebuffer.get().attached[*at].clone());
-    require(attached == other, invalid_operation("the depths and the stencil are not one image"))?;
+    let is_one_object = match (&attached, &other) {
+        (Some(Attached::Texture(first, _)), Some(Attached::Texture(second, _))) => first == second,
+        _ => attached == other,
+    };
+    require(is_one_object, invalid_operation("the depths and the stencil are not one object"))?;
     let Some(attached) = attached else { return of_nothing(gl, name) };
     require(
         (point, name) != (DEPTH_STENCIL_ATTACHMENT, FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE),

@@ -25,7 +25,7 @@ fn blit(gl: &mut Gl, from: [i32; 4], to: [i32; 4], mask: u32, filter: u32) -> Ch
     let ([color, depth, stencil], is_linear) = (checked_mask(mask)?, filter == gl::LINEAR);
     require(!(is_linear && (depth || stencil)), invalid_operation("only colours can be filtered"))?;
     let has_size =
-        |[x0, y0, x1, y1]: [i32; 4]| x1.checked_sub(x0).and(y1.checked_sub(y0)).is_some();
+        |[x0, y0, x1, y1]: [i32; 4]| x0.abs_diff(x1).max(y0.abs_diff(y1)) <= i32::MAX as u32;
     require(has_size(from) && has_size(to), invalid_value("a rectangle is too large"))?;
     let ((source, read_color), target) = (gl.read_target()?, gl.draw_target()?);
     require(!target.target.is_multisampled, invalid_operation("the destination is multisampled"))?;

@@ -68,10 +68,12 @@ fn checked_form(gl: &Gl, [format, kind]: [u32; 2]) -> Checked<PixelFormat> {
         _ => formats::data_type(gl, kind)?,
     };
     let form = PixelFormat::with_type(gl, format, kind)?;
-    let is_for_depths = matches!(form.layout.channels, Channels::Depth | Channels::DepthStencil)
-        || matches!(kind, DataType::Packed248 | DataType::FloatAndStencil);
+    let is_for_colors = matches!(
+        form.layout.channels,
+        Channels::Red | Channels::Rg | Channels::Rgb | Channels::Rgba | Channels::Alpha
+    ) && !matches!(kind, DataType::Packed248 | DataType::FloatAndStencil);
     let is_in_webgl1 = matches!(format, gl::ALPHA | gl::RGB | gl::RGBA);
-    let is_known = !is_for_depths && (gl.is_webgl2() || is_in_webgl1);
+    let is_known = is_for_colors && (gl.is_webgl2() || is_in_webgl1);
     require(is_known, invalid_enum("pixels cannot be read in that format")).map(|()| form)
 }
 

@@ -74,7 +74,8 @@ fn set_storage(gl: &mut Gl, target: u32, samples: i32, name: u32, size: [i32; 2]
     let (samples, format): (u32, _) = (unsigned(samples)?, formats::for_renderbuffer(gl, name)?);
     let fits = size.width.max(size.height) <= gl.gpu().max_webgl_side();
     require(fits, invalid_value("the size is beyond MAX_RENDERBUFFER_SIZE"))?;
-    let most = if formats::can_multisample(format) { SAMPLES } else { 0 };
+    let most =
+        if formats::can_multisample(format) && name != gl::DEPTH_STENCIL { SAMPLES } else { 0 };
     require(samples <= most, invalid_operation("that format cannot have so many samples"))?;
     let shape = ImageShape { is_multisampled: samples > 0, ..ImageShape::plane(size, format) };
     renderbuffer.get_mut().image = Some(Image::create(gl, shape, name != gl::DEPTH_STENCIL)?);

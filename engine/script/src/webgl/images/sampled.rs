@@ -54,7 +54,12 @@ impl Texture {
     }
 
     /// What `sampling` reads of it, or else why it is incomplete.
-    fn sampled(&self, gl: &Gl, sampling: &Sampling) -> Result<Sampled, &'static str> {
+    fn sampled(
+        &self,
+        gl: &Gl,
+        sampling: &Sampling,
+        is_drawn_into: impl Fn(&RangeInclusive<u32>) -> bool,
+    ) -> Result<Sampled, &'static str> {
         let base = self.base().ok_or("It lacks an image, or the faces of its cube differ")?;
         let (format, uses_mipmaps) = (base.format, sampling.min.uses_mipmaps());
         let needs_power_of_two = uses_mipmaps || sampling.wrap[..2] != [Wrap::Clamp; 2];
@@ -68,10 +73,19 @@ impl Texture {
         if !can_mix && (sampling.min.mixes() || sampling.mag.mixes()) {
             return Err("Its format takes only the filter NEAREST");
         }
-        let (first, _) = self.level_limits();
-        let levels = if uses_mipmaps { self.mipmap_levels(base) } else { first..=first };
-        let images = self.mipmaps(base, &levels).ok_or("Its filter needs mipmaps that it lacks")?;
-        Ok(Sampled { format, levels, images })
+        // Whatever the filter, `textureSize` and `texelFetch` may ask for any level that is there.
+        let (all, (first, _)) = (self.mipmap_levels(base), self.level_limits());
+        let wants_all = uses_mipmaps || (gl.is_webgl2() && !is_drawn_into(&all));
+        if let Some(images) = wants_all.then(|| self.mipmaps(base, &all)).flatten() {
+            return Ok(Sampled { format, levels: all, images });
+        }
+        let levels = first..=first;
+        let images = self.mipmaps(base, &levels).filter(|_| !uses_mipmaps);
+        Ok(Sampled {
+            format,
+            levels,
+            images: images.ok_or("Its filter needs mipmaps that it lacks")?,
+        })
     }
 }
 
@@ -96,13 +110,16 @@ impl Gl {
         let texture = held.get();
         let sampling =
             bound.sampler.as_ref().map_or(texture.sampler.sampling, |one| one.get().sampling);
-        let Sampled { format, levels, images } = match texture.sampled(self, &sampling) {
-            Ok(sampled) => sampled,
-            Err(why) => {
-                self.realm.warn(format!("WebGL: the texture in unit {unit} reads as black. {why}"));
-                return Ok(black);
-            }
-        };
+        let is_drawn_into = |levels: &RangeInclusive<u32>| self.draws_into(held, levels);
+        let Sampled { format, levels, images } =
+            match texture.sampled(self, &sampling, is_drawn_into) {
+                Ok(sampled) => sampled,
+                Err(why) => {
+                    self.realm
+                        .warn(format!("WebGL: the texture in unit {unit} reads as black. {why}"));
+                    return Ok(black);
+                }
+            };
         let compares = format.has_depth() && sampling.compare.is_some();
         require(
             sample_type == if compares { SampleType::Shadow } else { format.sample_type() },
@@ -112,7 +129,7 @@ impl Gl {
         )?;
         // The standard calls this a feedback loop between a texture and the framebuffer.
         require(
-            !self.draws_into(held, &levels),
+            !is_drawn_into(&levels),
             invalid_operation("a texture is read while it is drawn into"),
         )?;
         Ok(BoundTexture { images, sampling, ..black })

@@ -47,8 +47,8 @@ impl Texture {
         self.immutable_levels.is_some()
             || self.base().is_some_and(|base| {
                 let levels = self.mipmap_levels(base);
-                level == *levels.start()
-                    || (levels.contains(&level) && self.mipmaps(base, &levels).is_some())
+                levels.contains(&level)
+                    && (level == *levels.start() || self.mipmaps(base, &levels).is_some())
             })
     }
 }
