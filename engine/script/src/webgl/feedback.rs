@@ -50,6 +50,10 @@ impl Feedback {
         self.recording.is_some()
     }
 
+    fn bound_buffers(&self) -> impl Iterator<Item = &Held<Buffer>> {
+        self.buffers.iter().flat_map(|range| &range.buffer)
+    }
+
     /// The recording that a draw call would add to.
     fn running(&self) -> Option<&Recording> {
         self.recording.as_ref().filter(|recording| !recording.is_paused)
@@ -132,9 +136,10 @@ fn begin(gl: &mut Gl, mode: u32) -> Checked {
             feedback.buffers.iter().filter(|range| range.has(buffer)).count() > 1
         };
         require(
-            !feedback.buffers.iter().flat_map(|range| &range.buffer).any(is_twice),
+            !feedback.bound_buffers().any(is_twice),
             invalid_operation("a buffer is at two binding points"),
         )?;
+        feedback.bound_buffers().for_each(|buffer| buffer.get_mut().recordings += 1);
         program.add_user();
         program.get_mut().recordings += 1;
         feedback.recording = Some(Recording { program, mode, is_paused: false, vertices: 0 });
@@ -160,6 +165,9 @@ fn set_paused(gl: &mut Gl, is_paused: bool) -> Checked {
 fn end(gl: &mut Gl) -> Checked {
     let recording = gl.bound.feedback.change(|feedback| feedback.recording.take());
     let recording = recording.ok_or(invalid_operation("transform feedback is not active"))?;
+    gl.bound.feedback.with(|feedback| {
+        feedback.bound_buffers().for_each(|buffer| buffer.get_mut().recordings -= 1);
+    });
     recording.program.get_mut().recordings -= 1;
     recording.program.remove_user();
     Ok(())
@@ -179,8 +187,7 @@ impl Gl {
                 recording.mode == geometry.mode,
                 invalid_operation("transform feedback was begun with another mode"),
             )?;
-            let mut buffers = feedback.buffers.iter().flat_map(|range| &range.buffer);
-            buffers.try_for_each(|buffer| self.check_not_bound_twice(buffer))
+            feedback.bound_buffers().try_for_each(|buffer| self.check_not_bound_twice(buffer))
         })
     }
 
@@ -213,8 +220,7 @@ impl Gl {
         self.send(GlCommand::Capture(Box::new(Capture { shading, outputs })));
         self.bound.feedback.change(|feedback| {
             feedback.recording.iter_mut().for_each(|recording| recording.vertices += vertices);
-            let buffers = feedback.buffers[..written].iter().flat_map(|range| &range.buffer);
-            buffers.for_each(|buffer| buffer.get().note_write());
+            feedback.bound_buffers().take(written).for_each(|buffer| buffer.get().note_write());
         });
     }
 }

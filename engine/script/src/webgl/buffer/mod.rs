@@ -40,6 +40,8 @@ pub(super) struct Buffer {
     holds_indices: Option<bool>,
     usage: Option<u32>,
     pub(super) length: usize,
+    /// How many active transform feedback objects have it.
+    pub(super) recordings: u32,
     resource: Option<Resource>,
     /// A copy, by which a draw call is checked to stay within its arrays.
     indices: Vec<u8>,
@@ -203,6 +205,8 @@ fn set_data(gl: &mut Gl, target: u32, contents: Contents, usage: u32, part: Part
     let is_webgl2_usage = READ_USAGES.contains(&usage) || COPY_USAGES.contains(&usage);
     let is_known = DRAW_USAGES.contains(&usage) || (gl.is_webgl2() && is_webgl2_usage);
     require(is_known, invalid_enum("there is no such usage"))?;
+    let is_free = buffer.get().recordings == 0;
+    require(is_free, invalid_operation("transform feedback is active on the buffer"))?;
     let (length, bytes) = match contents {
         Contents::Null => (0, None),
         Contents::Zeros(length) => (unsigned(length)?, None),
