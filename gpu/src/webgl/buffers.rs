@@ -15,20 +15,34 @@ use wgpu::util::DeviceExt;
 use crate::device::Gpu;
 use crate::missing;
 
+/// From this size on, uploading a buffer again costs more than ending a pass.
+const LARGE_BYTES: usize = 4 << 20;
+
 #[derive(Default)]
-pub(crate) struct Buffers(HashMap<ObjectId, Buffer>);
+pub(crate) struct Buffers {
+    all: HashMap<ObjectId, Buffer>,
+    /// The number of the pending pass.
+    pass: u64,
+}
 
 #[derive(Default)]
 pub(super) struct Buffer {
     pub(super) bytes: Vec<u8>,
     /// Counts the changes.
     pub(super) version: u64,
-    /// Made again after each change, so that calls which are still waiting keep their own.
-    uploaded: Option<wgpu::Buffer>,
-    /// The same for arrays in it that wgpu cannot read as they are.
+    uploaded: Option<GpuCopy>,
+    /// Of arrays in it that wgpu cannot read as they are. They are made again after each change.
     pub(super) converted: HashMap<ArrayLayout, wgpu::Buffer>,
     /// The oldest first.
     fills: VecDeque<Fill>,
+}
+
+struct GpuCopy {
+    buffer: wgpu::Buffer,
+    /// The number of the last pass that reads it.
+    pass: u64,
+    /// It covers all the bytes that have changed since.
+    stale: Option<Range<usize>>,
 }
 
 /// Gets the bytes of a staging buffer, and all those of the buffer that they are for.
@@ -60,18 +74,27 @@ pub(super) fn upload(gpu: &Gpu, contents: &[u8], usage: wgpu::BufferUsages) -> w
     })
 }
 
+/// Copies `range` of `bytes` to `buffer`, widened to the whole words that wgpu wants.
+fn patch(gpu: &Gpu, buffer: &wgpu::Buffer, bytes: &[u8], range: Range<usize>) {
+    const WORD: usize = wgpu::COPY_BUFFER_ALIGNMENT as usize;
+    let (start, end) = (range.start / WORD * WORD, range.end.next_multiple_of(WORD));
+    let mut words = bytes[start..end.min(bytes.len())].to_vec();
+    words.resize(end - start, 0);
+    gpu.queue.write_buffer(buffer, start as u64, &words);
+}
+
 impl Buffers {
     pub(super) fn create(&mut self, id: ObjectId, length: usize) {
-        self.0.insert(id, Buffer { bytes: vec![0; length], ..Buffer::default() });
+        self.all.insert(id, Buffer { bytes: vec![0; length], ..Buffer::default() });
     }
 
     pub(super) fn remove(&mut self, id: ObjectId) {
-        self.0.remove(&id);
+        self.all.remove(&id);
     }
 
     /// Waits for whatever the GPU is still writing to it.
     pub(super) fn settled(&mut self, gpu: &Gpu, id: ObjectId) -> io::Result<&mut Buffer> {
-        let buffer = self.0.get_mut(&id).ok_or_else(|| missing(id))?;
+        let buffer = self.all.get_mut(&id).ok_or_else(|| missing(id))?;
         buffer.apply_finished_fills();
         if !buffer.fills.is_empty() {
             let span = events::WaitForGpu { bytes: Some(buffer.bytes.len()) }.begin();
@@ -89,13 +112,13 @@ impl Buffers {
 
     /// Its bytes with what the GPU has written by now. `None` if it has been deleted.
     pub(crate) fn bytes_so_far(&mut self, id: ObjectId) -> Option<&[u8]> {
-        self.0.get_mut(&id)?.apply_finished_fills();
+        self.all.get_mut(&id)?.apply_finished_fills();
         self.peek(id)
     }
 
     /// For reading several at once that have been settled.
     pub(super) fn peek(&self, id: ObjectId) -> Option<&[u8]> {
-        Some(&self.0.get(&id)?.bytes)
+        Some(&self.all.get(&id)?.bytes)
     }
 
     pub(super) fn write(
@@ -106,10 +129,44 @@ impl Buffers {
         bytes: &[u8],
     ) -> io::Result<()> {
         let buffer = self.settled(gpu, id)?;
-        buffer.note_change();
-        let part = buffer.bytes.get_mut(offset..offset.saturating_add(bytes.len()));
-        part.ok_or_else(|| missing(id))?.copy_from_slice(bytes);
+        let range = offset..offset.saturating_add(bytes.len());
+        buffer.bytes.get_mut(range.clone()).ok_or_else(|| missing(id))?.copy_from_slice(bytes);
+        buffer.note_change(range);
         Ok(())
+    }
+
+    /// The GPU's copy, for a call of the pending pass. WebGL lets a buffer hold vertices or indices,
+    /// and never both.
+    pub(super) fn uploaded(
+        &mut self,
+        gpu: &Gpu,
+        id: ObjectId,
+        usage: wgpu::BufferUsages,
+    ) -> io::Result<wgpu::Buffer> {
+        let pass = self.pass;
+        let Buffer { bytes, uploaded, .. } = self.settled(gpu, id)?;
+        // Earlier calls of this pass must keep the bytes that they were made with.
+        uploaded.take_if(|copy| copy.pass == pass && copy.stale.is_some());
+        let copy = uploaded.get_or_insert_with(|| {
+            let buffer = upload(gpu, bytes, usage | wgpu::BufferUsages::COPY_DST);
+            GpuCopy { buffer, pass, stale: None }
+        });
+        if let Some(stale) = copy.stale.take() {
+            patch(gpu, &copy.buffer, bytes, stale);
+        }
+        copy.pass = pass;
+        Ok(copy.buffer.clone())
+    }
+
+    /// Whether the pending pass should be submitted before `id` is written, so that only the part
+    /// that changes has to be uploaded.
+    pub(super) fn is_large_and_in_use(&self, id: ObjectId) -> bool {
+        let large = self.all.get(&id).filter(|buffer| buffer.bytes.len() >= LARGE_BYTES);
+        large.and_then(|buffer| buffer.uploaded.as_ref()).is_some_and(|copy| copy.pass == self.pass)
+    }
+
+    pub(super) fn note_pass_submitted(&mut self) {
+        self.pass += 1;
     }
 
     pub(super) fn copy(
@@ -130,7 +187,7 @@ impl Buffers {
         staging: wgpu::Buffer,
         apply: impl FnOnce(&[u8], &mut [u8]) + 'static,
     ) -> io::Result<()> {
-        let buffer = self.0.get_mut(&id).ok_or_else(|| missing(id))?;
+        let buffer = self.all.get_mut(&id).ok_or_else(|| missing(id))?;
         // Otherwise a page that never reads the buffer would pile them up.
         buffer.apply_finished_fills();
         let is_mapped = Arc::new(OnceLock::new());
@@ -142,14 +199,12 @@ impl Buffers {
 }
 
 impl Buffer {
-    /// WebGL lets a buffer hold vertices or indices, and never both.
-    pub(super) fn uploaded(&mut self, gpu: &Gpu, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.uploaded.get_or_insert_with(|| upload(gpu, &self.bytes, usage)).clone()
-    }
-
-    fn note_change(&mut self) {
+    fn note_change(&mut self, range: Range<usize>) {
         self.version += 1;
-        self.uploaded = None;
+        if let Some(GpuCopy { stale, .. }) = &mut self.uploaded {
+            let known = stale.take().unwrap_or(range.clone());
+            *stale = Some(known.start.min(range.start)..known.end.max(range.end));
+        }
         self.converted.clear();
     }
 
@@ -160,7 +215,7 @@ impl Buffer {
             if is_mapped.get() == Some(&true)
                 && let Ok(mapped) = staging.get_mapped_range(..)
             {
-                self.note_change();
+                self.note_change(0..self.bytes.len());
                 apply(&mapped, &mut self.bytes);
             }
         }

@@ -50,7 +50,10 @@ impl WebGl {
     ) -> io::Result<bool> {
         match command {
             GlCommand::CreateBuffer(id, length) => self.buffers.create(id, length),
-            GlCommand::WriteBuffer(id, at, bytes) => self.buffers.write(gpu, id, at, &bytes)?,
+            GlCommand::WriteBuffer(id, at, bytes) => {
+                let has_submitted = self.buffers.is_large_and_in_use(id) && self.submit(gpu);
+                return self.buffers.write(gpu, id, at, &bytes).map(|()| has_submitted);
+            }
             GlCommand::CopyBuffer(from, to) => self.buffers.copy(gpu, from, to)?,
             GlCommand::CreateProgram(id, code) => self.pipelines.add_program(gpu, id, &code),
             GlCommand::Delete(id) => {
@@ -83,6 +86,7 @@ impl WebGl {
     pub(crate) fn submit(&mut self, gpu: &Gpu) -> bool {
         let Some(pass) = self.pass.take() else { return false };
         pass.submit(gpu, &mut self.buffers);
+        self.buffers.note_pass_submitted();
         true
     }
 

@@ -164,13 +164,13 @@ impl Vertices {
                     (append(scratch, values), VALUE_BYTES, wide)
                 }
                 Input::Array(id, layout) => {
-                    let buffer = buffers.settled(gpu, id)?;
                     if let Some(format) = fetch::format(&layout) {
-                        let uploaded = buffer.uploaded(gpu, wgpu::BufferUsages::VERTEX);
+                        let uploaded = buffers.uploaded(gpu, id, wgpu::BufferUsages::VERTEX)?;
                         ((Some(uploaded), layout.offset), layout.step(), format)
                     } else {
                         let count = fetch::values_read(geometry, &layout);
-                        ((Some(buffer.converted(gpu, &layout, count)?), 0), VALUE_BYTES, wide)
+                        let converted = buffers.settled(gpu, id)?.converted(gpu, &layout, count)?;
+                        ((Some(converted), 0), VALUE_BYTES, wide)
                     }
                 }
             };
@@ -220,7 +220,7 @@ impl Vertices {
             let is_wide = kind == IndexType::Int;
             let format =
                 if is_wide { wgpu::IndexFormat::Uint32 } else { wgpu::IndexFormat::Uint16 };
-            let uploaded = buffers.settled(gpu, id)?.uploaded(gpu, wgpu::BufferUsages::INDEX);
+            let uploaded = buffers.uploaded(gpu, id, wgpu::BufferUsages::INDEX)?;
             self.indices = Some(((Some(uploaded), 0), format));
             self.input.strip_index_format = self.input.topology.is_strip().then_some(format);
         }
