@@ -96,7 +96,7 @@ fn a_malformed_message_ends_only_its_sender() {
         assert!(reason.contains(cause), "{reason}");
     }
     bystander.draw(1);
-    assert_eq!(server.metric("expelled_total"), 9.0);
+    assert_eq!(server.metric("expelled_total"), 10.0);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::support::{HARDWARE, PATHS, Ran, adapter, repository, run_page, run_sc
 fn run_reads(bytes: u32, usage: &str, script: &str, settings: &[(&str, &str)]) -> Ran {
     adapter();
     let script = format!(
-        "const gl = new OffscreenCanvas(64, 64).getContext('webgl2'), pixel = new Uint8Array(4);
+        "const gl = new OffscreenCanvas(64, 64).getContext('webgl2'), rgba = new Uint8Array(4);
         gl.bindBuffer(gl.PIXEL_PACK_BUFFER, gl.createBuffer()), gl.bufferData(gl.PIXEL_PACK_BUFFER, {bytes}, gl.{usage});
         function read(green) {{
             gl.clearColor(0, green / 255, 0, 1), gl.clear(gl.COLOR_BUFFER_BIT);
@@ -22,7 +22,7 @@ fn run_reads(bytes: u32, usage: &str, script: &str, settings: &[(&str, &str)]) -
             for (; gl.clientWaitSync(sync, 0, 0) == gl.TIMEOUT_EXPIRED; polls++) await new Promise((next) => setTimeout(next));
             return polls;
         }}
-        const show = () => (gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, pixel), console.log(pixel[1]));
+        const show = () => (gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, rgba), console.log(rgba[1]));
         (async () => {{ {script} }})()"
     );
     run_script(&script, settings)
