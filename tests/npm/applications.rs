@@ -60,6 +60,16 @@ fn chart_js_runs_as_in_chromium() {
 }
 
 #[test]
+fn three_js_draws_shadows_and_a_post_processing_pass_as_in_chromium() {
+    assert_as_in_chromium("three");
+}
+
+#[test]
+fn babylon_js_draws_on_webgl_2_as_in_chromium() {
+    assert_as_in_chromium("babylon");
+}
+
+#[test]
 fn an_older_three_js_runs_on_webgl_1_as_in_chromium() {
     assert_as_in_chromium("three-r149");
 }

@@ -60,8 +60,8 @@ fn limit(gl: &Gl, name: u32) -> Option<Value> {
         MAX_3D_TEXTURE_SIZE => size_limits(gl, TextureKind::Volume).0.into(),
         MAX_ARRAY_TEXTURE_LAYERS => size_limits(gl, TextureKind::Array).1.into(),
         MAX_SAMPLES => SAMPLES_PER_PIXEL.into(),
-        // The least that every adapter has.
-        MAX_TEXTURE_LOD_BIAS => 2.into(),
+        // WGSL takes a bias from -16 to just under 16.
+        MAX_TEXTURE_LOD_BIAS => 15.into(),
         _ => return None,
     })
 }
