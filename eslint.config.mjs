@@ -15,7 +15,7 @@ export default [
     languageOptions: { sourceType: "script", globals: globals.browser },
   },
   { files: ["scenarios/*/*.html", "remote/web/*.html", "tests/{pages,chromium}/*.html"], languageOptions: { globals: LIBRARIES } },
-  { files: ["tests/npm/apps/vue/*.js", "tests/npm/apps/{lit,pdf,pixi,sqlite}.html"], languageOptions: { sourceType: "module" } },
+  { files: ["tests/npm/apps/vue/*.js", "tests/npm/apps/{lit,pdf,pixi,sqlite,three}.html"], languageOptions: { sourceType: "module" } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   { files: ["examples/photo-editor/*.js", "remote/web/client/*.js", "tests/pages/modules/**/*.js", "tests/pages/workers/module.js"], languageOptions: { sourceType: "module", ecmaVersion: "latest" } },
   {
