@@ -24,6 +24,7 @@ pub(super) struct PendingPass {
     pub(super) scratch: Scratch,
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly every step is a draw call")]
 enum Step {
     Draw(Call),
     Clear(DrawnClear),

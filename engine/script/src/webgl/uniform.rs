@@ -110,7 +110,8 @@ fn numbers<T: Number>(gl: &Gl, list: LongList<T>, part: Part) -> Checked<Vec<T>>
 /// From matrices that are listed row by row to ones that are listed column by column.
 fn transpose(values: &mut [f32], columns: usize, rows: usize) {
     for matrix in values.chunks_exact_mut(columns * rows) {
-        for (at, value) in matrix.to_vec().into_iter().enumerate() {
+        let by_rows = matrix.to_vec();
+        for (at, value) in by_rows.into_iter().enumerate() {
             matrix[at % columns * rows + at / columns] = value;
         }
     }
