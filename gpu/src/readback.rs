@@ -74,7 +74,7 @@ impl Readback {
 }
 
 /// A buffer that the GPU can write, and this process then map.
-pub(crate) fn create_staging(gpu: &Gpu, length: u64) -> wgpu::Buffer {
+fn create_staging(gpu: &Gpu, length: u64) -> wgpu::Buffer {
     gpu.device.create_buffer(&wgpu::BufferDescriptor {
         label: Some("readback"),
         size: length,

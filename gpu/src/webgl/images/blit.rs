@@ -22,7 +22,7 @@ pub(super) struct Blitter {
 
 /// How pixels get from one layer to another.
 #[derive(Clone, Copy)]
-pub(super) struct Pass {
+pub(super) struct Copying {
     area: PixelRect,
     mapping: [[f32; 2]; 2],
     aspect: Aspect,
@@ -31,7 +31,7 @@ pub(super) struct Pass {
     decodes_srgb: bool,
 }
 
-impl Pass {
+impl Copying {
     /// The first pixel of `area` gets that at `origin`, as it is.
     pub(super) fn copy(origin: [u32; 2], area: PixelRect, aspect: Aspect) -> Self {
         let axis = |from: u32, to: u32| [1.0, from as f32 - to as f32];
@@ -64,19 +64,19 @@ impl Blitter {
         let Blit { area, mapping, aspect, is_linear, alpha, .. } = *blit;
         let decodes_srgb =
             matches!(blit.from, BlitEnd::Canvas(_)) && to.image.format.encoding() == Encoding::Srgb;
-        self.run(gpu, from, to, Pass { area, mapping, aspect, is_linear, alpha, decodes_srgb });
+        self.run(gpu, from, to, Copying { area, mapping, aspect, is_linear, alpha, decodes_srgb });
     }
 
-    pub(super) fn run(&mut self, gpu: &Gpu, from: &Layer, to: &Layer, pass: Pass) {
+    pub(super) fn run(&mut self, gpu: &Gpu, from: &Layer, to: &Layer, copying: Copying) {
         let (source, target) = (&from.image, &to.image);
         let whole = source.extent.size.bounds();
-        let unchanged = pass.unmoved_source().filter(|_| {
-            pass.aspect == Aspect::Color
-                && pass.alpha == AlphaChange::Keep
+        let unchanged = copying.unmoved_source().filter(|_| {
+            copying.aspect == Aspect::Color
+                && copying.alpha == AlphaChange::Keep
                 && source.format == target.format
-                && !(pass.is_linear && source.kind == TextureKind::Volume)
+                && !(copying.is_linear && source.kind == TextureKind::Volume)
         });
-        if source.is_multisampled() && pass.aspect == Aspect::Color {
+        if source.is_multisampled() && copying.aspect == Aspect::Color {
             let is_direct = unchanged == Some(whole)
                 && target.extent == source.extent
                 && target.kind != TextureKind::Volume;
@@ -85,18 +85,18 @@ impl Blitter {
             }
             let averaged = Image::temporary(gpu, whole.size, source.format);
             resolve(gpu, from, &averaged);
-            self.run(gpu, &averaged, to, pass);
+            self.run(gpu, &averaged, to, copying);
         } else if source.texture == target.texture && source.level == target.level {
             // A pass cannot draw into one layer while it has all of them bound.
-            let aside = self.extract(gpu, from, whole, pass.aspect);
-            self.run(gpu, &aside, to, pass);
+            let aside = self.extract(gpu, from, whole, copying.aspect);
+            self.run(gpu, &aside, to, copying);
         } else if let Some(rect) = unchanged.filter(|_| can_copy(gpu, source)) {
             gpu.submit(|encoder| {
                 let size = device::extent(rect.size);
-                encoder.copy_texture_to_texture(from.at(rect), to.at(pass.area), size);
+                encoder.copy_texture_to_texture(from.at(rect), to.at(copying.area), size);
             });
         } else {
-            self.draw(gpu, from, to, pass);
+            self.draw(gpu, from, to, copying);
         }
     }
 
@@ -109,32 +109,33 @@ impl Blitter {
         aspect: Aspect,
     ) -> Layer {
         let copy = Image::temporary(gpu, rect.size, from.image.format);
-        self.run(gpu, from, &copy, Pass::copy([rect.x, rect.y], rect.size.bounds(), aspect));
+        self.run(gpu, from, &copy, Copying::copy([rect.x, rect.y], rect.size.bounds(), aspect));
         copy
     }
 
-    fn draw(&mut self, gpu: &Gpu, from: &Layer, to: &Layer, pass: Pass) {
+    fn draw(&mut self, gpu: &Gpu, from: &Layer, to: &Layer, copying: Copying) {
         // 1. Bind the source.
-        let (slot, view) = source_view(gpu, &from.image, pass.aspect);
+        let (slot, view) = source_view(gpu, &from.image, copying.aspect);
         let layout = self.layouts.entry(slot).or_insert_with(|| {
             let (ty, has_dynamic_offset) = (wgpu::BufferBindingType::Uniform, false);
             let uniforms = BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
             sampling::create_layout(gpu, [uniforms].into_iter().chain(slot.types()))
         });
-        let is_linear = pass.is_linear && slot.is_filterable;
+        let is_linear = copying.is_linear && slot.is_filterable;
         let filter = if is_linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: filter,
             min_filter: filter,
             ..Default::default()
         });
-        let uniforms = cover::create_uniforms(gpu, &uniforms(from, to, pass).map(f32::to_ne_bytes));
+        let uniforms =
+            cover::create_uniforms(gpu, &uniforms(from, to, copying).map(f32::to_ne_bytes));
         let (view, sampler) =
             (BindingResource::TextureView(&view), BindingResource::Sampler(&sampler));
         let bindings = gpu.bind(layout, [uniforms.as_entire_binding(), view, sampler]);
 
         // 2. Draw.
-        let outputs = match pass.aspect {
+        let outputs = match copying.aspect {
             Aspect::Color => vec![Output::Color],
             Aspect::Depth => vec![Output::Depth],
             Aspect::Stencil => {
@@ -150,7 +151,7 @@ impl Blitter {
                     .entry((slot, format, output))
                     .or_insert_with(|| create_pipeline(gpu, layout, slot, format, output));
                 let reference = if output == Output::ZeroStencil { 0 } else { u8::MAX };
-                cover::draw(&mut drawing, pipeline, Some(&bindings), pass.area, reference);
+                cover::draw(&mut drawing, pipeline, Some(&bindings), copying.area, reference);
             }
         });
     }
@@ -183,12 +184,12 @@ fn source_view(gpu: &Gpu, source: &Image, aspect: Aspect) -> (Slot, wgpu::Textur
 }
 
 /// The fields of `Blit` in `blit.wgsl`.
-fn uniforms(from: &Layer, to: &Layer, pass: Pass) -> [f32; 12] {
-    let ([x, y], source) = (pass.mapping, &from.image);
+fn uniforms(from: &Layer, to: &Layer, copying: Copying) -> [f32; 12] {
+    let ([x, y], source) = (copying.mapping, &from.image);
     let (size, layers) = (source.extent.size, source.extent.layers as f32);
     // A mipmap of a 3D texture has fewer layers, and each of them lies between two of the source's.
     let is_mipmap =
-        source.kind == TextureKind::Volume && to.image.kind == source.kind && pass.is_linear;
+        source.kind == TextureKind::Volume && to.image.kind == source.kind && copying.is_linear;
     let layer = match source.kind {
         _ if is_mipmap && source.extent.shrunk(1, source.kind) == to.image.extent => {
             (to.index as f32 + 0.5) * layers / to.image.extent.layers as f32
@@ -196,7 +197,7 @@ fn uniforms(from: &Layer, to: &Layer, pass: Pass) -> [f32; 12] {
         TextureKind::Volume => from.index as f32 + 0.5,
         _ => (source.face + from.index) as f32,
     };
-    let power = match pass.alpha {
+    let power = match copying.alpha {
         AlphaChange::Keep => 0.0,
         AlphaChange::Multiply => 1.0,
         AlphaChange::Divide => -1.0,
@@ -204,7 +205,7 @@ fn uniforms(from: &Layer, to: &Layer, pass: Pass) -> [f32; 12] {
     let channels = to.image.format.channels();
     let is_grey = matches!(channels, Channels::Luminance | Channels::LuminanceAlpha);
     let [decodes, grey, black] =
-        [pass.decodes_srgb, is_grey, channels == Channels::Alpha].map(f32::from);
+        [copying.decodes_srgb, is_grey, channels == Channels::Alpha].map(f32::from);
     let (width, height) = (size.width as f32, size.height as f32);
     [x[0], y[0], x[1], y[1], width, height, layers, layer, power, decodes, grey, black]
 }

@@ -6,10 +6,10 @@ use browserlab_protocol::gpu::webgl::{
     Compare, Depth, RenderState, SampleType, Stencil, StencilFace, StencilOperation, Winding,
 };
 use browserlab_raster::PixelRect;
-use wgpu::util::DeviceExt;
 
 use super::target::TargetFormats;
 use crate::device::{COVER, Gpu};
+use crate::webgl::buffers::upload;
 
 const TRIANGLE: Range<u32> = 0..3;
 
@@ -92,11 +92,7 @@ pub(super) fn scalar(sample_type: SampleType) -> &'static str {
 }
 
 pub(super) fn create_uniforms(gpu: &Gpu, words: &[[u8; 4]]) -> wgpu::Buffer {
-    gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: None,
-        contents: words.as_flattened(),
-        usage: wgpu::BufferUsages::UNIFORM,
-    })
+    upload(gpu, words.as_flattened(), wgpu::BufferUsages::UNIFORM)
 }
 
 pub(super) fn draw(

@@ -12,7 +12,7 @@ use super::texels::Conversion;
 use crate::device::{self, Gpu};
 use crate::readback::{self, Readback};
 use crate::webgl::attempt;
-use crate::webgl::buffers::Buffers;
+use crate::webgl::buffers::{Buffers, create_staging};
 
 impl Images {
     /// Returns when the GPU's part ended. An image that the driver had no memory for reads as zeros.
@@ -50,8 +50,7 @@ impl Images {
         let stride = readback::padded_row_bytes(&layer.image.texture, read.rect.size);
         let staging = attempt(gpu, || {
             let (layer, rect) = self.readable(gpu, layer, read.rect);
-            let staging =
-                readback::create_staging(gpu, stride as u64 * u64::from(rect.size.height));
+            let staging = create_staging(gpu, stride as u64 * u64::from(rect.size.height));
             gpu.submit(|encoder| {
                 let to =
                     wgpu::TexelCopyBufferInfo { buffer: &staging, layout: device::rows_of(stride) };

@@ -12,7 +12,7 @@ use browserlab_trace::events;
 use wgpu::{BindingResource, BindingType, SamplerBindingType, TextureSampleType};
 
 use super::Images;
-use super::blit::{self, Pass};
+use super::blit::{self, Copying};
 use super::image::{self, Image};
 use super::target::OpenTarget;
 use crate::device::{self, Gpu};
@@ -152,9 +152,9 @@ impl Images {
         });
         for (from, to) in drawn {
             let aspect = if from.format.is_color() { Aspect::Color } else { Aspect::Depth };
-            let pass = Pass::copy([0, 0], from.extent.size.bounds(), aspect);
+            let copying = Copying::copy([0, 0], from.extent.size.bounds(), aspect);
             for layer in 0..from.extent.layers {
-                self.blitter.run(gpu, &from.layer(layer), &to.layer(layer), pass);
+                self.blitter.run(gpu, &from.layer(layer), &to.layer(layer), copying);
             }
         }
     }

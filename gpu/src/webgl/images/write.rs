@@ -7,7 +7,7 @@ use browserlab_raster::{PixelRect, PixelSize};
 use browserlab_trace::events;
 
 use super::Images;
-use super::blit::Pass;
+use super::blit::Copying;
 use super::image::{Image, Layer};
 use super::texels::{self, Conversion};
 use crate::device::Gpu;
@@ -92,7 +92,7 @@ impl Images {
             let size @ PixelSize { height, .. } = rect.size;
             let colors = Image::temporary(gpu, size, format);
             colors.write(gpu, size.bounds(), texels, texels.len() / height as usize);
-            self.blitter.run(gpu, &colors, layer, Pass::copy([0, 0], rect, aspect));
+            self.blitter.run(gpu, &colors, layer, Copying::copy([0, 0], rect, aspect));
         };
         draw(Format::R32F, &depths, Aspect::Depth);
         if layer.image.format.has_stencil() {
