@@ -85,5 +85,8 @@ fn damaged_calls_set_errors_and_never_reach_the_driver() {
         panic!("{:?}", ran.console)
     };
     assert!(refused != "0" && accepted != "1" && is_lost == "false", "{:?}", ran.console);
-    assert_eq!(ran.texts("WebGLRefused", "reason"), [""; 0]);
+    // On OpenGL, wgpu cannot bind multisampled depths for a blit.
+    let is_known = |reason: &str| adapter().api == "gl" && reason.contains("TEXTURE_BINDING");
+    let reasons = ran.texts("WebGLRefused", "reason");
+    assert!(reasons.iter().all(|reason| is_known(reason)), "{reasons:?}");
 }

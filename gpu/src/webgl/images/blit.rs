@@ -218,7 +218,7 @@ fn create_pipeline(
     output: Output,
 ) -> wgpu::RenderPipeline {
     let scalar = cover::scalar(source.sample_type);
-    let (texture, fetch) = fetching(source);
+    let (texture, fetch) = fetching(source, output);
     let none = Writes::default();
     let (writes, result, body) = match output {
         Output::Color => {
@@ -251,9 +251,14 @@ fn create_pipeline(
 }
 
 /// WGSL's type for the source, and an expression for its texel at `place`.
-fn fetching(source: Slot) -> (&'static str, String) {
+fn fetching(source: Slot, output: Output) -> (&'static str, String) {
     let (texture, sampled, loaded) = match source.dimension {
         _ if source.is_multisampled => ("texture_multisampled_2d", None, "vec2i(place)"),
+        // On OpenGL, a stencil that is read with no sampler counts as incomplete, and gives 0.
+        Dimension::D2 if matches!(output, Output::StencilBit(_)) => {
+            let corner = "(floor(place) + 1.0) / blit.size.xy";
+            return ("texture_2d", format!("textureGather(0, image, filtering, {corner}).aaaa"));
+        }
         Dimension::D2Array => (
             "texture_2d_array",
             Some("place / blit.size.xy, i32(blit.layer)"),
