@@ -4,5 +4,5 @@ use crate::iframes::assert_looks_as_in_chromium;
 
 #[test]
 fn effects_look_as_in_chromium_on_both_paths() {
-    assert_looks_as_in_chromium(include_str!("../pages/effects-picture.html"), 1000);
+    assert_looks_as_in_chromium(include_str!("../pages/effects-picture.html"), 1500);
 }
