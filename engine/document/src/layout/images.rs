@@ -1,6 +1,6 @@
 //! What layout and paint need to know of a page's images.
 
-use browserlab_raster::{Color, ImageKey, Item, PixelSize};
+use browserlab_raster::{Color, ImageKey, Item, NaturalSize, PixelSize};
 use kurbo::{Rect, Size, Vec2};
 use url::Url;
 
@@ -53,6 +53,6 @@ pub struct ImageSource {
     pub is_on_gpu: bool,
     /// Whether it fits itself into a box of another shape, and is not stretched.
     pub keeps_ratio: bool,
-    /// Whether it can be drawn anew in any size.
-    pub is_vector: bool,
+    /// What it says of its size, if it can be drawn anew in any.
+    pub vector: Option<NaturalSize>,
 }

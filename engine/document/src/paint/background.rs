@@ -1,6 +1,6 @@
 //! Backgrounds and box shadows: <https://drafts.csswg.org/css-backgrounds/>
 
-use browserlab_raster::{Area, Color, Compositing, Item, RoundedBox, Shadow};
+use browserlab_raster::{Area, Color, Compositing, Item, PixelSize, RoundedBox, Shadow};
 use kurbo::{Insets, Rect, Size, Vec2};
 use taffy::Point;
 
@@ -11,8 +11,8 @@ use super::painter::{Painter, position_in};
 use crate::css::computed::compositing::BlendMode;
 use crate::css::computed::keywords::{BoxArea, Repeat};
 use crate::css::computed::values::{BackgroundSize, Image, Length};
-use crate::layout::natural_size;
 use crate::layout::tree::{BoxId, LayoutBox};
+use crate::layout::{ImageSource, natural_size};
 
 /// A gradient is drawn once for each repetition, so a tiny one stops after this many.
 const MAX_REPETITIONS: usize = 50_000;
@@ -122,7 +122,7 @@ impl Painter<'_> {
         let ImageLayer { image, position: [x, y], size, repeat, room, clip } = layer;
         let loaded = image.file(self.ratio()).and_then(|(url, density)| {
             let source = self.images.image_at(url)?;
-            Some((source, natural_size(source.size, density)))
+            Some((source, natural_size(size_in_room(source, size, room), density)))
         });
         let (source, natural) = loaded.unzip();
         let tile = self.snap(position_in(room, tile_size(size, natural, room.size()), x, y));
@@ -139,8 +139,12 @@ impl Painter<'_> {
                 let tiles = repetitions(tile, covered.intersect(in_sight)).take(MAX_REPETITIONS);
                 tiles.map(|tile| (tile.intersect(covered), brush(tile))).collect()
             }
+            (_, Some(source)) if source.keeps_ratio && tile.contains_rect(covered) => {
+                let fitted = self.snap(fit_into(tile, source.size));
+                vec![(covered.intersect(fitted), self.image_brush(source, this, fitted, false))]
+            }
             (_, Some(source)) => {
-                vec![(covered, self.image_brush(source, this, tile, tile.union(covered) != tile))]
+                vec![(covered, self.image_brush(source, this, tile, !tile.contains_rect(covered)))]
             }
             _ => Vec::new(),
         };
@@ -189,6 +193,23 @@ fn blends(this: &LayoutBox) -> bool {
 
 fn color_of(this: &LayoutBox) -> Color {
     this.style.box_paint.background_color.resolve(this.style.foreground.color)
+}
+
+/// A vector image that is given no size takes what it does not say itself from its `room`:
+/// <https://drafts.csswg.org/css-images-3/#default-sizing>
+fn size_in_room(image: ImageSource, wanted: &BackgroundSize, room: Rect) -> PixelSize {
+    let is_auto = *wanted == BackgroundSize::Explicit(taffy::Size { width: None, height: None });
+    let room = PixelSize::new(room.width().round() as u32, room.height().round() as u32);
+    image.vector.filter(|_| is_auto).map_or(image.size, |natural| natural.concrete(room))
+}
+
+/// The middle of `tile`, as large as it can be in the shape of `image`.
+fn fit_into(tile: Rect, image: PixelSize) -> Rect {
+    let shape = Rect::from(image.bounds()).size();
+    let size = shape * (tile.width() / shape.width).min(tile.height() / shape.height);
+    // Both have been rounded to pixels, which must not leave a gap.
+    let is_same = (tile.size() - size).max_side() <= 1.0;
+    if is_same { tile } else { Rect::from_center_size(tile.center(), size) }
 }
 
 /// A gradient has no `natural` size.

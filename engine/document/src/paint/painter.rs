@@ -320,7 +320,7 @@ impl Painter<'_> {
         repeats: bool,
     ) -> Brush {
         let smooth = style.foreground.image_rendering == ImageRendering::Auto;
-        let (key, size) = if image.is_vector {
+        let (key, size) = if image.vector.is_some() {
             let size = image.size.for_vector(self.ratio().to_device(placement.size()).0);
             (image.key.drawn_in(size), size)
         } else {

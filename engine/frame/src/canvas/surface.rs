@@ -128,7 +128,7 @@ impl Surface {
             size: pixels.size(),
             is_on_gpu: matches!(pixels, Pixels::Texture(_)),
             keeps_ratio: false,
-            is_vector: false,
+            vector: None,
         })
     }
 

@@ -82,7 +82,7 @@ impl Image {
             size: self.size(),
             is_on_gpu: false,
             keeps_ratio: self.header.keeps_ratio,
-            is_vector: self.vector().is_some(),
+            vector: self.vector(),
         }
     }
 

@@ -14,6 +14,7 @@ use crate::css::editing::shortest;
 use crate::css::expand::spread;
 use crate::css::input::Input;
 use crate::css::token::write_text;
+use crate::svg::parse_path;
 
 const RULES: &[(FillRule, &str)] =
     &[(FillRule::NonZero, "nonzero"), (FillRule::EvenOdd, "evenodd")];
@@ -47,9 +48,10 @@ impl Syntax for BasicShape {
             }
             "path" => {
                 let (rule, data) = (fill_rule(input)?, input.text()?);
-                let path =
-                    BezPath::from_svg(data).ok().filter(|path| !path.elements().is_empty())?;
-                Some(Self::Path(rule, path, data.clone()))
+                let is_valid = svgtypes::PathParser::from(&**data).all(|segment| segment.is_ok());
+                let path = parse_path(data).path;
+                (is_valid && !path.elements().is_empty())
+                    .then(|| Self::Path(rule, path, data.clone()))
             }
             _ => None,
         })
