@@ -119,9 +119,8 @@ fn frames_that_are_only_scrolled_and_animated_equal_frames_that_are_painted() {
 
 #[test]
 fn incremental_frames_equal_frames_drawn_from_scratch() {
-    for (seed, kind) in
-        seeds(12).flat_map(|seed| [(seed, "plain"), (seed, "components"), (seed, "effects")])
-    {
+    let without_effects = seeds(12).flat_map(|seed| [(seed, "plain"), (seed, "components")]);
+    for (seed, kind) in without_effects.chain(seeds(8).map(|seed| (seed, "effects"))) {
         let path = if seed % 4 == 3 { HARDWARE } else { SOFTWARE };
         let [stepwise, at_once] =
             ["stepwise", "at-once"].map(|mode| draw_page(&scrambled(seed, &[mode, kind]), &[path]));

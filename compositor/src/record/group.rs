@@ -64,7 +64,9 @@ impl Recorder<'_> {
             Some(offset) if placed.reach == Insets::ZERO => self.window - offset,
             _ => seen,
         };
-        if let (Some(offset), 255, None, None) = (offset, alpha, clip, surface) {
+        // Even an opacity that rounds to 255 hides what is outside from a backdrop filter inside.
+        let is_faded = alpha < 255 || (placed.opacity < 1.0 && group.has_backdrop);
+        if let (Some(offset), false, None, None) = (offset, is_faded, clip, surface) {
             let corner = self.corner - offset;
             contents(&mut self.inside(transform, window, seen, corner));
             return Some(area);
@@ -78,7 +80,7 @@ impl Recorder<'_> {
 
         // 2. On a new surface, draw that copy and then the group's contents.
         let mut inner = self.open(transform, window, seen);
-        if alpha < 255 || surface.is_some_and(Surface::is_backdrop_root) {
+        if is_faded || surface.is_some_and(Surface::is_backdrop_root) {
             inner.behind.retain(|surface| surface.level == inner.level);
         }
         if let Some((backdrop, rect)) = backdrop {
