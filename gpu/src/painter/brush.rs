@@ -7,6 +7,7 @@ use vello_common::kurbo::{Affine, Point, Rect, Vec2};
 
 use super::batch::Batch;
 use super::pipelines::{PaintKind, reads_backdrop};
+use super::ramp::END_TEXELS;
 
 /// Where a pixel's centre falls just between two texels, rounding could pick either. The software
 /// back end takes the second, so the GPU looks this much of a texel further on.
@@ -121,7 +122,7 @@ impl Brush {
         let mut brush = Self {
             texels: Some(Texels { texture, smooth: false, repeats: false }),
             to_paint: paint.transform.inverse(),
-            ramp: [place.x, place.y, place.size.width - 2].map(|number| number as f32),
+            ramp: [place.x, place.y, place.size.width - END_TEXELS].map(|number| number as f32),
             ..Self::of_color(Color::BLACK)
         };
         brush.kind = match paint.spread {

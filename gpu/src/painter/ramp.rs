@@ -3,10 +3,13 @@
 use browserlab_raster::{Color, GradientPaint, Pixel, Spread};
 use vello_common::kurbo::Vec2;
 
-/// Enough for a step to each level of a colour.
-const MIN_TEXELS: u32 = 256;
+/// The numbers of steps that a ramp can have. Pages change colour sharply at tenths, thirds, whole
+/// percentages or degrees, and those then fall exactly between two texels.
+const STEPS: [u32; 4] = [240, 600, 1200, 3600];
+/// For what lies before 0 and after 1.
+pub(super) const END_TEXELS: u32 = 2;
 
-/// How many texels give `gradient` two for each pixel, or else `most`.
+/// How many texels give `gradient` two steps for each pixel, as far as `most` allows.
 pub(super) fn length_for(gradient: &GradientPaint, most: u32) -> u32 {
     let [a, b, ..] = gradient.transform.as_coeffs();
     let pixels = match gradient.spread {
@@ -17,12 +20,13 @@ pub(super) fn length_for(gradient: &GradientPaint, most: u32) -> u32 {
         }
         Spread::Conic => f64::INFINITY,
     };
-    ((2.0 * pixels) as u32).clamp(MIN_TEXELS, most).next_power_of_two().min(most)
+    let enough = STEPS.into_iter().find(|&steps| f64::from(steps) >= 2.0 * pixels);
+    (enough.unwrap_or(STEPS[STEPS.len() - 1]) + END_TEXELS).min(most)
 }
 
 /// The first colour, those of the even steps from 0 to 1, and the last colour.
 pub(super) fn colors(stops: &[(f32, Color)], length: u32) -> Vec<Pixel> {
-    let steps = (length - 2) as f32;
+    let steps = (length - END_TEXELS) as f32;
     let mut next = 0;
     let color_of = |texel: u32| {
         let offset = (texel as f32 - 0.5) / steps;
