@@ -18,7 +18,7 @@ use super::resources::{MAX_QUADS_PER_CALL, QUAD_INDICES, Resources, VERTEX_BYTES
 use crate::device::{self, Gpu};
 use crate::filters::FilterShader;
 
-/// A quad that needs no coverage gets a call of its own, with a faster shader, from this area on.
+/// A rectangle gets a call of its own, with a faster shader, from this area on.
 const MIN_PIXELS_FOR_A_CALL: u64 = 64 * 64;
 /// The way to a mask that leads every pixel past the atlas's corner, where the sampler stops it.
 /// The texel there is 255.
@@ -107,6 +107,13 @@ impl<'a> Batch<'a> {
         self.pass().calls.last().is_some_and(|call| call.texels.as_ref() == Some(texels))
     }
 
+    /// The coverage of the last call, if a quad on `area` had better join that than begin its own.
+    pub(super) fn call_to_join(&self, area: PixelRect, brush: &Brush) -> Option<CoverageKind> {
+        let is_small = area.size.area() < MIN_PIXELS_FOR_A_CALL;
+        let call = self.pass().calls.last().filter(|call| is_small && call.suits(brush))?;
+        Some(call.variant.coverage)
+    }
+
     /// Adds a quad that covers each of its pixels completely.
     pub(super) fn add_whole(&mut self, area: PixelRect, brush: &Brush) {
         let pass = self.layer.as_mut().unwrap_or(&mut self.canvas);
@@ -115,11 +122,9 @@ impl<'a> Batch<'a> {
             pass.clear = brush.replacement();
             return;
         }
-        let is_small = area.size.area() < MIN_PIXELS_FOR_A_CALL;
-        let joined = pass.calls.last().filter(|call| is_small && call.suits(brush));
-        let coverage = match joined.map(|call| call.variant.coverage) {
+        let coverage = match self.call_to_join(area, brush) {
             Some(CoverageKind::Mask) => Coverage::Mask(TO_SOLID_TEXEL),
-            Some(CoverageKind::Edges) => Coverage::of_rect(pass.size.bounds().into()),
+            Some(CoverageKind::Edges) => Coverage::of_rect(self.size().bounds().into()),
             Some(CoverageKind::Whole) | None => Coverage::Whole,
         };
         self.add(area, coverage, brush);

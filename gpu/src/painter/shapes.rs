@@ -8,6 +8,7 @@ use vello_common::kurbo::Rect;
 
 use super::Playback;
 use super::brush::Brush;
+use super::pipelines::CoverageKind;
 use super::quad::Coverage;
 use super::region::Region;
 use super::resources::MAX_MASK_SIDE;
@@ -49,9 +50,12 @@ impl Playback<'_> {
             brush = brush.for_shadow(color);
         }
 
+        let is_among_masks = self.batch.call_to_join(area, &brush) == Some(CoverageKind::Mask);
         match (region.strips_that_cut(area), &outline) {
             (None, _) if sharp.is_some() => self.batch.add_whole(area, &brush),
-            (None, Outline::Rect(rect)) => self.batch.add(area, Coverage::of_rect(*rect), &brush),
+            (None, Outline::Rect(rect)) if !is_among_masks => {
+                self.batch.add(area, Coverage::of_rect(*rect), &brush)
+            }
             (None, _) if let Some(edges) = edges_of(op, area) => {
                 self.batch.add(area, edges, &brush)
             }
