@@ -131,6 +131,24 @@ where
 
 /// A method that takes memory, and so gets the blame if dropped objects force a collection.
 #[derive(Clone, Copy)]
+pub(super) struct AllocatingOnGpu<F>(pub(super) &'static str, pub(super) F);
+
+impl<P, F: Copy + 'static> Binding<P> for AllocatingOnGpu<F>
+where
+    Method<F>: Binding<P>,
+{
+    const REQUIRED: usize = Method::<F>::REQUIRED;
+
+    fn call(self, arguments: Arguments, context: &mut Context) -> JsResult<JsValue> {
+        let result = Method(self.0, self.1).call(arguments, context);
+        memory::after_engine_work(context);
+        memory::report_churn(Garbage::Objects, context);
+        result
+    }
+}
+
+/// The same, for memory that the heap is told of. So the heap may collect first.
+#[derive(Clone, Copy)]
 pub(super) struct Allocating<F>(pub(super) &'static str, pub(super) F);
 
 impl<P, F: Copy + 'static> Binding<P> for Allocating<F>
@@ -141,9 +159,6 @@ where
 
     fn call(self, arguments: Arguments, context: &mut Context) -> JsResult<JsValue> {
         heap::safepoint(&Agent::of(context));
-        let result = Method(self.0, self.1).call(arguments, context);
-        memory::after_engine_work(context);
-        memory::report_churn(Garbage::Objects, context);
-        result
+        AllocatingOnGpu(self.0, self.1).call(arguments, context)
     }
 }

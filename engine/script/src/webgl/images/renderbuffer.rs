@@ -8,7 +8,7 @@ use super::formats;
 use super::framebuffer::Attached;
 use super::image::{Image, checked_size};
 use crate::webgl::binding::{
-    Allocating, Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, require,
+    AllocatingOnGpu, Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, require,
     unsigned,
 };
 use crate::webgl::constants as gl;
@@ -43,14 +43,14 @@ pub(super) fn members(interface: Interface) -> Interface {
         .gl("deleteRenderbuffer", Gl::delete::<Renderbuffer>)
         .gl("isRenderbuffer", Gl::is::<Renderbuffer>)
         .gl("bindRenderbuffer", bind)
-        .method("renderbufferStorage", Allocating("renderbufferStorage", single))
+        .method("renderbufferStorage", AllocatingOnGpu("renderbufferStorage", single))
         .gl("getRenderbufferParameter", parameter)
 }
 
 pub(super) fn webgl2_members(interface: Interface) -> Interface {
     let name = "renderbufferStorageMultisample";
     interface
-        .method(name, Allocating(name, set_storage))
+        .method(name, AllocatingOnGpu(name, set_storage))
         .gl("getInternalformatParameter", sample_counts)
 }
 

@@ -9,7 +9,7 @@ use super::image::{Image, checked_extent};
 use super::sampled::is_power_of_two;
 use super::texture::{self, Texture};
 use crate::webgl::binding::{
-    Allocating, Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, require,
+    AllocatingOnGpu, Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, require,
     unsigned,
 };
 use crate::webgl::constants as gl;
@@ -140,8 +140,8 @@ pub(super) fn webgl2_members(interface: Interface) -> Interface {
         allocate(gl, (target, true), levels, format, size)
     };
     interface
-        .method("texStorage2D", Allocating("texStorage2D", flat))
-        .method("texStorage3D", Allocating("texStorage3D", layered))
+        .method("texStorage2D", AllocatingOnGpu("texStorage2D", flat))
+        .method("texStorage3D", AllocatingOnGpu("texStorage3D", layered))
 }
 
 /// <https://registry.khronos.org/OpenGL-Refpages/es3.0/html/glTexStorage3D.xhtml>

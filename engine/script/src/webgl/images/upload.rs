@@ -21,7 +21,7 @@ use super::pixel_store::Spacing;
 use super::storage::Slot;
 use crate::canvas::Source;
 use crate::webgl::binding::{
-    Allocating, Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, require,
+    AllocatingOnGpu, Checked, GlMethods, invalid_enum, invalid_operation, invalid_value, require,
     unsigned,
 };
 use crate::webgl::constants as gl;
@@ -30,7 +30,7 @@ use crate::webidl::{BufferView, Interface};
 
 pub(super) fn members(interface: Interface) -> Interface {
     interface
-        .method("texImage2D", Allocating("texImage2D", define::<2, false>))
+        .method("texImage2D", AllocatingOnGpu("texImage2D", define::<2, false>))
         .gl("texSubImage2D", replace_flat::<false>)
         .gl("compressedTexImage2D", refuse_compressed::<6, BufferView>)
         .gl("compressedTexSubImage2D", refuse_compressed::<7, BufferView>)
@@ -38,8 +38,8 @@ pub(super) fn members(interface: Interface) -> Interface {
 
 pub(super) fn webgl2_members(interface: Interface) -> Interface {
     interface
-        .method("texImage2D", Allocating("texImage2D", define::<2, true>))
-        .method("texImage3D", Allocating("texImage3D", define::<3, true>))
+        .method("texImage2D", AllocatingOnGpu("texImage2D", define::<2, true>))
+        .method("texImage3D", AllocatingOnGpu("texImage3D", define::<3, true>))
         .gl("texSubImage2D", replace_flat::<true>)
         .gl("texSubImage3D", |gl: &mut Gl, target, level, corner, given: Given<3, false, true>| {
             replace(gl, target, level, corner, &given.0)
