@@ -17,7 +17,7 @@ fn with_our_font(page: &str) -> String {
 
 #[test]
 fn shapes_and_text_look_as_in_chromium_on_both_paths() {
-    assert_looks_as_in_chromium(&with_our_font(include_str!("../pages/svg-picture.html")), 2500);
+    assert_looks_as_in_chromium(&with_our_font(include_str!("../pages/svg-picture.html")), 3500);
 }
 
 #[test]

@@ -175,7 +175,9 @@ impl SvgBuilder<'_> {
         let offset = |default| all.scaled(number("dx", default), number("dy", default));
         let flood = style.svg.flood_color.resolve(style.foreground.color);
         let color = Color { alpha: flood.alpha * style.svg.flood_opacity, ..flood };
-        let is_linear = style.svg_paint.filter_color_space == FilterColorSpace::LinearRgb;
+        // Chromium has no style for a filter inside `display: none`, and then works in sRGB.
+        let is_linear = style.svg_paint.filter_color_space == FilterColorSpace::LinearRgb
+            && self.inputs.styles.get(id).is_some();
         let (input, second) = (all.input(element, "in"), all.input(element, "in2"));
         let filter = match element.local_name() {
             "feGaussianBlur" => Filter::Blur(all.deviation(element, 0.0)),
