@@ -27,7 +27,7 @@ pub(super) fn members(interface: Interface) -> Interface {
         )
         .method("getEndPositionOfChar", of_character(|one, context| svg_point(one.end, context)))
         .method("getExtentOfChar", of_character(|one, context| svg_rect(one.extent, context)))
-        .method("getRotationOfChar", of_character(|one, _| Ok((one.rotation as f32).into())))
+        .method("getRotationOfChar", of_character(|one, _| Ok(rounded(one.rotation).into())))
         .method("getCharNumAtPosition", get_char_num_at_position)
 }
 
@@ -38,6 +38,11 @@ fn characters_from(index: u32, node: &Node, context: &mut Context) -> JsResult<V
         return Err(DomError::IndexSize.with(format!("the text has no character {index}")));
     }
     Ok(characters.split_off(index as usize))
+}
+
+/// A whole turn would otherwise come out a rounding error away from 0.
+fn rounded(degrees: f64) -> f32 {
+    ((degrees * 1e6).round() / 1e6 + 0.0) as f32
 }
 
 fn length_of(characters: &[SvgCharacter]) -> f32 {

@@ -82,7 +82,7 @@
       set valueAsString(value) {
         const text = String(value);
         requireWritable(this);
-        const amount = text === "" ? [0, UNITLESS] : units.parse(text);
+        const amount = units.parse(text.toLowerCase());
         if (!amount) throw new DOMException(`'${text}' is no valid ${type.name}`, "SyntaxError");
         write(this, amount);
       },

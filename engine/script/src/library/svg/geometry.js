@@ -63,11 +63,11 @@
       return createPoint(product(numbersOf(matrix), translation(x, y)).slice(4));
     }
   }
-  defineFields(SVGPoint, "xy", Math.fround);
+  defineFields(SVGPoint, "xy", toFloat);
   defineInterface(SVGPoint);
 
   class SVGRect { constructor() { illegal(); } }
-  defineFields(SVGRect, ["x", "y", "width", "height"], Math.fround);
+  defineFields(SVGRect, ["x", "y", "width", "height"], toFloat);
   defineInterface(SVGRect);
 
   /** @type {(matrix: SVGMatrix, factor: Matrix) => SVGMatrix} */
