@@ -174,7 +174,7 @@ fn worker_canvas_counts_the_page_s_frames_on_either_thread_and_path() {
 fn svg_or_canvas_charges_each_chart_for_its_own_steps() {
     let folder = shortened("svg-or-canvas", |toml| {
         let (setup, _claims) = toml.split_once("[[claims]]").unwrap();
-        setup.replace("[100, 1000, 5000, 10000]", "[100]")
+        setup.replace("[100, 1000, 5000, 10000]", "[100, 200]")
     });
     folder.run("bench e.toml --out out").expect(0, "");
     let rows = rows(&folder);

@@ -38,7 +38,7 @@ fn the_manual_names_every_property_and_no_other() {
 #[test]
 fn font_faces_keep_only_sources_that_can_be_read() {
     let page = Page::new(
-        "@font-face { font-family: My Font; font-weight: 700 300; font-style: italic; unicode-range: U+41-5A, U+3??;
+        "@font-face { font-family: My Font; font-weight: 700 300; font-stretch: condensed 125%; font-style: italic; unicode-range: U+41-5A, U+3??;
             src: local(x), url(http://a.test/f.eot), url(http://a.test/f.svg) format('svg'), url(http://a.test/f) format(woff2) }
          @media print { @font-face { font-family: Other; src: url(http://a.test/g.ttf) } }",
         "",
@@ -47,6 +47,7 @@ fn font_faces_keep_only_sources_that_can_be_read() {
         family: "My Font".into(),
         sources: vec!["http://a.test/f".parse().unwrap()],
         weight: 300.0..=700.0,
+        stretch: Some(75.0..=125.0),
         italic: true,
         unicode_range: vec![0x41..=0x5a, 0x300..=0x3ff],
     };
