@@ -31,11 +31,13 @@ fn run_reads(bytes: u32, usage: &str, script: &str, settings: &[(&str, &str)]) -
 #[test]
 fn it_behaves_as_in_chromium_on_both_paths() {
     adapter();
-    for path in PATHS {
-        let page = Page::open(&repository("tests/pages/webgl2.html"), None).unwrap();
-        let ran = run_page(&page, &[("render.path", path)]);
-        assert_eq!(ran.console.last().unwrap(), "DONE");
-        assert_eq!(ran.texts("WebGLRefused", "reason"), [""; 0]);
+    for file in ["tests/pages/webgl2.html", "tests/pages/webgl2-shaders.html"] {
+        for path in PATHS {
+            let page = Page::open(&repository(file), None).unwrap();
+            let ran = run_page(&page, &[("render.path", path)]);
+            assert_eq!(ran.console.last().unwrap(), "DONE");
+            assert_eq!(ran.texts("WebGLRefused", "reason"), [""; 0]);
+        }
     }
 }
 

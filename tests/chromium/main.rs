@@ -99,7 +99,7 @@ fn the_test_pages_expect_what_chromium_does() {
 #[test]
 fn the_webgl_and_webgpu_pages_expect_what_chromium_does() {
     let variant = "variants = [{ name = 'ours', path = 'hardware' }]";
-    for page in ["webgl", "webgl2", "webgl-images", "webgpu"] {
+    for page in ["webgl", "webgl2", "webgl2-shaders", "webgl-images", "webgpu"] {
         let rows = rows_with_chromium(&format!("tests/pages/{page}.html"), variant);
         assert_eq!(rows[1]["variant"], "chromium-hardware");
         assert_eq!(rows[1]["median"], rows[0]["median"], "both made the same number of checks");
