@@ -153,7 +153,8 @@ fn the_grammars_of_svg() {
         assert!(path.is_finite() && path.elements().len() <= 16 * text.len(), "{text}");
         !path.elements().is_empty()
     };
-    let grammars: [(&str, &str, &dyn Fn(&str) -> bool); 5] = [
+    type Accepts<'a> = &'a dyn Fn(&str) -> bool;
+    let grammars: [(&str, &str, Accepts); 5] = [
         (
             "d",
             "M1 2l3e1-.5H9V4C1 2 3 4 5 6s1 2 30 4Q1 2 3 4t5 6A9 30 20 1 0 70 8zm1 1a1e3 2 0 01 9 9",

@@ -94,6 +94,26 @@ impl BoxTree {
         if self.svg.roots.is_empty() && self.svg.referring_boxes.is_empty() {
             return 0;
         }
+        let SvgInputs { document, styles, fonts, images, warnings, files } = inputs;
+        let mut count = 0;
+        // An `<svg>` inside a `<foreignObject>` has no size until that is laid out, so it needs another round.
+        for _ in 0..MAX_DEPTH {
+            let (styles, warnings, files) = (&mut *styles, &mut *warnings, &mut *files);
+            let inputs =
+                SvgInputs { document, styles, fonts: &mut *fonts, images, warnings, files };
+            let (built, roots) = self.build_svg(inputs);
+            let laid_out: usize =
+                roots.into_iter().map(|id| self.place_foreign_objects(id, fonts)).sum();
+            count += built + laid_out;
+            if laid_out == 0 {
+                break;
+            }
+        }
+        count
+    }
+
+    /// Returns how many nodes it has built, and the outermost boxes.
+    fn build_svg(&mut self, inputs: SvgInputs) -> (usize, Vec<BoxId>) {
         let mut svg = std::mem::take(&mut self.svg);
         let mut roots = std::mem::take(&mut svg.roots);
         let mut referring_boxes = std::mem::take(&mut svg.referring_boxes);
@@ -103,8 +123,6 @@ impl BoxTree {
         // A limit should cut the same part off in every run.
         boxes.sort_unstable_by_key(|&id| self[id].node);
 
-        let SvgInputs { document, styles, fonts, images, warnings, files } = inputs;
-        let inputs = SvgInputs { document, styles, fonts: &mut *fonts, images, warnings, files };
         let (mut builder, mut count) = (SvgBuilder::new(&mut svg, inputs), 0);
         for &id in &boxes {
             let new = builder.build_root(self[id].node, self[id].content_box().size());
@@ -127,7 +145,7 @@ impl BoxTree {
         // Without a root nothing keeps track of changes, so nothing may be remembered.
         let kept = if roots.is_empty() { SvgTree::default() } else { svg };
         self.svg = SvgTree { roots, referring_boxes, is_stale: false, ..kept };
-        count + boxes.into_iter().map(|id| self.place_foreign_objects(id, fonts)).sum::<usize>()
+        (count, boxes)
     }
 
     fn place_foreign_objects(&mut self, root: BoxId, fonts: &mut Fonts) -> usize {
