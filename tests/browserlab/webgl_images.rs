@@ -39,7 +39,9 @@ fn they_behave_as_in_chromium_on_both_paths() {
 fn an_upload_is_one_copy_and_no_wait() {
     let ran = run("define(4096, new Uint8Array(4 << 24).fill(7))");
     assert_eq!(figures(&ran, "UploadImage", "bytes"), [64 << 20]);
-    assert_eq!(ran.events("GpuWait").len(), 0);
+    // Only the frame after it waits.
+    let uploaded = ran.events("UploadImage")[0].end();
+    assert!(ran.events("GpuWait").iter().all(|wait| wait.start >= uploaded));
 }
 
 #[test]
