@@ -29,7 +29,8 @@ pub(super) fn write(gpu: &Gpu, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8],
     }
 }
 
-/// Waits until the GPU has done all that came before. Returns whether the buffer is mapped then.
+/// Returns whether the buffer is mapped. The renderer asks only after a fence, so the GPU is usually
+/// done with it, and later work on other buffers is not waited for.
 pub(super) fn map(
     gpu: &Gpu,
     buffer: &wgpu::Buffer,
@@ -43,6 +44,10 @@ pub(super) fn map(
     let (report, outcome) = mpsc::channel();
     let mode = if writes { wgpu::MapMode::Write } else { wgpu::MapMode::Read };
     part.map_async(mode, move |mapped| _ = report.send(mapped.is_ok()));
+    gpu.device.poll(wgpu::PollType::Poll).map_err(io::Error::other)?;
+    if let Ok(is_mapped) = outcome.try_recv() {
+        return Ok(is_mapped);
+    }
     gpu.wait()?;
     Ok(outcome.try_recv() == Ok(true))
 }

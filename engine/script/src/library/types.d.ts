@@ -69,8 +69,10 @@ interface GpuHost {
   createHandle(bytes: number): GpuHandle;
   send(json: string): void;
   ask(json: string): string;
-  /** Waits until the GPU has done all its work. */
-  finish(): void;
+  /** Puts a fence behind the commands so far, and gives its number. */
+  insertFence(): number;
+  /** Calls `task` in a task of its own, once the GPU has passed the fence. */
+  whenPassed(fence: number, task: () => void): void;
   upload(id: number, offset: number, data: Uint8Array, isMapped: boolean): void;
   download(id: number, offset: number, to: Uint8Array): void;
   /** False if the rectangle is not all in the image. */

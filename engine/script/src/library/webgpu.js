@@ -1,6 +1,5 @@
 // The compute part of WebGPU: https://www.w3.org/TR/webgpu/
 // Each call becomes a command of protocol/src/gpu/compute.rs, which wgpu checks in the GPU process.
-// DEVIATION: a promise waits for the GPU in a task of its own, which holds up the page meanwhile.
 "use strict";
 
 (/** @param {Host} host */ (host) => {
@@ -34,6 +33,16 @@
   /** @param {unknown} question */
   const ask = (question) => Object.values(JSON.parse(gpu.ask(JSON.stringify(question))))[0];
   const nextTask = () => new Promise((resolve) => host.queueTask(() => resolve(undefined)));
+  let lastFence = Promise.resolve();
+
+  /** Is fulfilled when the GPU has done the work of this task, and after any earlier such promise. The page runs on meanwhile. */
+  async function gpuDone() {
+    await nextTask();
+    const fence = gpu.insertFence();
+    lastFence = lastFence.then(() => new Promise((resolve) => gpu.whenPassed(fence, () => resolve())));
+    await lastFence;
+  }
+
   /** @param {string} why */
   const refusal = (why) => new DOMException(why, "OperationError");
 
@@ -65,7 +74,7 @@
       if (Line.unchecked === this) return;
       Line.check();
       Line.unchecked = this;
-      host.queueTask(Line.check);
+      gpuDone().then(Line.check);
     }
 
     /** @param {object} command */
@@ -215,7 +224,7 @@
       }
       const mapping = { offset, end: offset + size, writes: mode === GPUMapMode.WRITE };
       [this.mapState, this.#mapping] = ["pending", mapping];
-      await nextTask();
+      await gpuDone();
       if (this.mapState !== "pending" || this.#mapping !== mapping) throw new DOMException("the buffer was unmapped meanwhile", "AbortError");
       this.mapState = "unmapped";
       this[LINE].use();
@@ -398,10 +407,7 @@
       if (!fits) throw refusal("the rectangle is not all in the image, or too large for a texture");
     }
 
-    async onSubmittedWorkDone() {
-      await nextTask();
-      gpu.finish();
-    }
+    onSubmittedWorkDone() { return gpuDone(); }
   }
 
   /** @param {Descriptor} entry of a bind group layout */

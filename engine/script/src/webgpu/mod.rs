@@ -4,6 +4,7 @@
 //! process, and handles that free an object there when script has dropped it. Every byte that
 //! crosses goes through `transfer.rs`.
 
+mod fence;
 mod transfer;
 
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use boa_engine::{Context, Finalize, JsData, JsObject, JsResult, JsValue, Trace};
 use browserlab_frame::gpu::Gpu;
 use browserlab_frame::memory::External;
 use browserlab_protocol::gpu::Command;
-use browserlab_protocol::gpu::compute::{ComputeCommand, Question};
+use browserlab_protocol::gpu::compute::ComputeCommand;
 use browserlab_protocol::gpu::webgl::ObjectId;
 use browserlab_trace::events;
 
@@ -64,7 +65,8 @@ pub(crate) fn host(context: &mut Context) -> Option<JsObject> {
         .function("createHandle", create_handle)
         .function("send", send)
         .function("ask", ask)
-        .function("finish", |context: &mut Context| self::gpu(context).map(|gpu| gpu.finish()))
+        .function("insertFence", fence::insert)
+        .function("whenPassed", fence::when_passed)
         .function("upload", transfer::upload)
         .function("download", transfer::download)
         .function("copyImage", transfer::copy_image)
@@ -105,10 +107,7 @@ fn send(context: &mut Context, json: String) -> JsResult<()> {
 
 fn ask(context: &mut Context, json: String) -> JsResult<String> {
     let (gpu, question) = (gpu(context)?, serde_json::from_str(&json).map_err(refusal)?);
-    let _span = match question {
-        Question::Map(..) => events::GpuWait { bytes: 0 }.begin(),
-        _ => events::Ipc { bytes: 0 }.begin(),
-    };
+    let _span = events::Ipc { bytes: 0 }.begin();
     let answer = gpu.or_lose(gpu.client().ask(question));
     serde_json::to_string(&answer.ok_or(type_error("the GPU process was lost"))?).map_err(refusal)
 }
