@@ -52,6 +52,32 @@ fn a_readback_is_found_whatever_asks_for_it_and_webgl_gets_its_own_advice() {
 }
 
 #[test]
+fn the_cure_that_is_named_for_read_pixels_ends_the_finding_and_half_of_it_does_not() {
+    let findings_for = |read: &str| {
+        let page = format!(
+            "<script>const gl = new OffscreenCanvas(9, 9).getContext('webgl2'), pixels = new Uint8Array(4);
+            const readInto = (to) => gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, to);
+            const start = () => {{ gl.bindBuffer(gl.PIXEL_PACK_BUFFER, gl.createBuffer()); gl.bufferData(gl.PIXEL_PACK_BUFFER, 4, gl.STREAM_READ); readInto(0) }};
+            const signalled = async () => {{ for (const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0); gl.clientWaitSync(fence, 0, 0) === gl.TIMEOUT_EXPIRED;) await new Promise((go) => setTimeout(go)) }};
+            const fetchPixels = () => gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, pixels);
+            (async () => {{ for (let i = 0; i < 3; i++) {{ {read} }} }})()</script>"
+        );
+        section("Findings\n", &page, "")
+    };
+    let blocking = findings_for("readInto(pixels)");
+    assert!(
+        blocking.contains("3 calls of readPixels") && blocking.contains("fenceSync"),
+        "{blocking}"
+    );
+    let unfenced = findings_for("start(); fetchPixels()");
+    assert!(
+        unfenced.contains("p.html:5:") && unfenced.contains("3 calls of getBufferSubData"),
+        "{unfenced}"
+    );
+    assert_eq!(findings_for("start(); await signalled(); fetchPixels()"), "");
+}
+
+#[test]
 fn dropped_canvases_and_webgl_objects_are_churn_and_deleted_ones_are_not() {
     let canvases = "new OffscreenCanvas(1000, 1000).getContext('2d', { willReadFrequently: true }).getImageData(0, 0, 1, 1)";
     let buffers = "gl.bindBuffer(gl.ARRAY_BUFFER, last = gl.createBuffer()), gl.bufferData(gl.ARRAY_BUFFER, 4e6, gl.STATIC_DRAW)";

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::repaints::Repaints;
 use super::tally::Tally;
-use super::{BUFFERS, CANVAS, OBJECTS, READ_PIXELS};
+use super::{BUFFERS, CANVAS, OBJECTS, READ_BUFFER, READ_PIXELS};
 use crate::{FRAME, Origins};
 
 const MIN_CHURN_BYTES: u64 = 64 << 20;
@@ -136,6 +136,7 @@ fn readback(tally: &Tally, config: &Config) -> Words {
     let happened = match tally.only_subject() {
         Some(CANVAS) => "readbacks from a GPU canvas",
         Some(READ_PIXELS) => "calls of readPixels waited for the GPU",
+        Some(READ_BUFFER) => "calls of getBufferSubData waited for the GPU",
         Some(_) => "readbacks from a WebGL canvas",
         None => "readbacks from the GPU",
     };
@@ -144,6 +145,12 @@ fn readback(tally: &Tally, config: &Config) -> Words {
         (true, Some(_)) => "Pass willReadFrequently: true to getContext.",
         (true, None) => {
             "Give a 2D canvas willReadFrequently: true, and read from WebGL less often."
+        }
+        (false, Some(READ_PIXELS)) => {
+            "In WebGL 2, read into a PIXEL_PACK_BUFFER, call fenceSync, and fetch the pixels with getBufferSubData once that is signalled."
+        }
+        (false, Some(READ_BUFFER)) => {
+            "Give the buffer the usage STREAM_READ, call fenceSync after each write to it, and read it only once that is signalled."
         }
         (false, _) => "Read less often, or leave the pixels on the GPU.",
     };

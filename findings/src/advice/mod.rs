@@ -29,6 +29,7 @@ const SLOW_MESSAGE: Duration = Duration::from_millis(2);
 const CANVAS: &str = "2D canvas";
 const WEBGL_CANVAS: &str = "WebGL canvas";
 const READ_PIXELS: &str = "readPixels";
+const READ_BUFFER: &str = "getBufferSubData";
 // The subjects of churn.
 const BUFFERS: &str = "buffers";
 const OBJECTS: &str = "objects";
@@ -72,12 +73,9 @@ impl Advice {
                 let subject = if *is_webgl { WEBGL_CANVAS } else { CANVAS };
                 self.tally(Habit::Readback, called_by.clone(), once().about(subject));
             }
-            Typed::WebGlStall(stall) if stall.call == READ_PIXELS => {
-                self.tally(
-                    Habit::Readback,
-                    stall.called_by.clone().unwrap_or_default(),
-                    once().about(READ_PIXELS),
-                );
+            Typed::WebGlStall(stall) if matches!(stall.call, READ_PIXELS | READ_BUFFER) => {
+                let place = stall.called_by.clone().unwrap_or_default();
+                self.tally(Habit::Readback, place, once().about(stall.call));
             }
 
             Typed::BuffersReclaimed(events::BuffersReclaimed { bytes, time, called_by }) => {
