@@ -296,6 +296,18 @@ fn gpu_compute_checks_its_answers_and_shows_the_transfers_apart() {
 }
 
 #[test]
+fn async_readback_gets_the_pixels_that_it_drew_by_each_route() {
+    adapter();
+    let folder = shortened("async-readback", |toml| toml.replace("[256, 1024, 2048]", "[256]"));
+    assert_eq!(verdicts(&folder).len(), 6);
+    let rows = rows(&folder);
+    for variant in ["blocking", "fence", "map"] {
+        assert_eq!(medians(&rows, variant, "figure.arrival").len(), 2, "{variant}");
+    }
+    assert_eq!(medians(&rows, "blocking", "figure.frames"), [0.0, 0.0]);
+}
+
+#[test]
 fn remote_webgl_splits_a_frame_into_its_stages() {
     adapter();
     let folder = shortened("remote-webgl", |toml| {

@@ -17,6 +17,7 @@ impl Highlights {
             "getimagedata" => {
                 (&["hardware", "default-hardware"], &["default-software", "default-hardware"])
             }
+            "async-readback" => (&["fence", "map"], &["blocking", "fence"]),
             "canvas-size" => (&["hardware"], &["default-software", "default-hardware"]),
             "image-decode" => (&["jpeg", "original"], &["webp", "bmp", "webp-80", "original"]),
             "off-thread-decode" => (

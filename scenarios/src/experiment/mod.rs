@@ -51,6 +51,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     built_in!("profilers"),
     built_in!("remote-webgl"),
     built_in!("gpu-compute"),
+    built_in!("async-readback"),
 ];
 const HELPER: &str = include_str!("../../experiments/browserlab.js");
 const STYLE: &str = include_str!("../../experiments/browserlab.css");
