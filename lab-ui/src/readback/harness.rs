@@ -1,4 +1,5 @@
-//! The same page on the software and on the hardware path, made to take turns.
+//! The same page three times, made to take turns: on the software path, on the hardware path, and
+//! there again with a fence.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 use browserlab_protocol::inspect::Ask;
 use browserlab_protocol::message::Output;
 use browserlab_protocol::{ClockKind, Config, RenderPath};
-use browserlab_raster::CssSize;
+use browserlab_raster::{CssSize, PixelSize};
 use browserlab_session::{LivePage, Options, Page, Session, Update};
 use egui::Context;
 
@@ -27,13 +28,26 @@ pub(super) struct Workload {
     pub(super) will_read_frequently: Option<bool>,
 }
 
-/// The software side's turn and the hardware side's.
-pub(super) struct Round {
-    pub(super) workload: Workload,
-    pub(super) turns: [Turn; 2],
+impl Workload {
+    pub(super) fn bytes(&self) -> f64 {
+        PixelSize::new(self.size[0], self.size[1]).bytes() as f64
+    }
 }
 
-/// The window's end of the thread that conducts. Dropping it ends both pages.
+/// Each side's path, and the function of the page that takes its turn.
+const SETUPS: [(RenderPath, &str); 3] = [
+    (RenderPath::Software, "takeTurn"),
+    (RenderPath::Hardware, "takeTurn"),
+    (RenderPath::Hardware, "takeFencedTurn"),
+];
+
+/// One turn of each side.
+pub(super) struct Round {
+    pub(super) workload: Workload,
+    pub(super) turns: [Turn; 3],
+}
+
+/// The window's end of the thread that conducts. Dropping it ends the pages.
 pub(super) struct Harness {
     pub(super) config: Config,
     pub(super) rounds: VecDeque<Round>,
@@ -47,8 +61,7 @@ pub(super) struct Harness {
 impl Harness {
     pub(super) fn start(session: &Session, config: Config, context: &Context) -> Self {
         let ((orders, inbox), (outbox, results)) = (mpsc::channel(), mpsc::channel());
-        let sides = [RenderPath::Software, RenderPath::Hardware]
-            .map(|path| Side::open(session, &config, path));
+        let sides = SETUPS.map(|setup| Side::open(session, &config, setup));
         let context = context.clone();
         std::thread::spawn(move || {
             conduct(sides, &inbox, |result| {
@@ -81,7 +94,7 @@ impl Harness {
 }
 
 fn conduct(
-    [mut software, mut hardware]: [Side; 2],
+    mut sides: [Side; 3],
     orders: &Receiver<Option<Workload>>,
     report: impl Fn(Result<Round, String>),
 ) {
@@ -102,9 +115,7 @@ fn conduct(
         }
         let Some(workload) = order else { continue };
         number += 1;
-        let round = software.take_turn(number, workload).and_then(|first| {
-            Ok(Round { workload, turns: [first, hardware.take_turn(number, workload)?] })
-        });
+        let round = play_round(&mut sides, number, workload);
         let has_failed = round.is_err();
         report(round);
         if has_failed {
@@ -113,8 +124,17 @@ fn conduct(
     }
 }
 
+fn play_round(sides: &mut [Side; 3], number: u64, workload: Workload) -> Result<Round, String> {
+    let mut turns = <[Turn; 3]>::default();
+    for (turn, side) in turns.iter_mut().zip(sides) {
+        *turn = side.take_turn(number, workload)?;
+    }
+    Ok(Round { workload, turns })
+}
+
 struct Side {
     page: LivePage,
+    function: &'static str,
     /// Says when the page has loaded or ended a turn, or why it will not.
     signals: Receiver<Result<(), String>>,
     /// How many of the recording's events have been read, with those that it has forgotten.
@@ -123,7 +143,11 @@ struct Side {
 }
 
 impl Side {
-    fn open(session: &Session, config: &Config, path: RenderPath) -> Self {
+    fn open(
+        session: &Session,
+        config: &Config,
+        (path, function): (RenderPath, &'static str),
+    ) -> Self {
         let mut options = Options::default();
         (options.config, options.viewport) = (config.clone(), CssSize::new(16, 16));
         let config = &mut options.config;
@@ -143,7 +167,7 @@ impl Side {
                 _ => return,
             });
         });
-        Self { page, signals, events_read: 0, last: None }
+        Self { page, function, signals, events_read: 0, last: None }
     }
 
     fn wait(&self) -> Result<(), String> {
@@ -159,7 +183,7 @@ impl Side {
             self.wait()?;
         }
         let hint = will_read_frequently.map_or("undefined".into(), |hint| hint.to_string());
-        self.page.ask(Ask::Evaluate(format!("takeTurn({width}, {height}, {hint})")));
+        self.page.ask(Ask::Evaluate(format!("{}({width}, {height}, {hint})", self.function)));
         self.wait()?;
         let recording = self.page.recording();
         let (events, forgotten) = (recording.events(), recording.unkept_events());

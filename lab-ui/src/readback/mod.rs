@@ -1,4 +1,5 @@
-//! The readback view: `getImageData` on a software and on an accelerated canvas, side by side.
+//! The readback view: `getImageData` on a software and on an accelerated canvas, and WebGL's read
+//! without a stall, side by side.
 
 mod harness;
 mod plots;
@@ -12,11 +13,11 @@ use egui::{
 };
 
 use self::harness::{HISTORY, Harness, Workload};
-use self::turn::Turn;
+use self::turn::{Route, Turn};
 use crate::lab::Shared;
 use crate::widgets::{count, empty_state, preset_name, sheet, title};
 
-const SIDES: [&str; 2] = ["Software path", "Accelerated path"];
+const SIDES: [&str; 3] = ["Software path", "Accelerated path", "With a fence"];
 const PRESETS: [Preset; 3] = [Preset::Chrome2014, Preset::ChromeCurrent, Preset::Default];
 /// The slider's ends. The fields beside it reach further.
 const SLIDER: [f32; 2] = [64.0, 2048.0];
@@ -182,7 +183,7 @@ fn show_rounds(ui: &mut Ui, harness: &Harness) {
     let Some(last) = harness.rounds.back() else {
         return empty_state(
             ui,
-            "Starting two renderers and a GPU process...",
+            "Starting three renderers and their GPU processes...",
             "The first figures follow in a moment.",
         );
     };
@@ -192,7 +193,7 @@ fn show_rounds(ui: &mut Ui, harness: &Harness) {
         .rev()
         .take(SETTLING_ROUNDS)
         .take_while(|round| round.workload == last.workload);
-    let turns = [0, 1].map(|side| {
+    let turns = [0, 1, 2].map(|side| {
         let mut turns = Vec::from_iter(recent.clone().map(|round| &round.turns[side]));
         turns.sort_by(|a, b| a.total().total_cmp(&b.total()));
         turns[(turns.len() - 1) / 2]
@@ -201,11 +202,11 @@ fn show_rounds(ui: &mut Ui, harness: &Harness) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.label(RichText::new(headline(turns)).size(16.5).strong());
         ui.add_space(2.0);
-        let longest = route::longest_hop(turns[0]).max(route::longest_hop(turns[1]));
+        let longest = turns.map(route::longest_hop).into_iter().fold(0.0, f64::max);
         ui.spacing_mut().item_spacing.x = 18.0;
-        ui.columns(2, |columns| {
+        ui.columns(SIDES.len(), |columns| {
             for ((ui, name), turn) in columns.iter_mut().zip(SIDES).zip(turns) {
-                show_side(ui, name, turn, longest);
+                show_side(ui, name, turn, last.workload, longest);
             }
         });
         ui.spacing_mut().item_spacing.x = 8.0;
@@ -217,32 +218,40 @@ fn show_rounds(ui: &mut Ui, harness: &Harness) {
     });
 }
 
-fn show_side(ui: &mut Ui, name: &str, turn: &Turn, longest: f64) {
-    let unit = if ui.available_width() < 400.0 { "ms" } else { "ms per getImageData" };
+fn show_side(ui: &mut Ui, name: &str, turn: &Turn, workload: Workload, longest: f64) {
+    if turn.calls == 0 {
+        return empty_state(ui, name, "This route needs WebGL 2, and so a graphics adapter.");
+    }
+    let unit = if ui.available_width() < 340.0 { "ms" } else { "ms blocked" };
     ui.horizontal(|ui| {
         title(ui, name);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             title(ui, &format!("{} {unit}", number(turn.total())));
         });
     });
-    let place = if turn.is_accelerated { "on the GPU" } else { "in software" };
+    let about = match turn.route {
+        Route::Software => format!("The canvas is in software, because {}.", turn.reason),
+        Route::Accelerated => format!("The canvas is on the GPU, because {}.", turn.reason),
+        Route::Fenced => "WebGL 2 reads into a pixel buffer, and script fetches that when a fence says it is full.".into(),
+    };
     ui.allocate_ui([ui.available_width(), 34.0].into(), |ui| {
         ui.set_min_height(34.0);
-        ui.with_layout(Layout::top_down(Align::Min), |ui| {
-            ui.add(Label::new(format!("The canvas is {place}, because {}.", turn.reason)).wrap())
-        });
+        ui.with_layout(Layout::top_down(Align::Min), |ui| ui.add(Label::new(about).wrap()));
     });
-    route::show(ui, turn, longest);
+    route::show(ui, turn, workload.bytes(), longest);
 }
 
-fn headline([software, hardware]: [&Turn; 2]) -> String {
-    if !hardware.is_accelerated {
-        return "Both canvases are in software, so both reads take the same route.".into();
+fn headline([software, hardware, _]: [&Turn; 3]) -> String {
+    if hardware.route == Route::Software {
+        return "Both 2D canvases are in software, so both getImageData calls take the same route."
+            .into();
     }
     let trip = number(hardware.time_in(&route::TRIP));
     let trip = format!("Script stands still for {trip} ms while the pixels travel (hops 1 to 3).");
     match hardware.total() / software.total() {
-        ratio @ 1.05.. => format!("Reading from the GPU takes {ratio:.1} times as long. {trip}"),
+        ratio @ 1.05.. => {
+            format!("getImageData from the GPU takes {ratio:.1} times as long. {trip}")
+        }
         _ => format!("{trip} Just now, the other stages' noise hides that in the totals."),
     }
 }

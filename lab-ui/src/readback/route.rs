@@ -7,7 +7,7 @@ use egui::{
     vec2,
 };
 
-use super::turn::Turn;
+use super::turn::{Route, Turn};
 use crate::theme;
 use crate::widgets::bytes;
 
@@ -27,7 +27,7 @@ struct Hop {
     from: usize,
     to: usize,
     what: &'static str,
-    /// The first gives its colour.
+    /// The first gives its colour. A hop with none is made while script is free.
     stages: &'static [Stage],
     has_pixels: bool,
 }
@@ -86,8 +86,47 @@ const ACCELERATED: [Hop; 5] = [
     },
 ];
 
-/// A hop that takes `longest` milliseconds gets the thickest arrow, so that two diagrams compare.
-pub(super) fn show(ui: &mut Ui, turn: &Turn, longest: f64) {
+const FENCED: [Hop; 4] = [
+    Hop {
+        from: RENDERER,
+        to: GPU_PROCESS,
+        what: "Ask, and go on",
+        stages: &[Stage::Flush, Stage::Ipc],
+        has_pixels: false,
+    },
+    Hop {
+        from: GPU,
+        to: SHARED_MEMORY,
+        what: "Travel, while script is free",
+        stages: &[],
+        has_pixels: true,
+    },
+    Hop {
+        from: RENDERER,
+        to: RENDERER,
+        what: "Look at the fence",
+        stages: &[Stage::Script],
+        has_pixels: false,
+    },
+    Hop {
+        from: SHARED_MEMORY,
+        to: RENDERER,
+        what: "Copy to the array",
+        stages: &[Stage::Convert, Stage::GpuWait, Stage::GpuCopy],
+        has_pixels: true,
+    },
+];
+
+fn hops_of(turn: &Turn) -> &'static [Hop] {
+    match turn.route {
+        Route::Software => &SOFTWARE,
+        Route::Accelerated => &ACCELERATED,
+        Route::Fenced => &FENCED,
+    }
+}
+
+/// A hop that takes `longest` milliseconds gets the thickest arrow, so that the diagrams compare.
+pub(super) fn show(ui: &mut Ui, turn: &Turn, pixel_bytes: f64, longest: f64) {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
     let (painter, pitch) = (ui.painter_at(rect), rect.width() / PLACES.len() as f32);
@@ -96,21 +135,23 @@ pub(super) fn show(ui: &mut Ui, turn: &Turn, longest: f64) {
     for (place, name) in names.into_iter().enumerate() {
         let column =
             Rect::from_center_size(pos2(x_of(place), rect.center().y), vec2(pitch - 5.0, HEIGHT));
-        draw_place(ui, &painter, column, name, turn.is_accelerated || place == RENDERER);
+        draw_place(ui, &painter, column, name, turn.route != Route::Software || place == RENDERER);
     }
-    let hops: &[Hop] = if turn.is_accelerated { &ACCELERATED } else { &SOFTWARE };
-    for (index, hop) in hops.iter().enumerate() {
-        let (time, top) =
-            (turn.time_in(hop.stages), rect.top() + HEADER + 4.0 + index as f32 * ROW);
-        let stroke = Stroke::new(
-            2.0 + 9.0 * (time / longest).min(1.0) as f32,
-            theme::of_stage(hop.stages[0], ui),
-        );
+    for (index, hop) in hops_of(turn).iter().enumerate() {
+        let top = rect.top() + HEADER + 4.0 + index as f32 * ROW;
+        let (time, stroke) = match hop.stages.first() {
+            None => (turn.free, Stroke::new(1.0, ui.visuals().weak_text_color())),
+            Some(&stage) => {
+                let time = turn.time_in(hop.stages);
+                let width = 2.0 + 9.0 * (time / longest).min(1.0) as f32;
+                (time, Stroke::new(width, theme::of_stage(stage, ui)))
+            }
+        };
         let (inset, y) = (if hop.from == hop.to { pitch * 0.3 } else { 0.0 }, top + 26.0);
         let (tail, head) = (pos2(x_of(hop.from) - inset, y), pos2(x_of(hop.to) + inset, y));
         draw_arrow(&painter, tail, head, stroke);
 
-        let load = if hop.has_pixels { bytes(turn.bytes) } else { "no pixels".into() };
+        let load = if hop.has_pixels { bytes(pixel_bytes) } else { "no pixels".into() };
         let text = format!("{}. {}: {} ms, {load}", index + 1, hop.what, number(time));
         let set = |size| {
             let ink = ui.visuals().strong_text_color();
@@ -129,7 +170,7 @@ pub(super) fn show(ui: &mut Ui, turn: &Turn, longest: f64) {
 }
 
 pub(super) fn longest_hop(turn: &Turn) -> f64 {
-    ACCELERATED.iter().map(|hop| turn.time_in(hop.stages)).fold(f64::MIN_POSITIVE, f64::max)
+    hops_of(turn).iter().map(|hop| turn.time_in(hop.stages)).fold(f64::MIN_POSITIVE, f64::max)
 }
 
 fn draw_place(ui: &Ui, painter: &Painter, column: Rect, name: &str, is_used: bool) {

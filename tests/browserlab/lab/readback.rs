@@ -12,7 +12,7 @@ fn hops(window: &Window) -> Vec<String> {
 }
 
 #[test]
-fn it_opens_on_both_routes_under_the_rules_of_2014() {
+fn it_opens_on_the_three_routes_under_the_rules_of_2014() {
     let mut window = Window::new(setup(None));
     window.wait_for("The canvas is on the GPU");
     assert!(window.is_selected("Chrome's policies of 2014"));
@@ -26,6 +26,10 @@ fn it_opens_on_both_routes_under_the_rules_of_2014() {
             "3. Copy again, 640 kB",
             "4. Reclaim and allocate memory, 640 kB",
             "5. Convert, 640 kB",
+            "1. Ask, and go on, no pixels",
+            "2. Travel, while script is free, 640 kB",
+            "3. Look at the fence, no pixels",
+            "4. Copy to the array, 640 kB",
         ]
     );
     window.click("Chrome's policies of today");
@@ -45,7 +49,7 @@ fn the_size_decides_at_the_threshold_and_says_why() {
     window.enter("Width", "256");
     window.enter("Height", "256");
     window.wait_for("262 kB");
-    assert!(window.text().contains("Both canvases are in software"));
+    assert!(window.text().contains("Both 2D canvases are in software"));
     window.enter("Width", "257");
     window.wait_for("263 kB");
     assert!(window.text().contains("The canvas is on the GPU"));

@@ -42,7 +42,7 @@ fn with_no_display_it_says_so_and_points_to_bench() {
 #[test]
 fn no_view_repaints_once_nothing_is_running() {
     let mut window = Window::new(setup(None));
-    window.wait_for("ms per getImageData");
+    window.wait_for("ms blocked");
     window.click("Pause");
     for (key, text) in [
         (Key::Num1, "Resume"),
