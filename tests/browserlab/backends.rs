@@ -161,7 +161,7 @@ fn text_paths_and_rectangles_share_their_calls() {
             const [x, y] = [random(300) - 20, random(320) - 10];
             g.fillStyle = color(1);
             g.fillText(`Label number ${i}`, x - 30, y);
-            g.fillRect(Math.round(x), Math.round(y), 5, 3);
+            g.fillRect(i % 2 ? x : Math.round(x), Math.round(y), 5, 3);
             g.fill(new Path2D(`M${x} ${y}l9 2 -5 7z`));
         }",
     );
@@ -275,4 +275,18 @@ fn filters_agree_with_shadows_clips_and_modes() {
     );
     let shares = [6, 32].map(|tolerance| disagreement(&pictures, tolerance));
     assert!(shares[0] < 0.005 && shares[1] < 0.0001, "{shares:?}");
+}
+
+#[test]
+fn a_gradient_changes_colour_sharply_at_the_same_pixels() {
+    let pictures = draw_on_both(
+        "g.fillStyle = g.createConicGradient(Math.PI / 2, 100, 50);
+        for (let i = 0; i < 5; i++) {
+            const own = color(1);
+            [i, i + 1].forEach((at) => g.fillStyle.addColorStop(at / 5, own));
+        }
+        g.fillRect(0, 0, 300, 150)",
+    );
+    // A GPU's `atan2` is less exact than the CPU's, so a pixel that is all but on a stop may differ.
+    assert!(disagreement(&pictures, 1) < 5e-5);
 }
