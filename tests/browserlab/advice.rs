@@ -62,7 +62,7 @@ fn the_cure_that_is_named_for_read_pixels_ends_the_finding_and_half_of_it_does_n
             const fetchPixels = () => gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, pixels);
             (async () => {{ for (let i = 0; i < 3; i++) {{ {read} }} }})()</script>"
         );
-        section("Findings\n", &page, "")
+        section("Findings\n", &page, "--path hardware")
     };
     let blocking = findings_for("readInto(pixels)");
     assert!(

@@ -125,12 +125,12 @@ fn list_and_doctor_describe_this_build() {
 fn what_the_canvas_ignores_is_named_once() {
     let page =
         "<canvas></canvas><script>const g = document.querySelector('canvas').getContext('2d');
-        g.filter = 'blur(1px)', g.filter = 'none';
+        g.filter = 'url(#a)', g.filter = 'url(#b)', g.filter = 'none';
         g.fillStyle = g.strokeStyle = 'color(rec2020 1 0 0)';
         g.getImageData(0, 0, 1, 1, { colorSpace: 'display-p3' })</script>";
     let stderr = Folder::with(&[("page.html", page)]).run("run page.html").expect(0, "").stderr;
     assert_eq!(
-        ["CanvasRenderingContext2D.filter", "rec2020", "display-p3"]
+        ["`filter` changes nothing", "rec2020", "display-p3"]
             .map(|name| stderr.matches(name).count()),
         [1; 3]
     );

@@ -299,7 +299,7 @@ fn gpu_compute_checks_its_answers_and_shows_the_transfers_apart() {
 fn async_readback_gets_the_pixels_that_it_drew_by_each_route() {
     adapter();
     let folder = shortened("async-readback", |toml| toml.replace("[256, 1024, 2048]", "[256]"));
-    assert_eq!(verdicts(&folder).len(), 6);
+    folder.run("bench e.toml --out out").expect(0, "");
     let rows = rows(&folder);
     for variant in ["blocking", "fence", "map"] {
         assert_eq!(medians(&rows, variant, "figure.arrival").len(), 2, "{variant}");

@@ -134,7 +134,7 @@ fn a_benchmark_page_of_2014_runs_unedited() {
 #[test]
 fn what_is_not_implemented_is_absent() {
     let script = "const g = context2d(1, 1);
-        console.log(['filter', 'lang'].some((name) => name in g),
+        console.log('lang' in g,
             'requestPointerLock' in document.body, typeof EventSource, typeof console.profile, document.createElement('canvas').getContext('webgpu'))";
     assert_eq!(run_script(script, &[]).console, ["false false undefined undefined null"]);
 

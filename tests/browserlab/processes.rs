@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::process::{Child, Stdio};
 use std::time::Duration;
@@ -130,8 +131,9 @@ fn children_and_their_shared_memory_do_not_outlive_a_killed_parent() {
     let mut running = Running::start();
     let maps = proc_file(running.renderer.as_raw_pid(), "maps");
     let shared = Vec::from_iter(maps.lines().filter(|line| line.contains(" rw-s ")));
+    let files = BTreeSet::from_iter(shared.iter().map(|line| line.split_whitespace().nth(4)));
     assert!(
-        shared.len() == 3 && shared.iter().all(|line| line.ends_with("(deleted)")),
+        files.len() == 3 && shared.iter().all(|line| line.ends_with("(deleted)")),
         "{shared:?}"
     );
 

@@ -222,7 +222,7 @@ fn show_side(ui: &mut Ui, name: &str, turn: &Turn, workload: Workload, longest: 
     if turn.calls == 0 {
         return empty_state(ui, name, "This route needs WebGL 2, and so a graphics adapter.");
     }
-    let unit = if ui.available_width() < 340.0 { "ms" } else { "ms blocked" };
+    let unit = if ui.available_width() < 270.0 { "ms" } else { "ms blocked" };
     ui.horizontal(|ui| {
         title(ui, name);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -18,7 +18,7 @@ fn take(id: &str) -> Vec<String> {
             Panel::Snapshots => "No snapshot yet",
             Panel::Profile => "The profiler is running",
             Panel::Classes => "#0 (empty)",
-            _ => "ms blocked",
+            _ => "Time blocked",
         });
         assert!(step.controls.iter().all(|key| window.text().contains(key)));
         window.click("Next step");
