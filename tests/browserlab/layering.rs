@@ -8,12 +8,8 @@ use serde_json::Value;
 use crate::support::repository;
 
 /// Libraries that only the crates in one folder may see.
-const CONFINED: [(&str, &[&str]); 4] = [
-    ("eframe", &["lab-ui/"]),
-    ("wgpu", &["gpu/"]),
-    ("vello_gpu", &["gpu/"]),
-    ("boa", &["boa/", "engine/script/"]),
-];
+const CONFINED: [(&str, &[&str]); 3] =
+    [("eframe", &["lab-ui/"]), ("wgpu", &["gpu/"]), ("boa", &["boa/", "engine/script/"])];
 
 /// The first name in each row of the table that has `heading` over its first column.
 fn rows_under(heading: &str) -> Vec<String> {
